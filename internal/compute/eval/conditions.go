@@ -1,0 +1,266 @@
+package eval
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"mppd/internal/compute/hashtable"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/like"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/expr"
+)
+
+func (c compiler) test(e *expr.Expr) tester {
+	switch e.Op {
+	case expr.OpCompare:
+		return c.comparison(e)
+	case expr.OpSame:
+		return sameTest{c.pair(e), e.Args[0].Type}
+	case expr.OpNot:
+		return negation{c.test(e.Args[0])}
+	case expr.OpIsNull:
+		return nullTest{c.Scratch, c.expr(e.Args[0])}
+	case expr.OpIn:
+		return &inTest{Context: c.Context, operand: c.expr(e.Args[0]), source: e}
+	case expr.OpLike:
+		return &likeTest{arena: c.Scratch, args: c.exprs(e.Args), typ: e.Args[0].Type}
+	case expr.OpKeyFilter:
+		return &keyFilter{c.Context, e.Index, c.uses(e)[0]}
+	}
+	return truthTest{c.Scratch, c.expr(e)}
+}
+
+func (c compiler) comparison(e *expr.Expr) tester {
+	if opposite := expr.Compare(e.Comparison.Negated(), e.Args[0], e.Args[1]); !isRange(e) && isRange(opposite) {
+		return negation{c.comparison(opposite)}
+	}
+	if !isRange(e) {
+		return comparison{c.pair(e), e.Comparison, e.Args[0].Type}
+	}
+	r := &rangeTest{arena: c.Scratch, operand: c.expr(e.Args[0])}
+	r.add(c, e)
+	return r
+}
+
+// withoutNulls clears from holds the rows where any operand is NULL, and returns them.
+func withoutNulls(a *vector.Arena, holds kernel.Mask, operands ...*vector.Vector) (unknown kernel.Mask) {
+	for _, v := range operands {
+		if v.MayHaveNulls() {
+			nulls := v.NullRows(a)
+			if holds.AndNot(nulls); unknown != nil {
+				nulls.Or(unknown)
+			}
+			unknown = nulls
+		}
+	}
+	return unknown
+}
+
+// truthValue makes an Expr of a tester.
+type truthValue struct {
+	arena *vector.Arena
+	tester
+}
+
+func (t truthValue) Eval(b *vector.Batch) (*vector.Vector, error) {
+	holds, unknown, err := t.test(b)
+	if err != nil {
+		return nil, err
+	}
+	return Truth(t.arena, holds, unknown, b.Len), nil
+}
+
+// Truth returns n bits: 1 where holds has the row, NULL where unknown (which may be nil) has it.
+func Truth(a *vector.Arena, holds, unknown kernel.Mask, n int) *vector.Vector {
+	out := vector.OfMask(a, holds, n)
+	if unknown.Count() > 0 {
+		out.Nulls = vector.Zeroed[bool](a, n)
+		for row := range unknown.All() {
+			out.Nulls[row] = true
+		}
+	}
+	return out
+}
+
+// truthTest makes a tester of an Expr.
+type truthTest struct {
+	arena *vector.Arena
+	value Expr
+}
+
+func (t truthTest) test(b *vector.Batch) (holds, unknown kernel.Mask, err error) {
+	v, err := t.value.Eval(b)
+	if err != nil {
+		return nil, nil, err
+	}
+	holds = t.arena.Mask(b.Len)
+	kernel.InRange(holds, v.Integers(), 1, 1)
+	return holds, withoutNulls(t.arena, holds, v), nil
+}
+
+type negation struct{ of tester }
+
+func (n negation) test(b *vector.Batch) (holds, unknown kernel.Mask, err error) {
+	if holds, unknown, err = n.of.test(b); err != nil {
+		return nil, nil, err
+	}
+	if holds.Not(b.Len); unknown != nil {
+		holds.AndNot(unknown)
+	}
+	return holds, unknown, nil
+}
+
+type nullTest struct {
+	arena   *vector.Arena
+	operand Expr
+}
+
+func (t nullTest) test(b *vector.Batch) (holds, unknown kernel.Mask, err error) {
+	v, err := t.operand.Eval(b)
+	if err != nil {
+		return nil, nil, err
+	}
+	return v.NullRows(t.arena), nil, nil
+}
+
+type comparison struct {
+	pair
+	op  keys.Op
+	typ types.Type
+}
+
+func (c comparison) test(b *vector.Batch) (holds, unknown kernel.Mask, err error) {
+	x, y, err := c.operands(b)
+	if err != nil {
+		return nil, nil, err
+	}
+	holds = keys.Compare(c.arena, c.op, x, y, c.typ)
+	return holds, withoutNulls(c.arena, holds, x, y), nil
+}
+
+type sameTest struct {
+	pair
+	typ types.Type
+}
+
+func (s sameTest) test(b *vector.Batch) (holds, unknown kernel.Mask, err error) {
+	x, y, err := s.operands(b)
+	if err != nil {
+		return nil, nil, err
+	}
+	return keys.Same(s.arena, x, y, s.typ), nil, nil
+}
+
+// inTest looks values up in a list of constants: in a bitmap if that is exact, or else in an index.
+type inTest struct {
+	*Context
+	operand Expr
+	source  *expr.Expr
+
+	set     *hashtable.KeySet
+	index   *hashtable.Index
+	hasNull bool
+}
+
+func (t *inTest) prepare() error {
+	if t.set != nil || t.index != nil {
+		return nil
+	}
+	typ := t.source.Args[0].Type
+	list := vector.NewBuilder(t.Lasting, typ.Class(), len(t.source.Args))
+	for _, e := range t.source.Args[1:] {
+		value, err := t.Value(e)
+		if err != nil {
+			return err
+		}
+		if t.hasNull = t.hasNull || value.Null; !value.Null && (value.Number.IsInt64() || !typ.AlwaysInt()) {
+			list.AppendValue(t.Scratch, typ, value)
+		}
+	}
+	if typ.AlwaysInt() {
+		t.set = hashtable.NewKeySet(t.Lasting, t.Scratch, list.Vector())
+	}
+	if t.set == nil || !t.set.IsExact() {
+		t.index = hashtable.NewIndex(t.Lasting, t.Scratch, []hashtable.Key{{Type: typ}}, t.Lasting.BatchOf(list.Len(), list.Vector()))
+	}
+	return nil
+}
+
+func (t *inTest) test(b *vector.Batch) (holds, unknown kernel.Mask, err error) {
+	v, err := t.operand.Eval(b)
+	if err == nil {
+		err = t.prepare()
+	}
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case t.index == nil:
+		holds = t.set.Test(t.Scratch, v)
+	default:
+		holds = t.index.Matched(t.Scratch, t.Scratch.BatchOf(b.Len, v))
+	}
+	if !t.hasNull {
+		return holds, withoutNulls(t.Scratch, holds, v), nil
+	}
+	unknown = copyOf(t.Scratch, holds)
+	unknown.Not(b.Len)
+	return holds, unknown, nil
+}
+
+func (t *inTest) bounds() (Bounds, bool) {
+	if c, ok := t.operand.(column); ok && t.prepare() == nil && t.set != nil {
+		return Bounds{Column: c.position, Min: t.set.Min, Max: t.set.Max}, true
+	}
+	return Bounds{}, false
+}
+
+type likeTest struct {
+	arena *vector.Arena
+	args  []Expr
+	typ   types.Type
+
+	pattern *like.Pattern // the last that was compiled, and its source
+	text    []byte
+	escape  rune
+}
+
+func (t *likeTest) test(b *vector.Batch) (holds, unknown kernel.Mask, err error) {
+	args := make([]*vector.Vector, len(t.args), 3)
+	for i, arg := range t.args {
+		if args[i], err = Flat(t.arena, arg, b); err != nil {
+			return nil, nil, err
+		}
+	}
+	holds = t.arena.AllRows(b.Len)
+	unknown = withoutNulls(t.arena, holds, args...)
+	for row := range holds.All() {
+		if err := t.compile(args, row); err != nil {
+			return nil, nil, err
+		}
+		if args[1].Const && args[len(args)-1].Const {
+			holds.And(t.pattern.Rows(t.arena, args[0]))
+			break
+		}
+		holds[row/64] &^= uint64(kernel.Bit(!t.pattern.Match(args[0].Bytes(row)))) << (row % 64)
+	}
+	return holds, unknown, nil
+}
+
+func (t *likeTest) compile(args []*vector.Vector, row int) (err error) {
+	text, escape := args[1].Bytes(row), like.NoEscape
+	if len(args) > 2 {
+		if utf8.RuneCount(args[2].Bytes(row)) > 1 {
+			return sqlerr.New(sqlerr.InvalidEscape, "the ESCAPE of LIKE must be one character")
+		}
+		escape, _ = utf8.DecodeRune(args[2].Bytes(row))
+	}
+	if t.pattern == nil || escape != t.escape || !bytes.Equal(text, t.text) {
+		t.text, t.escape = append(t.text[:0], text...), escape
+		t.pattern, err = like.Compile(text, escape, t.typ.Collation)
+	}
+	return err
+}

@@ -1,0 +1,154 @@
+package eval
+
+import (
+	"mppd/internal/data/arith"
+	"mppd/internal/data/convert"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function"
+)
+
+type column struct {
+	arena    *vector.Arena
+	position int
+}
+
+func (c column) Eval(b *vector.Batch) (*vector.Vector, error) {
+	return b.Fetch(c.arena, c.position), nil
+}
+
+// A constant is an expression with one value for the whole statement. It is
+// computed when first needed, so its error is raised only if a row reaches it.
+type constant struct {
+	*Context
+	source   *expr.Expr
+	known    bool
+	value    types.Value
+	repeated *vector.Vector
+}
+
+func (c *constant) get() (_ types.Value, err error) {
+	if !c.known {
+		c.value, err = c.Value(c.source)
+		c.known = err == nil
+	}
+	return c.value, err
+}
+
+func (c *constant) Eval(b *vector.Batch) (*vector.Vector, error) {
+	if c.repeated == nil || c.repeated.Len < b.Len {
+		value, err := c.get()
+		if err != nil {
+			return nil, err
+		}
+		if b.Len == 1 { // perhaps for Context.Value, which must leave nothing behind
+			return vector.Repeat(c.Scratch, c.source.Type, value, 1), nil
+		}
+		c.repeated = vector.Repeat(c.Lasting, c.source.Type, value, b.Len+b.Len/2)
+	}
+	return c.repeated.Slice(c.Scratch, 0, b.Len), nil
+}
+
+type cast struct {
+	arena   *vector.Arena
+	operand Expr
+	convert.Cast
+}
+
+func (c *cast) Eval(b *vector.Batch) (*vector.Vector, error) {
+	v, err := Flat(c.arena, c.operand, b)
+	if err != nil {
+		return nil, err
+	}
+	return c.Apply(c.arena, v)
+}
+
+// A pair is the operands of a binary operator.
+type pair struct {
+	arena       *vector.Arena
+	left, right Expr
+}
+
+func (c compiler) pair(e *expr.Expr) pair {
+	return pair{c.Scratch, c.expr(e.Args[0]), c.expr(e.Args[1])}
+}
+
+func (p pair) operands(b *vector.Batch) (x, y *vector.Vector, err error) {
+	if x, err = Flat(p.arena, p.left, b); err == nil {
+		y, err = Flat(p.arena, p.right, b)
+	}
+	return x, y, err
+}
+
+type arithmetic struct {
+	pair
+	arith.Operation
+}
+
+func (c compiler) arithmetic(e *expr.Expr) Expr {
+	return &arithmetic{c.pair(e), arith.Operation{Op: e.Operator, Left: e.Args[0].Type, Right: e.Args[1].Type, Result: e.Type}}
+}
+
+func (e *arithmetic) Eval(b *vector.Batch) (*vector.Vector, error) {
+	x, y, err := e.operands(b)
+	if err != nil {
+		return nil, err
+	}
+	return e.Apply(e.arena, x, y)
+}
+
+type call struct {
+	function.Call
+	overload *function.Overload
+	args     []Expr
+}
+
+func (c compiler) call(e *expr.Expr) Expr {
+	return &call{function.Call{
+		Arena: c.Scratch, Env: c.Env, Args: make([]*vector.Vector, len(e.Args)), Types: expr.Types(e.Args), Result: e.Type,
+	}, e.Function, c.exprs(e.Args)}
+}
+
+func (c *call) Eval(b *vector.Batch) (_ *vector.Vector, err error) {
+	for i, arg := range c.args {
+		if c.Args[i], err = Flat(c.Arena, arg, b); err != nil {
+			return nil, err
+		}
+	}
+	if c.Len = b.Len; c.overload.SeesNulls {
+		return c.overload.Kernel(&c.Call)
+	}
+	var parts []vector.Part
+	if rows := WithoutNulls(&c.Call); rows == nil {
+		return c.overload.Kernel(&c.Call)
+	} else if c.Len > 0 {
+		v, err := c.overload.Kernel(&c.Call)
+		if err != nil {
+			return nil, err
+		}
+		parts = []vector.Part{{Rows: rows, Values: v}}
+	}
+	return vector.Merge(c.Arena, c.Result, b.Len, parts), nil
+}
+
+// WithoutNulls narrows a call to the rows with no NULL argument, and returns them, or nil if that is all rows.
+func WithoutNulls(c *function.Call) []int32 {
+	present := c.Arena.AllRows(c.Len)
+	for _, arg := range c.Args {
+		keys.DropNulls(c.Arena, present, arg)
+	}
+	if present.Count() == c.Len {
+		return nil
+	}
+	sel := c.Arena.Where(present)
+	for i, arg := range c.Args {
+		c.Args[i] = arg.Take(c.Arena, sel)
+		if c.Args[i].Class == types.ClassInt && arg.Nulls != nil && len(sel.Rows) > 0 {
+			c.Args[i] = c.Args[i].Bounded(c.Arena)
+		}
+	}
+	c.Len = len(sel.Rows)
+	return sel.Rows
+}

@@ -1,0 +1,243 @@
+package hashtable
+
+import (
+	"math/bits"
+	"slices"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+// Groups numbers the distinct values of a key, as they stream by. NULLs are equal.
+//
+// It packs keys for as long as it can, repacking when a value falls outside
+// the ranges seen so far, and then turns to hashing for good.
+type Groups struct {
+	arena    *vector.Arena
+	types    []types.Type
+	stored   *vector.Table // the first row of each group
+	table    wordTable
+	expected int
+
+	packing   packing // nil before the first row
+	repacks   int
+	interners []*interner // of text columns
+
+	hashed bool
+	// identifier is a column that is likely to tell the groups apart alone, or -1.
+	// Hashing starts with just that, and hashes the rest only where it is wrong.
+	identifier int
+}
+
+// NewGroups returns an empty table, in memory from a, that expects about so many groups.
+func NewGroups(a *vector.Arena, columns []types.Type, expected, identifier int) *Groups {
+	return &Groups{
+		arena: a, types: columns, stored: vector.NewTable(a, columns, vector.Capacity{}), table: wordTable{arena: a},
+		expected: expected, identifier: identifier, interners: make([]*interner, len(columns)),
+	}
+}
+
+// Len counts the groups.
+func (g *Groups) Len() int { return g.stored.Len }
+
+// Keys returns the key of each group.
+func (g *Groups) Keys(scratch *vector.Arena) *vector.Batch { return g.stored.Batch(scratch) }
+
+// Assign returns the group of each row, and the rows that started a new one.
+func (g *Groups) Assign(scratch *vector.Arena, rows *vector.Batch) (groups []int64, fresh []int32) {
+	if !g.hashed {
+		if codes := g.codes(scratch, rows, false); codes != nil && g.accommodate(scratch, codes) {
+			groups, fresh = g.table.number(scratch, g.packing.pack(scratch, codes, rows.Len))
+			g.store(scratch, rows, fresh)
+			return groups, fresh
+		}
+		g.startHashing(scratch)
+	}
+	return g.assignByHash(scratch, rows, g.firstRound())
+}
+
+func (g *Groups) store(scratch *vector.Arena, rows *vector.Batch, fresh []int32) {
+	switch len(fresh) {
+	case 0:
+	case rows.Len:
+		g.stored.Append(scratch, rows)
+	default:
+		g.stored.Append(scratch, rows.Select(scratch, scratch.Pick(fresh)))
+	}
+}
+
+// codes returns each column as flat integers, or nil if one cannot be. Text
+// qualifies if it is coded, or if it is the stored keys.
+func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch, stored bool) []*vector.Vector {
+	for i, c := range rows.Columns {
+		if t := g.types[i]; !keys.IsInteger(t) && c.Vector.Class != types.ClassInt && c.Vector.Dict == nil && !stored {
+			return nil
+		}
+	}
+	codes := make([]*vector.Vector, len(g.types))
+	for i, t := range g.types {
+		if t.Class() != types.ClassBytes {
+			codes[i] = keys.Normal(scratch, rows.Flat(scratch, i), t)
+			continue
+		}
+		if g.interners[i] == nil {
+			g.interners[i] = newInterner(g.arena, t)
+		}
+		codes[i] = g.interners[i].numbers(scratch, rows.Fetch(scratch, i))
+	}
+	return codes
+}
+
+// accommodate widens the packing, if it must, to hold some codes. It returns false if they cannot fit in a word.
+func (g *Groups) accommodate(scratch *vector.Arena, codes []*vector.Vector) bool {
+	const vague = 1 << 40 // bounds this wide are more likely unknown than true
+	var wider packing
+	for i, v := range codes {
+		if g.packing != nil && g.packing[i].holds(v) {
+			continue
+		}
+		if uint64(v.Max-v.Min) > vague {
+			v = v.Bounded(scratch)
+		}
+		f := field{v.Min, v.Max, v.Nulls != nil}
+		if g.packing != nil {
+			old := g.packing[i]
+			if f = (field{min(old.lo, f.lo), max(old.hi, f.hi), old.nullable || f.nullable}); f == old {
+				continue
+			}
+		}
+		if wider == nil {
+			wider = make(packing, len(codes))
+			copy(wider, g.packing)
+		}
+		wider[i] = f
+	}
+	return wider == nil || g.repack(scratch, wider, codes[0].Len)
+}
+
+func (f field) holds(v *vector.Vector) bool {
+	return f.lo <= v.Min && v.Max <= f.hi && (f.nullable || v.Nulls == nil)
+}
+
+func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
+	const tightRepacks, mostDirect, mostReserved = 4, 1 << 21, 1 << 17
+	if g.repacks++; g.repacks > tightRepacks { // the values are creeping, so get ahead of them
+		for i, f := range p {
+			if f != g.packing[i] {
+				p[i] = f.widened(int64(uint64(f.hi-f.lo) / 2))
+			}
+		}
+	}
+	largest, ok := p.largest()
+	if !ok {
+		return false
+	}
+	g.table = wordTable{arena: g.arena}
+	if groups := max(g.expected, g.Len(), incoming); largest < uint64(min(16*groups, mostDirect)) {
+		g.table.direct = vector.Zeroed[int32](g.arena, int(largest)+1)
+	} else {
+		p = p.spread(largest)
+		g.table.reserve(scratch, max(g.Len(), min(g.expected, mostReserved)))
+	}
+	if g.packing = p; g.Len() > 0 {
+		g.table.number(scratch, p.pack(scratch, g.codes(scratch, g.Keys(scratch), true), g.Len()))
+	}
+	return true
+}
+
+// spread shares out the bits of the word that a packing leaves unused, which cost a hash table nothing.
+func (p packing) spread(largest uint64) packing {
+	spare := bits.LeadingZeros64(largest)/len(p) - 2
+	if spare <= 0 {
+		return p
+	}
+	wider := slices.Clone(p)
+	for i, f := range p {
+		wider[i] = f.widened((f.hi - f.lo + 1) << spare)
+	}
+	return wider
+}
+
+// Round 0 hashes the identifier, and round 1 the whole key. Each later round,
+// which takes a collision of 64 bits to reach, hashes it differently.
+func (g *Groups) firstRound() int { return kernel.Bit(g.identifier < 0) }
+
+func (g *Groups) hashes(scratch *vector.Arena, rows *vector.Batch, round int) []int64 {
+	if round == 0 {
+		return kernel.Reinterpret[int64](keys.HashColumn(scratch, rows.Fetch(scratch, g.identifier), g.types[g.identifier]))
+	}
+	hashes := kernel.Reinterpret[int64](keys.Hash(scratch, fetchAll(scratch, rows), g.types))
+	kernel.Affine(hashes, hashes, 1, int64(round))
+	return hashes
+}
+
+func fetchAll(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
+	columns := make([]*vector.Vector, len(rows.Columns))
+	for i := range columns {
+		columns[i] = rows.Fetch(scratch, i)
+	}
+	return columns
+}
+
+func (g *Groups) startHashing(scratch *vector.Arena) {
+	const mostReserved = 1 << 17
+	g.hashed, g.table = true, wordTable{arena: g.arena, count: int32(g.Len())}
+	g.table.reserve(scratch, max(g.Len(), min(g.expected, mostReserved)))
+	waiting := scratch.Sequence(g.Len())
+	for round := g.firstRound(); len(waiting) > 0; round++ {
+		words := g.hashes(scratch, g.Keys(scratch).Select(scratch, scratch.Pick(waiting)), round)
+		var displaced []int32
+		for i, at := range g.table.buckets(scratch, words) {
+			if s := g.table.find(at, words[i]); s.number == 0 {
+				*s = slot{words[i], waiting[i] + 1}
+			} else {
+				displaced = append(displaced, waiting[i])
+			}
+		}
+		waiting = displaced
+	}
+}
+
+func (g *Groups) assignByHash(scratch *vector.Arena, rows *vector.Batch, round int) (groups []int64, fresh []int32) {
+	groups, fresh = g.table.number(scratch, g.hashes(scratch, rows, round))
+	g.store(scratch, rows, fresh)
+	wrong := g.mismatches(scratch, rows, groups, fresh)
+	if len(wrong.Rows) == 0 {
+		return groups, fresh
+	}
+	again, freshAgain := g.assignByHash(scratch, rows.Select(scratch, wrong), round+1)
+	kernel.Scatter(groups, again, wrong.Rows)
+	for _, i := range freshAgain {
+		fresh = append(fresh, wrong.Rows[i])
+	}
+	return groups, fresh
+}
+
+// mismatches returns the rows whose key is not that of the group that their hash led to.
+func (g *Groups) mismatches(scratch *vector.Arena, rows *vector.Batch, groups []int64, fresh []int32) *vector.Selection {
+	unsure := scratch.NoRows(rows.Len)
+	for _, row := range fresh {
+		unsure.Set(int(row))
+	}
+	unsure.Not(rows.Len)
+	sel := scratch.Where(unsure)
+	theirs := scratch.Pick(vector.Make[int32](scratch, len(sel.Rows)))
+	for i, row := range sel.Rows {
+		theirs.Rows[i] = int32(groups[row])
+	}
+	wrong := same(scratch, rows.Select(scratch, sel), g.Keys(scratch).Select(scratch, theirs), g.types)
+	wrong.Not(len(sel.Rows))
+	unsure.Keep(wrong)
+	return scratch.Where(unsure)
+}
+
+// same returns the rows in which all the columns of two batches are equal or both NULL.
+func same(scratch *vector.Arena, x, y *vector.Batch, columns []types.Type) kernel.Mask {
+	mask := scratch.AllRows(x.Len)
+	for i, t := range columns {
+		mask.And(keys.Same(scratch, x.Fetch(scratch, i), y.Fetch(scratch, i), t))
+	}
+	return mask
+}

@@ -1,0 +1,216 @@
+package hashtable
+
+import (
+	"math/bits"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+// Key describes a column of an Index.
+type Key struct {
+	Type       types.Type
+	NullsMatch bool
+}
+
+// Index finds the rows of a fixed set that have a key. Any number of
+// goroutines may probe it. With no columns, every row matches every probe.
+type Index struct {
+	columns []Key
+	types   []types.Type
+	values  *vector.Batch
+	packing packing // nil if words are hashes
+	// heads starts a chain of rows for each word or, if bits is set, for each hash of one.
+	// Rows count from one here, so that zero ends a chain.
+	heads  []int32
+	bits   int
+	links  []link
+	unique bool // no chain has a second row
+}
+
+type link struct {
+	word int64
+	next int32
+}
+
+// NewIndex indexes a batch of flat vectors, which must outlive it, in memory from a.
+func NewIndex(a, scratch *vector.Arena, columns []Key, values *vector.Batch) *Index {
+	defer scratch.Rewind(scratch.Mark())
+	x := &Index{columns: columns, values: values}
+	for _, c := range columns {
+		x.types = append(x.types, c.Type)
+	}
+	x.packing = x.tightPacking(scratch)
+	const sparsest, alwaysDirect = 12, 1 << 10
+	if largest, _ := x.packing.largest(); x.packing != nil && largest < uint64(sparsest*values.Len+alwaysDirect) {
+		x.heads = vector.Zeroed[int32](a, int(largest)+1)
+	} else {
+		x.bits = bits.Len(uint(values.Len)) + 1
+		x.heads = vector.Zeroed[int32](a, 1<<x.bits)
+	}
+	x.links = vector.Make[link](a, values.Len+1)
+	var chained int32
+	for from := 0; from < values.Len; from += vector.BatchRows {
+		mark := scratch.Mark()
+		rows, words, buckets := x.words(scratch, values.Slice(scratch, from, min(from+vector.BatchRows, values.Len)))
+		for i, row := range rows {
+			head := &x.heads[buckets[i]]
+			row += int32(from) + 1
+			x.links[row], chained = link{words[i], *head}, chained|*head
+			*head = row
+		}
+		scratch.Rewind(mark)
+	}
+	x.unique = chained == 0
+	return x
+}
+
+func (x *Index) tightPacking(scratch *vector.Arena) packing {
+	p := make(packing, len(x.columns))
+	for i, c := range x.columns {
+		v := x.values.Columns[i].Vector
+		if !keys.IsInteger(c.Type) || c.NullsMatch && v.Nulls != nil {
+			return nil
+		}
+		if p[i].lo, p[i].hi = keys.Normal(scratch, v, c.Type).Extremes(); p[i].lo > p[i].hi {
+			p[i] = field{}
+		}
+	}
+	if _, ok := p.largest(); !ok {
+		return nil
+	}
+	return p
+}
+
+// words returns the rows that could have a match, with the word and bucket of each.
+func (x *Index) words(scratch *vector.Arena, b *vector.Batch) (rows []int32, words, buckets []int64) {
+	possible, columns := scratch.AllRows(b.Len), fetchAll(scratch, b)
+	for i, c := range x.columns {
+		if !c.NullsMatch || x.packing != nil {
+			keys.DropNulls(scratch, possible, columns[i])
+		}
+		if x.packing == nil {
+			continue
+		}
+		columns[i] = keys.Normal(scratch, columns[i], c.Type)
+		if f := x.packing[i]; columns[i].Min < f.lo || columns[i].Max > f.hi {
+			inside := scratch.Mask(b.Len)
+			kernel.InRange(inside, columns[i].Integers(), f.lo, f.hi)
+			possible.And(inside)
+		}
+	}
+	if x.packing == nil {
+		words = kernel.Reinterpret[int64](keys.Hash(scratch, columns, x.types))
+	} else {
+		words = x.packing.pack(scratch, columns, b.Len)
+	}
+	sel := scratch.Where(possible)
+	if len(sel.Rows) < b.Len {
+		words = vector.OfInts(scratch, words).Take(scratch, sel).Ints
+	}
+	if buckets = words; x.bits > 0 {
+		buckets = vector.Make[int64](scratch, len(words))
+		kernel.Buckets(buckets, words, x.bits)
+	}
+	return sel.Rows, words, buckets
+}
+
+// Probe is a search for the matches of a batch. It follows all their chains in step.
+type Probe struct {
+	index   *Index
+	scratch *vector.Arena
+	batch   *vector.Batch
+	// For each row still looking: its number, its word, and the next row of its chain.
+	rows, at []int32
+	words    []int64
+}
+
+// Probe starts a search for the keys in b.
+func (x *Index) Probe(scratch *vector.Arena, b *vector.Batch) Probe {
+	rows, words, buckets := x.words(scratch, b)
+	at, heads, n := vector.Make[int32](scratch, len(rows)), x.heads, 0
+	kernel.Gather(at, heads, buckets)
+	for i, head := range at {
+		rows[n], words[n], at[n] = rows[i], words[i], head
+		n += kernel.Bit(head != 0)
+	}
+	return Probe{x, scratch, b, rows[:n], at[:n], words[:n]}
+}
+
+// Done reports whether Next has no more to give.
+func (p *Probe) Done() bool { return len(p.rows) == 0 }
+
+// Next returns some matches, as rows of the batch and of the index. They may be none, and yet not the last.
+func (p *Probe) Next() (probing, indexed []int32) {
+	if x := p.index; x.bits == 0 && x.unique {
+		probing, indexed, p.rows = p.rows, p.at, nil
+		for i := range indexed {
+			indexed[i]--
+		}
+		return probing, indexed
+	}
+	room := len(p.rows) + vector.BatchRows/2
+	probing, indexed = vector.Make[int32](p.scratch, room), vector.Make[int32](p.scratch, room)
+	found := 0
+	for len(p.rows) > 0 && found+len(p.rows) <= room {
+		found += p.advance(probing[found:], indexed[found:])
+	}
+	if probing, indexed = probing[:found], indexed[:found]; p.index.packing != nil {
+		return probing, indexed
+	}
+	s := p.scratch
+	equal := same(s, p.batch.Select(s, s.Pick(probing)), p.index.values.Select(s, s.Pick(indexed)), p.index.types)
+	return Keep(probing, equal), Keep(indexed, equal)
+}
+
+// advance takes each chain one link further.
+func (p *Probe) advance(probing, indexed []int32) (found int) {
+	links, rows, looking := p.index.links, p.rows, 0
+	at, words := p.at[:len(rows)], p.words[:len(rows)]
+	for i, row := range rows {
+		here, word := at[i], words[i]
+		l := links[here]
+		probing[found], indexed[found] = row, here-1
+		found += kernel.Bit(l.word == word)
+		rows[looking], at[looking], words[looking] = row, l.next, word
+		looking += kernel.Bit(l.next != 0)
+	}
+	p.rows = rows[:looking]
+	return found
+}
+
+// Drop ends the search for some rows of the batch.
+func (p *Probe) Drop(rows kernel.Mask) {
+	looking := 0
+	for i, row := range p.rows {
+		p.rows[looking], p.at[looking], p.words[looking] = row, p.at[i], p.words[i]
+		looking += kernel.Bit(!rows.Has(int(row)))
+	}
+	p.rows = p.rows[:looking]
+}
+
+// Matched returns the rows of b that have any match.
+func (x *Index) Matched(scratch *vector.Arena, b *vector.Batch) kernel.Mask {
+	matched := scratch.NoRows(b.Len)
+	for p := x.Probe(scratch, b); !p.Done(); p.Drop(matched) {
+		mark := scratch.Mark()
+		rows, _ := p.Next()
+		for _, row := range rows {
+			matched.Set(int(row))
+		}
+		scratch.Rewind(mark)
+	}
+	return matched
+}
+
+// Keep drops, in place, the rows whose position is not in mask.
+func Keep(rows []int32, mask kernel.Mask) []int32 {
+	kept := 0
+	for i := range mask.All() {
+		rows[kept] = rows[i]
+		kept++
+	}
+	return rows[:kept]
+}

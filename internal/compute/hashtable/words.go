@@ -1,0 +1,118 @@
+package hashtable
+
+import (
+	"math/bits"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/vector"
+)
+
+// A wordTable numbers words in order of first appearance.
+type wordTable struct {
+	arena *vector.Arena
+	count int32
+	// Either direct is indexed by the word, or slots by its hash, with linear
+	// probing. Both hold a number plus one, so that zero means empty.
+	direct []int32
+	slots  []slot
+}
+
+type slot struct {
+	word   int64
+	number int32
+}
+
+// reserve makes room in slots for n words.
+func (t *wordTable) reserve(scratch *vector.Arena, n int) {
+	const roomyBelow = 1 << 14 // a table that fits in the cache may as well be mostly empty
+	if t.direct != nil || 3*n <= 2*len(t.slots) {
+		return
+	}
+	old, size := t.slots, 1<<bits.Len(uint(n+n/2))
+	if size < roomyBelow {
+		size *= 4
+	}
+	t.slots = vector.Zeroed[slot](t.arena, size)
+	words, numbers := vector.Make[int64](scratch, len(old)+1), vector.Make[int32](scratch, len(old)+1)
+	used := 0
+	for _, s := range old {
+		words[used], numbers[used] = s.word, s.number
+		used += kernel.Bit(s.number != 0)
+	}
+	for i, at := range t.buckets(scratch, words[:used]) {
+		*t.find(at, words[i]) = slot{words[i], numbers[i]}
+	}
+}
+
+func (t *wordTable) buckets(scratch *vector.Arena, words []int64) []int64 {
+	buckets := vector.Make[int64](scratch, len(words))
+	kernel.Buckets(buckets, words, bits.Len(uint(len(t.slots)-1)))
+	return buckets
+}
+
+// find returns the slot that has a word, or the empty one where it belongs.
+func (t *wordTable) find(at, word int64) *slot {
+	for {
+		s := &t.slots[at]
+		if kernel.Bit(s.number == 0)|kernel.Bit(s.word == word) != 0 {
+			return s
+		}
+		at = (at + 1) & int64(len(t.slots)-1)
+	}
+}
+
+// number returns the number of each word, and the rows that had a new one.
+func (t *wordTable) number(scratch *vector.Arena, words []int64) (numbers []int64, fresh []int32) {
+	if t.direct != nil {
+		return t.numberDirectly(scratch, words)
+	}
+	t.reserve(scratch, int(t.count)+len(words))
+	numbers, fresh = t.buckets(scratch, words), vector.Make[int32](scratch, len(words)+1)
+	t.prefetch(numbers)
+	before, count := t.count, t.count
+	for i, word := range words[:len(numbers)] {
+		s := t.find(numbers[i], word)
+		isNew := int32(kernel.Bit(s.number == 0))
+		fresh[count-before] = int32(i)
+		count += isNew
+		number := s.number | count&-isNew
+		*s, numbers[i] = slot{word, number}, int64(number-1)
+	}
+	t.count = count
+	return numbers, fresh[:count-before]
+}
+
+// prefetch touches slots in a loop so simple that their cache misses all overlap.
+//
+//go:noinline
+func (t *wordTable) prefetch(buckets []int64) (touched int32) {
+	const cachedSlots = 1 << 15
+	if slots := t.slots; len(slots) > cachedSlots {
+		for _, at := range buckets {
+			touched |= slots[at].number
+		}
+	}
+	return touched
+}
+
+func (t *wordTable) numberDirectly(scratch *vector.Arena, words []int64) (numbers []int64, fresh []int32) {
+	direct := t.direct
+	numbers = vector.Make[int64](scratch, len(words))[:len(words)]
+	for i, word := range words {
+		numbers[i] = int64(direct[word]) - 1
+	}
+	missing := scratch.Mask(len(words))
+	kernel.InRange(missing, kernel.Whole(numbers), -1, -1)
+	fresh = scratch.Where(missing).Rows
+	before, count := t.count, t.count
+	for _, row := range fresh {
+		entry := &direct[words[row]]
+		isNew := int32(kernel.Bit(*entry == 0))
+		fresh[count-before] = row
+		count += isNew
+		*entry |= count & -isNew
+		numbers[row] = int64(*entry - 1)
+	}
+	t.count = count
+	return numbers, fresh[:count-before]
+}

@@ -1,0 +1,241 @@
+package operator
+
+import (
+	"slices"
+
+	"mppd/internal/compute/eval"
+	"mppd/internal/compute/hashtable"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// A join probes the index of its right side with each batch of its left. With
+// no keys every pair is a candidate, which makes it a nested loop too.
+type join struct {
+	*Lane
+	node     *plan.Join
+	keys     []eval.Expr
+	residual *eval.Conjunction // nil if the keys are the whole condition
+	test     eval.Expr         // of a Mark join, unless a match is enough
+	// keyIsTest says that the one key is a Mark join's test, so that a NULL key makes the mark NULL.
+	keyIsTest bool
+	// checked is the columns of residual and test, and output those to send on.
+	checked, output pairing
+	out             Consumer
+
+	side         *buildSide
+	matchedRight kernel.Mask
+}
+
+// A pairing picks columns from both sides of a join.
+type pairing struct {
+	left, right []int
+	columns     []*expr.Column
+}
+
+func newPairing(wanted expr.Set, left, right []*expr.Column) pairing {
+	fromLeft, fromRight := wanted.Within(left), wanted.Within(right)
+	return pairing{eval.Positions(left, fromLeft...), eval.Positions(right, fromRight...), slices.Concat(fromLeft, fromRight)}
+}
+
+func (l *Lane) join(n *plan.Join, need []*expr.Column, out Consumer) producer {
+	j := &join{Lane: l, node: n}
+	keys, rest := n.Keys()
+	checks := rest
+	if n.Test != nil && !n.Test.Equal(expr.True) {
+		left, right, separable := n.Test.Sides(n.Left.Output(), n.Right.Output())
+		if j.keyIsTest = separable && n.Test.IsEquality() && len(n.On) == 0; j.keyIsTest {
+			keys = []plan.Key{{Left: left, Right: right}}
+		} else {
+			checks = append(slices.Clone(rest), n.Test)
+		}
+	}
+	wanted, checked := expr.SetOf(need...), expr.Uses(checks...)
+	left, right := inputOf(n, 0, need), wanted.With(checked...).Within(n.Right.Output())
+	for _, key := range keys {
+		j.keys = append(j.keys, l.Compile(key.Left, left))
+	}
+	j.checked, j.output = newPairing(checked, left, right), newPairing(wanted, left, right)
+	if len(rest) > 0 {
+		j.residual = l.CompilePredicate(rest, j.checked.columns)
+	}
+	if len(checks) > len(rest) {
+		j.test = l.Compile(n.Test, j.checked.columns)
+	}
+	if n.Kind == plan.Mark {
+		j.output.columns = append(j.output.columns, n.Mark)
+	}
+	j.out = l.projecting(j.output.columns, need, out)
+	builder, probe := l.newBuilder(n, keys, right), l.compile(n.Left, left, j.probe)
+	return func() error { return j.run(builder, probe) }
+}
+
+func (j *join) run(b *builder, probe producer) (err error) {
+	kind := j.node.Kind
+	if j.side, err = b.get(); err != nil || j.side.rows.Len == 0 && kind.DropsUnmatchedLeft() {
+		return err
+	}
+	if !kind.TracksRight() {
+		return probe()
+	}
+	a, rows := j.Scratch, j.side.rows
+	defer a.Rewind(a.Mark())
+	j.matchedRight = a.NoRows(rows.Len)
+	if err := probe(); err != nil {
+		return err
+	}
+	if kind != plan.RightSemi {
+		j.matchedRight.Not(rows.Len)
+	}
+	return j.emit(rows.Project(a, j.output.right).Filter(a, j.matchedRight), func(right *vector.Batch) error {
+		return j.out(beside(a, j.nulls(j.output.columns[:len(j.output.left)], right.Len), right))
+	})
+}
+
+func (j *join) nulls(columns []*expr.Column, n int) *vector.Batch {
+	b := j.Scratch.Batch(n, len(columns))
+	for i, c := range columns {
+		b.Columns[i] = vector.Column{Vector: vector.Repeat(j.Scratch, c.Type, types.Null, n)}
+	}
+	return b
+}
+
+// pairs returns some columns for the given rows of each side.
+func (j *join) pairs(p pairing, b *vector.Batch, left, right []int32) *vector.Batch {
+	a := j.Scratch
+	probing := b.Project(a, p.left)
+	if !isSequence(left, b.Len) {
+		probing = probing.Select(a, a.Pick(left))
+	}
+	return beside(a, probing, j.side.rows.Project(a, p.right).Select(a, a.Pick(right)))
+}
+
+// isSequence reports whether each of n rows matched once and in order, as with a foreign key.
+func isSequence(rows []int32, n int) bool {
+	if len(rows) != n {
+		return false
+	}
+	for i, row := range rows {
+		if int(row) != i {
+			return false
+		}
+	}
+	return true
+}
+
+// outcome is what is known so far of each row of a left batch.
+type outcome struct {
+	matched kernel.Mask
+	unknown kernel.Mask // a Mark join's test was NULL
+	settled kernel.Mask // further matches make no difference
+}
+
+func (j *join) probe(b *vector.Batch) error {
+	a := j.Scratch
+	keys, err := eval.Batch(a, j.keys, b)
+	if err != nil {
+		return err
+	}
+	o := outcome{a.NoRows(b.Len), a.NoRows(b.Len), a.NoRows(b.Len)}
+	kind := j.node.Kind
+	if kind == plan.Semi || kind == plan.Anti || kind == plan.Mark {
+		o.settled = o.matched
+	}
+	search := j.side.index.Probe(a, keys)
+	for mark := a.Mark(); !search.Done(); a.Rewind(mark) {
+		if err := j.ctx.Err(); err != nil {
+			return err
+		}
+		left, right := search.Next()
+		if err := j.take(b, left, right, o); err != nil {
+			return err
+		}
+		if kind != plan.Inner {
+			search.Drop(o.settled)
+		}
+	}
+	return j.finish(b, keys, o)
+}
+
+// take handles some pairs of rows whose keys are equal.
+func (j *join) take(b *vector.Batch, left, right []int32, o outcome) error {
+	if j.residual != nil && len(left) > 0 {
+		passed := j.Scratch.AllRows(len(left))
+		if err := j.residual.Refine(j.pairs(j.checked, b, left, right), passed); err != nil {
+			return err
+		}
+		left, right = hashtable.Keep(left, passed), hashtable.Keep(right, passed)
+	}
+	switch kind := j.node.Kind; {
+	case len(left) == 0:
+		return nil
+	case j.test != nil:
+		return j.applyTest(j.pairs(j.checked, b, left, right), left, o)
+	case kind == plan.Semi || kind == plan.Anti || kind == plan.Mark:
+		setAll(o.matched, left)
+		return nil
+	case kind == plan.RightSemi || kind == plan.RightAnti:
+		for i, row := range right {
+			// Whichever left row got here first will match all that this one would.
+			o.settled.SetIf(int(left[i]), j.residual == nil && j.matchedRight.Has(int(row)))
+			j.matchedRight.Set(int(row))
+		}
+		return nil
+	case kind == plan.Single:
+		before := o.matched.Count()
+		if setAll(o.matched, left); o.matched.Count() != before+len(left) {
+			return sqlerr.New(sqlerr.CardinalityViolation, "a subquery used as a value returned more than one row")
+		}
+	case kind.PadsRight():
+		setAll(o.matched, left)
+	}
+	if j.node.Kind.TracksRight() {
+		setAll(j.matchedRight, right)
+	}
+	return j.out(j.pairs(j.output, b, left, right))
+}
+
+func setAll(mask kernel.Mask, rows []int32) {
+	for _, row := range rows {
+		mask.Set(int(row))
+	}
+}
+
+func (j *join) applyTest(pairs *vector.Batch, left []int32, o outcome) error {
+	v, err := eval.Flat(j.Scratch, j.test, pairs)
+	if err != nil {
+		return err
+	}
+	for i, row := range left {
+		o.unknown.SetIf(int(row), v.IsNull(i))
+		o.matched.SetIf(int(row), !v.IsNull(i) && v.Ints[i] != 0)
+	}
+	return nil
+}
+
+// finish sends the left rows that are due once all their matches are known.
+func (j *join) finish(b, keys *vector.Batch, o outcome) error {
+	a, kind := j.Scratch, j.node.Kind
+	switch left := b.Project(a, j.output.left); {
+	case kind == plan.Semi:
+		return j.sendRows(left, o.matched, j.out)
+	case kind == plan.Mark:
+		if j.keyIsTest && j.side.hasNullKey {
+			o.unknown.Fill(b.Len)
+		} else if j.keyIsTest && j.side.rows.Len > 0 {
+			o.unknown = keys.Fetch(a, 0).NullRows(a)
+		}
+		o.unknown.AndNot(o.matched)
+		return j.out(beside(a, left, a.BatchOf(b.Len, eval.Truth(a, o.matched, o.unknown, b.Len))))
+	case kind == plan.Anti || kind.PadsRight():
+		o.matched.Not(b.Len)
+		return j.sendRows(left, o.matched, func(left *vector.Batch) error {
+			return j.out(beside(a, left, j.nulls(j.output.columns[len(j.output.left):], left.Len)))
+		})
+	}
+	return nil
+}

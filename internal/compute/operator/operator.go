@@ -1,0 +1,213 @@
+// Package operator runs one plan fragment on one worker.
+//
+// Each node of the fragment compiles to a producer, which pushes batches to
+// the consumer above it. A Lane compiles the fragment once and then runs it
+// for one Task, that is one distribution, after another, keeping its buffers.
+//
+// Several lanes may work on one task if the fragment CanSplit. They then share
+// its hash tables, and take its segments one at a time.
+package operator
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"mppd/internal/compute/eval"
+	"mppd/internal/compute/hashtable"
+	"mppd/internal/compute/step"
+	"mppd/internal/data/memory"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/dms"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function"
+	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+	"mppd/internal/store/segment"
+)
+
+// Storage is how compute nodes read tables.
+type Storage interface {
+	Table(id schema.ID) *store.Table
+	Column(scratch *vector.Arena, s *segment.Segment, c schema.Column) (*segment.Column, error)
+}
+
+// Query is what all the lanes of a statement share.
+type Query struct {
+	Storage Storage
+	Memory  *memory.Pool
+	Env     *function.Environment
+	Params  []types.Value
+	Stream  dms.Stream    // for a plan.Stream
+	Writer  *store.Writer // for a plan.Write
+	Profile *Profile      // nil unless the run is being measured
+
+	// What earlier steps left, by step and by filter number.
+	Exchanges  []*dms.Exchange
+	KeyFilters []*hashtable.KeySet
+
+	// Affected counts the rows that were written or returned.
+	Affected atomic.Int64
+	streamMu sync.Mutex
+}
+
+// Worker is a lane's share of a processor.
+type Worker interface {
+	// Yield lets other requests run, if any are waiting.
+	Yield()
+	// Park gives up the processor for as long as wait blocks.
+	Park(wait func())
+}
+
+// A Consumer takes batches, which are never empty. It may fetch their columns,
+// and allocate from the lane's scratch arena without freeing.
+type Consumer func(*vector.Batch) error
+
+// A producer pushes all the rows of its node, for the lane's current task, to its consumer.
+type producer func() error
+
+// Lane is one worker's copy of a fragment.
+type Lane struct {
+	eval.Context
+	ctx    context.Context
+	query  *Query
+	worker Worker
+	// shared holds what all tasks have in common, and task is the one being run.
+	shared, task *Task
+	tasks        int // in the step
+
+	root   producer
+	atEnd  []func() error
+	arenas []*vector.Arena
+	meter  *meter
+}
+
+// NewLane returns a lane with no fragment yet. The caller must Release it.
+func NewLane(ctx context.Context, q *Query, worker Worker, shared *Task, tasks int) *Lane {
+	l := &Lane{ctx: ctx, query: q, worker: worker, shared: shared, task: shared, tasks: tasks}
+	l.Context = eval.Context{
+		Scratch: l.newArena(), Lasting: l.newArena(), Env: q.Env, Params: q.Params,
+		KeyFilters: append([]*hashtable.KeySet(nil), q.KeyFilters...),
+	}
+	if q.Profile != nil {
+		l.meter = newMeter(q.Profile)
+	}
+	return l
+}
+
+// newArena returns an arena that lasts as long as the lane.
+func (l *Lane) newArena() *vector.Arena {
+	l.arenas = append(l.arenas, vector.NewArena(l.query.Memory))
+	return l.arenas[len(l.arenas)-1]
+}
+
+// Load prepares to send the rows of a step to out.
+func (l *Lane) Load(s *step.Step, out Consumer) { l.root = l.compile(s.Root, s.Columns, out) }
+
+// Distribution returns that of the task being run.
+func (l *Lane) Distribution() int { return l.task.Distribution }
+
+// Run works on a task until none of it is left to take.
+func (l *Lane) Run(task *Task) error {
+	l.task = task
+	defer l.Scratch.Rewind(l.Scratch.Mark())
+	return l.root()
+}
+
+// Finish sends on what partial aggregates and sorts have kept across tasks.
+func (l *Lane) Finish() error {
+	for _, flush := range l.atEnd {
+		if err := flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Release frees the lane's memory.
+func (l *Lane) Release() {
+	for _, a := range l.arenas {
+		a.Release()
+	}
+}
+
+// compile returns a producer of batches with the columns need, in that order.
+func (l *Lane) compile(node plan.Node, need []*expr.Column, out Consumer) producer {
+	if l.meter != nil {
+		return l.meter.measure(l, node, func(out Consumer) producer { return l.operator(node, need, out) }, out)
+	}
+	return l.operator(node, need, out)
+}
+
+func (l *Lane) operator(node plan.Node, need []*expr.Column, out Consumer) producer {
+	switch n := node.(type) {
+	case *plan.Scan:
+		return l.scan(n, need, out)
+	case *plan.Values:
+		return l.values(n, need, out)
+	case *plan.Stream:
+		return l.stream(n, need, out)
+	case *step.Receive:
+		return l.receive(n, need, out)
+	case *plan.Filter:
+		return l.filter(n, need, out)
+	case *plan.Compute:
+		return l.compute(n, need, out)
+	case *plan.Expand:
+		return l.expand(n, need, out)
+	case *plan.Union:
+		return l.union(n, need, out)
+	case *plan.Join:
+		return l.join(n, need, out)
+	case *plan.Aggregate:
+		return l.aggregate(n, need, out)
+	case *plan.Sort:
+		return l.sort(n, need, out)
+	case *plan.Write:
+		return l.write(n, out)
+	}
+	panic(fmt.Sprintf("no operator for %T", node))
+}
+
+// inputOf returns the columns that a node needs from one of its inputs.
+func inputOf(n plan.Node, input int, need []*expr.Column) expr.Set {
+	return plan.NeededFrom(n, input, expr.SetOf(need...))
+}
+
+// projecting returns a consumer of batches with the columns have, that passes need to out.
+func (l *Lane) projecting(have, need []*expr.Column, out Consumer) Consumer {
+	positions := eval.Positions(have, need...)
+	return func(b *vector.Batch) error { return out(b.Project(l.Scratch, positions)) }
+}
+
+// emit passes on rows of any number, a batch at a time.
+func (l *Lane) emit(rows *vector.Batch, out Consumer) error {
+	return rows.Split(l.Scratch, func(b *vector.Batch) error {
+		if err := l.ctx.Err(); err != nil {
+			return err
+		}
+		return out(b)
+	})
+}
+
+// CanSplit reports whether several lanes may work on one task of a fragment:
+// whether no operator on the way of its rows needs to see all of them.
+func CanSplit(node plan.Node) bool {
+	switch n := node.(type) {
+	case *plan.Join:
+		return !n.Kind.TracksRight() && CanSplit(n.Left)
+	case *plan.Aggregate:
+		return n.Partial && CanSplit(n.Input)
+	case *plan.Sort:
+		return n.Partial && CanSplit(n.Input)
+	}
+	for _, input := range node.Inputs() {
+		if !CanSplit(*input) {
+			return false
+		}
+	}
+	return true
+}

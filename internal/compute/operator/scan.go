@@ -1,0 +1,136 @@
+package operator
+
+import (
+	"math/bits"
+	"slices"
+
+	"mppd/internal/compute/eval"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+	"mppd/internal/store"
+	"mppd/internal/store/segment"
+)
+
+// filterRows is how many rows a scan filters at a time. Filters read narrow
+// columns and write only bits, so they can take more than a batch.
+const filterRows = 8 * vector.BatchRows
+
+// A scan filters a whole segment to a mask, and then cuts what is left into
+// full batches, so that a selective filter does not leave the operators above
+// with nearly empty ones.
+type scan struct {
+	*Lane
+	node      *plan.Scan
+	filtered  expr.Set // the columns of the predicate
+	need      []*expr.Column
+	predicate *eval.Conjunction
+	bounds    []eval.Bounds
+	out       Consumer
+}
+
+func (l *Lane) scan(n *plan.Scan, need []*expr.Column, out Consumer) producer {
+	s := &scan{Lane: l, node: n, filtered: expr.Uses(n.Filters...), need: need, out: out}
+	s.predicate = l.CompilePredicate(n.Filters, s.filtered)
+	table := l.query.Storage.Table(n.Table.ID)
+	return func() error {
+		parts := table.Parts(l.Distribution())
+		return l.morsels(n, len(parts), func(i int) error { return s.read(parts[i]) })
+	}
+}
+
+func (s *scan) read(part store.Part) error {
+	s.bounds = s.predicate.AppendBounds(s.bounds[:0])
+	if slices.ContainsFunc(s.bounds, func(b eval.Bounds) bool { return s.excludes(b, part) }) {
+		return nil
+	}
+	mask := part.LiveRows(s.Scratch)
+	if len(s.node.Filters) > 0 {
+		if err := s.filter(part, mask); err != nil || mask.Count() == 0 {
+			return err
+		}
+	}
+	rows, err := Load(s.Scratch, s.query.Storage, s.node, part, s.need)
+	if err != nil {
+		return err
+	}
+	return s.send(rows, mask)
+}
+
+func outside(b eval.Bounds, r segment.Range) bool {
+	return b.Min > b.Max || r.Min > b.Max || r.Max < b.Min
+}
+
+// excludes reports whether a segment's description rules out all its rows.
+func (s *scan) excludes(b eval.Bounds, part store.Part) bool {
+	i := slices.Index(s.node.Columns, s.filtered[b.Column])
+	if i < 0 || b.Nulls {
+		return false
+	}
+	chunk := part.Chunk(s.node.Table.Columns[i].ID)
+	return chunk != nil && outside(b, chunk.Range)
+}
+
+// Load returns some columns of a scan for all the rows of a segment, deleted or not.
+func Load(scratch *vector.Arena, storage Storage, n *plan.Scan, part store.Part, columns []*expr.Column) (*vector.Batch, error) {
+	rows := scratch.Batch(part.Rows, len(columns))
+	for i, c := range columns {
+		column, err := loadColumn(scratch, storage, n, part, c)
+		if err != nil {
+			return nil, err
+		}
+		rows.Columns[i] = vector.Column{Vector: column.Vector}
+	}
+	return rows, nil
+}
+
+func loadColumn(scratch *vector.Arena, storage Storage, n *plan.Scan, part store.Part, c *expr.Column) (*segment.Column, error) {
+	if c == n.RowID {
+		return &segment.Column{Vector: part.RowIDs(scratch)}, nil
+	}
+	return storage.Column(scratch, part.Segment, n.Table.Columns[expr.Set(n.Columns).Index(c)])
+}
+
+func (s *scan) filter(part store.Part, mask kernel.Mask) error {
+	for _, b := range s.bounds {
+		column, err := loadColumn(s.Scratch, s.query.Storage, s.node, part, s.filtered[b.Column])
+		if err != nil {
+			return err
+		}
+		for i, block := range column.Blocks {
+			if outside(b, block) && (!b.Nulls || column.Vector.Nulls == nil) {
+				clear(words(mask, i*segment.BlockRows, min((i+1)*segment.BlockRows, part.Rows)))
+			}
+		}
+	}
+	rows, err := Load(s.Scratch, s.query.Storage, s.node, part, s.filtered)
+	for from, mark := 0, s.Scratch.Mark(); from < part.Rows && err == nil; from += filterRows {
+		to := min(from+filterRows, part.Rows)
+		err = s.predicate.Refine(rows.Slice(s.Scratch, from, to), words(mask, from, to))
+		s.Scratch.Rewind(mark)
+	}
+	return err
+}
+
+// words returns the part of a mask for some rows, of which the first is a multiple of 64.
+func words(mask kernel.Mask, from, to int) kernel.Mask { return mask[from/64 : kernel.MaskWords(to)] }
+
+func (s *scan) send(rows *vector.Batch, mask kernel.Mask) error {
+	for start, mark := 0, s.Scratch.Mark(); start < len(mask); s.Scratch.Rewind(mark) {
+		end, count := start, 0
+		for ; end < len(mask) && count+64 <= vector.BatchRows; end++ {
+			if count += bits.OnesCount64(mask[end]); count == 0 {
+				start = end + 1
+			}
+		}
+		if count == 0 {
+			break
+		}
+		if err := s.out(rows.Slice(s.Scratch, start*64, min(end*64, rows.Len)).Filter(s.Scratch, mask[start:end])); err != nil {
+			return err
+		}
+		start = end
+	}
+	return nil
+}

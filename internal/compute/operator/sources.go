@@ -1,0 +1,82 @@
+package operator
+
+import (
+	"mppd/internal/compute/eval"
+	"mppd/internal/compute/step"
+	"mppd/internal/data/vector"
+	"mppd/internal/dms"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+func (l *Lane) values(n *plan.Values, need []*expr.Column, out Consumer) producer {
+	positions := eval.Positions(n.Columns, need...)
+	return func() error {
+		return l.morsels(n, min(len(n.Tuples), 1), func(int) error {
+			rows := l.Scratch.Batch(len(n.Tuples), len(need))
+			for i, position := range positions {
+				t := need[i].Type
+				column := vector.NewBuilder(l.Lasting, t.Class(), len(n.Tuples))
+				for _, tuple := range n.Tuples {
+					value, err := l.Value(tuple[position])
+					if err != nil {
+						return err
+					}
+					mark := l.Scratch.Mark()
+					column.AppendValue(l.Scratch, t, value)
+					l.Scratch.Rewind(mark)
+				}
+				rows.Columns[i] = vector.Column{Vector: column.Vector()}
+			}
+			return l.emit(rows, out)
+		})
+	}
+}
+
+// received returns the batches that a Receive has for the current task.
+func (l *Lane) received(n *step.Receive) []*vector.Batch {
+	exchange := l.query.Exchanges[n.From.Number]
+	if n.Shared {
+		return exchange.Partition(0)
+	}
+	return exchange.Partition(l.Distribution())
+}
+
+func receivedPositions(n *step.Receive, need []*expr.Column) []int {
+	sources := make([]*expr.Column, len(need))
+	for i, c := range need {
+		sources[i] = n.Source(c)
+	}
+	return eval.Positions(n.From.Columns, sources...)
+}
+
+func (l *Lane) receive(n *step.Receive, need []*expr.Column, out Consumer) producer {
+	positions := receivedPositions(n, need)
+	return func() error {
+		batches := l.received(n)
+		return l.morsels(n, len(batches), func(i int) error { return out(batches[i].Project(l.Scratch, positions)) })
+	}
+}
+
+func (l *Lane) stream(n *plan.Stream, need []*expr.Column, out Consumer) producer {
+	out = l.projecting(n.Columns, need, out)
+	return func() error {
+		for mark := l.Scratch.Mark(); ; l.Scratch.Rewind(mark) {
+			var piece dms.Piece
+			var err error
+			l.worker.Park(func() {
+				l.query.streamMu.Lock()
+				defer l.query.streamMu.Unlock()
+				if err = l.ctx.Err(); err == nil {
+					piece, err = l.query.Stream.Next()
+				}
+			})
+			if piece == nil {
+				return err
+			}
+			if err := piece(l.Scratch, out); err != nil {
+				return err
+			}
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package compute
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"mppd/internal/compute/hashtable"
+	"mppd/internal/compute/operator"
+	"mppd/internal/compute/step"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/vector"
+	"mppd/internal/dms"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// Client takes the rows of a result.
+type Client interface {
+	// Encode returns the bytes to send for a batch. Workers call it side by side.
+	Encode(scratch *vector.Arena, rows *vector.Batch) []byte
+	// Deliver sends the bytes of so many rows. It may block, and is never called concurrently.
+	Deliver(encoded []byte, rows int) error
+}
+
+// An execution is one run of a plan.
+type execution struct {
+	*Cluster
+	*operator.Query
+	client   Client
+	clientMu sync.Mutex
+	arena    *vector.Arena // for key filters
+}
+
+// Run runs a plan. The caller sets in q what the plan reads and writes; client takes the rows that it returns.
+func (c *Cluster) Run(ctx context.Context, p *step.Plan, q *operator.Query, client Client) (err error) {
+	q.Memory = c.memory
+	q.Exchanges, q.KeyFilters = make([]*dms.Exchange, len(p.Steps)+1), make([]*hashtable.KeySet, p.KeyFilters+1)
+	e := &execution{Cluster: c, Query: q, client: client, arena: vector.NewArena(c.memory)}
+	defer e.arena.Release()
+	defer e.releaseExchanges(nil)
+	defer sqlerr.Recover(&err)
+	for i, s := range p.Steps {
+		start := time.Now()
+		if err := e.runStep(ctx, s, i == len(p.Steps)-1); err != nil {
+			return err
+		}
+		e.makeKeyFilters(s)
+		if e.releaseExchanges(p.Steps[i+1:]); q.Profile != nil {
+			q.Profile.Steps = append(q.Profile.Steps, time.Since(start))
+		}
+	}
+	if q.Writer == nil {
+		return nil
+	}
+	return e.flushWriter(ctx)
+}
+
+// releaseExchanges frees the rows that none of the remaining steps reads.
+func (e *execution) releaseExchanges(remaining []*step.Step) {
+	for number, exchange := range e.Exchanges {
+		if exchange != nil && !slices.ContainsFunc(remaining, func(s *step.Step) bool { return slices.Contains(s.Reads, number) }) {
+			exchange.Release()
+			e.Exchanges[number] = nil
+		}
+	}
+}
+
+func (e *execution) makeKeyFilters(s *step.Step) {
+	for _, f := range s.KeyFilters {
+		scratch := vector.NewArena(e.memory)
+		defer scratch.Release()
+		e.KeyFilters[f.Number] = hashtable.NewKeySet(e.arena, scratch, e.Exchanges[s.Number].Column(slices.Index(s.Columns, f.Column))...)
+	}
+}
+
+func (e *execution) runStep(ctx context.Context, s *step.Step, last bool) error {
+	if !last {
+		e.Exchanges[s.Number] = dms.NewExchange(e.memory, expr.ColumnTypes(s.Columns), e.distributions)
+	}
+	tasks := 1
+	if s.Location == step.Distributions {
+		tasks = e.distributions
+	}
+	board, shared := newBoard(e.Cluster, tasks, operator.CanSplit(s.Root)), &operator.Task{}
+	defer shared.Release()
+	return e.fanOut(ctx, board.workersFor(e.weigh(s.Root)), func(ctx context.Context, home int, w operator.Worker) error {
+		lane := operator.NewLane(ctx, e.Query, w, shared, tasks)
+		defer lane.Release()
+		out, done := e.output(s, last, lane, w)
+		lane.Load(s, out)
+		if err := board.work(home, lane.Run); err != nil {
+			return err
+		}
+		defer done()
+		return lane.Finish()
+	})
+}
+
+// weigh estimates, from the actual size of its inputs, how many rows a fragment will handle.
+func (e *execution) weigh(root plan.Node) (rows float64) {
+	for node := range plan.All(root) {
+		switch n := node.(type) {
+		case *plan.Scan:
+			rows += float64(e.Storage.Table(n.Table.ID).Rows())
+		case *step.Receive:
+			rows += float64(e.Exchanges[n.From.Number].Rows())
+		case *plan.Join, *plan.Expand, *plan.Stream:
+			rows += n.Estimated().Rows
+		}
+	}
+	return rows
+}
+
+// output returns where a lane sends the rows of a step, and what it must call after the last.
+func (e *execution) output(s *step.Step, last bool, lane *operator.Lane, w operator.Worker) (operator.Consumer, func()) {
+	if s.Move == dms.Return {
+		return func(b *vector.Batch) error { return e.deliver(lane.Scratch, w, b) }, func() {}
+	}
+	router, done := &dms.Router{Kind: s.Move, Distributions: e.distributions, KeyTypes: expr.ColumnTypes(s.Keys), Turn: &e.turn, To: e.Writer}, func() {}
+	for _, key := range s.Keys {
+		router.Keys = append(router.Keys, slices.Index(s.Columns, key))
+	}
+	if !last {
+		sender := e.Exchanges[s.Number].NewSender()
+		router.To, done = sender, sender.Close
+	}
+	return func(b *vector.Batch) error { return router.Route(lane.Scratch, lane.Distribution(), b) }, done
+}
+
+func (e *execution) deliver(scratch *vector.Arena, w operator.Worker, b *vector.Batch) (err error) {
+	e.Affected.Add(int64(b.Len))
+	encoded := e.client.Encode(scratch, b)
+	w.Park(func() {
+		e.clientMu.Lock()
+		defer e.clientMu.Unlock()
+		err = e.client.Deliver(encoded, b.Len)
+	})
+	return err
+}
+
+// flushWriter compresses the last segment of each distribution.
+func (e *execution) flushWriter(ctx context.Context) error {
+	const encodingCost = 10 // a row, as against scanning one
+	rows := 0
+	for d := range e.distributions {
+		rows += e.Writer.Buffered(d)
+	}
+	board := newBoard(e.Cluster, e.distributions, false)
+	return e.fanOut(ctx, board.workersFor(float64(rows*encodingCost)), func(_ context.Context, home int, _ operator.Worker) error {
+		scratch := vector.NewArena(e.memory)
+		defer scratch.Release()
+		return board.work(home, func(t *operator.Task) error { return e.Writer.Flush(scratch, t.Distribution) })
+	})
+}
+
+// fanOut runs work on at most so many workers, or with none on the calling goroutine. The first error stops the rest.
+func (c *Cluster) fanOut(ctx context.Context, workers int, work func(ctx context.Context, home int, w operator.Worker) error) error {
+	if workers == 0 {
+		return work(ctx, 0, inline{})
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var first error
+	var once sync.Once
+	run := func(home int) {
+		var err error
+		defer func() {
+			if err != nil {
+				once.Do(func() { first = err })
+				cancel()
+			}
+		}()
+		defer sqlerr.Recover(&err)
+		c.nodes[home].acquire()
+		defer c.nodes[home].release()
+		err = work(ctx, home, c.nodes[home])
+	}
+	var wg sync.WaitGroup
+	homes := c.workers(workers)
+	for _, home := range homes[1:] {
+		wg.Go(func() { run(home) })
+	}
+	run(homes[0])
+	wg.Wait()
+	return first
+}

@@ -1,0 +1,122 @@
+// Package control is the control node: it opens the warehouse, and gives each client a session.
+package control
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"go.uber.org/zap"
+
+	"mppd/internal/compute"
+	"mppd/internal/control/catalog"
+	"mppd/internal/control/session"
+	"mppd/internal/control/txn"
+	"mppd/internal/data/collate"
+	"mppd/internal/data/memory"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+	"mppd/internal/store/vfs"
+)
+
+// What the first start makes.
+const (
+	DefaultDatabase = "dw"
+	Admin           = "admin"
+)
+
+// DistributionsPerNode gives a new warehouse its distributions, unless it is told how many.
+const DistributionsPerNode = 8
+
+// Config says how to run a warehouse.
+type Config struct {
+	Nodes int
+	// Distributions is for a new warehouse. For an existing one it must be zero or the same.
+	Distributions int
+	Memory        int64
+	// AdminPassword is for a new warehouse. If it is empty, a random one is made.
+	AdminPassword string
+	Version       string
+	Log           *zap.Logger
+	// Unoptimized runs queries as they are written. Tests use it to check the optimizer.
+	Unoptimized bool
+}
+
+// Warehouse is a running control node with its compute nodes.
+type Warehouse struct {
+	// NewPassword is the admin's password, if Open made it up.
+	NewPassword string
+
+	services    session.Services
+	lastSession atomic.Int32
+}
+
+// Open starts the warehouse in a folder, making it if need be.
+func Open(folder vfs.FS, c Config) (*Warehouse, error) {
+	// The rest of the budget is for the collector's slack and for what is not counted.
+	const cacheShare, queryShare = 0.4, 0.5
+	pool := memory.NewPool(int64(float64(c.Memory) * queryShare))
+	s, err := store.Open(folder, store.Options{
+		Distributions: cmp.Or(c.Distributions, min(c.Nodes*DistributionsPerNode, store.MaxDistributions)),
+		CacheBytes:    int64(float64(c.Memory) * cacheShare), Memory: pool, Log: c.Log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	w := &Warehouse{services: session.Services{
+		Store: s, Locks: &txn.Locks{}, Cluster: compute.NewCluster(c.Nodes, s.Distributions(), pool), Memory: pool,
+		Version: c.Version, Unoptimized: c.Unoptimized,
+	}}
+	switch {
+	case c.Distributions != 0 && c.Distributions != s.Distributions():
+		err = fmt.Errorf("the data directory has %d distributions, and that number never changes", s.Distributions())
+	case s.Latest().Entry(catalog.LoginKey(Admin)) == nil:
+		err = w.bootstrap(c.AdminPassword)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return w, nil
+}
+
+func (w *Warehouse) bootstrap(password string) error {
+	s := w.services.Store
+	if password == "" {
+		password = rand.Text()
+		w.NewPassword = password
+	}
+	admin, err := catalog.NewLogin(schema.Object{ID: s.NewID(), Name: Admin}, password)
+	if err != nil {
+		return err
+	}
+	changes := []store.Change{catalog.Define(catalog.LoginKey(Admin), &schema.Entry{Login: admin})}
+	for _, name := range []string{catalog.Master, DefaultDatabase} {
+		database := schema.Database{Object: schema.Object{Name: name}, Collation: collate.Default, ReadOnly: name == catalog.Master}
+		changes = append(changes, catalog.NewDatabase(s, database)...)
+	}
+	return s.Commit(changes)
+}
+
+// Distributions returns the number of distributions.
+func (w *Warehouse) Distributions() int { return w.services.Store.Distributions() }
+
+// Login returns the login with a name. For a name that has none it makes one up
+// that no password matches, so that a client cannot tell the two apart.
+func (w *Warehouse) Login(name string) *schema.Login {
+	snapshot := w.services.Store.Latest()
+	if entry := snapshot.Entry(catalog.LoginKey(name)); entry != nil {
+		return entry.Login
+	}
+	return catalog.DecoyLogin(name, snapshot.Entry(catalog.LoginKey(Admin)).Login)
+}
+
+// Connect starts a session for a login that has proved itself. The caller must close it.
+func (w *Warehouse) Connect(ctx context.Context, login *schema.Login, database string) (*session.Session, error) {
+	return session.Open(ctx, &w.services, int(w.lastSession.Add(1)), login, database)
+}
+
+// Close stops the warehouse, after all its sessions are closed.
+func (w *Warehouse) Close() error { return w.services.Store.Close() }

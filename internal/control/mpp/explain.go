@@ -1,0 +1,79 @@
+package mpp
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"mppd/internal/compute/operator"
+	"mppd/internal/compute/step"
+	"mppd/internal/dms"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// Explain describes a plan, a line at a time. With a profile it adds what a run measured.
+func Explain(p *step.Plan, distributions int, profile *operator.Profile) []string {
+	e := explainer{profile: profile}
+	for i, s := range p.Steps {
+		if e.copies = 1; s.Location == step.Distributions {
+			e.copies = distributions
+		}
+		line := fmt.Sprintf("Step %d on %s, then %s%s", s.Number, s.Location, describeMove(s), describeFilters(s.KeyFilters))
+		if profile != nil {
+			line += "  (" + milliseconds(profile.Steps[i]) + ")"
+		}
+		e.lines = append(e.lines, line)
+		e.node(s.Root, 1)
+	}
+	return e.lines
+}
+
+type explainer struct {
+	profile *operator.Profile
+	copies  int // of the step being described
+	lines   []string
+}
+
+func describeMove(s *step.Step) string {
+	switch {
+	case s.Move == dms.Keep:
+		return "rows stay in place"
+	case s.Keys != nil:
+		return s.Move.String() + " on " + expr.List(s.Keys)
+	}
+	return s.Move.String()
+}
+
+func describeFilters(filters []plan.KeyFilter) (text string) {
+	for _, f := range filters {
+		text += fmt.Sprintf(", making KEYS %d of %s", f.Number, f.Column)
+	}
+	return text
+}
+
+func milliseconds(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1e3) }
+
+func (e *explainer) node(node plan.Node, depth int) {
+	line, facts := node.String(), []string{fmt.Sprintf("about %.0f rows", node.Estimated().Rows)}
+	switch n := node.(type) {
+	case *plan.Join:
+		line += describeFilters(n.KeyFilters)
+	case *plan.Sort:
+		if n.Bound != 0 {
+			line += describeFilters([]plan.KeyFilter{{Number: n.Bound, Column: n.Keys[0].Column}})
+		}
+	case *plan.Scan:
+		if e.copies > 1 {
+			facts = append(facts, fmt.Sprintf("distributions: %d of %[1]d", e.copies))
+		}
+	}
+	if e.profile != nil {
+		m := e.profile.Of(node)
+		facts = append(facts, fmt.Sprintf("rows: %d", m.Rows()), "time: "+milliseconds(m.Time), fmt.Sprintf("skew: %.2f", m.Skew(e.copies)))
+	}
+	e.lines = append(e.lines, strings.Repeat("  ", depth)+line+"  ("+strings.Join(facts, ", ")+")")
+	for _, input := range node.Inputs() {
+		e.node(*input, depth+1)
+	}
+}

@@ -1,0 +1,208 @@
+package mpp
+
+import (
+	"slices"
+
+	"mppd/internal/compute/step"
+	"mppd/internal/dms"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
+)
+
+// A placement is where the rows of a node lie.
+type placement struct {
+	at step.Location
+	// hash, if set, has for each part of the key that distributes the rows the columns that equal it.
+	hash []expr.Set
+}
+
+func hashedOn(keys []*expr.Column) placement {
+	p := placement{at: step.Distributions}
+	for _, key := range keys {
+		p.hash = append(p.hash, expr.SetOf(key))
+	}
+	return p
+}
+
+func (p placement) isDistributed() bool { return p.at == step.Distributions }
+
+// keepsTogether reports whether rows that agree on some columns are in one place.
+func (p placement) keepsTogether(columns []*expr.Column) bool {
+	set := expr.SetOf(columns...)
+	return !p.isDistributed() || p.hash != nil && !slices.ContainsFunc(p.hash, func(part expr.Set) bool { return !part.Overlaps(set) })
+}
+
+// isHashedOn reports whether rows lie where hashing exactly these columns would send them.
+func (p placement) isHashedOn(keys []*expr.Column) bool {
+	return p.hash != nil && slices.EqualFunc(p.hash, keys, expr.Set.Has)
+}
+
+// alias notes that the column also equals the column known.
+func (p placement) alias(known, also *expr.Column) placement {
+	p.hash = slices.Clone(p.hash)
+	for i, part := range p.hash {
+		if known != nil && also != nil && part.Has(known) {
+			p.hash[i] = part.With(also)
+		}
+	}
+	return p
+}
+
+// placed is a node with all the moves below it decided.
+type placed struct {
+	node plan.Node
+	placement
+}
+
+func (p placed) rows() float64 { return p.node.Estimated().Rows }
+
+func (p placed) moved(kind dms.Kind, keys []*expr.Column) *move {
+	return &move{Unary: plan.Over(p.node), kind: kind, from: p.at, keys: keys}
+}
+
+func (p placed) gathered() placed {
+	if !p.isDistributed() {
+		return p
+	}
+	return placed{p.moved(dms.Gather, nil), placement{at: step.Control}}
+}
+
+func (p placed) shuffled(keys []*expr.Column) placed {
+	return placed{p.moved(p.shuffleKind(), keys), hashedOn(keys)}
+}
+
+func (p placement) shuffleKind() dms.Kind {
+	if p.at == step.Nodes {
+		return dms.Trim
+	}
+	return dms.Shuffle
+}
+
+func (p *planner) place(node plan.Node) placed {
+	switch n := node.(type) {
+	case *plan.Scan:
+		if n.Table.Distribution.Method == schema.Replicate {
+			return placed{n, placement{at: step.Nodes}}
+		}
+		return placed{n, hashedOn(n.HashKeys())}
+	case *plan.Values, *plan.Stream:
+		return placed{n, placement{at: step.Control}}
+	case *plan.Shared:
+		where := p.commons[n.Source].placement
+		for i, c := range n.Columns {
+			where = where.alias(n.Source.Columns[i], c)
+		}
+		return placed{n, where.within(n.Output())}
+	case *plan.Join:
+		return p.placeJoin(n)
+	case *plan.Union:
+		return p.placeUnion(n)
+	}
+	input := p.place(*node.Inputs()[0])
+	switch n := node.(type) {
+	case *plan.Aggregate:
+		input = p.feedAggregate(n, input)
+		input.placement = input.within(expr.SetOf(n.GroupBy...))
+	case *plan.Sort:
+		input = feedSort(n, input)
+	case *plan.Compute:
+		for _, d := range n.Definitions {
+			input.placement = input.alias(d.Value.Column, d.Column)
+		}
+	}
+	*node.Inputs()[0] = input.node
+	return placed{node, input.placement}
+}
+
+// within forgets the columns that a node does not pass on.
+func (p placement) within(columns expr.Set) placement {
+	out := placement{at: p.at}
+	for _, part := range p.hash {
+		out.hash = append(out.hash, part.Within(columns))
+	}
+	return out
+}
+
+// feedAggregate brings the rows of each group together. If that shrinks them, it aggregates in place first.
+func (p *planner) feedAggregate(n *plan.Aggregate, input placed) placed {
+	const worthwhile = 2  // rows to a group
+	const fewGroups = 128 // not worth another step on every distribution
+	if input.keepsTogether(n.GroupBy) {
+		return input
+	}
+	split := n.Splittable() && (len(n.GroupBy) == 0 || n.Rows*worthwhile <= input.rows())
+	few := len(n.GroupBy) == 0 || split && n.Rows <= fewGroups && input.rows() > fewGroups*fewGroups
+	if split {
+		partial := *n
+		partial.Input, partial.Partial = input.node, true
+		partial.Aggregates, n.Aggregates = plan.SplitAggregates(p.maker, n.Aggregates)
+		input.node = &partial
+	}
+	switch {
+	case few:
+		return input.gathered()
+	case n.Identifier != nil:
+		return input.shuffled([]*expr.Column{n.Identifier})
+	}
+	return input.shuffled(n.GroupBy)
+}
+
+func feedSort(n *plan.Sort, input placed) placed {
+	switch {
+	case input.keepsTogether(n.Per):
+		return input
+	case n.Per != nil:
+		return input.shuffled(n.Per)
+	case n.Count != nil && !n.Percent && !n.WithTies:
+		partial := *n
+		partial.Input, partial.Partial = input.node, true
+		input.node = &partial
+	}
+	return input.gathered()
+}
+
+func (p *planner) placeUnion(n *plan.Union) placed {
+	branches, where := make([]placed, len(n.Branches)), placement{at: step.Control}
+	for i, b := range n.Branches {
+		branches[i] = p.place(b.Input)
+		where.at = min(where.at, branches[i].at)
+	}
+	// The union is hashed on those of its columns that the first branch is, if all the others are too.
+	var keys []*expr.Column
+	for _, part := range branches[0].hash {
+		if i := slices.IndexFunc(n.Branches[0].Columns, part.Has); i >= 0 {
+			keys = append(keys, n.Columns[i])
+		}
+	}
+	for i, b := range branches {
+		if n.Branches[i].Input = b.node; where.isDistributed() && !b.isDistributed() {
+			n.Branches[i].Input = b.moved(dms.RoundRobin, nil)
+		}
+		if !b.isHashedOn(n.BranchColumns(i, keys)) {
+			keys = nil
+		}
+	}
+	where.hash = hashedOn(keys).hash
+	return placed{n, where}
+}
+
+// writeMove returns the move that takes the new rows of a table to where they are stored.
+func writeMove(n *plan.Write, from placement) (dms.Kind, []*expr.Column) {
+	var keys []*expr.Column
+	switch method := n.Table.Distribution.Method; {
+	case n.Values == nil:
+		return dms.Keep, nil
+	case method == schema.Replicate:
+		return dms.Broadcast, nil
+	case method == schema.RoundRobin:
+		return dms.RoundRobin, nil
+	}
+	for _, id := range n.Table.Distribution.Keys {
+		keys = append(keys, n.Values[n.Table.Position(id)])
+	}
+	if from.isHashedOn(keys) {
+		return dms.Keep, nil
+	}
+	return from.shuffleKind(), keys
+}

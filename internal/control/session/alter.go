@@ -1,0 +1,123 @@
+package session
+
+import (
+	"slices"
+
+	"mppd/internal/control/catalog"
+	"mppd/internal/control/txn"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+)
+
+func init() {
+	register(handler[*ast.Drop]{access: writesServer, run: (*request).drop})
+	register(handler[*ast.Truncate]{access: writesDatabase, run: (*request).truncate})
+	register(handler[*ast.Rename]{access: writesDatabase, run: (*request).rename})
+}
+
+// seize finds a table or view and locks it against all other writers. With
+// ifExists, a missing one gives a notice and nil. An empty kind takes either.
+func (r *request) seize(name ast.Name, kind ast.ObjectKind, ifExists bool) (*schema.Entry, error) {
+	for {
+		entry, err := r.catalog().Relation(name)
+		switch {
+		case err != nil:
+			return nil, r.excuse(err, sqlerr.UndefinedTable, ifExists)
+		case kind == ast.TableObject && entry.Table == nil, kind == ast.ViewObject && entry.View == nil:
+			return nil, sqlerr.New(sqlerr.WrongObjectType, "%q is not a %s", name, kind).At(name.Offset())
+		}
+		key := r.catalog().RelationKey(entry.Relation())
+		r.txn.Claim(entry.Relation().ID)
+		if err := r.lock(key, txn.Exclusive); err != nil || r.txn.View().Entry(key) == entry {
+			return entry, err
+		}
+	}
+}
+
+// excuse turns an error with a code into a notice, if IF [NOT] EXISTS was written.
+func (r *request) excuse(err error, code sqlerr.Code, excused bool) error {
+	if e := sqlerr.From(err); excused && e.Code == code {
+		r.client.Notice(Notice, sqlerr.New(code, "%s, skipping", e.Message))
+		return nil
+	}
+	return err
+}
+
+func (r *request) drop(s *ast.Drop) (string, error) {
+	dropOne := r.dropRelation
+	switch s.Kind {
+	case ast.DatabaseObject:
+		dropOne = r.dropDatabase
+	case ast.SchemaObject:
+		dropOne = r.dropSchema
+	}
+	for _, name := range s.Names {
+		if err := dropOne(s, name); err != nil {
+			return "", err
+		}
+	}
+	return "DROP " + string(s.Kind), nil
+}
+
+func (r *request) dropRelation(s *ast.Drop, name ast.Name) error {
+	entry, err := r.seize(name, s.Kind, s.IfExists)
+	if entry == nil || err != nil {
+		return err
+	}
+	return r.txn.Apply(catalog.Remove(r.catalog().RelationKey(entry.Relation()), entry)...)
+}
+
+func (r *request) truncate(s *ast.Truncate) (string, error) {
+	for _, name := range s.Tables {
+		entry, err := r.seize(name, ast.TableObject, false)
+		if err == nil {
+			err = r.txn.Apply(store.Change{Kind: store.ClearTable, Table: entry.Table.ID})
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return "TRUNCATE TABLE", nil
+}
+
+func (r *request) rename(s *ast.Rename) (string, error) {
+	const tag = "ALTER TABLE"
+	if s.Column.Text != "" {
+		return tag, r.renameColumn(s)
+	}
+	entry, err := r.seize(s.Object, "", s.IfExists)
+	if entry == nil || err != nil {
+		return tag, err
+	}
+	old := entry.Relation()
+	name := ast.Name{{Pos: s.To.Pos, Text: old.Schema}, s.To}
+	if _, existing, err := r.reserve(name); err != nil {
+		return "", err
+	} else if existing != nil && existing != entry {
+		return "", taken(name)
+	}
+	if err := r.txn.Apply(catalog.Define(r.catalog().RelationKey(old), nil)); err != nil {
+		return "", err
+	}
+	return tag, r.define(entry.Renamed(s.To.Text))
+}
+
+func (r *request) renameColumn(s *ast.Rename) error {
+	entry, err := r.seize(s.Object, ast.TableObject, s.IfExists)
+	if entry == nil || err != nil {
+		return err
+	}
+	table := *entry.Table
+	i := table.Find(s.Column.Text)
+	if i < 0 {
+		return sqlerr.New(sqlerr.UndefinedColumn, "column %q does not exist", s.Column.Text).At(s.Column.Offset())
+	}
+	if other := table.Find(s.To.Text); other >= 0 && other != i {
+		return sqlerr.New(sqlerr.DuplicateColumn, "there is already a column named %q", s.To.Text).At(s.To.Offset())
+	}
+	table.Columns = slices.Clone(table.Columns)
+	table.Columns[i].Name = s.To.Text
+	return r.define(&schema.Entry{Table: &table})
+}

@@ -1,0 +1,81 @@
+package session
+
+import (
+	"slices"
+
+	"mppd/internal/compute/step"
+	"mppd/internal/control/mpp"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind"
+	"mppd/internal/sql/optimize"
+	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+)
+
+// compiled is a statement's steps, and what they were planned for.
+type compiled struct {
+	steps  *step.Plan
+	fields []plan.Field
+
+	catalog store.CatalogVersion
+	params  []types.Type
+	sizes   map[schema.ID]int64
+}
+
+// suits reports whether the plan is still right, and its tables still about the same size.
+func (c *compiled) suits(view *store.Snapshot, params []types.Type) bool {
+	if c == nil || c.catalog != view.CatalogVersion() || !slices.Equal(c.params, params) {
+		return false
+	}
+	for id, then := range c.sizes {
+		if now := view.Table(id).Rows(); 2*max(now, then) > 3*min(now, then) {
+			return false
+		}
+	}
+	return true
+}
+
+// compile returns the steps for the query or DML that the request runs.
+func (r *request) compile(node ast.Statement) (*compiled, error) {
+	if c := r.statement.compiled; c.suits(r.txn.View(), r.args.Types) {
+		return c, nil
+	}
+	query, err := bind.Statement(r.catalog(), node, r.args.Types)
+	if err != nil {
+		return nil, err
+	}
+	r.statement.compiled, err = r.plan(query)
+	return r.statement.compiled, err
+}
+
+func (r *request) plan(query *plan.Query) (*compiled, error) {
+	if given := len(r.args.Types); len(query.Params) > given {
+		return nil, sqlerr.New(sqlerr.UndefinedParameter, "there is no value for parameter $%d", given+1)
+	}
+	o := r.newOracle()
+	defer o.release()
+	optimize.Query(query, o, r.Unoptimized)
+	return &compiled{mpp.Plan(query), query.Fields, r.txn.View().CatalogVersion(), r.args.Types, o.sizes}, nil
+}
+
+func (r *request) describe(node ast.Statement) (Description, error) {
+	if c := r.statement.compiled; c.suits(r.txn.View(), r.args.Types) {
+		return Description{c.params, c.fields}, nil
+	}
+	return r.describeBound(func(params []types.Type) (*plan.Query, error) { return bind.Statement(r.catalog(), node, params) })
+}
+
+// describeBound binds a second time if the first found types for parameters, which may change those of the result.
+func (r *request) describeBound(bindWith func(params []types.Type) (*plan.Query, error)) (Description, error) {
+	query, err := bindWith(r.args.Types)
+	if err == nil && !slices.Equal(query.Params, r.args.Types) {
+		query, err = bindWith(query.Params)
+	}
+	if err != nil {
+		return Description{}, err
+	}
+	return Description{query.Params, query.Fields}, nil
+}

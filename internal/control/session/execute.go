@@ -1,0 +1,124 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+
+	"mppd/internal/control/catalog"
+	"mppd/internal/control/txn"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/plan"
+)
+
+// Arguments is the values of a statement's parameters.
+type Arguments struct {
+	Types  []types.Type
+	Values []types.Value
+}
+
+// Description is what a client can know of a statement before it runs.
+type Description struct {
+	Params []types.Type
+	Fields []plan.Field // nil if it returns no rows
+}
+
+// A request is one run of a statement.
+type request struct {
+	*Session
+	ctx       context.Context
+	statement *Statement
+	args      Arguments
+	client    Client
+}
+
+// access says what a kind of statement touches.
+type access uint8
+
+const (
+	endsTransaction access = iota // and so runs even in one that has failed
+	usesSession                   // but no snapshot
+	readsDatabase
+	writesDatabase
+	writesServer
+)
+
+// A handler runs one kind of statement, and returns its command tag.
+type handler[S ast.Statement] struct {
+	access access
+	run    func(r *request, s S) (string, error)
+	// describe is for a statement that may have parameters or a result.
+	describe func(r *request, s S) (Description, error)
+}
+
+var handlers = map[reflect.Type]handler[ast.Statement]{}
+
+func register[S ast.Statement](h handler[S]) {
+	general := handler[ast.Statement]{access: h.access, run: func(r *request, s ast.Statement) (string, error) {
+		typed, _ := s.(S)
+		return h.run(r, typed)
+	}}
+	general.describe = func(r *request, s ast.Statement) (Description, error) {
+		if typed, _ := s.(S); h.describe != nil {
+			return h.describe(r, typed)
+		}
+		return Description{Params: r.args.Types}, nil
+	}
+	handlers[reflect.TypeFor[S]()] = general
+}
+
+// admit returns a statement's handler, with the transaction ready for it.
+func (r *request) admit(node ast.Statement) (handler[ast.Statement], error) {
+	h := handlers[reflect.TypeOf(node)]
+	if h.access > endsTransaction && r.failed {
+		return h, sqlerr.New(sqlerr.FailedTransaction, "the transaction has failed, so statements are ignored until ROLLBACK")
+	}
+	if h.access >= readsDatabase {
+		r.refresh()
+	}
+	return h, nil
+}
+
+// permit checks that a statement may write.
+func (r *request) permit(a access) error {
+	switch {
+	case a >= writesDatabase && r.mode.ReadOnly:
+		return sqlerr.New(sqlerr.ReadOnlyTransaction, "the transaction is read-only")
+	case a == writesDatabase && r.database.ReadOnly:
+		return sqlerr.New(sqlerr.ReadOnlyTransaction, "database %q is read-only", r.database.Name).Hint("Connect to another database.")
+	}
+	return nil
+}
+
+// Describe returns a statement's result columns, and the type of each parameter, given those already known.
+func (s *Session) Describe(statement *Statement, params []types.Type) (_ Description, err error) {
+	defer sqlerr.Recover(&err)
+	r := &request{Session: s, ctx: context.Background(), statement: statement, args: Arguments{Types: params}}
+	h, err := r.admit(statement.node)
+	if err != nil {
+		return Description{}, err
+	}
+	return h.describe(r, statement.node)
+}
+
+// Execute runs a statement, and returns its command tag. After an error, the caller must call Abort.
+func (s *Session) Execute(ctx context.Context, statement *Statement, args Arguments, client Client) (tag string, err error) {
+	defer sqlerr.Recover(&err)
+	r := &request{s, ctx, statement, args, client}
+	h, err := r.admit(statement.node)
+	if err != nil {
+		return "", err
+	}
+	if err := cmp.Or(ctx.Err(), r.permit(h.access)); err != nil {
+		return "", err
+	}
+	return h.run(r, statement.node)
+}
+
+func (s *Session) catalog() catalog.Catalog {
+	return catalog.Catalog{Snapshot: s.txn.View(), Of: s.database}
+}
+
+func (r *request) lock(key string, mode txn.Mode) error { return r.txn.Lock(r.ctx, key, mode) }

@@ -1,0 +1,95 @@
+package session
+
+import (
+	"fmt"
+	"time"
+
+	"mppd/internal/compute/operator"
+	"mppd/internal/control/mpp"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+var planFields = textFields("QUERY PLAN")
+
+func init() {
+	register(handler[*ast.Explain]{readsDatabase, (*request).explain, func(r *request, s *ast.Explain) (Description, error) {
+		h, err := r.admit(s.Statement)
+		if err != nil {
+			return Description{}, err
+		}
+		d, err := h.describe(r, s.Statement)
+		return Description{d.Params, planFields}, err
+	}})
+}
+
+func (r *request) explain(s *ast.Explain) (string, error) {
+	start := time.Now()
+	c, err := r.explained(s)
+	if err != nil {
+		return "", err
+	}
+	planned, q := time.Now(), &operator.Query{}
+	if s.Analyze {
+		q.Profile = &operator.Profile{}
+		if err := r.run(c, q, discard{}); err != nil {
+			return "", err
+		}
+	}
+	lines := mpp.Explain(c.steps, r.Store.Distributions(), q.Profile)
+	if s.Analyze {
+		lines = append(lines, fmt.Sprintf("Planning: %.2f ms, execution: %.2f ms", planned.Sub(start).Seconds()*1e3, time.Since(planned).Seconds()*1e3))
+	}
+	return "EXPLAIN", r.sendText(planFields, lines)
+}
+
+// explained compiles the statement of an EXPLAIN. With ANALYZE it also does all that comes before running it.
+func (r *request) explained(s *ast.Explain) (*compiled, error) {
+	if s.Analyze {
+		h, _ := r.admit(s.Statement)
+		if err := r.permit(h.access); err != nil {
+			return nil, err
+		}
+	}
+	switch inner := s.Statement.(type) {
+	case *ast.Query, *ast.Insert, *ast.Change:
+		if s.Analyze {
+			return r.lockTarget(func() (*compiled, error) { return r.compile(inner) })
+		}
+		return r.compile(inner)
+	case *ast.CreateTable:
+		if inner.Query != nil {
+			return r.compileCreate(inner, s.Analyze)
+		}
+	}
+	return nil, sqlerr.Unsupported("EXPLAIN of a statement that moves no rows").At(s.Statement.Offset())
+}
+
+// discard is a compute.Client that takes rows without fetching them.
+type discard struct{}
+
+func (discard) Encode(*vector.Arena, *vector.Batch) []byte { return nil }
+func (discard) Deliver([]byte, int) error                  { return nil }
+
+func textFields(name string) []plan.Field {
+	return []plan.Field{{Name: name, Column: &expr.Column{Name: name, Type: types.Text}}}
+}
+
+// sendText returns a result of one text column.
+func (r *request) sendText(fields []plan.Field, rows []string) error {
+	out, err := r.client.Rows(fields)
+	if err != nil {
+		return err
+	}
+	a := vector.NewArena(r.Memory)
+	defer a.Release()
+	w := vector.NewTextWriter(a, len(rows), 0)
+	for _, row := range rows {
+		w.Add([]byte(row))
+	}
+	return out.Deliver(out.Encode(a, a.BatchOf(len(rows), w.Vector())), len(rows))
+}

@@ -1,0 +1,88 @@
+package session
+
+import (
+	"slices"
+
+	"mppd/internal/compute/eval"
+	"mppd/internal/compute/operator"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+)
+
+// oracle answers the optimizer from the statement's own snapshot, so statistics are never stale.
+type oracle struct {
+	eval.Context
+	storage storage
+	sizes   map[schema.ID]int64 // of the tables that were asked about
+}
+
+func (r *request) newOracle() *oracle {
+	context := eval.Context{Scratch: vector.NewArena(r.Memory), Lasting: vector.NewArena(r.Memory), Env: r.environment(), Params: r.args.Values}
+	return &oracle{context, r.storage(), map[schema.ID]int64{}}
+}
+
+func (o *oracle) release() {
+	o.Scratch.Release()
+	o.Lasting.Release()
+}
+
+func (o *oracle) Evaluate(e *expr.Expr) (types.Value, error) { return o.Value(e) }
+
+func (o *oracle) Rows(table *schema.Table) float64 {
+	o.sizes[table.ID] = o.storage.Table(table.ID).Rows()
+	return float64(o.sizes[table.ID])
+}
+
+func (o *oracle) Distinct(table *schema.Table, column schema.ColumnID) float64 {
+	return o.storage.Table(table.ID).Distinct(column)
+}
+
+func (o *oracle) Sample(scan *plan.Scan) (rows int, passed []kernel.Mask) {
+	passed = make([]kernel.Mask, len(scan.Filters))
+	columns := expr.Uses(scan.Filters...)
+	sample := o.sample(scan, columns)
+	for i, filter := range scan.Filters {
+		mask := o.Lasting.AllRows(sample.Len)
+		// An error is for the query itself to raise, if a row that it reads has it too.
+		if sample.Len > 0 && o.CompilePredicate([]*expr.Expr{filter}, columns).Refine(sample, mask) == nil {
+			passed[i] = mask
+		}
+	}
+	return sample.Len, passed
+}
+
+// sample takes evenly spaced rows from a few segments, which are evenly spaced
+// in the order they were written. It favours no age of row, nor any distribution.
+func (o *oracle) sample(scan *plan.Scan, columns []*expr.Column) *vector.Batch {
+	const wanted, mostSegments = 2048, 16
+	table := o.storage.Table(scan.Table.ID)
+	var parts []store.Part
+	for _, part := range table.All() {
+		parts = append(parts, part)
+	}
+	slices.SortFunc(parts, func(a, b store.Part) int { return int(int64(a.ID - b.ID)) })
+	rows, step := vector.NewTable(o.Lasting, expr.ColumnTypes(columns), vector.Capacity{}), int(table.Rows()/mostSegments)+1
+	for passed, i := 0, 0; i < len(parts); i++ {
+		part := parts[i]
+		// Each multiple of step that falls in a segment earns it an equal share.
+		shares := (passed+part.Live+step/2)/step - (passed+step/2)/step
+		if passed += part.Live; shares == 0 {
+			continue
+		}
+		all, err := operator.Load(o.Scratch, o.storage, scan, part, columns)
+		if err != nil {
+			break
+		}
+		picked := make([]int32, min(shares*min(wanted/mostSegments, step), part.Rows))
+		for j := range picked {
+			picked[j] = int32(j * part.Rows / len(picked))
+		}
+		rows.Append(o.Scratch, all.Select(o.Scratch, o.Scratch.Pick(picked)))
+	}
+	return rows.Batch(o.Scratch)
+}

@@ -1,0 +1,123 @@
+package session
+
+import (
+	"strconv"
+	"time"
+
+	"mppd/internal/compute"
+	"mppd/internal/compute/operator"
+	"mppd/internal/control/txn"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/function"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+	"mppd/internal/store/segment"
+)
+
+func describeData[S ast.Statement](r *request, s S) (Description, error) { return r.describe(s) }
+
+func init() {
+	register(handler[*ast.Query]{readsDatabase, (*request).query, describeData[*ast.Query]})
+	register(handler[*ast.Insert]{writesDatabase, func(r *request, s *ast.Insert) (string, error) {
+		return r.modify("INSERT 0 ", s)
+	}, describeData[*ast.Insert]})
+	register(handler[*ast.Change]{writesDatabase, func(r *request, s *ast.Change) (string, error) {
+		if s.Set == nil {
+			return r.modify("DELETE ", s)
+		}
+		return r.modify("UPDATE ", s)
+	}, describeData[*ast.Change]})
+}
+
+func counted(tag string, q *operator.Query) string {
+	return tag + strconv.FormatInt(q.Affected.Load(), 10)
+}
+
+func (r *request) query(s *ast.Query) (string, error) {
+	c, err := r.compile(s)
+	if err != nil {
+		return "", err
+	}
+	out, err := r.client.Rows(c.fields)
+	if err != nil {
+		return "", err
+	}
+	q := &operator.Query{}
+	err = r.run(c, q, out)
+	return counted("SELECT ", q), err
+}
+
+func (r *request) modify(tag string, s ast.Statement) (string, error) {
+	c, err := r.lockTarget(func() (*compiled, error) { return r.compile(s) })
+	if err != nil {
+		return "", err
+	}
+	q := &operator.Query{}
+	err = r.run(c, q, nil)
+	return counted(tag, q), err
+}
+
+// lockTarget compiles a statement and locks the table that it writes. It
+// compiles again if the catalog changed while it waited.
+func (r *request) lockTarget(compile func() (*compiled, error)) (*compiled, error) {
+	for {
+		c, err := compile()
+		if err != nil || c.steps.Write() == nil {
+			return c, err
+		}
+		write, mode := c.steps.Write(), txn.Shared
+		if write.RowID != nil {
+			mode = txn.Update
+			r.txn.Claim(write.Table.ID)
+		}
+		if err := r.lock(r.catalog().RelationKey(write.Table.Object), mode); err != nil {
+			return nil, err
+		}
+		if c.catalog == r.txn.View().CatalogVersion() {
+			return c, nil
+		}
+	}
+}
+
+// run runs steps on the transaction's view, and applies what they write to it.
+func (r *request) run(c *compiled, q *operator.Query, out compute.Client) error {
+	view := r.txn.View()
+	r.Store.PinAgain(view) // a suspended portal outlives the statement's turn
+	defer r.Store.Unpin(view)
+	q.Storage, q.Env, q.Params = r.storage(), r.environment(), r.args.Values
+	write := c.steps.Write()
+	if write == nil {
+		return r.Cluster.Run(r.ctx, c.steps, q, out)
+	}
+	q.Writer = r.Store.NewWriter(write.Table)
+	if err := r.Cluster.Run(r.ctx, c.steps, q, nil); err != nil {
+		q.Writer.Abort()
+		return err
+	}
+	changes, err := q.Writer.Finish(view.Table(write.Table.ID))
+	if err != nil {
+		return err
+	}
+	return r.txn.Apply(changes...)
+}
+
+func (s *Session) environment() *function.Environment {
+	const nanosecondsPerTick = 100
+	return &function.Environment{
+		Now: time.Now().UnixNano() / nanosecondsPerTick, Database: s.database.Name, User: s.login.Name,
+		SessionID: s.id, Version: "PostgreSQL " + protocolVersion + " (mppd " + s.Version + ")",
+	}
+}
+
+// storage is the operator.Storage of one snapshot.
+type storage struct {
+	*store.Snapshot
+	store *store.Store
+}
+
+func (s *Session) storage() storage { return storage{s.txn.View(), s.Store} }
+
+func (s storage) Column(scratch *vector.Arena, seg *segment.Segment, c schema.Column) (*segment.Column, error) {
+	return s.store.Column(scratch, seg, c)
+}

@@ -1,0 +1,131 @@
+// Package txn is transactions and their locks.
+//
+// A transaction is a list of changes that only it can see: its view is a
+// snapshot of the store with that list applied. So readers never wait, DDL
+// rolls back like anything else, and committing is handing the list to the store.
+package txn
+
+import (
+	"context"
+	"slices"
+
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+)
+
+// Txn is a transaction. One goroutine uses it at a time.
+type Txn struct {
+	store *store.Store
+	locks *Locks
+	// KeepsSnapshot makes the first snapshot last for the whole transaction. Set it before the first Refresh.
+	KeepsSnapshot bool
+
+	owner      Owner
+	claims     map[schema.ID]func()
+	base, view *store.Snapshot
+	changes    []store.Change
+}
+
+// Begin starts a transaction.
+func Begin(s *store.Store, locks *Locks) *Txn { return &Txn{store: s, locks: locks} }
+
+// View returns what the transaction sees, as of the last Refresh. Before the first it is nil.
+func (t *Txn) View() *store.Snapshot { return t.view }
+
+// Refresh brings the view up to date with other transactions' commits, unless the snapshot is being kept.
+func (t *Txn) Refresh() {
+	switch {
+	case t.base == nil && t.KeepsSnapshot:
+		t.Claim(store.AllTables) // a merge must not look like a conflict
+	case t.base == nil:
+	case t.KeepsSnapshot || t.base == t.store.Latest():
+		return
+	default:
+		t.store.Unpin(t.base)
+	}
+	if t.base = t.store.Pin(); len(t.changes) == 0 {
+		t.view = t.base
+	} else {
+		t.view = t.base.With(t.changes)
+	}
+}
+
+// Current returns the latest commits with the transaction's changes, whether or not it may see them.
+func (t *Txn) Current() *store.Snapshot { return t.store.Latest().With(t.changes) }
+
+// Claim keeps background merges away from a table until the transaction ends. Refresh after it.
+func (t *Txn) Claim(table schema.ID) {
+	if t.claims == nil {
+		t.claims = map[schema.ID]func(){}
+	}
+	if t.claims[table] == nil {
+		t.claims[table] = t.store.Claim(table)
+	}
+}
+
+// Lock locks the definition under a catalog key until the transaction ends, and refreshes the view.
+func (t *Txn) Lock(ctx context.Context, key string, mode Mode) error {
+	if err := t.locks.Acquire(ctx, &t.owner, key, mode); err != nil {
+		return err
+	}
+	if t.Refresh(); t.KeepsSnapshot && t.store.Latest().Entry(key) != t.base.Entry(key) {
+		return conflict("an object")
+	}
+	return nil
+}
+
+func conflict(what string) error {
+	return sqlerr.New(sqlerr.SerializationFailure, "another transaction has changed %s since this one's snapshot", what).
+		Hint("Roll back, and run the transaction again.")
+}
+
+// Apply adds changes, which it takes over even if it fails.
+func (t *Txn) Apply(changes ...store.Change) error {
+	if t.KeepsSnapshot && t.clashes(changes) {
+		t.store.Discard(changes)
+		return conflict("these rows")
+	}
+	t.changes, t.view = append(t.changes, changes...), t.view.With(changes)
+	return nil
+}
+
+// clashes reports whether some of the rows that changes delete have been deleted by others.
+func (t *Txn) clashes(changes []store.Change) bool {
+	var current *store.Snapshot
+	return slices.ContainsFunc(changes, func(c store.Change) bool {
+		if c.Kind != store.DeleteRows {
+			return false
+		} else if current == nil {
+			current = t.Current()
+		}
+		part, exists := current.Table(c.Table).Find(c.Distribution, c.SegmentID)
+		both := slices.Clone(part.Deleted)
+		both.And(c.Rows)
+		return !exists || both.Count() > 0
+	})
+}
+
+// Commit ends the transaction, making its changes durable unless it fails.
+func (t *Txn) Commit() error {
+	defer t.end()
+	if len(t.changes) == 0 {
+		return nil
+	}
+	return t.store.Commit(t.changes)
+}
+
+// Rollback ends the transaction and forgets its changes.
+func (t *Txn) Rollback() {
+	t.store.Discard(t.changes)
+	t.end()
+}
+
+func (t *Txn) end() {
+	for _, release := range t.claims {
+		release()
+	}
+	if t.locks.Release(&t.owner); t.base != nil {
+		t.store.Unpin(t.base)
+	}
+}

@@ -1,0 +1,224 @@
+package calendar
+
+import (
+	"bytes"
+	"errors"
+	"time"
+)
+
+// Why Parse fails.
+var (
+	ErrSyntax = errors.New("not a date or time")
+	ErrRange  = errors.New("a field is out of range")
+)
+
+// Moment is a date and time as it was written.
+type Moment struct {
+	Days   int64 // Day1900 if only a time was given
+	Clock  int64
+	Offset int64 // minutes east of UTC
+}
+
+// Ticks returns the local date and time.
+func (m Moment) Ticks() int64 { return m.Days*Day + m.Clock }
+
+// Parse reads a date, a time or both. Dates are 2015-01-31, 20150131,
+// 01/31/2015 (month first), Jan 31 2015 or 31 January 2015. A time may end in
+// AM or PM, and either in Z or an offset.
+func Parse(text []byte) (Moment, error) {
+	if days, ok := parseISODate(text); ok {
+		return Moment{Days: days}, nil
+	}
+	s := scanner{rest: bytes.TrimSpace(text)}
+	m := Moment{Days: Day1900}
+	if !s.atClock() {
+		m.Days = s.date()
+		if !s.word("t") {
+			s.skip(" ,")
+		}
+	}
+	if s.atClock() {
+		m.Clock = s.clock()
+	}
+	m.Offset = s.offset()
+	if len(s.rest) > 0 {
+		s.fail(ErrSyntax)
+	}
+	return m, s.err
+}
+
+// parseISODate is the short way through for the form that most files use.
+func parseISODate(t []byte) (int64, bool) {
+	if len(t) != 10 || t[4] != '-' || t[7] != '-' ||
+		max(t[0]-'0', t[1]-'0', t[2]-'0', t[3]-'0', t[5]-'0', t[6]-'0', t[8]-'0', t[9]-'0') > 9 {
+		return 0, false
+	}
+	pair := func(i int) int { return int(t[i]-'0')*10 + int(t[i+1]-'0') }
+	return validDays(pair(0)*100+pair(2), pair(5), pair(8))
+}
+
+func validDays(year, month, day int) (int64, bool) {
+	ok := 1 <= year && year <= 9999 && 1 <= month && month <= 12 && 1 <= day && day <= MonthLength(year, month)
+	return Days(year, month, day), ok
+}
+
+type scanner struct {
+	rest []byte
+	err  error
+}
+
+type number struct{ value, digits int }
+
+func (s *scanner) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+func (s *scanner) skip(chars string) { s.rest = bytes.TrimLeft(s.rest, chars) }
+
+func (s *scanner) char(c byte) bool {
+	ok := len(s.rest) > 0 && s.rest[0] == c
+	if ok {
+		s.rest = s.rest[1:]
+	}
+	return ok
+}
+
+func (s *scanner) word(w string) bool {
+	ok := len(s.rest) >= len(w) && bytes.EqualFold(s.rest[:len(w)], []byte(w))
+	if ok {
+		s.rest = s.rest[len(w):]
+	}
+	return ok
+}
+
+func (s *scanner) number() (n number) {
+	const most = 12
+	for n.digits < min(len(s.rest), most) && s.rest[n.digits]-'0' <= 9 {
+		n = number{n.value*10 + int(s.rest[n.digits]-'0'), n.digits + 1}
+	}
+	if s.rest = s.rest[n.digits:]; n.digits == 0 {
+		s.fail(ErrSyntax)
+	}
+	return n
+}
+
+// monthName returns the month named next, or zero.
+func (s *scanner) monthName() int {
+	if len(s.rest) > 0 && s.rest[0] > '9' {
+		for m := time.January; m <= time.December; m++ {
+			if s.word(m.String()) || s.word(m.String()[:3]) {
+				return int(m)
+			}
+		}
+	}
+	return 0
+}
+
+func (s *scanner) atClock() bool {
+	ahead := *s
+	if ahead.number().digits == 0 {
+		return false
+	}
+	ahead.skip(" ")
+	return ahead.char(':') || ahead.word("am") || ahead.word("pm")
+}
+
+func (s *scanner) date() int64 {
+	var year, month, day number
+	fields, named := make([]number, 0, 3), 0
+	for i := 0; i < 3 && len(s.rest) > 0; i++ {
+		if i > 0 {
+			s.skip(" ,-/.")
+		}
+		if m := s.monthName(); m > 0 && named == 0 {
+			named = m
+		} else if fields = append(fields, s.number()); fields[0].digits >= 6 {
+			break
+		}
+	}
+	switch {
+	case named > 0 && len(fields) == 1 && fields[0].digits == 4:
+		year, month.value, day.value = fields[0], named, 1
+	case named > 0 && len(fields) == 2:
+		if day, month.value, year = fields[0], named, fields[1]; day.digits == 4 {
+			day, year = year, day
+		}
+	case named == 0 && len(fields) == 1 && (fields[0].digits == 8 || fields[0].digits == 6):
+		all := fields[0]
+		year, month.value, day.value = number{all.value / 10000, all.digits - 4}, all.value/100%100, all.value%100
+	case len(fields) == 1 && fields[0].digits == 4:
+		year, month.value, day.value = fields[0], 1, 1
+	case len(fields) == 3 && fields[0].digits == 4:
+		year, month, day = fields[0], fields[1], fields[2]
+	case len(fields) == 3:
+		month, day, year = fields[0], fields[1], fields[2]
+	default:
+		s.fail(ErrSyntax)
+	}
+	if year.digits <= 2 {
+		year.value = 1950 + (year.value+50)%100
+	}
+	days, ok := validDays(year.value, month.value, day.value)
+	if !ok {
+		s.fail(ErrRange)
+	}
+	return days
+}
+
+func (s *scanner) clock() int64 {
+	hour, minute, second, fraction := s.number().value, 0, 0, int64(0)
+	if s.char(':') {
+		if minute = s.number().value; s.char(':') {
+			second = s.number().value
+		}
+	}
+	if s.char('.') {
+		n := s.number()
+		fraction = int64(n.value) * Second
+		for range n.digits {
+			fraction /= 10
+		}
+	} else if s.char(':') {
+		fraction = int64(s.number().value) * Millisecond
+	}
+	s.skip(" ")
+	switch {
+	case s.word("pm"):
+		if hour < 12 {
+			hour += 12
+		}
+	case s.word("am"):
+		if hour > 12 {
+			s.fail(ErrRange)
+		}
+		hour %= 12
+	}
+	if hour > 23 || minute > 59 || second > 59 || fraction >= Second || fraction < 0 {
+		s.fail(ErrRange)
+	}
+	return int64(hour)*Hour + int64(minute)*Minute + int64(second)*Second + fraction
+}
+
+func (s *scanner) offset() int64 {
+	s.skip(" ")
+	sign := int64(1)
+	if s.char('-') {
+		sign = -1
+	} else if !s.char('+') {
+		_ = s.word("z") || s.word("utc")
+		return 0
+	}
+	first := s.number()
+	hours, minutes := first.value, 0
+	if first.digits == 4 {
+		hours, minutes = hours/100, hours%100
+	} else if s.char(':') {
+		minutes = s.number().value
+	}
+	if minutes > 59 || hours*60+minutes > 14*60 {
+		s.fail(ErrRange)
+	}
+	return sign * int64(hours*60+minutes)
+}

@@ -1,0 +1,171 @@
+// Package collate compares, orders and hashes UTF-8 text.
+//
+// Two texts are equal when their folded forms are: trailing spaces cut, and
+// case or accents removed as the collation says. Linguistic order is by base
+// letter, then accent, then case.
+//
+// Hashes place rows in distributions, so they and the tables behind folding
+// are part of the storage format. The tables are checked in, not taken from
+// the unicode package, which changes with Go's version.
+package collate
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"strings"
+	"unicode/utf8"
+)
+
+// Collation is a set of rules for comparing text.
+type Collation uint8
+
+const (
+	padded Collation = 1 << iota
+	linguistic
+	ignoreCase
+	ignoreAccents
+)
+
+const (
+	// Exact compares every byte, trailing spaces too. Binary types use it.
+	Exact Collation = 0
+	// Binary compares code points.
+	Binary = padded
+	// Default ignores case and respects accents.
+	Default = padded | linguistic | ignoreCase
+	// DefaultName is the name of Default.
+	DefaultName = "SQL_Latin1_General_CP1_CI_AS"
+)
+
+// Lookup finds the collation with a name such as Latin1_General_100_CS_AS.
+func Lookup(name string) (Collation, bool) {
+	name = strings.ToUpper(name)
+	if name == "C" || name == "POSIX" {
+		return Binary, true
+	}
+	options, ok := strings.CutPrefix(strings.TrimPrefix(name, "SQL_"), "LATIN1_GENERAL_")
+	if !ok {
+		return 0, false
+	}
+	var c Collation
+	for option := range strings.SplitSeq(options, "_") {
+		switch option {
+		case "BIN", "BIN2":
+			c |= Binary
+		case "CI":
+			c |= Default
+		case "CS":
+			c |= padded | linguistic
+		case "AI":
+			c |= ignoreAccents
+		case "AS", "KS", "WS", "SC", "UTF8", "100", "140", "CP1", "CP437", "CP850", "CP1250", "CP1251":
+		default:
+			return 0, false
+		}
+	}
+	return c, c&padded != 0
+}
+
+// String returns a name that Lookup maps to c.
+func (c Collation) String() string {
+	if c&linguistic == 0 {
+		return "Latin1_General_100_BIN2"
+	}
+	name := []byte(DefaultName)
+	if !c.IgnoresCase() {
+		name[len(name)-4] = 'S'
+	}
+	if c.IgnoresAccents() {
+		name[len(name)-1] = 'I'
+	}
+	return string(name)
+}
+
+// IgnoresCase reports whether 'a' equals 'A'.
+func (c Collation) IgnoresCase() bool { return c&ignoreCase != 0 }
+
+// IgnoresAccents reports whether 'é' equals 'e'.
+func (c Collation) IgnoresAccents() bool { return c&ignoreAccents != 0 }
+
+// Trim cuts the trailing spaces that comparison ignores.
+func (c Collation) Trim(text []byte) []byte {
+	for c != Exact && len(text) > 0 && text[len(text)-1] == ' ' {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+// Equal reports whether a and b are the same text under c.
+func (c Collation) Equal(a, b []byte) bool {
+	if string(a) == string(b) {
+		return true
+	}
+	a, b = c.Trim(a), c.Trim(b)
+	if c&linguistic == 0 {
+		return string(a) == string(b)
+	}
+	for len(a) > 0 && len(b) > 0 {
+		x, y := c.Next(a), c.Next(b)
+		if x.Rune != y.Rune {
+			return false
+		}
+		a, b = a[x.Size:], b[y.Size:]
+	}
+	return len(a) == len(b)
+}
+
+// Compare orders a and b as their sort keys would.
+func (c Collation) Compare(a, b []byte) int {
+	a, b = c.Trim(a), c.Trim(b)
+	if c&linguistic == 0 {
+		return bytes.Compare(a, b)
+	}
+	for i := range min(len(a), len(b)) {
+		if a[i]|b[i] >= utf8.RuneSelf {
+			break
+		}
+		if x, y := lowerASCII(a[i]), lowerASCII(b[i]); x != y {
+			return cmp.Compare(x, y)
+		}
+	}
+	var x, y [128]byte
+	return bytes.Compare(c.AppendSortKey(x[:0], a), c.AppendSortKey(y[:0], b))
+}
+
+// AppendSortKey writes bytes whose order is the order of text under c.
+//
+//	base letters [0 accented letters, if any] [0 0 letters with case swapped]
+func (c Collation) AppendSortKey(dst, text []byte) []byte {
+	text = c.Trim(text)
+	if c&linguistic == 0 {
+		return append(dst, text...)
+	}
+	start := len(dst)
+	dst = (Default | ignoreAccents).AppendFolded(dst, text)
+	if end := len(dst); !c.IgnoresAccents() && !IsASCII(text) {
+		dst = Default.AppendFolded(append(dst, 0), text)
+		if bytes.Equal(dst[start:end], dst[end+1:]) {
+			dst = dst[:end]
+		}
+	}
+	if !c.IgnoresCase() {
+		dst = append(dst, 0, 0)
+		for _, b := range c.AppendFolded(nil, text) {
+			dst = append(dst, ^b) // lower case has the higher code point, and sorts first
+		}
+	}
+	return dst
+}
+
+// IsASCII reports whether each character of text is one byte.
+func IsASCII(text []byte) bool {
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		seen |= binary.LittleEndian.Uint64(text)
+	}
+	for _, b := range text {
+		seen |= uint64(b)
+	}
+	return seen&highBits == 0
+}

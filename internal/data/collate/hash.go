@@ -1,0 +1,56 @@
+package collate
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+const (
+	highBits = 0x8080808080808080
+	caseBits = 0x2020202020202020
+)
+
+// Hash returns a hash that texts equal under c share.
+func (c Collation) Hash(text []byte) uint64 {
+	text = c.Trim(text)
+	var blur uint64
+	if c.IgnoresCase() {
+		blur = caseBits
+	}
+	hash, seen := hashWords(text, blur)
+	if seen&highBits != 0 && c&(ignoreCase|ignoreAccents) != 0 {
+		var buf [256]byte
+		hash, _ = hashWords(c.AppendFolded(buf[:0], text), blur)
+	}
+	return hash
+}
+
+// hashWords hashes text with the bits of blur set in every word, which folds
+// ASCII letters without a pass of its own. It also returns all words ORed.
+func hashWords(text []byte, blur uint64) (hash, seen uint64) {
+	const k0, k1, k2 = 0x9e3779b97f4a7c15, 0xc2b2ae3d27d4eb4f, 0xd6e8feb86659fd93
+	le, n := binary.LittleEndian, len(text)
+	hash = k0 * uint64(n+1)
+	var a, b uint64
+	switch {
+	case n > 16:
+		for rest := text; len(rest) > 16; rest = rest[16:] {
+			a, b = le.Uint64(rest), le.Uint64(rest[8:])
+			seen |= a | b
+			hash = foldedProduct((a|blur)^k1, (b|blur)^hash)
+		}
+		a, b = le.Uint64(text[n-16:]), le.Uint64(text[n-8:])
+	case n >= 8:
+		a, b = le.Uint64(text), le.Uint64(text[n-8:])
+	case n >= 4:
+		a, b = uint64(le.Uint32(text)), uint64(le.Uint32(text[n-4:]))
+	case n > 0:
+		a = uint64(text[0]) | uint64(text[n/2])<<8 | uint64(text[n-1])<<16
+	}
+	return foldedProduct(foldedProduct((a|blur)^k1, (b|blur)^hash), k2), seen | a | b
+}
+
+func foldedProduct(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a, b)
+	return hi ^ lo
+}

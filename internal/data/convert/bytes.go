@@ -1,0 +1,142 @@
+package convert
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+func (j *job) toText() *vector.Vector {
+	text := j.in
+	if !j.From.IsText() {
+		text = Print(j.arena, j.in, castPrinter(j.in, j.From, j.To))
+	}
+	if !text.ASCII && (j.Mode == Input || j.From.IsBinary()) {
+		for i := range text.Len {
+			if !utf8.Valid(text.Bytes(i)) {
+				j.fail(i, notUTF8)
+			}
+		}
+	}
+	return j.resize(text, ' ')
+}
+
+// resize cuts or pads each row to the target's length.
+func (j *job) resize(v *vector.Vector, pad byte) *vector.Vector {
+	length, bytewise := j.To.Length, v.ASCII || j.To.IsBinary()
+	if length == 0 {
+		return v
+	}
+	mayCut := j.Mode <= Try && (!j.From.IsNumber() || j.To.IsBinary())
+	out := vector.NewSpans(j.arena, v, v.Len)
+	for i, start := range v.Starts {
+		row := v.Bytes(i)
+		keep := vector.CharOffset(row, int64(length), bytewise)
+		if keep < len(row) && !mayCut && (pad != ' ' || len(bytes.TrimLeft(row[keep:], " ")) > 0) {
+			j.fail(i, tooLong)
+		}
+		out.Starts[i], out.Ends[i] = start, start+uint32(keep)
+	}
+	if j.To.Kind != types.KindChar && j.To.Kind != types.KindBinary {
+		return out
+	}
+	w, padding := vector.NewTextWriter(j.arena, v.Len, v.Len*length), bytes.Repeat([]byte{pad}, length)
+	for i := range v.Len {
+		row := out.Bytes(i)
+		have := len(row)
+		if !bytewise {
+			have = min(utf8.RuneCount(row), length)
+		}
+		w.End(append(append(w.Room(len(row)+length), row...), padding[have:]...))
+	}
+	return w.Vector()
+}
+
+func (j *job) toBinary() *vector.Vector {
+	in := j.in
+	switch {
+	case j.From.IsInteger():
+		size := integerSize(j.From)
+		if j.To.Kind == types.KindBinary || 0 < j.To.Length && j.To.Length < size {
+			size = j.To.Length // numbers are cut and padded on the left
+		}
+		in = Print(j.arena, in, func(dst []byte, i int) []byte {
+			digits := binary.BigEndian.AppendUint64(nil, uint64(j.in.Ints[i]))[8-min(size, integerSize(j.From)):]
+			return append(append(dst, make([]byte, size-len(digits))...), digits...)
+		})
+	case j.From.Kind == types.KindUUID:
+		in = Print(j.arena, in, func(dst []byte, i int) []byte { return permute(dst, j.in.Bytes(i), &uuidBinaryOrder) })
+	case j.From.IsText() && j.Mode == Input:
+		in = Print(j.arena, in, func(dst []byte, i int) []byte {
+			dst, f := appendUnescaped(dst, j.in.Bytes(i))
+			j.check(i, f)
+			return dst
+		})
+	case j.From.National:
+		in = Print(j.arena, in, func(dst []byte, i int) []byte { return AppendUTF16(dst, j.in.Bytes(i)) })
+	}
+	return j.resize(in, 0)
+}
+
+// appendUnescaped decodes PostgreSQL's text form of bytea: hex after \x, or octal escapes.
+func appendUnescaped(dst, text []byte) ([]byte, failure) {
+	if digits, ok := bytes.CutPrefix(text, []byte(`\x`)); ok {
+		dst, err := hex.AppendDecode(dst, digits)
+		if err != nil {
+			return dst, malformed
+		}
+		return dst, converted
+	}
+	for len(text) > 0 {
+		b, size := text[0], 1
+		if bytes.HasPrefix(text, []byte(`\\`)) {
+			size = 2
+		} else if b == '\\' {
+			code, err := strconv.ParseUint(string(text[1:min(4, len(text))]), 8, 8)
+			if b, size = byte(code), 4; err != nil || len(text) < size {
+				return dst, malformed
+			}
+		}
+		dst, text = append(dst, b), text[size:]
+	}
+	return dst, converted
+}
+
+// AppendUTF16 writes text as the bytes that an nvarchar has in SQL Server.
+func AppendUTF16(dst, text []byte) []byte {
+	var units [2]uint16
+	for _, r := range string(text) {
+		for _, unit := range utf16.AppendRune(units[:0], r) {
+			dst = binary.LittleEndian.AppendUint16(dst, unit)
+		}
+	}
+	return dst
+}
+
+func appendFromUTF16(dst, data []byte) []byte {
+	units := make([]uint16, (len(data)+1)/2)
+	for i, b := range data {
+		units[i/2] |= uint16(b) << (i % 2 * 8)
+	}
+	return append(dst, string(utf16.Decode(units))...)
+}
+
+func integerSize(t types.Type) int { return 1 << max(int(t.Kind)-int(types.KindTinyInt), 0) }
+
+// bigEndian reads the last bytes of data as an integer of type t.
+func bigEndian(data []byte, t types.Type) (x int64) {
+	size := integerSize(t)
+	for _, b := range data[max(len(data)-size, 0):] {
+		x = x<<8 | int64(b)
+	}
+	if spare := 64 - 8*size; size > 1 {
+		x = x << spare >> spare
+	}
+	return x
+}

@@ -1,0 +1,223 @@
+package convert
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"strconv"
+
+	"mppd/internal/data/arith"
+	"mppd/internal/data/calendar"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/data/wide"
+)
+
+func (j *job) toExact() *vector.Vector {
+	if out := j.exactQuickly(); out != nil {
+		return out
+	}
+	read, out := j.exactReader(), vector.NewWides(j.arena, j.in.Len)
+	for i := range out.Wides {
+		if out.Wides[i] = (wide.Int{}); j.in.IsNull(i) {
+			continue
+		}
+		digits, scale, f := read(i)
+		if f == converted {
+			out.Wides[i], f = j.fit(digits, scale)
+		}
+		j.check(i, f)
+	}
+	return out.Narrowed(j.arena)
+}
+
+// exactQuickly handles the common inputs in 64 bits, or returns nil.
+func (j *job) exactQuickly() (out *vector.Vector) {
+	const mostDigits = 18
+	switch {
+	case j.To.Kind == types.KindBit || j.To.Scale > mostDigits:
+	case j.From.IsText():
+		out = parsePlainNumbers(j.arena, j.in, j.To.Scale)
+	case j.From.IsExact() && j.in.Class == types.ClassInt && j.From.Scale <= j.To.Scale:
+		out = arith.Scaled(j.arena, j.in, wide.Pow10(j.To.Scale-j.From.Scale))
+	}
+	if out == nil {
+		return nil
+	}
+	lo, hi := j.To.Range()
+	if out.Min < lo || out.Max > hi {
+		out = out.Bounded(j.arena)
+	}
+	if out.Min < lo || out.Max > hi {
+		return nil
+	}
+	return out
+}
+
+// parsePlainNumbers reads text of the form -123.45 that needs no rounding, or returns nil.
+func parsePlainNumbers(a *vector.Arena, text *vector.Vector, scale int) *vector.Vector {
+	out := vector.NewInts(a, text.Len)
+	for i := range out.Ints {
+		x, ok := parsePlainNumber(text.Bytes(i), scale)
+		if !ok && !text.IsNull(i) {
+			return nil
+		}
+		out.Ints[i] = x
+	}
+	out.Min, out.Max = kernel.MinMax(out.Ints)
+	return out
+}
+
+func parsePlainNumber(text []byte, scale int) (x int64, ok bool) {
+	sign := int64(1)
+	if len(text) > 1 && text[0] == '-' {
+		sign, text = -1, text[1:]
+	}
+	whole, missing := len(text), scale
+	for i, c := range text {
+		switch {
+		case c-'0' <= 9:
+			x = x*10 + int64(c-'0')
+		case c == '.' && whole == len(text) && i > 0 && scale > 0:
+			whole, missing = i, scale-(len(text)-i-1)
+		default:
+			return 0, false
+		}
+	}
+	for range missing {
+		x *= 10
+	}
+	// Nineteen digits cannot wrap past the sign bit and back.
+	if whole == 0 || missing < 0 || whole+scale > 19 || x < 0 {
+		return 0, false
+	}
+	return x * sign, true
+}
+
+// exactReader returns a function that reads a row as digits×10⁻ˢᶜᵃˡᵉ.
+func (j *job) exactReader() func(row int) (wide.Int, int, failure) {
+	switch in := j.in; {
+	case j.From.IsText():
+		return func(i int) (wide.Int, int, failure) { return j.parseExact(bytes.TrimSpace(in.Bytes(i))) }
+	case j.From.IsBinary():
+		return func(i int) (wide.Int, int, failure) { return wide.From(bigEndian(in.Bytes(i), j.To)), 0, converted }
+	case j.From.IsFloat():
+		return func(i int) (wide.Int, int, failure) { return exactOfFloat(in.Floats()[i], j.From) }
+	case j.From.IsTimestamp():
+		return func(i int) (wide.Int, int, failure) { return exactOfFloat(daysSince1900(in.Ints[i]), types.Float) }
+	}
+	return func(i int) (wide.Int, int, failure) { return j.in.Wide(i), j.From.Scale, converted }
+}
+
+func (j *job) parseExact(text []byte) (wide.Int, int, failure) {
+	if j.To.IsMoney() {
+		text = bytes.ReplaceAll(bytes.Replace(text, []byte("$"), nil, 1), []byte(","), nil)
+	}
+	digits, scale, ok := wide.Parse(text)
+	switch {
+	case !ok && j.To.Kind == types.KindBit:
+		switch string(bytes.ToLower(text)) {
+		case "t", "true", "y", "yes", "on":
+			return wide.From(1), 0, converted
+		case "f", "false", "n", "no", "off":
+			return wide.From(0), 0, converted
+		}
+	case ok && !(j.To.IsInteger() && bytes.ContainsAny(text, ".eE")):
+		return digits, scale, converted
+	}
+	return digits, 0, malformed
+}
+
+// exactOfFloat goes by the shortest decimal that identifies f, so 0.1 stays 0.1 at any scale.
+func exactOfFloat(f float64, t types.Type) (wide.Int, int, failure) {
+	if whole := int64(f); math.Abs(f) < 1<<62 && float64(whole) == f {
+		return wide.From(whole), 0, converted
+	}
+	var buf [32]byte
+	digits, scale, _ := wide.Parse(strconv.AppendFloat(buf[:0], f, 'e', -1, floatBits(t)))
+	return digits, scale, converted
+}
+
+func floatBits(t types.Type) int {
+	if t.Kind == types.KindReal {
+		return 32
+	}
+	return 64
+}
+
+func daysSince1900(ticks int64) float64 {
+	return float64(ticks-calendar.Day1900*calendar.Day) / float64(calendar.Day)
+}
+
+// fit brings digits×10⁻ˢᶜᵃˡᵉ to the target's scale and checks its range.
+func (j *job) fit(digits wide.Int, scale int) (wide.Int, failure) {
+	if j.To.Kind == types.KindBit {
+		return wide.From(int64(kernel.Bit(!digits.IsZero()))), converted
+	}
+	if rounds := j.From.IsMoney() || j.From.IsTimestamp(); j.To.IsInteger() && scale > 0 && !rounds {
+		digits, _ = digits.QuoRem(wide.Pow10(min(scale, wide.MaxDigits)))
+		scale = 0
+	}
+	out, ok := digits.Shift(j.To.Scale - scale)
+	switch {
+	case ok && j.To.Holds(out):
+		return out, converted
+	case j.Mode == Saturate:
+		out, _ = wide.Pow10(wide.MaxDigits).Mul(wide.From(int64(digits.Sign())))
+		return out, converted
+	}
+	return wide.Int{}, outOfRange
+}
+
+func (j *job) toFloat() *vector.Vector {
+	in, out := j.in, vector.NewFloats(j.arena, j.in.Len)
+	values := out.Floats()
+	const exactInFloat = 1 << 53
+	switch {
+	case j.From.IsFloat():
+		copy(values, in.Floats())
+	case j.From.IsText():
+		for i := range values {
+			if values[i] = 0; !in.IsNull(i) {
+				values[i] = j.parseFloat(i)
+			}
+		}
+	case j.From.IsTimestamp():
+		for i, ticks := range in.Ints {
+			values[i] = daysSince1900(ticks)
+		}
+	case in.Class == types.ClassInt && (j.From.Scale == 0 || j.From.Scale <= 22 && -exactInFloat <= in.Min && in.Max <= exactInFloat):
+		unit := math.Pow10(j.From.Scale)
+		for i, x := range in.Ints {
+			values[i] = float64(x) / unit
+		}
+	default:
+		for i := range values {
+			values[i] = in.Wide(i).Float(j.From.Scale)
+		}
+	}
+	if j.To.Kind == types.KindReal {
+		for i, f := range values {
+			if values[i] = float64(float32(f)); math.IsInf(values[i], 0) {
+				values[i] = 0
+				j.fail(i, outOfRange)
+			}
+		}
+	}
+	return out
+}
+
+func (j *job) parseFloat(row int) float64 {
+	text := bytes.TrimSpace(j.in.Bytes(row))
+	f, err := strconv.ParseFloat(string(text), 64)
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		j.fail(row, outOfRange)
+	case err != nil || math.IsNaN(f) || math.IsInf(f, 0) || bytes.ContainsAny(text, "xX_"):
+		j.fail(row, malformed)
+	default:
+		return f
+	}
+	return 0
+}

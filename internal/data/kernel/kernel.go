@@ -1,0 +1,92 @@
+// Package kernel holds the innermost loops: filters, unpacking, arithmetic and
+// sums over slices of integers.
+//
+// Each kernel has one plain version. Where the processor has AVX-512, a
+// generated routine takes the leading whole blocks of 64 rows and the plain
+// version finishes the tail, so the two run side by side on every input.
+//
+// Callers own all buffers, and arithmetic wraps: overflow is ruled out
+// beforehand, from the ranges of the operands.
+package kernel
+
+import (
+	"math"
+	"unsafe"
+)
+
+//go:generate go run -C asm . -out ../avx512_amd64.s -stubs ../avx512_amd64.go -pkg kernel
+
+// block is the number of rows in a word of a Mask.
+const block = 64
+
+// Packed is a run of integers, each stored as its distance from Base in 1, 2
+// or 4 bytes, or whole in 8 with no base.
+type Packed struct {
+	Data  []byte
+	Width int
+	Base  int64
+}
+
+type lane interface {
+	uint8 | uint16 | uint32 | int64
+}
+
+// Reinterpret views a slice as one of another element type. Neither may hold pointers.
+func Reinterpret[To, From any](s []From) []To {
+	var to To
+	var from From
+	n := uintptr(len(s)) * unsafe.Sizeof(from) / unsafe.Sizeof(to)
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), n)
+}
+
+// Whole views plain integers as packed ones.
+func Whole(values []int64) Packed { return Packed{Data: Reinterpret[byte](values), Width: 8} }
+
+// Pack copies values, which lie between lo and hi, at their narrowest width.
+func Pack(values []int64, lo, hi int64) Packed {
+	switch span := uint64(hi - lo); {
+	case span <= math.MaxUint8:
+		return Packed{narrow[uint8](values, lo), 1, lo}
+	case span <= math.MaxUint16:
+		return Packed{narrow[uint16](values, lo), 2, lo}
+	case span <= math.MaxUint32:
+		return Packed{narrow[uint32](values, lo), 4, lo}
+	}
+	return Packed{narrow[int64](values, 0), 8, 0}
+}
+
+func narrow[T lane](values []int64, base int64) []byte {
+	out := make([]T, len(values))
+	for i, x := range values {
+		out[i] = T(x - base)
+	}
+	return Reinterpret[byte](out)
+}
+
+// Len counts the integers.
+func (p Packed) Len() int { return len(p.Data) / p.Width }
+
+// Slice returns the integers from one position up to another.
+func (p Packed) Slice(from, to int) Packed {
+	p.Data = p.Data[from*p.Width : to*p.Width]
+	return p
+}
+
+// clip turns a range of values into a range of stored distances, as its start and span.
+func (p Packed) clip(lo, hi int64) (start int64, span uint64, ok bool) {
+	if p.Width < 8 {
+		lo = max(lo, p.Base)
+		if most := uint64(1)<<(8*p.Width) - 1; lo <= hi && uint64(hi-p.Base) > most {
+			hi = p.Base + int64(most)
+		}
+	}
+	return lo - p.Base, uint64(hi - lo), lo <= hi
+}
+
+// Bit returns 1 for true and 0 for false, without a branch.
+func Bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

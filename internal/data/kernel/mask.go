@@ -1,0 +1,116 @@
+package kernel
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// Mask has one bit for each row. Bits past the last row are zero.
+type Mask []uint64
+
+// MaskWords returns the length of a mask of n rows.
+func MaskWords(n int) int { return (n + block - 1) / block }
+
+// Has reports whether row i is set.
+func (m Mask) Has(i int) bool { return m[i>>6]>>(i&63)&1 != 0 }
+
+// Set sets row i.
+func (m Mask) Set(i int) { m[i>>6] |= 1 << (i & 63) }
+
+// SetIf sets row i if b holds, without a branch.
+func (m Mask) SetIf(i int, b bool) { m[i>>6] |= uint64(Bit(b)) << (i & 63) }
+
+// Fill sets all of n rows.
+func (m Mask) Fill(n int) {
+	clear(m)
+	m.Not(n)
+}
+
+// Not flips all of n rows.
+func (m Mask) Not(n int) {
+	for i := range m {
+		m[i] = ^m[i]
+	}
+	if n%block != 0 {
+		m[len(m)-1] &= 1<<(n%block) - 1
+	}
+}
+
+// And keeps the rows that other has too.
+func (m Mask) And(other Mask) {
+	for i, w := range other[:len(m)] {
+		m[i] &= w
+	}
+}
+
+// AndNot drops the rows that other has.
+func (m Mask) AndNot(other Mask) {
+	for i, w := range other[:len(m)] {
+		m[i] &^= w
+	}
+}
+
+// Or adds the rows that other has.
+func (m Mask) Or(other Mask) {
+	for i, w := range other[:len(m)] {
+		m[i] |= w
+	}
+}
+
+// Count counts the rows that are set.
+func (m Mask) Count() (n int) {
+	for _, w := range m {
+		n += bits.OnesCount64(w)
+	}
+	return n
+}
+
+// All yields the rows that are set, in order.
+func (m Mask) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, w := range m {
+			for ; w != 0; w &= w - 1 {
+				if !yield(i*block + bits.TrailingZeros64(w)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Rows lists the rows that are set in dst, whose length is m.Count().
+func (m Mask) Rows(dst []int32) {
+	if simdRows(dst, m) {
+		return
+	}
+	n := 0
+	for row := range m.All() {
+		dst[n] = int32(row)
+		n++
+	}
+}
+
+// Keep drops rows by rank: the i-th row that is set stays if ranks has i.
+func (m Mask) Keep(ranks Mask) {
+	rank := 0
+	for i, w := range m {
+		if w == 0 {
+			continue
+		}
+		at, shift := rank>>6, rank&63
+		window := ranks[at] >> shift
+		if at+1 < len(ranks) {
+			window |= ranks[at+1] << 1 << (63 - shift)
+		}
+		m[i] = deposit(window, w)
+		rank += bits.OnesCount64(w)
+	}
+}
+
+// depositPlain spreads the low bits of source over the set bits of places.
+func depositPlain(source, places uint64) (out uint64) {
+	for ; places != 0; places, source = places&(places-1), source>>1 {
+		out |= places & -places & -(source & 1)
+	}
+	return out
+}

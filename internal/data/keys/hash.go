@@ -1,0 +1,64 @@
+package keys
+
+import (
+	"math/bits"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+// Hashes decide which distribution stores a row. They are part of the storage format.
+const nullHash = 0x2545f4914f6cdd1d
+
+// Mix scrambles the bits of x, one to one.
+func Mix(x uint64) uint64 {
+	const k = 0xd6e8feb86659fd93
+	x = (x ^ x>>32) * k
+	x = (x ^ x>>32) * k
+	return x ^ x>>32
+}
+
+// Hash returns a hash of each row of some columns. Rows that Same finds alike
+// hash alike, across all types that are types.Comparable.
+func Hash(a *vector.Arena, columns []*vector.Vector, ts []types.Type) []uint64 {
+	hashes := HashColumn(a, columns[0], ts[0])
+	for c := 1; c < len(columns); c++ {
+		for i, h := range HashColumn(a, columns[c], ts[c]) {
+			hashes[i] = bits.RotateLeft64(hashes[i]*0x9e3779b97f4a7c15, 29) ^ h
+		}
+	}
+	return hashes
+}
+
+// HashColumn is Hash of one column.
+func HashColumn(a *vector.Arena, v *vector.Vector, t types.Type) []uint64 {
+	hashes := vector.Make[uint64](a, v.Len)
+	if v.Dict != nil && v.Dict.Len < v.Len {
+		kernel.Gather(hashes, HashColumn(a, v.Dict, t), v.Unpacked(a).Ints)
+		return hashes
+	}
+	switch v = Normal(a, v, t); v.Class {
+	case types.ClassBytes:
+		for i := range hashes {
+			hashes[i] = t.Collation.Hash(v.Bytes(i))
+		}
+	case types.ClassWide:
+		for i, w := range v.Wides {
+			hashes[i] = Mix(w.Lo ^ Mix(uint64(w.Hi-int64(w.Lo)>>63))) // as ClassInt would, if it fits
+		}
+	default:
+		for i, x := range v.Ints[:len(hashes)] {
+			hashes[i] = Mix(uint64(x))
+		}
+	}
+	for i, null := range v.Nulls {
+		if null {
+			hashes[i] = nullHash
+		}
+	}
+	return hashes
+}
+
+// Distribution maps a hash to one of n distributions.
+func Distribution(hash uint64, n int) int { return int(hash >> 32 * uint64(n) >> 32) }

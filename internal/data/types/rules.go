@@ -1,0 +1,140 @@
+package types
+
+import (
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/wide"
+)
+
+// DefaultScale is the scale of a decimal that was declared without one.
+const DefaultScale = 10
+
+// Castable reports whether CAST converts between the types.
+func Castable(from, to Type) bool {
+	switch {
+	case Assignable(from, to):
+		return true
+	case from.IsBinary():
+		return to.IsInteger()
+	case to.IsBinary():
+		return from.IsInteger()
+	}
+	return from.countsDays() && to.IsNumber()
+}
+
+// Assignable reports whether from converts to to without a CAST.
+func Assignable(from, to Type) bool {
+	switch {
+	case from.IsUnknown() || from.Kind == to.Kind || from.IsText() || to.IsText():
+		return true
+	case from.IsNumber():
+		return to.IsNumber() || to.countsDays()
+	case from.IsTemporal() && to.IsTemporal():
+		return from.Kind != KindDate && to.Kind != KindDate || from.Kind != KindTime && to.Kind != KindTime
+	}
+	return (from.IsBinary() || from.Kind == KindUUID) && (to.IsBinary() || to.Kind == KindUUID)
+}
+
+// countsDays reports whether t converts to and from a number of days since 1900.
+func (t Type) countsDays() bool { return t.Kind == KindDateTime || t.Kind == KindSmallDateTime }
+
+// Common returns the type that holds the values of both a and b, as CASE and UNION need.
+func Common(a, b Type) (Type, error) {
+	if a.Kind > b.Kind {
+		a, b = b, a
+	}
+	switch {
+	case a.IsUnknown():
+		return b, nil
+	case !Assignable(a, b):
+		return Unknown, sqlerr.New(sqlerr.TypeMismatch, "types %s and %s cannot be matched", a, b).
+			Hint("Convert one of them with CAST.")
+	case a.IsText() && b.IsText() || a.IsBinary() && b.IsBinary():
+		return commonBytes(a, b)
+	case a.IsExact() && b.Kind == KindDecimal:
+		whole := max(a.Precision-a.Scale, b.Precision-b.Scale)
+		scale := min(max(a.Scale, b.Scale), wide.MaxDigits-whole)
+		return Decimal(whole+scale, scale), nil
+	case a.IsTemporal() && b.Kind >= KindDateTime2 || a.Kind == KindTime && b.Kind == KindTime:
+		b.Scale = max(a.Scale, b.Scale)
+	}
+	return b, nil
+}
+
+func commonBytes(a, b Type) (Type, error) {
+	if a.Length == 0 || b.Length == 0 {
+		b = b.Unlimited()
+	} else {
+		b.Length = max(a.Length, b.Length)
+	}
+	b.National = a.National || b.National
+	switch {
+	case a.Strength > b.Strength:
+		b.Collation, b.Strength = a.Collation, a.Strength
+	case a.Strength == b.Strength && a.Strength != Coercible && a.Collation != b.Collation:
+		return Unknown, sqlerr.New(sqlerr.CollationMismatch, "collations %s and %s conflict", a.Collation, b.Collation).
+			Hint("Choose one with a COLLATE clause.")
+	}
+	return b, nil
+}
+
+// Comparable reports whether values of a and b compare and hash alike as they are stored.
+func Comparable(a, b Type) bool {
+	switch {
+	case a.IsExact() && b.IsExact():
+		return a.Scale == b.Scale
+	case a.IsText() && b.IsText():
+		return a.Collation == b.Collation
+	}
+	return a.Kind == b.Kind || a.IsFloat() && b.IsFloat() || a.IsTimestamp() && b.IsTimestamp() || a.IsBinary() && b.IsBinary()
+}
+
+// Operator is an arithmetic operator.
+type Operator byte
+
+// The operators, by their spelling.
+const (
+	Add      Operator = '+'
+	Subtract Operator = '-'
+	Multiply Operator = '*'
+	Divide   Operator = '/'
+	Modulo   Operator = '%'
+)
+
+// Arithmetic returns the type of a op b for two numbers, by the rules of T-SQL.
+func Arithmetic(op Operator, a, b Type) Type {
+	higher := a
+	if b.Kind > a.Kind {
+		higher = b
+	}
+	if higher.Kind == KindBit {
+		return Int
+	}
+	if higher.Kind != KindDecimal {
+		return higher
+	}
+	wholeA, wholeB := a.Precision-a.Scale, b.Precision-b.Scale
+	var whole, scale int
+	switch op {
+	case Add, Subtract:
+		whole, scale = max(wholeA, wholeB), max(a.Scale, b.Scale)
+		return Decimal(min(whole+scale+1, wide.MaxDigits), min(scale, wide.MaxDigits-whole))
+	case Modulo:
+		whole, scale = min(wholeA, wholeB), max(a.Scale, b.Scale)
+	case Multiply:
+		whole, scale = wholeA+wholeB+1, a.Scale+b.Scale
+	case Divide:
+		whole, scale = wholeA+b.Scale, max(6, a.Scale+b.Precision+1)
+	}
+	scale = min(scale, max(wide.MaxDigits-whole, 6))
+	return Decimal(min(whole+scale, wide.MaxDigits), scale)
+}
+
+// DecimalOf returns the narrowest decimal that holds digits×10⁻ˢᶜᵃˡᵉ, and the value in it.
+func DecimalOf(digits wide.Int, scale int) (Type, Value, error) {
+	kept := min(max(scale, 0), wide.MaxDigits)
+	digits, ok := digits.Shift(kept - scale)
+	if !ok || !digits.FitsDigits(wide.MaxDigits) {
+		return Unknown, Null, sqlerr.New(sqlerr.OutOfRange, "a number has more than %d digits", wide.MaxDigits)
+	}
+	return Decimal(max(digits.Digits(), kept), kept), Value{Number: digits}, nil
+}

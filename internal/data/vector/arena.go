@@ -1,0 +1,176 @@
+package vector
+
+import (
+	"slices"
+	"sync"
+	"unsafe"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/memory"
+)
+
+// Arena allocates vectors and buffers by moving a pointer, and frees them all
+// at once. One goroutine uses it at a time. A nil Arena allocates on the heap.
+type Arena struct {
+	pool  *memory.Pool
+	slabs [][]byte
+	top   cursor
+
+	vectors    stack[Vector]
+	columns    stack[Column]
+	selections stack[Selection]
+	batches    stack[Batch]
+}
+
+// cursor is a place in a list of chunks.
+type cursor struct{ chunk, used int }
+
+var idleArenas = sync.Pool{New: func() any { return new(Arena) }}
+
+// NewArena returns an arena that draws on pool.
+func NewArena(pool *memory.Pool) *Arena {
+	a, _ := idleArenas.Get().(*Arena)
+	a.pool = pool
+	return a
+}
+
+// Release frees everything, and the arena too.
+func (a *Arena) Release() {
+	for _, slab := range slices.Backward(a.slabs) {
+		a.pool.Put(slab)
+	}
+	clear(a.slabs)
+	a.slabs, a.pool = a.slabs[:0], nil
+	a.Rewind(Mark{})
+	idleArenas.Put(a)
+}
+
+// Mark is a moment in an arena's life. The zero Mark is its start.
+type Mark struct{ bytes, vectors, columns, selections, batches cursor }
+
+// Mark notes the present moment.
+func (a *Arena) Mark() Mark {
+	return Mark{a.top, a.vectors.top, a.columns.top, a.selections.top, a.batches.top}
+}
+
+// Rewind frees what was allocated since m.
+func (a *Arena) Rewind(m Mark) {
+	a.top, a.vectors.top, a.columns.top, a.selections.top, a.batches.top = m.bytes, m.vectors, m.columns, m.selections, m.batches
+}
+
+func (a *Arena) alloc(size int) unsafe.Pointer {
+	// The spare line keeps equal-sized buffers from falling on the same cache sets.
+	const line = 64
+	size = (size+line-1)&^(line-1) + line
+	if a.top.chunk == len(a.slabs) || a.top.used+size > len(a.slabs[a.top.chunk]) {
+		a.nextSlab(size)
+	}
+	p := unsafe.Pointer(&a.slabs[a.top.chunk][a.top.used])
+	a.top.used += size
+	return p
+}
+
+func (a *Arena) nextSlab(size int) {
+	const smallest, doublings = 32 << 10, 5
+	if a.top.used > 0 {
+		a.top = cursor{chunk: a.top.chunk + 1}
+	}
+	i := a.top.chunk
+	if i < len(a.slabs) && len(a.slabs[i]) >= size {
+		return
+	}
+	slab := a.pool.Get(max(size, smallest<<min(i, doublings)))
+	if i == len(a.slabs) {
+		a.slabs = append(a.slabs, slab)
+		return
+	}
+	a.pool.Put(a.slabs[i])
+	a.slabs[i] = slab
+}
+
+// Make returns n elements with arbitrary contents. T must hold no pointers.
+func Make[T any](a *Arena, n int) []T {
+	if a == nil {
+		return make([]T, n)
+	}
+	var element T
+	return unsafe.Slice((*T)(a.alloc(n*int(unsafe.Sizeof(element)))), n)
+}
+
+// Zeroed is Make with cleared elements.
+func Zeroed[T any](a *Arena, n int) []T {
+	s := Make[T](a, n)
+	clear(s)
+	return s
+}
+
+// Reserve returns s with room for n more elements.
+func Reserve[T any](a *Arena, s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	grown := Make[T](a, max(len(s)+n, 2*cap(s)))
+	return grown[:copy(grown, s)]
+}
+
+// Extend lengthens s by n elements with arbitrary contents, and returns those too.
+func Extend[T any](a *Arena, s []T, n int) (whole, added []T) {
+	whole = Reserve(a, s, n)[:len(s)+n]
+	return whole, whole[len(s):]
+}
+
+// GrowTo lengthens s to n elements, setting the new ones to x.
+func GrowTo[T any](a *Arena, s []T, n int, x T) []T {
+	if n <= len(s) {
+		return s
+	}
+	s, added := Extend(a, s, n-len(s))
+	kernel.Fill(added, x)
+	return s
+}
+
+// Mask returns a mask of n rows with arbitrary contents.
+func (a *Arena) Mask(n int) kernel.Mask { return Make[uint64](a, kernel.MaskWords(n)) }
+
+// NoRows returns a mask of n rows with none set.
+func (a *Arena) NoRows(n int) kernel.Mask { return Zeroed[uint64](a, kernel.MaskWords(n)) }
+
+// AllRows returns a mask of n rows with all set.
+func (a *Arena) AllRows(n int) kernel.Mask {
+	m := a.Mask(n)
+	m.Fill(n)
+	return m
+}
+
+// New returns a vector with the contents of v.
+func (a *Arena) New(v Vector) *Vector {
+	var p *Vector
+	if a == nil {
+		p = new(Vector)
+	} else {
+		p = &a.vectors.take(1)[0]
+	}
+	*p = v
+	return p
+}
+
+// stack is an arena for one type that holds pointers.
+type stack[T any] struct {
+	chunks [][]T
+	top    cursor
+}
+
+func (s *stack[T]) take(n int) []T {
+	const chunkLen = 64
+	if n > chunkLen {
+		return make([]T, n)
+	}
+	if s.top.used+n > chunkLen {
+		s.top = cursor{chunk: s.top.chunk + 1}
+	}
+	if s.top.chunk == len(s.chunks) {
+		s.chunks = append(s.chunks, make([]T, chunkLen))
+	}
+	s.top.used += n
+	return s.chunks[s.top.chunk][s.top.used-n : s.top.used : s.top.used]
+}

@@ -1,0 +1,148 @@
+package vector
+
+import (
+	"math"
+	"unsafe"
+
+	"mppd/internal/data/collate"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+)
+
+// Builder copies rows into one growing flat vector.
+type Builder struct {
+	arena   *Arena
+	v       Vector
+	offsets []uint32
+}
+
+// NewBuilder returns a builder of a class, with room for some rows, in memory from a.
+func NewBuilder(a *Arena, class types.Class, rows int) *Builder {
+	b := &Builder{arena: a, v: Vector{Class: class, ASCII: true, Min: math.MaxInt64, Max: math.MinInt64}}
+	switch class {
+	case types.ClassBytes:
+		b.offsets = Zeroed[uint32](a, rows+1)[:1]
+	case types.ClassWide:
+	default:
+		b.v.Ints = Make[int64](a, rows)[:0]
+	}
+	return b
+}
+
+// Len counts the rows so far.
+func (b *Builder) Len() int { return b.v.Len }
+
+// Vector returns the rows so far. It is valid until the next append; its contents, as long as the arena.
+func (b *Builder) Vector() *Vector {
+	if b.v.Class == types.ClassBytes {
+		b.v.Starts, b.v.Ends = b.offsets[:b.v.Len], b.offsets[1:]
+	}
+	return &b.v
+}
+
+// Append copies the rows of c, using scratch for work.
+func (b *Builder) Append(scratch *Arena, c Column) {
+	v, sel := c.Vector, c.Selection
+	if v.Dict == nil && v.Nulls == nil && v.Class == b.v.Class && v.Class <= types.ClassFloat {
+		b.appendIntegers(v, sel)
+		return
+	}
+	if sel != nil {
+		v = v.Take(scratch, sel)
+	}
+	v = v.Flat(scratch)
+	if v.Nulls != nil {
+		b.v.Nulls = GrowTo(b.arena, b.v.Nulls, b.v.Len+v.Len, false)
+		copy(b.v.Nulls[b.v.Len:], v.Nulls)
+	}
+	switch {
+	case v.Class == types.ClassBytes:
+		b.appendBytes(v)
+	case v.Class == types.ClassWide || b.v.Class == types.ClassWide:
+		b.appendWides(v.Widened(scratch))
+	default:
+		b.appendIntegers(v, nil)
+	}
+}
+
+// AppendValue adds one row of type t.
+func (b *Builder) AppendValue(scratch *Arena, t types.Type, value types.Value) {
+	v := Repeat(scratch, t, value, 1)
+	if value.Null && len(b.v.Ints) > 0 {
+		v.Ints[0], v.Min, v.Max = b.v.Ints[0], b.v.Min, b.v.Max // keeps the bounds tight
+	}
+	b.Append(scratch, Column{Vector: v})
+}
+
+func (b *Builder) appendIntegers(v *Vector, sel *Selection) {
+	var added []int64
+	if sel == nil {
+		b.v.Ints, added = Extend(b.arena, b.v.Ints, v.Len)
+		kernel.Unpack(added, v.Integers())
+	} else {
+		b.v.Ints, added = Extend(b.arena, b.v.Ints, len(sel.Rows))
+		kernel.Select(added, v.Integers(), sel.Rows, sel.Mask)
+	}
+	b.v.Min, b.v.Max = min(b.v.Min, v.Min), max(b.v.Max, v.Max)
+	b.grew(len(added))
+}
+
+func (b *Builder) appendWides(v *Vector) {
+	if b.v.Class != types.ClassWide {
+		b.v.Wides = b.v.Widened(b.arena).Wides
+		b.v.Class, b.v.Ints = types.ClassWide, nil
+	}
+	b.v.Wides = append(Reserve(b.arena, b.v.Wides, v.Len), v.Wides...)
+	b.grew(v.Len)
+}
+
+func (b *Builder) appendBytes(v *Vector) {
+	var offsets []uint32
+	b.offsets, offsets = Extend(b.arena, b.offsets, v.Len)
+	start := len(b.v.Data)
+	end := start
+	for i, from := range v.Starts {
+		end += int(v.Ends[i] - from)
+		offsets[i] = uint32(end)
+	}
+	checkTextSize(end)
+	b.v.Data = Reserve(b.arena, b.v.Data, end-start+shortText)[:end]
+	if v.IsContiguous() {
+		copy(b.v.Data[start:], v.Data[v.Starts[0]:])
+	} else {
+		copySpans(b.v.Data[start:end+shortText], v)
+	}
+	b.v.ASCII = b.v.ASCII && (v.ASCII || collate.IsASCII(b.v.Data[start:]))
+	b.grew(v.Len)
+}
+
+// shortText is the length up to which one fixed-size move beats a call to copy.
+const shortText = 32
+
+// copySpans packs the rows of v into dst, which has shortText bytes to spare.
+func copySpans(dst []byte, v *Vector) {
+	at, ends := 0, v.Ends[:len(v.Starts)]
+	for i, start := range v.Starts {
+		from, size := int(start), int(ends[i]-start)
+		if size <= shortText && from+shortText <= len(v.Data) {
+			*(*[shortText]byte)(unsafe.Pointer(&dst[at])) = *(*[shortText]byte)(unsafe.Pointer(&v.Data[from]))
+		} else {
+			copy(dst[at:], v.Data[from:from+size])
+		}
+		at += size
+	}
+}
+
+func (b *Builder) grew(rows int) {
+	if b.v.Len += rows; b.v.Nulls != nil {
+		b.v.Nulls = GrowTo(b.arena, b.v.Nulls, b.v.Len, false)
+	}
+}
+
+// checkTextSize fails the request, as running out of memory does, when offsets would wrap.
+func checkTextSize(size int) {
+	if size > math.MaxInt32 {
+		panic(sqlerr.New(sqlerr.LimitExceeded, "one column holds more than 2 GiB of text in one step of a query"))
+	}
+}

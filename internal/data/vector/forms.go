@@ -1,0 +1,173 @@
+package vector
+
+import (
+	"math"
+	"slices"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/types"
+	"mppd/internal/data/wide"
+)
+
+// Unpacked returns v with its integers or codes in Ints.
+func (v *Vector) Unpacked(a *Arena) *Vector {
+	if v.Packed.Width == 0 {
+		return v
+	}
+	out := a.New(*v)
+	if out.Packed = (kernel.Packed{}); v.Packed.Width == 8 {
+		out.Ints = kernel.Reinterpret[int64](v.Packed.Data)
+	} else {
+		out.Ints = Make[int64](a, v.Len)
+		kernel.Unpack(out.Ints, v.Packed)
+	}
+	return out
+}
+
+// Flat returns v neither packed nor coded.
+func (v *Vector) Flat(a *Arena) *Vector {
+	if v = v.Unpacked(a); v.Dict == nil {
+		return v
+	}
+	return gather(a, v.Dict, v.Ints)
+}
+
+// Recoded returns the codes of v over another dictionary of the same length.
+func (v *Vector) Recoded(a *Arena, dict *Vector) *Vector {
+	out := a.New(*v)
+	out.Dict, out.Class = dict, dict.Class
+	return out
+}
+
+// Take returns the selected rows of v. A coded vector stays coded.
+func (v *Vector) Take(a *Arena, sel *Selection) *Vector {
+	if v.Dict == nil && (v.Class == types.ClassBytes || v.Class == types.ClassWide) {
+		return gather(a, v, sel.Rows)
+	}
+	out := a.New(Vector{
+		Class: v.Class, Const: v.Const, Len: len(sel.Rows), Nulls: gatherNulls(a, v.Nulls, sel.Rows),
+		Ints: Make[int64](a, len(sel.Rows)), Min: v.Min, Max: v.Max, Dict: v.Dict,
+	})
+	kernel.Select(out.Ints, v.Integers(), sel.Rows, sel.Mask)
+	return out
+}
+
+// gather takes rows of a flat vector. Text is not copied.
+func gather[I kernel.Index](a *Arena, v *Vector, rows []I) (out *Vector) {
+	switch v.Class {
+	case types.ClassBytes:
+		out = NewSpans(a, v, len(rows))
+		starts, ends := out.Starts[:len(rows)], out.Ends[:len(rows)]
+		for i, row := range rows {
+			starts[i], ends[i] = v.Starts[row], v.Ends[row]
+		}
+	case types.ClassWide:
+		out = NewWides(a, len(rows))
+		kernel.Gather(out.Wides, v.Wides, rows)
+	default:
+		out = NewInts(a, len(rows))
+		out.Class, out.Min, out.Max = v.Class, v.Min, v.Max
+		kernel.Gather(out.Ints, v.Ints, rows)
+	}
+	out.Const, out.Nulls = v.Const, gatherNulls(a, v.Nulls, rows)
+	return out
+}
+
+func gatherNulls[I kernel.Index](a *Arena, nulls []bool, rows []I) []bool {
+	if nulls == nil {
+		return nil
+	}
+	out := Make[bool](a, len(rows))
+	kernel.Gather(out, nulls, rows)
+	return TrimNulls(out)
+}
+
+// TrimNulls returns nil if no row is NULL, which lets later kernels skip the check.
+func TrimNulls(nulls []bool) []bool {
+	if !slices.Contains(nulls, true) {
+		return nil
+	}
+	return nulls
+}
+
+// EitherNull returns the rows that are NULL in x or in y.
+func EitherNull(a *Arena, x, y []bool) []bool {
+	if x == nil {
+		return y
+	}
+	if y == nil {
+		return x
+	}
+	out := Make[bool](a, len(x))
+	to, left, right := kernel.Reinterpret[byte](out), kernel.Reinterpret[byte](x), kernel.Reinterpret[byte](y)
+	for i := range to {
+		to[i] = left[i] | right[i]
+	}
+	return out
+}
+
+// NullRows returns the rows of v, in any form, that are NULL.
+func (v *Vector) NullRows(a *Arena) kernel.Mask {
+	mask := a.NoRows(v.Len)
+	switch {
+	case v.Nulls != nil:
+		kernel.IsTrue(mask, v.Nulls)
+	case v.MayHaveNulls():
+		kernel.IsTrue(mask, gatherAll(a, v.Dict.Nulls, v.Unpacked(a).Ints))
+	}
+	return mask
+}
+
+func gatherAll[T any](a *Arena, values []T, rows []int64) []T {
+	out := Make[T](a, len(rows))
+	kernel.Gather(out, values, rows)
+	return out
+}
+
+// Bounded returns a flat vector of ClassInt with the tightest Min and Max.
+func (v *Vector) Bounded(a *Arena) *Vector {
+	out := a.New(*v)
+	out.Min, out.Max = kernel.MinMax(v.Ints)
+	return out
+}
+
+// Extremes returns the least and greatest integer of a flat vector, NULLs
+// aside. If all are NULL, lo is above hi.
+func (v *Vector) Extremes() (lo, hi int64) {
+	if v.Nulls == nil {
+		return kernel.MinMax(v.Ints)
+	}
+	lo, hi = math.MaxInt64, math.MinInt64
+	for i, x := range v.Ints {
+		if !v.Nulls[i] {
+			lo, hi = min(lo, x), max(hi, x)
+		}
+	}
+	return lo, hi
+}
+
+// Widened returns a flat vector of ClassInt or ClassWide in ClassWide.
+func (v *Vector) Widened(a *Arena) *Vector {
+	if v.Class == types.ClassWide {
+		return v
+	}
+	out := NewWides(a, v.Len)
+	out.Nulls = v.Nulls
+	for i, x := range v.Ints {
+		out.Wides[i] = wide.From(x)
+	}
+	return out
+}
+
+// Narrowed returns a vector of wide numbers in ClassInt, if all of them fit.
+func (v *Vector) Narrowed(a *Arena) *Vector {
+	out := NewInts(a, v.Len)
+	out.Nulls = v.Nulls
+	for i, x := range v.Wides {
+		if !x.IsInt64() && !v.IsNull(i) {
+			return v
+		}
+		out.Ints[i] = x.Int64()
+	}
+	return out.Bounded(a)
+}

@@ -1,0 +1,76 @@
+package vector
+
+import "mppd/internal/data/types"
+
+// Table copies batches into one growing set of columns.
+type Table struct {
+	Columns []*Builder
+	Len     int
+}
+
+// Capacity is the room to start a Table with, which spares it growing step by step.
+type Capacity struct {
+	Rows  int
+	Bytes []int // of text in each column, or nil
+}
+
+// Add makes room for the rows of a batch of flat vectors.
+func (c *Capacity) Add(b *Batch) {
+	if c.Rows += b.Len; c.Bytes == nil {
+		c.Bytes = make([]int, len(b.Columns))
+	}
+	for i, column := range b.Columns {
+		c.Bytes[i] += len(column.Vector.Data)
+	}
+}
+
+// NewTable returns an empty table in memory from a.
+func NewTable(a *Arena, columns []types.Type, room Capacity) *Table {
+	t := &Table{Columns: make([]*Builder, len(columns))}
+	for i, column := range columns {
+		if t.Columns[i] = NewBuilder(a, column.Class(), room.Rows); room.Bytes != nil && room.Bytes[i] > 0 {
+			t.Columns[i].v.Data = Make[byte](a, room.Bytes[i]+room.Bytes[i]/16+shortText)[:0]
+		}
+	}
+	return t
+}
+
+// Append copies the rows of b, using scratch for work.
+func (t *Table) Append(scratch *Arena, b *Batch) {
+	mark := scratch.Mark()
+	for i, column := range t.Columns {
+		column.Append(scratch, b.Columns[i])
+		scratch.Rewind(mark)
+	}
+	t.Len += b.Len
+}
+
+// Batch returns all the rows, valid until the next append.
+func (t *Table) Batch(a *Arena) *Batch {
+	b := a.Batch(t.Len, len(t.Columns))
+	for i, column := range t.Columns {
+		b.Columns[i] = Column{Vector: column.Vector()}
+	}
+	return b
+}
+
+// Size returns the bytes that the rows take.
+func (t *Table) Size() (size int) {
+	for _, column := range t.Columns {
+		size += column.Vector().Size()
+	}
+	return size
+}
+
+// Split passes the rows of b to emit, at most BatchRows at a time, and after
+// each call frees what it allocated from a.
+func (b *Batch) Split(a *Arena, emit func(*Batch) error) error {
+	mark := a.Mark()
+	for from := 0; from < b.Len; from += BatchRows {
+		err := emit(b.Slice(a, from, min(from+BatchRows, b.Len)))
+		if a.Rewind(mark); err != nil {
+			return err
+		}
+	}
+	return nil
+}

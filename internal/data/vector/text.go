@@ -1,0 +1,59 @@
+package vector
+
+import "mppd/internal/data/collate"
+
+// TextWriter makes a vector of ClassBytes a row at a time. For each row, call
+// Room, append to what it returns, and pass the result to End.
+type TextWriter struct {
+	arena   *Arena
+	offsets []uint32
+	data    []byte
+}
+
+// NewTextWriter returns a writer of n rows that expects about size bytes in all.
+func NewTextWriter(a *Arena, n, size int) TextWriter {
+	offsets := Make[uint32](a, n+1)
+	offsets[0] = 0
+	return TextWriter{a, offsets[:1], Make[byte](a, size)[:0]}
+}
+
+// Room returns the text so far, with room for size more bytes.
+func (w *TextWriter) Room(size int) []byte {
+	if len(w.data)+size > cap(w.data) {
+		checkTextSize(len(w.data) + size)
+		w.data = Reserve(w.arena, w.data, size)
+	}
+	return w.data
+}
+
+// End finishes a row, given the result of Room with the row appended.
+func (w *TextWriter) End(data []byte) {
+	w.data, w.offsets = data, append(w.offsets, uint32(len(data)))
+}
+
+// Write adds to a row, and leaves it open.
+func (w *TextWriter) Write(part []byte) { w.data = append(w.Room(len(part)), part...) }
+
+// Add writes a row, or the last part of one.
+func (w *TextWriter) Add(row []byte) { w.End(append(w.Room(len(row)), row...)) }
+
+// Vector returns the rows.
+func (w *TextWriter) Vector() *Vector {
+	return OfOffsets(w.arena, w.offsets, w.data, collate.IsASCII(w.data))
+}
+
+// CharOffset returns the byte offset of character n of text, or its length if it has fewer.
+func CharOffset(text []byte, n int64, ascii bool) int {
+	if ascii || n >= int64(len(text)) {
+		return int(min(n, int64(len(text))))
+	}
+	for i, b := range text {
+		if b&0xc0 != 0x80 { // not a continuation byte
+			if n == 0 {
+				return i
+			}
+			n--
+		}
+	}
+	return len(text)
+}

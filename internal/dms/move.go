@@ -1,0 +1,116 @@
+// Package dms moves rows between distributions while a query runs.
+//
+// A Router decides where each row goes, and a Destination takes it there: an
+// Exchange for a later step to read, or a table being written. Shuffles hash
+// exactly as tables do, so shuffled rows meet the stored rows they join with.
+//
+// All nodes share one address space, so rows that every distribution needs
+// are kept once, in partition zero, instead of being copied to each.
+//
+// # Ownership
+//
+// A destination copies the rows it is given and never blocks on a reader:
+// readers run in a later step.
+package dms
+
+import (
+	"sync/atomic"
+
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+// Kind is a way to move rows.
+type Kind uint8
+
+// The kinds of move.
+const (
+	Keep       Kind = iota // each row stays where it is
+	Shuffle                // to the distribution that its key hashes to
+	Trim                   // as Shuffle, of rows that every node has
+	RoundRobin             // evenly over the distributions
+	Broadcast              // to every node
+	Gather                 // to the control node
+	Return                 // to the client
+)
+
+// String gives the name that the move has in Azure SQL Data Warehouse.
+func (k Kind) String() string {
+	return [...]string{"NO_MOVE", "SHUFFLE_MOVE", "TRIM_MOVE", "ROUND_ROBIN_MOVE", "BROADCAST_MOVE", "PARTITION_MOVE", "RETURN"}[k]
+}
+
+// Destination takes rows for a distribution.
+type Destination interface {
+	Append(scratch *vector.Arena, distribution int, rows *vector.Batch) error
+}
+
+// Router sends the rows of one worker.
+type Router struct {
+	Kind          Kind
+	Distributions int
+	Keys          []int // the columns to hash
+	KeyTypes      []types.Type
+	// Turn counts the rows dealt round robin, so that small inserts too spread evenly.
+	Turn *atomic.Uint64
+	To   Destination
+}
+
+// Route sends rows that are now in the distribution from.
+func (r *Router) Route(scratch *vector.Arena, from int, rows *vector.Batch) error {
+	switch {
+	case r.Kind == Keep:
+		return r.To.Append(scratch, from, rows)
+	case r.Kind >= Broadcast || r.Distributions == 1:
+		return r.To.Append(scratch, 0, rows)
+	case r.Kind == RoundRobin:
+		return r.deal(scratch, rows)
+	}
+	return r.shuffle(scratch, rows)
+}
+
+// deal gives each distribution an equal run of rows, which keeps them in order for min/max skipping.
+func (r *Router) deal(scratch *vector.Arena, rows *vector.Batch) error {
+	n := r.Distributions
+	first := int((r.Turn.Add(uint64(rows.Len)) - uint64(rows.Len)) % uint64(n))
+	for i, start := 0, 0; start < rows.Len; i++ {
+		end := start + (rows.Len+n-1-i)/n
+		if err := r.To.Append(scratch, (first+i)%n, rows.Slice(scratch, start, end)); err != nil {
+			return err
+		}
+		start = end
+	}
+	return nil
+}
+
+func (r *Router) shuffle(scratch *vector.Arena, rows *vector.Batch) error {
+	columns := make([]*vector.Vector, len(r.Keys))
+	for i, key := range r.Keys {
+		columns[i] = rows.Fetch(scratch, key)
+	}
+	targets, ends := keys.Hash(scratch, columns, r.KeyTypes), vector.Zeroed[int32](scratch, r.Distributions)
+	for i, hash := range targets {
+		d := keys.Distribution(hash, len(ends))
+		targets[i] = uint64(d)
+		ends[d]++
+	}
+	total := int32(0)
+	for d, count := range ends {
+		ends[d], total = total, total+count
+	}
+	order := vector.Make[int32](scratch, rows.Len)
+	for i, d := range targets {
+		order[ends[d]] = int32(i)
+		ends[d]++
+	}
+	sorted, start := rows.Select(scratch, scratch.Pick(order)), 0
+	for d, end := range ends {
+		if int(end) > start {
+			if err := r.To.Append(scratch, d, sorted.Slice(scratch, start, int(end))); err != nil {
+				return err
+			}
+		}
+		start = int(end)
+	}
+	return nil
+}

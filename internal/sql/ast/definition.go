@@ -1,0 +1,83 @@
+package ast
+
+// ObjectKind is a kind of thing in the catalog, as DROP spells it.
+type ObjectKind string
+
+// The kinds of object.
+const (
+	DatabaseObject ObjectKind = "DATABASE"
+	SchemaObject   ObjectKind = "SCHEMA"
+	TableObject    ObjectKind = "TABLE"
+	ViewObject     ObjectKind = "VIEW"
+)
+
+// CreateTable is CREATE TABLE with column definitions or, for CTAS and SELECT
+// INTO, with a query and perhaps column names.
+type CreateTable struct {
+	Start
+	Name        Name
+	IfNotExists bool
+	Columns     []ColumnDefinition
+	Options     TableOptions
+	ColumnNames []Ident
+	Query       *Query
+}
+
+// ColumnDefinition is one column of CREATE TABLE.
+type ColumnDefinition struct {
+	Name      Ident
+	Type      TypeName
+	Collation Ident
+	NotNull   bool
+	Default   Expr
+	// DefaultText is the source of Default, which is what the catalog keeps.
+	DefaultText string
+}
+
+// TableOptions is the WITH clause of CREATE TABLE.
+type TableOptions struct {
+	HashColumns []Ident
+	Replicate   bool
+}
+
+type (
+	// CreateView is CREATE [OR ALTER] VIEW or ALTER VIEW.
+	CreateView struct {
+		Start
+		Name               Name
+		Columns            []Ident
+		Query              *Query
+		Text               string // the source of Query
+		Replace, MustExist bool
+	}
+	// CreateSchema is CREATE SCHEMA.
+	CreateSchema struct {
+		Start
+		Name        Ident
+		IfNotExists bool
+	}
+	// CreateDatabase is CREATE DATABASE.
+	CreateDatabase struct {
+		Start
+		Name, Collation Ident
+	}
+	// Drop is DROP of some objects of one kind.
+	Drop struct {
+		Start
+		Kind              ObjectKind
+		Names             []Name
+		IfExists, Cascade bool
+	}
+	// Truncate is TRUNCATE TABLE.
+	Truncate struct {
+		Start
+		Tables []Name
+	}
+	// Rename gives a table or view, or with Column set one of a table's columns, another name.
+	Rename struct {
+		Start
+		Object     Name
+		Column, To Ident
+		IfExists   bool
+	}
+)

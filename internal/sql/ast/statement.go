@@ -1,0 +1,117 @@
+package ast
+
+// Statement is anything that a client can run.
+type Statement interface {
+	Node
+	isStatement()
+}
+
+// Start is embedded in each statement but Query, and gives its position.
+type Start struct{ Pos }
+
+func (Start) isStatement()  {}
+func (*Query) isStatement() {}
+
+// Insert is INSERT. Source is nil for DEFAULT VALUES.
+type Insert struct {
+	Start
+	With    []CTE
+	Table   Name
+	Columns []Ident
+	Source  *Query
+}
+
+// Change is UPDATE or, with no Set, DELETE.
+type Change struct {
+	Start
+	With   []CTE
+	Top    Limit
+	Target *Table
+	Set    []Assignment
+	From   Source
+	Where  Expr
+}
+
+// Assignment is one item of SET.
+type Assignment struct {
+	Column Name
+	Value  Expr
+}
+
+// Copy is COPY FROM STDIN, or COPY TO STDOUT of a table or query.
+type Copy struct {
+	Start
+	In      bool
+	Table   Name
+	Columns []Ident
+	Query   *Query
+	Options []Option
+}
+
+// Option is a name, in lower case, with perhaps a value or a list of columns.
+type Option struct {
+	Pos
+	Name     string
+	Value    string
+	HasValue bool
+	Columns  []Ident
+}
+
+// Explain is EXPLAIN [ANALYZE].
+type Explain struct {
+	Start
+	Analyze   bool
+	Statement Statement
+}
+
+// Isolation is how long a transaction keeps a snapshot.
+type Isolation uint8
+
+// The isolation levels.
+const (
+	SessionIsolation Isolation = iota // not stated
+	ReadCommitted
+	Snapshot
+)
+
+// TransactionMode is the options of a transaction.
+type TransactionMode struct {
+	Isolation Isolation
+	ReadOnly  bool
+}
+
+type (
+	// Begin is BEGIN TRANSACTION.
+	Begin struct {
+		Start
+		Mode TransactionMode
+		// Nests says that it was spelt as T-SQL does, so inside a transaction it takes another COMMIT.
+		Nests bool
+	}
+	// Commit is COMMIT.
+	Commit struct{ Start }
+	// Rollback is ROLLBACK.
+	Rollback struct{ Start }
+	// SetTransaction is SET TRANSACTION.
+	SetTransaction struct {
+		Start
+		Mode TransactionMode
+	}
+	// Set changes a setting of the session.
+	Set struct {
+		Start
+		Name      Ident
+		Value     string
+		ToDefault bool
+	}
+	// Show is SHOW.
+	Show struct {
+		Start
+		Name Ident
+	}
+	// Use is USE.
+	Use struct {
+		Start
+		Database Ident
+	}
+)

@@ -1,0 +1,87 @@
+package bind
+
+import (
+	"strings"
+
+	"mppd/internal/data/convert"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function"
+)
+
+func (b *binder) call(k *block, call *ast.Call) *expr.Expr {
+	name := strings.ToUpper(call.Last().Text)
+	if schema := strings.ToLower(call.Qualifier(1)); schema != "" && schema != "pg_catalog" && schema != "sys" {
+		panic(unknownFunction(call.Name))
+	}
+	if f := function.LookupAggregate(name); f != nil {
+		return b.aggregate(k, call, f)
+	}
+	if call.Star || call.Distinct {
+		panic(errorAt(call, sqlerr.WrongObjectType, "%s is not an aggregate", name))
+	}
+	if e := b.conditional(k, name, call); e != nil {
+		return e
+	}
+	f := function.LookupScalar(name)
+	switch {
+	case f == nil:
+		panic(unknownFunction(call.Name))
+	case f.NamesPart && len(call.Args) > 0:
+		return b.builtin(name, call, append([]*expr.Expr{b.datePart(call.Args[0])}, b.exprs(k, call.Args[1:])...)...)
+	}
+	return b.builtin(name, call, b.exprs(k, call.Args)...)
+}
+
+func unknownFunction(name ast.Name) *sqlerr.Error {
+	if function.LookupTable(name.Last().Text) != nil {
+		return sqlerr.Unsupported("%s outside FROM", name).At(name.Offset())
+	}
+	return errorAt(name, sqlerr.UndefinedFunction, "function %s does not exist", name).Suggest(name.Last().Text, function.Names())
+}
+
+// builtin calls a function of the registry.
+func (b *binder) builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Expr {
+	overload, wanted, err := function.LookupScalar(name).Resolve(expr.Types(args))
+	check(at, err)
+	result := overload.Result(wanted)
+	if result.IsText() && result.Strength == types.Coercible {
+		result.Collation = b.text().Collation
+	}
+	return expr.New(expr.Head{Op: expr.OpCall, Type: result, Function: overload}, b.coerceAll(args, wanted, at)...)
+}
+
+func (b *binder) datePart(e ast.Expr) *expr.Expr {
+	var name string
+	switch e := e.(type) {
+	case *ast.ColumnRef:
+		name = e.String()
+	case *ast.Literal:
+		name = e.Text
+	}
+	check(e, function.CheckDatePart(name))
+	return expr.Const(b.text(), types.Value{Bytes: name})
+}
+
+// conditional binds the functions that do not evaluate all their arguments, or returns nil.
+func (b *binder) conditional(k *block, name string, call *ast.Call) *expr.Expr {
+	count, ok := map[string]int{"COALESCE": max(len(call.Args), 1), "ISNULL": 2, "NULLIF": 2, "IIF": 3}[name]
+	switch {
+	case !ok:
+		return nil
+	case len(call.Args) != count:
+		panic(errorAt(call, sqlerr.UndefinedFunction, "%s does not take %d arguments", name, len(call.Args)))
+	case name == "IIF":
+		return b.choose([]*expr.Expr{b.predicate(k, call.Args[0])}, b.exprs(k, call.Args[1:]), call)
+	}
+	args := b.exprs(k, call.Args)
+	switch t := args[0].Type; {
+	case name == "NULLIF":
+		return b.choose([]*expr.Expr{b.compare("=", args[0], args[1], call)}, []*expr.Expr{expr.Const(t, types.Null), args[0]}, call)
+	case name == "ISNULL" && types.Assignable(args[1].Type, t) && !t.IsUnknown():
+		args[1] = b.convert(args[1], t, convert.Explicit, "", call.Args[1])
+	}
+	return b.coalesce(args, call)
+}

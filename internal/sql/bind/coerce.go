@@ -1,0 +1,137 @@
+package bind
+
+import (
+	"slices"
+
+	"mppd/internal/data/convert"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/wide"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/schema"
+)
+
+// convert casts e. It does so at once for a constant, so that a bad one gets an
+// error with a position. A parameter with no type yet takes this one.
+func (b *binder) convert(e *expr.Expr, to types.Type, mode convert.Mode, column string, at ast.Node) *expr.Expr {
+	if e.Op == expr.OpParam && b.params[e.Index].IsUnknown() {
+		b.params[e.Index] = paramType(to)
+	}
+	if e.Type == to {
+		return e
+	}
+	cast := expr.New(expr.Head{Op: expr.OpCast, Type: to, Mode: mode, Target: column}, e)
+	if e.Op != expr.OpConst {
+		return cast
+	}
+	if cast.Conversion().IsNoOp() {
+		return expr.Const(to, e.Value)
+	}
+	value, err := cast.Conversion().Value(e.Value)
+	check(at, err)
+	return expr.Const(to, value)
+}
+
+// paramType is the widest type that is sent on the wire as t is.
+func paramType(t types.Type) types.Type {
+	switch {
+	case t.IsText():
+		return types.Text
+	case t.IsBinary():
+		return types.Varbinary
+	case t.IsTimestamp():
+		return types.DateTime2
+	case t.Kind == types.KindTinyInt:
+		return types.SmallInt
+	case t.Kind == types.KindDecimal || t.IsMoney():
+		return types.Decimal(wide.MaxDigits, types.DefaultScale)
+	case t.Kind == types.KindTime || t.Kind == types.KindDateTimeOffset:
+		t.Scale = types.DateTime2.Scale
+	}
+	return t
+}
+
+// coerce converts e without a CAST having been written.
+func (b *binder) coerce(e *expr.Expr, to types.Type, at ast.Node) *expr.Expr {
+	if !types.Assignable(e.Type, to) {
+		panic(errorAt(at, sqlerr.TypeMismatch, "%s is not converted to %s without a CAST", e.Type, to))
+	}
+	return b.convert(e, to, convert.Explicit, "", at)
+}
+
+func (b *binder) coerceAll(args []*expr.Expr, to []types.Type, at ast.Node) []*expr.Expr {
+	for i, arg := range args {
+		args[i] = b.coerce(arg, to[i], at)
+	}
+	return args
+}
+
+// assign converts e for storing in a column.
+func (b *binder) assign(e *expr.Expr, column schema.Column, at ast.Node) *expr.Expr {
+	if !types.Assignable(e.Type, column.Type) {
+		panic(errorAt(at, sqlerr.TypeMismatch, "column %q is %s, but the value is %s", column.Name, column.Type, e.Type))
+	}
+	if (convert.Cast{From: e.Type, To: column.Type, Mode: convert.Store}).IsNoOp() && types.Comparable(e.Type, column.Type) {
+		return e // left bare, so that the planner can see that it is already distributed
+	}
+	return b.convert(e, column.Type, convert.Store, column.Name, at)
+}
+
+// commonType returns the type of values that meet. It may retype constants among them.
+func commonType(values []*expr.Expr, at ast.Node) (t types.Type) {
+	anyDecimal := slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Kind == types.KindDecimal })
+	for i, e := range values {
+		if anyDecimal {
+			values[i] = asWritten(e)
+		}
+		var err error
+		t, err = types.Common(t, values[i].Type)
+		check(at, err)
+	}
+	return t
+}
+
+// unify converts values, in place, to their common type.
+func (b *binder) unify(values []*expr.Expr, at ast.Node) types.Type {
+	t := commonType(values, at)
+	for i, e := range values {
+		values[i] = b.coerce(e, t, at)
+	}
+	return t
+}
+
+// comparable converts values, in place and no more than it must, until they
+// are types.Comparable. Unlike unify it never loses a digit.
+func (b *binder) comparable(values []*expr.Expr, at ast.Node) []*expr.Expr {
+	t := commonType(values, at)
+	switch {
+	case t.IsUnknown():
+		t = b.text()
+	case t.IsText() || t.IsBinary():
+		t = t.Unlimited()
+	case t.Kind == types.KindTime || t.Kind >= types.KindDateTime2:
+		t.Scale = types.DateTime2.Scale
+	case t.IsExact():
+		for _, e := range values {
+			if e.Type.IsExact() {
+				t.Scale = max(t.Scale, e.Type.Scale)
+			}
+		}
+	}
+	for i, e := range values {
+		switch {
+		case types.Comparable(e.Type, t):
+		case e.Type.IsExact() && t.IsExact():
+			scaled := types.Decimal(min(e.Type.Precision+t.Scale-e.Type.Scale, wide.MaxDigits), t.Scale)
+			values[i] = b.convert(e, scaled, convert.Saturate, "", at)
+		case t.Kind == types.KindDecimal:
+			values[i] = b.coerce(e, types.Decimal(wide.MaxDigits, t.Scale), at)
+		case e.Type.IsTemporal() && t.IsTimestamp():
+			values[i] = b.coerce(e, types.DateTime2, at)
+		default:
+			values[i] = b.coerce(e, t, at)
+		}
+	}
+	return values
+}

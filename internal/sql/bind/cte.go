@@ -1,0 +1,68 @@
+package bind
+
+import (
+	"slices"
+
+	"mppd/internal/data/collate"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/plan"
+)
+
+// A cte is an entry of a WITH clause, linked to those in scope before it.
+type cte struct {
+	ast.CTE
+	previous *cte
+	outer    *block
+	common   *plan.Common // nil while it is being bound
+	fields   []plan.Field
+}
+
+// with brings some CTEs into scope, until the function that it returns is called.
+func (b *binder) with(ctes []ast.CTE, outer *block) (leave func()) {
+	before := b.ctes
+	for i, c := range ctes {
+		if slices.ContainsFunc(ctes[:i], func(other ast.CTE) bool { return collate.SameName(other.Name.Text, c.Name.Text) }) {
+			panic(errorAt(c.Name, sqlerr.DuplicateAlias, "WITH defines %q twice", c.Name.Text))
+		}
+		entry := &cte{CTE: c, previous: b.ctes, outer: outer}
+		b.ctes = entry
+		r := b.query(c.Query, outer)
+		entry.fields = renamed(r.fields, c.Columns)
+		entry.common = &plan.Common{Name: c.Name.Text, Root: r.node, Columns: plan.FieldColumns(r.fields)}
+	}
+	return func() { b.ctes = before }
+}
+
+func (b *binder) findCTE(name ast.Name) *cte {
+	for c := b.ctes; c != nil && len(name) == 1; c = c.previous {
+		if !collate.SameName(c.Name.Text, name[0].Text) {
+			continue
+		}
+		if c.common != nil {
+			return c
+		}
+		if _, isUnion := c.Query.Body.(*ast.SetOperation); isUnion {
+			panic(sqlerr.Unsupported("a recursive CTE").At(name.Offset()))
+		}
+	}
+	return nil
+}
+
+func (b *binder) readCTE(c *cte) relation {
+	for k := c.outer; k != nil; k = k.outer {
+		if len(plan.Mentioned(c.common.Root, k.node.Output())) > 0 {
+			// It differs for each row of an outer query, so there is no one result to share.
+			defer func(ctes *cte) { b.ctes = ctes }(b.ctes)
+			b.ctes = c.previous
+			r := b.query(c.Query, c.outer)
+			return relation{r.node, renamed(r.fields, c.Columns)}
+		}
+	}
+	shared := &plan.Shared{Source: c.common, Columns: b.maker.Like(c.common.Columns...)}
+	fields := slices.Clone(c.fields)
+	for i, column := range shared.Columns {
+		fields[i].Column, column.Name = column, fields[i].Name
+	}
+	return relation{shared, fields}
+}

@@ -1,0 +1,242 @@
+package bind
+
+import (
+	"slices"
+
+	"mppd/internal/data/collate"
+	"mppd/internal/data/convert"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/expr"
+)
+
+func (b *binder) expr(k *block, e ast.Expr) *expr.Expr {
+	switch e := e.(type) {
+	case *ast.Literal:
+		return b.literal(e)
+	case *ast.ColumnRef:
+		return b.ref(k.resolve(e.Name).Column, e)
+	case *ast.Param:
+		return b.param(e)
+	case *ast.Unary:
+		return b.unary(k, e)
+	case *ast.Binary:
+		return b.binary(k, e)
+	case *ast.Logical:
+		return b.logical(k, e)
+	case *ast.Is:
+		return b.is(k, e)
+	case *ast.Between:
+		x := b.expr(k, e.Operand)
+		return negatedIf(e.Not, expr.And(b.compare(">=", x, b.expr(k, e.Low), e), b.compare("<=", x, b.expr(k, e.High), e)))
+	case *ast.In:
+		return negatedIf(e.Not, b.in(k, e))
+	case *ast.Like:
+		return negatedIf(e.Not, b.like(k, e))
+	case *ast.Case:
+		return b.caseExpr(k, e)
+	case *ast.Cast:
+		return b.cast(k, e)
+	case *ast.Collate:
+		return b.collate(k, e)
+	case *ast.Call:
+		return b.call(k, e)
+	case *ast.Subquery:
+		return b.scalarSubquery(k, e)
+	case *ast.Exists:
+		return b.exists(k, e)
+	case *ast.Quantified:
+		return b.quantified(k, e)
+	case *ast.Default:
+		panic(errorAt(e, sqlerr.Syntax, "DEFAULT can only be the whole of a value in INSERT or UPDATE"))
+	}
+	panic(errorAt(e, sqlerr.Syntax, "* can only be a whole item of a select list"))
+}
+
+func (b *binder) exprs(k *block, list []ast.Expr) []*expr.Expr {
+	bound := make([]*expr.Expr, len(list))
+	for i, e := range list {
+		bound[i] = b.expr(k, e)
+	}
+	return bound
+}
+
+func (b *binder) ref(column *expr.Column, at ast.Node) *expr.Expr {
+	e := column.Ref()
+	b.places[e] = at
+	return e
+}
+
+func (b *binder) param(p *ast.Param) *expr.Expr {
+	if len(b.views) > 0 {
+		panic(errorAt(p, sqlerr.UndefinedParameter, "a view cannot have a parameter"))
+	}
+	for len(b.params) < p.Number {
+		b.params = append(b.params, types.Unknown)
+	}
+	t := b.params[p.Number-1]
+	if t.IsText() {
+		t = b.text()
+	}
+	return expr.New(expr.Head{Op: expr.OpParam, Type: t, Index: p.Number - 1})
+}
+
+func (b *binder) predicate(k *block, e ast.Expr) *expr.Expr {
+	p := b.expr(k, e)
+	if p.Type != types.Bit && !p.Type.IsUnknown() {
+		panic(errorAt(e, sqlerr.TypeMismatch, "a condition must be boolean, not %s", p.Type))
+	}
+	return b.coerce(p, types.Bit, e)
+}
+
+func negatedIf(not bool, e *expr.Expr) *expr.Expr {
+	if not {
+		return expr.Not(e)
+	}
+	return e
+}
+
+func (b *binder) logical(k *block, e *ast.Logical) *expr.Expr {
+	operands := make([]*expr.Expr, len(e.Operands))
+	for i, operand := range e.Operands {
+		operands[i] = b.predicate(k, operand)
+	}
+	if e.Or {
+		return expr.Or(operands...)
+	}
+	return expr.And(operands...)
+}
+
+func (b *binder) is(k *block, e *ast.Is) *expr.Expr {
+	left, right := b.expr(k, e.Left), b.expr(k, e.Right)
+	if right.IsNullConst() {
+		return negatedIf(e.Distinct, expr.Predicate(expr.OpIsNull, left))
+	}
+	return negatedIf(e.Distinct, expr.Predicate(expr.OpSame, b.comparable([]*expr.Expr{left, right}, e)...))
+}
+
+func (b *binder) in(k *block, e *ast.In) *expr.Expr {
+	operand, list := b.expr(k, e.Operand), b.exprs(k, e.List)
+	if !slices.ContainsFunc(list, func(e *expr.Expr) bool { return !e.IsInvariant() }) && len(list) > 1 {
+		return expr.Predicate(expr.OpIn, b.comparable(append([]*expr.Expr{operand}, list...), e)...)
+	}
+	for i, value := range list {
+		list[i] = b.compare("=", operand, value, e.List[i])
+	}
+	return expr.Or(list...)
+}
+
+func (b *binder) like(k *block, e *ast.Like) *expr.Expr {
+	args := b.exprs(k, slices.DeleteFunc([]ast.Expr{e.Operand, e.Pattern, e.Escape}, func(e ast.Expr) bool { return e == nil }))
+	for i, arg := range args {
+		if !arg.Type.IsText() {
+			args[i] = b.coerce(arg, b.text(), e)
+		}
+	}
+	if e.IgnoreCase {
+		args[0] = withCollation(args[0], collate.Default)
+	}
+	return expr.Predicate(expr.OpLike, b.comparable(args, e)...)
+}
+
+func (b *binder) caseExpr(k *block, e *ast.Case) *expr.Expr {
+	var operand *expr.Expr
+	if e.Operand != nil {
+		operand = b.expr(k, e.Operand)
+	}
+	var conditions, results []*expr.Expr
+	for _, when := range e.Whens {
+		if operand == nil {
+			conditions = append(conditions, b.predicate(k, when.Condition))
+		} else {
+			conditions = append(conditions, b.compare("=", operand, b.expr(k, when.Condition), when.Condition))
+		}
+		results = append(results, b.expr(k, when.Result))
+	}
+	otherwise := expr.Const(types.Unknown, types.Null)
+	if e.Else != nil {
+		otherwise = b.expr(k, e.Else)
+	}
+	return b.choose(conditions, append(results, otherwise), e)
+}
+
+// choose makes a CASE. There is one more result than there are conditions.
+func (b *binder) choose(conditions, results []*expr.Expr, at ast.Node) *expr.Expr {
+	t := b.unify(results, at)
+	var args []*expr.Expr
+	for i, condition := range conditions {
+		args = append(args, condition, results[i])
+	}
+	return expr.New(expr.Head{Op: expr.OpCase, Type: t}, append(args, results[len(conditions)])...)
+}
+
+func (b *binder) coalesce(args []*expr.Expr, at ast.Node) *expr.Expr {
+	return expr.New(expr.Head{Op: expr.OpCoalesce, Type: b.unify(args, at)}, args...)
+}
+
+func (b *binder) cast(k *block, e *ast.Cast) *expr.Expr {
+	operand, to := b.expr(k, e.Operand), b.typeNamed(e.Type)
+	from, mode := operand.Type, convert.Explicit
+	switch bare := e.Type.Args == nil; {
+	case to.IsText() && from.IsText():
+		to.Collation, to.Strength = from.Collation, from.Strength
+	case bare && to.Kind == types.KindDecimal && from.IsExact():
+		to.Scale = from.Scale
+	}
+	if e.Type.Args == nil && (to.Kind == types.KindChar || to.Kind == types.KindBinary) {
+		to.Length = 30
+	}
+	if e.Try {
+		mode = convert.Try
+	} else if e.Type.Name == "bytea" {
+		mode = convert.Input
+	}
+	if !types.Castable(from, to) {
+		panic(errorAt(e, sqlerr.CannotCast, "%s cannot be converted to %s", from, to))
+	}
+	return b.convert(operand, to, mode, "", e)
+}
+
+func (b *binder) typeNamed(name ast.TypeName) types.Type {
+	t, err := types.Named(name.Name, name.Args)
+	if check(name, err); t.IsText() {
+		t.Collation = b.text().Collation
+	}
+	return t
+}
+
+func (b *binder) collate(k *block, e *ast.Collate) *expr.Expr {
+	operand := b.expr(k, e.Operand)
+	if operand.Type.IsUnknown() {
+		operand = b.coerce(operand, b.text(), e)
+	} else if !operand.Type.IsText() {
+		panic(errorAt(e.Collation, sqlerr.TypeMismatch, "%s has no collation", operand.Type))
+	}
+	return withCollation(operand, b.collationNamed(e.Collation))
+}
+
+func withCollation(e *expr.Expr, c collate.Collation) *expr.Expr {
+	t := e.Type
+	t.Collation, t.Strength = c, types.Explicit
+	return expr.Cast(e, t, convert.Explicit)
+}
+
+func (b *binder) collationNamed(name ast.Ident) collate.Collation {
+	if collate.SameName(name.Text, "database_default") || collate.SameName(name.Text, "default") {
+		return b.text().Collation
+	}
+	c, err := Collation(name)
+	check(name, err)
+	return c
+}
+
+// Collation resolves a collation's name.
+func Collation(name ast.Ident) (collate.Collation, error) {
+	c, ok := collate.Lookup(name.Text)
+	if !ok {
+		return c, errorAt(name, sqlerr.UndefinedObject, "collation %q does not exist", name.Text).
+			Hint("Collations are named like %s or Latin1_General_100_BIN2.", collate.DefaultName)
+	}
+	return c, nil
+}

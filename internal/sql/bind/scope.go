@@ -1,0 +1,142 @@
+package bind
+
+import (
+	"slices"
+
+	"mppd/internal/data/collate"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// A visible is a column as a FROM clause shows it.
+type visible struct {
+	plan.Field
+	otherName     string
+	schema, table string
+	// merged hides the column from * and bare names, because USING has put another in its place.
+	merged bool
+}
+
+// A block is one SELECT, or the like, while its expressions are being bound.
+type block struct {
+	outer   *block
+	node    plan.Node
+	columns []visible
+
+	// clause names the clause being bound if it takes no aggregates.
+	clause     string
+	aggregates []expr.Aggregate
+	// While deferring, subqueries wait in deferred, because what they join is not built yet.
+	deferring bool
+	deferred  []*plan.Join
+}
+
+// attach joins a subquery to the rows of the block.
+func (k *block) attach(subquery *plan.Join) {
+	if k.deferring {
+		k.deferred = append(k.deferred, subquery)
+	} else {
+		subquery.Left, k.node = k.node, subquery
+	}
+}
+
+func (v *visible) isIn(table ast.Name) bool {
+	schema := table.Qualifier(1)
+	return collate.SameName(v.table, table.Last().Text) && (schema == "" || collate.SameName(v.schema, schema))
+}
+
+func (v *visible) answersTo(name ast.Name) bool {
+	last := name.Last().Text
+	if !collate.SameName(v.Name, last) && !collate.SameName(v.otherName, last) {
+		return false
+	}
+	if len(name) == 1 {
+		return !v.merged
+	}
+	return v.isIn(name[:len(name)-1])
+}
+
+// find returns the position of the column with a name, or -1.
+func find(columns []visible, name ast.Name) int {
+	found := -1
+	for i := range columns {
+		if !columns[i].answersTo(name) {
+			continue
+		}
+		if found >= 0 {
+			panic(errorAt(name, sqlerr.AmbiguousColumn, "column %q is ambiguous", name).Hint("Put its table's name before it."))
+		}
+		found = i
+	}
+	return found
+}
+
+// resolve finds a column in the block or, failing that, in the nearest one around it.
+func (k *block) resolve(name ast.Name) *visible {
+	var known []string
+	table := name[:len(name)-1]
+	for at := k; at != nil; at = at.outer {
+		if i := find(at.columns, name); i >= 0 {
+			return &at.columns[i]
+		}
+		for _, v := range at.columns {
+			if len(table) == 0 || v.isIn(table) {
+				known = append(known, v.Name)
+			}
+		}
+		if len(table) > 0 && len(known) > 0 {
+			break
+		}
+	}
+	if len(table) > 0 && len(known) == 0 {
+		panic(notInFrom(table))
+	}
+	panic(errorAt(name, sqlerr.UndefinedColumn, "column %q does not exist", name).Suggest(name.Last().Text, slices.Values(known)))
+}
+
+func notInFrom(table ast.Name) *sqlerr.Error {
+	return errorAt(table, sqlerr.UndefinedTable, "there is no table %q in the FROM clause", table).
+		Hint("A table that has an alias goes by the alias alone.")
+}
+
+// star returns the columns that * or t.* stands for.
+func (k *block) star(star *ast.Star) (columns []visible) {
+	for _, v := range k.columns {
+		if star.Table == nil && !v.merged || star.Table != nil && v.isIn(star.Table) {
+			columns = append(columns, v)
+		}
+	}
+	switch {
+	case columns != nil:
+		return columns
+	case star.Table != nil:
+		panic(notInFrom(star.Table))
+	}
+	panic(errorAt(star, sqlerr.Syntax, "SELECT * needs a FROM clause"))
+}
+
+// show makes the fields of a relation visible under a table's name, or under an alias if it has one.
+func show(fields []plan.Field, schema, table string, alias ast.Alias) []visible {
+	if alias.Name.Text != "" {
+		schema, table = "", alias.Name.Text
+	}
+	columns := make([]visible, len(fields))
+	for i, f := range renamed(fields, alias.Columns) {
+		columns[i] = visible{Field: f, schema: schema, table: table}
+	}
+	return columns
+}
+
+// renamed gives the first fields other names.
+func renamed(fields []plan.Field, names []ast.Ident) []plan.Field {
+	if len(names) > len(fields) {
+		panic(errorAt(names[len(fields)], sqlerr.InvalidColumnReference, "%d names are given for %d columns", len(names), len(fields)))
+	}
+	fields = slices.Clone(fields)
+	for i, name := range names {
+		fields[i].Name = name.Text
+	}
+	return fields
+}

@@ -1,0 +1,237 @@
+package bind
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mppd/internal/data/collate"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// An item is an entry of a select list, or an ORDER BY key that is not in it.
+type item struct {
+	plan.Field
+	value *expr.Expr
+}
+
+// unnamed is PostgreSQL's name for a result column that has none.
+const unnamed = "?column?"
+
+func numberedColumn(i int) string { return "column" + strconv.Itoa(i+1) }
+
+func (b *binder) selectBlock(s *ast.Select, order []ast.OrderItem, limit ast.Limit, outer *block) relation {
+	if s.Into != nil {
+		panic(errorAt(s.Into, sqlerr.Syntax, "INTO belongs only in the first SELECT of a statement"))
+	}
+	k := b.from(s.From, outer)
+	b.where(k, s.Where)
+	if k.clause = ""; s.Top.Count != nil {
+		if limit != (ast.Limit{}) {
+			panic(errorAt(s.Top.Count, sqlerr.Syntax, "TOP cannot be combined with OFFSET, FETCH or LIMIT"))
+		}
+		limit = s.Top
+	}
+	return b.selectFrom(k, s, order, limit)
+}
+
+func (b *binder) where(k *block, condition ast.Expr) {
+	if k.clause = "WHERE"; condition != nil {
+		predicate := b.predicate(k, condition) // first, because subqueries extend k.node
+		k.node = plan.Where(k.node, predicate.Split(expr.OpAnd)...)
+	}
+}
+
+// selectFrom binds all that follows FROM and WHERE.
+func (b *binder) selectFrom(k *block, s *ast.Select, order []ast.OrderItem, limit ast.Limit) relation {
+	k.deferring = true
+	items := b.selectList(k, s.Items)
+	shown := len(items)
+	var having []*expr.Expr
+	if s.Having != nil {
+		having = b.predicate(k, s.Having).Split(expr.OpAnd)
+	}
+	sortBy := make([]int, len(order))
+	for i, o := range order {
+		if sortBy[i] = b.orderItem(k, &items, shown, o.Expr); s.Distinct && sortBy[i] >= shown {
+			panic(errorAt(o.Expr, sqlerr.InvalidColumnReference, "with SELECT DISTINCT, each key of ORDER BY must be in the select list"))
+		}
+	}
+	k.deferring = false
+	if s.GroupBy != nil || s.Having != nil || k.aggregates != nil {
+		b.group(k, s.GroupBy, items, having)
+	}
+	for _, subquery := range k.deferred {
+		k.attach(subquery)
+	}
+	r := b.project(plan.Where(k.node, having...), items)
+	if s.Distinct {
+		r.node = plan.Distinct(r.node, plan.FieldColumns(r.fields))
+	}
+	sort := &plan.Sort{Unary: plan.Over(r.node)}
+	for i, o := range order {
+		sort.Keys = append(sort.Keys, plan.SortKey{
+			Column: r.fields[sortBy[i]].Column, Order: keys.Order{Descending: o.Descending, NullsFirst: o.NullsFirst},
+		})
+	}
+	return relation{b.limit(sort, limit), r.fields[:shown]}
+}
+
+func (b *binder) selectList(k *block, list []ast.SelectItem) (items []item) {
+	for _, entry := range list {
+		var it item
+		switch e := entry.Expr.(type) {
+		case *ast.Star:
+			for _, v := range k.star(e) {
+				items = append(items, item{v.Field, b.ref(v.Column, e)})
+			}
+		case *ast.ColumnRef:
+			it.Field = k.resolve(e.Name).Field
+			it.value = b.ref(it.Column, e)
+		default:
+			it.value, it.NotNull = b.expr(k, e), neverNull(k, e)
+		}
+		if it.Name = entry.Alias; it.value != nil {
+			if it.Name == "" {
+				it.Name = defaultName(entry.Expr)
+			}
+			items = append(items, it)
+		}
+		if len(items) > maxColumns {
+			panic(errorAt(entry.Expr, sqlerr.TooManyColumns, "a select list has at most %d columns", maxColumns))
+		}
+	}
+	return items
+}
+
+// neverNull applies T-SQL's rules for which expressions make a NOT NULL column.
+func neverNull(k *block, e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.Literal:
+		return e.Kind != ast.NullLiteral
+	case *ast.ColumnRef:
+		return k.resolve(e.Name).NotNull
+	case *ast.Collate:
+		return neverNull(k, e.Operand)
+	case *ast.Call:
+		return strings.EqualFold(e.Last().Text, "ISNULL") && (neverNull(k, e.Args[0]) || neverNull(k, e.Args[1]))
+	}
+	return false
+}
+
+// defaultName names a result column as PostgreSQL would.
+func defaultName(e ast.Expr) string {
+	switch e := e.(type) {
+	case *ast.ColumnRef:
+		return e.Last().Text
+	case *ast.Call:
+		if name := e.Last().Text; !strings.HasPrefix(name, "@") {
+			return strings.ToLower(name)
+		}
+	case *ast.Cast:
+		if name := defaultName(e.Operand); name != unnamed && name != "case" {
+			return name
+		}
+		return e.Type.Name
+	case *ast.Collate:
+		return defaultName(e.Operand)
+	case *ast.Case:
+		return "case"
+	case *ast.Exists:
+		return "exists"
+	case *ast.Subquery:
+		if s, ok := e.Query.Body.(*ast.Select); ok && s.Items[0].Alias != "" {
+			return s.Items[0].Alias
+		} else if ok {
+			return defaultName(s.Items[0].Expr)
+		}
+	}
+	return unnamed
+}
+
+// itemAt returns the item that a number or a bare name picks, or -1.
+func itemAt(items []item, e ast.Expr) int {
+	found := -1
+	switch e := e.(type) {
+	case *ast.Literal:
+		n, err := strconv.Atoi(e.Text)
+		if e.Kind != ast.NumberLiteral || err != nil {
+			return -1
+		} else if n < 1 || n > len(items) {
+			panic(errorAt(e, sqlerr.InvalidColumnReference, "position %d is not in the select list", n))
+		}
+		return n - 1
+	case *ast.ColumnRef:
+		for i, it := range items {
+			if len(e.Name) > 1 || !collate.SameName(it.Name, e.Last().Text) {
+				continue
+			}
+			if found >= 0 && !items[found].value.Equal(it.value) {
+				panic(errorAt(e, sqlerr.AmbiguousColumn, "the select list has more than one %q", it.Name))
+			}
+			found = i
+		}
+	}
+	return found
+}
+
+// orderItem returns the item to sort by, adding one if none of the first so many will do.
+func (b *binder) orderItem(k *block, items *[]item, shown int, e ast.Expr) int {
+	if i := itemAt((*items)[:shown], e); i >= 0 {
+		return i
+	}
+	value := b.expr(k, e)
+	if i := slices.IndexFunc(*items, func(it item) bool { return it.value.Equal(value) }); i >= 0 {
+		return i
+	}
+	*items = append(*items, item{plan.Field{Name: unnamed}, value})
+	return len(*items) - 1
+}
+
+func (b *binder) project(input plan.Node, items []item) relation {
+	values, fields := make([]*expr.Expr, len(items)), make([]plan.Field, len(items))
+	for i, it := range items {
+		values[i] = it.value
+	}
+	node, columns := plan.Materialize(b.maker, input, values...)
+	for i, it := range items {
+		if it.Column = columns[i]; it.Column != it.value.Column && it.Name != unnamed {
+			it.Column.Name = it.Name
+		}
+		fields[i] = it.Field
+	}
+	return relation{node, fields}
+}
+
+// limit finishes sort, and returns its input if there is nothing for it to do.
+func (b *binder) limit(sort *plan.Sort, limit ast.Limit) plan.Node {
+	countType := types.BigInt
+	if limit.Percent {
+		countType = types.Float
+	}
+	sort.Count, sort.Skip = b.rowCount(limit.Count, countType), b.rowCount(limit.Skip, types.BigInt)
+	sort.Percent, sort.WithTies = limit.Percent, limit.WithTies
+	switch {
+	case sort.WithTies && sort.Keys == nil:
+		panic(errorAt(limit.Count, sqlerr.Syntax, "WITH TIES needs ORDER BY"))
+	case sort.Keys == nil && !sort.Limits():
+		return sort.Input
+	}
+	return sort
+}
+
+func (b *binder) rowCount(e ast.Expr, t types.Type) *expr.Expr {
+	if e == nil {
+		return nil
+	}
+	count := b.coerce(b.expr(&block{node: plan.OneRow(), clause: "a row count"}, e), t, e)
+	if !count.IsInvariant() {
+		panic(sqlerr.Unsupported("a subquery in a row count").At(e.Offset()))
+	}
+	return count
+}

@@ -1,0 +1,76 @@
+package function
+
+import (
+	"strings"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+// Aggregate is a function of the rows of a group.
+type Aggregate struct {
+	Name    string
+	Aliases []string
+	Doc     string
+	Example Example // over a column x that holds 1, 2, 2 and NULL
+	Params  []Param // the first that takes the argument is used
+	Result  ResultRule
+	// New starts on an argument of the given type. State lives in a.
+	New func(a *vector.Arena, arg, result types.Type) Accumulator
+	// Merge, if set, is the aggregate that combines this one's results over
+	// parts of a group, which lets each distribution do its own part.
+	Merge *Aggregate
+	// ZeroIfEmpty says that the result over no rows is 0, not NULL.
+	ZeroIfEmpty bool
+	// IgnoresRepeats says that DISTINCT makes no difference.
+	IgnoresRepeats bool
+}
+
+// Accumulator holds the state of one aggregate for many groups.
+type Accumulator interface {
+	// Add takes in the rows of a flat vector. For COUNT(*) it is nil.
+	Add(scratch *vector.Arena, groups *Groups, v *vector.Vector)
+	// Result returns the flat results of n groups.
+	Result(n int) (*vector.Vector, error)
+}
+
+// Groups says which group each row of a batch belongs to.
+type Groups struct {
+	IDs   []int64
+	Count int // the groups so far
+	// Masks has the rows of each group, when the groups are so few that a SIMD
+	// pass for each beats a scattered write for each row.
+	Masks []kernel.Mask
+}
+
+// FewGroups is the most groups that have masks.
+const FewGroups = 8
+
+var aggregates = map[string]*Aggregate{}
+
+func registerAggregates(list ...*Aggregate) {
+	for _, f := range list {
+		for _, name := range append(f.Aliases, f.Name) {
+			aggregates[name] = f
+		}
+	}
+}
+
+// LookupAggregate returns the aggregate with a name, or nil.
+func LookupAggregate(name string) *Aggregate { return aggregates[strings.ToUpper(name)] }
+
+// Resolve returns the type that the argument must have.
+func (f *Aggregate) Resolve(args []types.Type) (types.Type, error) {
+	for _, p := range f.Params {
+		if wanted, _, ok := match([]Param{p}, 0, false, args); ok {
+			return wanted[0], nil
+		}
+	}
+	return types.Unknown, mismatch(f.Name, args)
+}
+
+// unseen returns the NULLs of a result: the groups that got no value.
+func unseen(a *vector.Arena, empty []bool, n int) []bool {
+	return vector.TrimNulls(vector.GrowTo(a, empty, n, true))
+}

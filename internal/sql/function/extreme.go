@@ -1,0 +1,135 @@
+package function
+
+import (
+	"math"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+func init() {
+	registerAggregates(
+		extremeAggregate("MIN", "least", "1", keys.Less),
+		extremeAggregate("MAX", "greatest", "2", keys.Greater),
+	)
+}
+
+func extremeAggregate(name, meaning, want string, better keys.Op) *Aggregate {
+	f := &Aggregate{
+		Name: name, Doc: "Gives the " + meaning + " value.", Example: Example{name + "(x)", want},
+		Params: []Param{anyValue}, Result: typeOfArg(0), IgnoresRepeats: true,
+		New: func(a *vector.Arena, t, _ types.Type) Accumulator {
+			if t.AlwaysInt() {
+				return &intExtreme{arena: a, flip: -int64(kernel.Bit(better == keys.Greater))}
+			}
+			return &extreme{arena: a, typ: t, better: better, kept: vector.NewBuilder(a, t.Class(), 0)}
+		},
+	}
+	f.Merge = f
+	return f
+}
+
+// intExtreme finds minimums. Flipping every bit reverses the order, so with flip at -1 it finds maximums.
+type intExtreme struct {
+	arena *vector.Arena
+	flip  int64
+	best  []int64
+	empty []bool
+}
+
+func (e *intExtreme) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
+	e.best = vector.GrowTo(e.arena, e.best, groups.Count, math.MaxInt64)
+	e.empty = vector.GrowTo(e.arena, e.empty, groups.Count, true)
+	if groups.Count == 1 && v.Nulls == nil {
+		lo, hi := kernel.MinMax(v.Ints)
+		e.best[0], e.empty[0] = min(e.best[0], lo^e.flip, hi^e.flip), false
+		return
+	}
+	for i, g := range groups.IDs {
+		if !v.IsNull(i) {
+			e.best[g], e.empty[g] = min(e.best[g], v.Ints[i]^e.flip), false
+		}
+	}
+}
+
+func (e *intExtreme) Result(n int) (*vector.Vector, error) {
+	out := vector.OfInts(e.arena, vector.GrowTo(e.arena, e.best, n, 0))
+	out.Nulls = unseen(e.arena, e.empty, n)
+	for g := range out.Ints {
+		if out.Ints[g] ^= e.flip; out.IsNull(g) {
+			out.Ints[g] = 0
+		}
+	}
+	return out.Bounded(e.arena), nil
+}
+
+// extreme keeps each value that was the best of its group at the end of some batch.
+type extreme struct {
+	arena  *vector.Arena
+	typ    types.Type
+	better keys.Op
+	kept   *vector.Builder
+	best   []int32 // for each group its row of kept, or -1
+	leader []int32 // for each group its best row of the current batch, or -1
+}
+
+func (e *extreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
+	e.best = vector.GrowTo(e.arena, e.best, groups.Count, -1)
+	e.leader = vector.GrowTo(e.arena, e.leader, groups.Count, -1)
+	rows := e.leaders(scratch, groups.IDs, keys.Normal(scratch, v, e.typ))
+	rivals, contested := vector.Make[int32](scratch, len(rows)), scratch.NoRows(len(rows))
+	for i, row := range rows {
+		rivals[i] = e.best[groups.IDs[row]]
+		contested.SetIf(i, rivals[i] >= 0)
+	}
+	pairs := scratch.Batch(len(rows), 2)
+	pairs.Columns[0] = vector.Column{Vector: v, Selection: scratch.Pick(rows)}
+	pairs.Columns[1] = vector.Column{Vector: e.kept.Vector(), Selection: scratch.Pick(rivals)}
+	pairs = pairs.Select(scratch, scratch.Where(contested))
+	losers := contested
+	losers.Keep(keys.Compare(scratch, e.better.Negated(), pairs.Fetch(scratch, 0), pairs.Fetch(scratch, 1), e.typ))
+	winners := rows[:0]
+	for i, row := range rows {
+		if !losers.Has(i) {
+			e.best[groups.IDs[row]] = int32(e.kept.Len() + len(winners))
+			winners = append(winners, row)
+		}
+	}
+	e.kept.Append(scratch, vector.Column{Vector: v, Selection: scratch.Pick(winners)})
+}
+
+// leaders returns the best row of each group in a batch.
+func (e *extreme) leaders(scratch *vector.Arena, groups []int64, v *vector.Vector) []int32 {
+	order := func(i, j int) int { return v.Wide(i).Cmp(v.Wide(j)) }
+	if v.Class == types.ClassBytes {
+		order = func(i, j int) int { return e.typ.Collation.Compare(v.Bytes(i), v.Bytes(j)) }
+	}
+	rows := vector.Make[int32](scratch, v.Len)[:0]
+	for i, g := range groups {
+		switch leader := e.leader[g]; {
+		case v.IsNull(i):
+		case leader < 0:
+			e.leader[g], rows = int32(i), append(rows, int32(i))
+		case e.better.Holds(order(i, int(leader))):
+			e.leader[g] = int32(i)
+		}
+	}
+	for i, first := range rows {
+		g := groups[first]
+		rows[i], e.leader[g] = e.leader[g], -1
+	}
+	return rows
+}
+
+func (e *extreme) Result(n int) (*vector.Vector, error) {
+	e.best = vector.GrowTo(e.arena, e.best, n, -1)
+	for g, row := range e.best {
+		if row < 0 {
+			e.best[g] = int32(e.kept.Len())
+		}
+	}
+	e.kept.AppendValue(e.arena, e.typ, types.Null)
+	return e.kept.Vector().Take(e.arena, e.arena.Pick(e.best)), nil
+}

@@ -1,0 +1,211 @@
+// Package function is the registry of built-in functions and aggregates.
+//
+// A function is one entry beside its kernel. The entry feeds the binder, the
+// reference in docs/, and a test that runs its example.
+package function
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+// Scalar is a function of the values of one row.
+type Scalar struct {
+	Name      string
+	Aliases   []string
+	Doc       string
+	Example   Example
+	Overloads []Overload
+	// NamesPart says that the first argument is a bare word, such as the day of DATEADD(day, ...).
+	NamesPart  bool
+	Volatility Volatility
+}
+
+// Example is an expression and the text of its value.
+type Example struct{ SQL, Want string }
+
+// Volatility says how long a function gives the same result for the same arguments.
+type Volatility uint8
+
+// The volatilities.
+const (
+	Immutable Volatility = iota
+	Stable               // for one statement: it reads the Environment
+	Volatile             // for one row
+)
+
+// Overload is a function for one list of parameters.
+type Overload struct {
+	Params   []Param
+	Optional int  // how many of the last parameters may be left out
+	Variadic bool // the last parameter may repeat
+	Result   ResultRule
+	Kernel   Kernel
+	// SeesNulls passes NULL arguments to the kernel. Otherwise it never gets
+	// such a row, and the result there is NULL.
+	SeesNulls bool
+
+	Function *Scalar
+}
+
+// Kernel computes a function over flat vectors.
+type Kernel func(c *Call) (*vector.Vector, error)
+
+// Call is one use of a kernel.
+type Call struct {
+	Arena  *vector.Arena
+	Env    *Environment
+	Len    int // at least one
+	Args   []*vector.Vector
+	Types  []types.Type
+	Result types.Type
+}
+
+// Environment is what a statement's functions may know of its session.
+type Environment struct {
+	Now            int64 // ticks, UTC
+	Database, User string
+	SessionID      int
+	Version        string
+}
+
+// Param takes the types that Accepts as they are, and converts others to Fallback, if it has one.
+type Param struct {
+	Name     string
+	Accepts  func(types.Type) bool
+	Fallback types.Type
+}
+
+var (
+	text      = Param{"text", types.Type.IsText, types.Text}
+	binary    = Param{"binary", types.Type.IsBinary, types.Unknown}
+	integer   = Param{"integer", types.Type.IsInteger, types.BigInt}
+	integral  = Param{"integer", types.Type.IsInteger, types.Unknown}
+	exact     = Param{"exact number", types.Type.IsExact, types.Unknown}
+	float     = Param{"float", types.Type.IsFloat, types.Float}
+	temporal  = Param{"date or time", types.Type.IsTemporal, types.DateTime2}
+	datetime  = Param{"date or time", types.Type.IsTemporal, types.DateTime}
+	interval  = Param{"interval", func(t types.Type) bool { return t == types.Interval }, types.Interval}
+	anyValue  = Param{"any", func(t types.Type) bool { return !t.IsUnknown() }, types.Int}
+	partParam = Param{"part", types.Type.IsText, types.Unknown}
+)
+
+// ResultRule gives the type of a result from those of the arguments.
+type ResultRule func(args []types.Type) types.Type
+
+func returns(t types.Type) ResultRule { return func([]types.Type) types.Type { return t } }
+
+func typeOfArg(i int) ResultRule { return func(args []types.Type) types.Type { return args[i] } }
+
+var scalars = map[string]*Scalar{}
+
+func register(functions ...*Scalar) {
+	for _, f := range functions {
+		for i := range f.Overloads {
+			f.Overloads[i].Function = f
+		}
+		for _, name := range append(f.Aliases, f.Name) {
+			scalars[name] = f
+		}
+	}
+}
+
+// LookupScalar returns the function or operator with a name, or nil.
+func LookupScalar(name string) *Scalar { return scalars[strings.ToUpper(name)] }
+
+// Names yields the name of every function of any kind, in order.
+func Names() iter.Seq[string] {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(scalars)), maps.Keys(aggregates))
+	names = slices.AppendSeq(names, maps.Keys(tables))
+	slices.Sort(names)
+	return slices.Values(names)
+}
+
+// Resolve picks the first overload that converts the fewest arguments, and
+// returns the types that they must have.
+func (f *Scalar) Resolve(args []types.Type) (*Overload, []types.Type, error) {
+	var best *Overload
+	var bestTypes []types.Type
+	least := len(args) + 1
+	for i := range f.Overloads {
+		o := &f.Overloads[i]
+		if wanted, conversions, ok := match(o.Params, o.Optional, o.Variadic, args); ok && conversions < least {
+			best, bestTypes, least = o, wanted, conversions
+		}
+	}
+	if best == nil {
+		return nil, nil, mismatch(f.Name, args).Hint("It takes %s.", strings.Join(f.Signatures(), " or "))
+	}
+	return best, bestTypes, unifyCollations(bestTypes)
+}
+
+func match(params []Param, optional int, variadic bool, args []types.Type) (wanted []types.Type, conversions int, ok bool) {
+	if len(args) < len(params)-optional || len(args) > len(params) && !variadic {
+		return nil, 0, false
+	}
+	wanted = slices.Clone(args)
+	for i, arg := range args {
+		switch p := params[min(i, len(params)-1)]; {
+		case p.Accepts(arg):
+			continue
+		case !p.Fallback.IsUnknown() && types.Assignable(arg, p.Fallback):
+			wanted[i] = p.Fallback
+		case arg.IsUnknown() && p.Accepts(types.Int):
+			wanted[i] = types.Int
+		default:
+			return nil, 0, false
+		}
+		conversions++
+	}
+	return wanted, conversions, true
+}
+
+// unifyCollations gives all the text arguments the collation that prevails among them.
+func unifyCollations(args []types.Type) (err error) {
+	var common types.Type
+	for _, t := range args {
+		if t.IsText() {
+			if common, err = types.Common(t, common); err != nil {
+				return err
+			}
+		}
+	}
+	for i, t := range args {
+		if t.IsText() {
+			args[i].Collation, args[i].Strength = common.Collation, common.Strength
+		}
+	}
+	return nil
+}
+
+func mismatch(name string, args []types.Type) *sqlerr.Error {
+	names := make([]string, len(args))
+	for i, t := range args {
+		names[i] = t.String()
+	}
+	return sqlerr.New(sqlerr.UndefinedFunction, "%s does not take (%s)", name, strings.Join(names, ", "))
+}
+
+// Signatures describes the parameters of each overload.
+func (f *Scalar) Signatures() (signatures []string) {
+	for _, o := range f.Overloads {
+		var names []string
+		for i, p := range o.Params {
+			if i >= len(o.Params)-o.Optional {
+				p.Name = "[" + p.Name + "]"
+			}
+			names = append(names, p.Name)
+		}
+		if o.Variadic {
+			names = append(names, "...")
+		}
+		signatures = append(signatures, "("+strings.Join(names, ", ")+")")
+	}
+	return signatures
+}

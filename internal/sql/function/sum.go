@@ -1,0 +1,210 @@
+package function
+
+import (
+	"math"
+
+	"mppd/internal/data/arith"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/data/wide"
+)
+
+var summable = []Param{exact, {"float", types.Type.IsFloat, types.Unknown}}
+
+// The aggregates that the planner builds others from.
+var (
+	Count = &Aggregate{
+		Name: "COUNT", Aliases: []string{"COUNT_BIG"}, Doc: "Counts the values that are not NULL, or with * the rows.",
+		Example: Example{"COUNT(x)", "3"}, Params: []Param{anyValue}, Result: returns(types.BigInt), ZeroIfEmpty: true,
+		New:   func(a *vector.Arena, _, _ types.Type) Accumulator { return &counter{arena: a} },
+		Merge: sumOfCounts,
+	}
+	Sum = &Aggregate{
+		Name: "SUM", Doc: "Adds up the values. Integers give a bigint, and decimals 38 digits.",
+		Example: Example{"SUM(x)", "5"}, Params: summable, Result: sumType, New: newSum,
+	}
+	// Avg has no accumulator: the binder makes it Sum over Count.
+	Avg = &Aggregate{
+		Name: "AVG", Doc: "Gives the mean. Exact numbers give a decimal with at least six places.",
+		Example: Example{"AVG(x)", "1.666666"}, Params: summable, Result: meanType,
+	}
+	sumOfCounts = &Aggregate{
+		Name: "SUM", Result: returns(types.BigInt), ZeroIfEmpty: true,
+		New: func(a *vector.Arena, _, t types.Type) Accumulator {
+			return &exactSum{arena: a, result: t, neverNull: true}
+		},
+	}
+)
+
+func init() {
+	Sum.Merge, sumOfCounts.Merge = Sum, sumOfCounts
+	registerAggregates(Count, Sum, Avg)
+}
+
+func sumType(args []types.Type) types.Type {
+	switch t := args[0]; {
+	case t.IsInteger():
+		return types.BigInt
+	case t.IsMoney():
+		return types.Money
+	case t.IsExact():
+		return types.Decimal(wide.MaxDigits, t.Scale)
+	}
+	return types.Float
+}
+
+func meanType(args []types.Type) types.Type {
+	if t := args[0]; t.IsExact() && !t.IsMoney() {
+		return types.Decimal(wide.MaxDigits, max(t.Scale, 6))
+	}
+	return sumType(args)
+}
+
+type counter struct {
+	arena  *vector.Arena
+	counts []int64
+}
+
+func (c *counter) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
+	c.counts = vector.GrowTo(c.arena, c.counts, groups.Count, 0)
+	counts := c.counts
+	switch {
+	case v != nil && v.Nulls != nil:
+		for i, g := range groups.IDs {
+			counts[g] += int64(kernel.Bit(!v.Nulls[i]))
+		}
+	case groups.Masks != nil:
+		for g, rows := range groups.Masks {
+			counts[g] += int64(rows.Count())
+		}
+	default:
+		for _, g := range groups.IDs {
+			counts[g]++
+		}
+	}
+}
+
+func (c *counter) Result(n int) (*vector.Vector, error) {
+	return vector.OfInts(c.arena, vector.GrowTo(c.arena, c.counts, n, 0)).Bounded(c.arena), nil
+}
+
+func newSum(a *vector.Arena, _, result types.Type) Accumulator {
+	if result.IsFloat() {
+		return &floatSum{arena: a}
+	}
+	return &exactSum{arena: a, result: result}
+}
+
+// exactSum adds in 64 bits, and moves a sum to 128 bits only when it would overflow.
+type exactSum struct {
+	arena      *vector.Arena
+	result     types.Type
+	neverNull  bool
+	sums       []int64
+	carried    []wide.Int
+	empty      []bool
+	overflowed bool
+}
+
+func (s *exactSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
+	s.sums = vector.GrowTo(s.arena, s.sums, groups.Count, 0)
+	s.empty = vector.GrowTo(s.arena, s.empty, groups.Count, true)
+	limit := math.MaxInt64 / int64(v.Len)
+	switch {
+	case v.Class == types.ClassWide:
+		for i, g := range groups.IDs {
+			if !v.IsNull(i) {
+				s.empty[g] = false
+				s.carry(g, v.Wides[i])
+			}
+		}
+	case v.Nulls != nil:
+		present := v.NullRows(scratch)
+		present.Not(v.Len)
+		for i := range present.All() {
+			s.add(groups.IDs[i], v.Ints[i])
+		}
+	case groups.Masks != nil && -limit <= v.Min && v.Max <= limit:
+		for g, rows := range groups.Masks {
+			if sum := kernel.SumWhere(v.Ints, rows); sum != 0 || rows.Count() > 0 {
+				s.add(int64(g), sum)
+			}
+		}
+	default:
+		s.addRows(groups.IDs, v.Ints)
+	}
+}
+
+func (s *exactSum) add(group, x int64) { s.addRows([]int64{group}, []int64{x}) }
+
+func (s *exactSum) addRows(groups, values []int64) {
+	sums, empty := s.sums, s.empty[:len(s.sums)]
+	for i, x := range values[:len(groups)] {
+		g := groups[i]
+		sum := sums[g] + x
+		if (sums[g]^sum)&(x^sum) < 0 {
+			s.carry(g, wide.From(sums[g]))
+			sum = x
+		}
+		sums[g], empty[g] = sum, false
+	}
+}
+
+func (s *exactSum) carry(group int64, x wide.Int) {
+	s.carried = vector.GrowTo(s.arena, s.carried, len(s.sums), wide.Int{})
+	sum, ok := s.carried[group].Add(x)
+	s.carried[group], s.overflowed = sum, s.overflowed || !ok
+}
+
+func (s *exactSum) Result(n int) (out *vector.Vector, err error) {
+	s.sums = vector.GrowTo(s.arena, s.sums, n, 0)
+	if s.carried == nil {
+		out = vector.OfInts(s.arena, s.sums).Bounded(s.arena)
+	} else {
+		for g, x := range s.sums {
+			s.carry(int64(g), wide.From(x))
+		}
+		out, err = checkDigits(s.arena, &vector.Vector{Class: types.ClassWide, Len: n, Wides: s.carried}, s.result)
+		if err != nil || s.overflowed {
+			return nil, arith.Overflow(s.result)
+		}
+	}
+	if !s.neverNull {
+		out.Nulls = unseen(s.arena, s.empty, n)
+	}
+	return out, nil
+}
+
+type floatSum struct {
+	arena *vector.Arena
+	sums  []float64
+	empty []bool
+}
+
+func (s *floatSum) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
+	s.sums = vector.GrowTo(s.arena, s.sums, groups.Count, 0)
+	s.empty = vector.GrowTo(s.arena, s.empty, groups.Count, true)
+	if groups.Count == 1 && v.Nulls == nil {
+		var parts [4]float64 // independent, so that additions overlap
+		for i, x := range v.Floats() {
+			parts[i&3] += x
+		}
+		s.sums[0], s.empty[0] = s.sums[0]+(parts[0]+parts[1])+(parts[2]+parts[3]), false
+		return
+	}
+	for i, x := range v.Floats() {
+		if g := groups.IDs[i]; !v.IsNull(i) {
+			s.sums[g], s.empty[g] = s.sums[g]+x, false
+		}
+	}
+}
+
+func (s *floatSum) Result(n int) (*vector.Vector, error) {
+	out := vector.NewFloats(s.arena, n)
+	copy(out.Floats(), vector.GrowTo(s.arena, s.sums, n, 0))
+	if out.Nulls = unseen(s.arena, s.empty, n); arith.Settle(out, types.Float) >= 0 {
+		return nil, arith.Overflow(types.Float)
+	}
+	return out, nil
+}

@@ -1,0 +1,210 @@
+package optimize
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// relations is a set of the members of a joinGraph.
+type relations uint64
+
+const maxRelations = 64
+
+func (r relations) has(i int) bool              { return r>>i&1 != 0 }
+func (r relations) covers(other relations) bool { return other&^r == 0 }
+func (r relations) count() int                  { return bits.OnesCount64(uint64(r)) }
+func (r relations) first() int                  { return bits.TrailingZeros64(uint64(r)) }
+func (r relations) spans(a, b relations) bool   { return r&a != 0 && r&b != 0 }
+
+// A joinGraph is a tree of joins taken apart, so that it can be put together in another order.
+type joinGraph struct {
+	*optimizer
+	members []member
+	owner   map[*expr.Column]int
+	edges   []edge
+	classes []class
+	// corrections undo the error of taking the parts of a composite key to be independent.
+	corrections []edge
+}
+
+// A member is an input of an inner join or, if join is set, the right side of
+// another kind. That can be joined whenever the left has the members it needs.
+type member struct {
+	node    plan.Node
+	columns expr.Set
+	join    *plan.Join
+	needs   relations
+	factor  float64 // by which it multiplies the rows
+}
+
+// An edge is a predicate over some members.
+type edge struct {
+	predicate *expr.Expr
+	among     relations
+	factor    float64
+}
+
+// A class is columns of inner-joined members that are all equal.
+type class struct {
+	columns expr.Set
+	among   relations
+	domains [maxRelations]float64
+}
+
+func isReorderable(n plan.Node) bool {
+	if f, ok := n.(*plan.Filter); ok {
+		return !slices.ContainsFunc(f.Predicates, (*expr.Expr).IsVolatile) && isReorderable(f.Input)
+	}
+	j, ok := n.(*plan.Join)
+	return ok && j.Kind != plan.Full && !slices.ContainsFunc(j.On, (*expr.Expr).IsVolatile)
+}
+
+func (o *optimizer) newJoinGraph(root plan.Node) *joinGraph {
+	g := &joinGraph{optimizer: o, owner: map[*expr.Column]int{}}
+	var predicates []*expr.Expr
+	g.collect(root, maxRelations, &predicates)
+	keys, rest := partition(predicates, func(p *expr.Expr) bool {
+		a, b, ok := p.EquatedColumns()
+		return ok && g.owner[a] != g.owner[b] && g.members[g.owner[a]].join == nil && g.members[g.owner[b]].join == nil
+	})
+	for _, p := range rest {
+		g.edges = append(g.edges, edge{p, cmp.Or(g.usedBy(expr.Uses(p)), 1), o.selectivity(p)})
+	}
+	for _, columns := range equalColumns(keys) {
+		g.addClass(columns)
+	}
+	g.correctCompositeKeys()
+	return g
+}
+
+// collect adds at most room members.
+func (g *joinGraph) collect(node plan.Node, room int, predicates *[]*expr.Expr) {
+	if room < 2 || !isReorderable(node) {
+		g.add(member{node: g.order(node)})
+		return
+	}
+	switch n := node.(type) {
+	case *plan.Filter:
+		g.collect(n.Input, room, predicates)
+		*predicates = append(*predicates, n.Predicates...)
+	case *plan.Join:
+		start := len(g.members)
+		if g.collect(n.Left, room-1, predicates); n.Kind == plan.Inner {
+			g.collect(n.Right, room-(len(g.members)-start), predicates)
+			*predicates = append(*predicates, n.On...)
+			return
+		}
+		m := member{join: n, needs: g.usedBy(plan.ExprColumns(n))}
+		if n.Kind == plan.Single { // on more rows it might fail where the query as written does not
+			m.needs = 1<<len(g.members) - 1<<start
+		}
+		n.Right = g.order(n.Right)
+		m.node, m.factor = n.Right, g.fanOut(n)
+		g.add(m)
+	}
+}
+
+func (g *joinGraph) add(m member) {
+	if m.columns = m.node.Output(); m.join == nil {
+		m.factor = rowsOf(m.node)
+	} else if m.join.Mark != nil {
+		g.owner[m.join.Mark] = len(g.members)
+	}
+	for _, c := range m.columns {
+		g.owner[c] = len(g.members)
+	}
+	g.members = append(g.members, m)
+}
+
+func (g *joinGraph) usedBy(columns expr.Set) (used relations) {
+	for _, c := range columns {
+		if i, ok := g.owner[c]; ok {
+			used |= 1 << i
+		}
+	}
+	return used
+}
+
+func (g *joinGraph) addClass(columns expr.Set) {
+	c := class{columns: columns}
+	for _, column := range columns {
+		i := g.owner[column]
+		if c.among.has(i) { // joins will compare only the member's first column
+			g.edges = append(g.edges, edge{equality(g.representative(&c, 1<<i), column), 1 << i, 1})
+			continue
+		}
+		c.among, c.domains[i] = c.among|1<<i, g.domain(column.Ref())
+	}
+	g.classes = append(g.classes, c)
+}
+
+// representative returns a column of a class that belongs to one of some members.
+func (g *joinGraph) representative(c *class, among relations) *expr.Column {
+	return c.columns[slices.IndexFunc(c.columns, func(column *expr.Column) bool { return among.has(g.owner[column]) })]
+}
+
+// correctCompositeKeys takes two members that share several keys to join as a foreign key to the smaller table does.
+func (g *joinGraph) correctCompositeKeys() {
+	for a := range g.members {
+		for b := range a {
+			pair, product, largest := relations(1<<a|1<<b), 1.0, 1.0
+			for i := range g.classes {
+				if c := &g.classes[i]; c.among.covers(pair) {
+					product, largest = product*max(c.domains[a], c.domains[b]), max(largest, c.domains[a], c.domains[b])
+				}
+			}
+			if product > largest {
+				keys := max(largest, min(g.unfiltered(g.members[a].node), g.unfiltered(g.members[b].node)))
+				g.corrections = append(g.corrections, edge{among: pair, factor: max(product/keys, 1)})
+			}
+		}
+	}
+}
+
+func (o *optimizer) unfiltered(n plan.Node) float64 {
+	if scan, ok := n.(*plan.Scan); ok {
+		return o.Rows(scan.Table)
+	}
+	return rowsOf(n)
+}
+
+// rows estimates the join of some members, whatever their order.
+func (g *joinGraph) rows(set relations) float64 {
+	rows := 1.0
+	for rest := set; rest != 0; rest &= rest - 1 {
+		rows *= g.members[rest.first()].factor
+	}
+	for _, edges := range [][]edge{g.edges, g.corrections} {
+		for _, e := range edges {
+			if set.covers(e.among) {
+				rows *= e.factor
+			}
+		}
+	}
+	for i := range g.classes {
+		// Each member's values are taken to include those of the one with the fewest.
+		c, smallest := &g.classes[i], 0.0
+		for rest := set & c.among; rest != 0; rest &= rest - 1 {
+			domain := c.domains[rest.first()]
+			if rows /= domain; smallest == 0 || domain < smallest {
+				smallest = domain
+			}
+		}
+		rows *= max(smallest, 1)
+	}
+	return min(max(rows, 1), 1e100)
+}
+
+// connects reports whether a predicate relates two sets of members.
+func (g *joinGraph) connects(a, b relations) bool {
+	for i := range g.classes {
+		if g.classes[i].among.spans(a, b) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(g.edges, func(e edge) bool { return e.among.spans(a, b) && (a | b).covers(e.among) })
+}

@@ -1,0 +1,106 @@
+// Package optimize rewrites a bound plan into a cheaper one with the same
+// result. Each rule is a file, and the list in this one gives their order.
+//
+// The plan that comes out has no lateral joins, has the smaller input of each
+// join on its right, and has an estimate on every node.
+package optimize
+
+import (
+	"slices"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
+)
+
+// Oracle answers the optimizer's questions about values and data.
+type Oracle interface {
+	// Evaluate computes an expression of constants.
+	Evaluate(e *expr.Expr) (types.Value, error)
+	Rows(table *schema.Table) float64
+	// Distinct estimates the number of values in a column.
+	Distinct(table *schema.Table, column schema.ColumnID) float64
+	// Sample tries each filter of a scan on the same few rows of its table. It
+	// returns how many those were and which passed, or nil for a filter that cannot be tried.
+	Sample(scan *plan.Scan) (rows int, passed []kernel.Mask)
+}
+
+type optimizer struct {
+	Oracle
+	query *plan.Query
+	maker *expr.ColumnMaker
+	// domains estimates how many values each column draws from.
+	domains map[*expr.Column]float64
+	// hasJoins says that estimates will choose something, and so are worth sampling for.
+	hasJoins bool
+	// asWritten turns off the rewrites that only make a plan faster.
+	asWritten bool
+}
+
+var rules = []struct {
+	apply    func(*optimizer)
+	optional bool
+}{
+	{apply: (*optimizer).inlineCommons},
+	{apply: onEachRoot((*optimizer).simplify), optional: true},
+	{apply: onEachRoot((*optimizer).pushFilters), optional: true},
+	{apply: onEachRoot((*optimizer).decorrelate)},
+	{apply: onEachRoot((*optimizer).pushFilters), optional: true},
+	{apply: onEachRoot((*optimizer).splitDistinct), optional: true},
+	{apply: (*optimizer).prune},
+	{apply: onEachRoot((*optimizer).order)},
+}
+
+// Query optimizes q in place. With asWritten it does only what a plan needs in
+// order to run, which tests use to check the other rules.
+func Query(q *plan.Query, oracle Oracle, asWritten bool) {
+	o := &optimizer{Oracle: oracle, query: q, maker: q.Columns, domains: map[*expr.Column]float64{}, asWritten: asWritten}
+	for _, rule := range rules {
+		if !rule.optional || !asWritten {
+			rule.apply(o)
+		}
+	}
+}
+
+// onEachRoot applies a rewrite to each Common, sources first, and then to the query.
+func onEachRoot(rewrite func(*optimizer, plan.Node) plan.Node) func(*optimizer) {
+	return func(o *optimizer) {
+		for _, c := range plan.Commons(o.query.Root) {
+			c.Root = rewrite(o, c.Root)
+		}
+		o.query.Root = rewrite(o, o.query.Root)
+	}
+}
+
+// bottomUp applies a rewrite to each node, children first.
+func bottomUp(n plan.Node, rewrite func(plan.Node) plan.Node) plan.Node {
+	return rewrite(plan.MapInputs(n, func(input plan.Node) plan.Node { return bottomUp(input, rewrite) }))
+}
+
+// partition separates the items that pass a test from the rest.
+func partition[T any](items []T, test func(T) bool) (passed, rest []T) {
+	for _, item := range items {
+		if test(item) {
+			passed = append(passed, item)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	return passed, rest
+}
+
+func every[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
+}
+
+func mapped[T, U any](items []T, change func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = change(item)
+	}
+	return out
+}
+
+func contains(exprs []*expr.Expr, e *expr.Expr) bool { return slices.ContainsFunc(exprs, e.Equal) }

@@ -1,0 +1,44 @@
+package optimize
+
+import (
+	"slices"
+
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// prune removes the definitions and aggregates that nothing uses. Columns that
+// are only passed along need no pruning: the executor asks for what it needs.
+func (o *optimizer) prune() {
+	o.query.Root = pruned(o.query.Root, expr.SetOf(plan.FieldColumns(o.query.Fields)...))
+	for _, c := range slices.Backward(plan.Commons(o.query.Root)) {
+		c.Root = pruned(c.Root, c.Needed)
+	}
+}
+
+func pruned(node plan.Node, needed expr.Set) plan.Node {
+	switch n := node.(type) {
+	case *plan.Shared:
+		for i, c := range n.Columns {
+			if needed.Has(c) {
+				n.Source.Needed = n.Source.Needed.With(n.Source.Columns[i])
+			}
+		}
+	case *plan.Compute:
+		n.Definitions = slices.DeleteFunc(n.Definitions, func(d plan.Definition) bool { return !needed.Has(d.Column) })
+		if len(n.Definitions) == 0 {
+			return pruned(n.Input, needed)
+		}
+	case *plan.Aggregate:
+		n.Aggregates = slices.DeleteFunc(n.Aggregates, func(a expr.Aggregate) bool { return !needed.Has(a.Result) })
+	case *plan.Union:
+		for i := range n.Branches {
+			n.Branches[i].Columns = n.BranchColumns(i, needed)
+		}
+		n.Columns = needed
+	}
+	for i, input := range node.Inputs() {
+		*input = pruned(*input, plan.NeededFrom(node, i, needed))
+	}
+	return node
+}

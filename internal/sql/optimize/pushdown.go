@@ -1,0 +1,141 @@
+package optimize
+
+import (
+	"slices"
+
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// pushFilters moves each predicate as far down as it can go.
+func (o *optimizer) pushFilters(root plan.Node) plan.Node { return o.push(root, nil) }
+
+func conjuncts(predicates []*expr.Expr) []*expr.Expr {
+	return slices.DeleteFunc(expr.And(predicates...).Split(expr.OpAnd), expr.True.Equal)
+}
+
+// push returns n with predicates applied to it.
+func (o *optimizer) push(n plan.Node, predicates []*expr.Expr) plan.Node {
+	var down, stay []*expr.Expr
+	switch n := n.(type) {
+	case *plan.Filter:
+		// A volatile predicate must see each row just as often as it was written to.
+		stay, down = partition(conjuncts(n.Predicates), (*expr.Expr).IsVolatile)
+		return plan.Where(o.push(n.Input, append(down, predicates...)), stay...)
+	case *plan.Scan:
+		n.Filters = including(n.Filters, predicates)
+		return n
+	case *plan.Join:
+		return o.pushIntoJoin(n, predicates)
+	case *plan.Union:
+		for i, branch := range n.Branches {
+			n.Branches[i].Input = o.push(branch.Input, mapped(predicates, expr.Renaming(n.Columns, branch.Columns).Apply))
+		}
+		return n
+	case *plan.Compute:
+		down, stay = o.throughCompute(n, predicates)
+	case *plan.Aggregate:
+		down, stay = partition(predicates, func(p *expr.Expr) bool { return len(n.GroupBy) > 0 && expr.SetOf(n.GroupBy...).Covers(p) })
+	case *plan.Sort:
+		down, stay = partition(predicates, func(*expr.Expr) bool { return !n.Limits() })
+	case *plan.Expand:
+		stay, down = partition(predicates, expr.SetOf(n.Columns...).UsedBy)
+	default:
+		stay = predicates
+	}
+	return plan.Where(plan.MapInputs(n, func(input plan.Node) plan.Node { return o.push(input, down) }), stay...)
+}
+
+// including adds the predicates that a list lacks. In a very long list, looking costs more than a repeat.
+func including(list, predicates []*expr.Expr) []*expr.Expr {
+	const longest = 200
+	for _, p := range predicates {
+		if len(list) > longest || !contains(list, p) {
+			list = append(list, p)
+		}
+	}
+	return list
+}
+
+func (o *optimizer) throughCompute(n *plan.Compute, predicates []*expr.Expr) (down, stay []*expr.Expr) {
+	const largest = 100 // past this, computing a value twice costs more than filtering late
+	values := expr.Substitution{}
+	for _, d := range n.Definitions {
+		values[d.Column] = d.Value
+	}
+	for _, p := range predicates {
+		switch inlined := values.Apply(p); {
+		case inlined == p:
+			down = append(down, p)
+		case inlined.IsVolatile() || inlined.Size() > p.Size()+largest:
+			stay = append(stay, p)
+		default:
+			down = append(down, o.simplified(inlined))
+		}
+	}
+	return conjuncts(down), stay
+}
+
+func (o *optimizer) pushIntoJoin(j *plan.Join, above []*expr.Expr) plan.Node {
+	if j.Kind == plan.Mark {
+		if filtered := o.markAsFilter(j, above); filtered != nil {
+			return filtered
+		}
+	}
+	if j.Lateral { // decorrelation wants the right side as it was written
+		left, stay := partition(above, j.Left.Output().Covers)
+		j.Left = o.push(j.Left, left)
+		return plan.Where(j, stay...)
+	}
+	tighten(j, above)
+	leftColumns, rightColumns := j.Left.Output(), j.Right.Output()
+	var left, right, stay []*expr.Expr
+	volatile, on := partition(conjuncts(j.On), (*expr.Expr).IsVolatile)
+	switch j.Kind {
+	case plan.Inner:
+		on = withImplied(append(on, above...), leftColumns, rightColumns)
+		left, on = partition(on, leftColumns.Covers)
+		right, on = partition(on, rightColumns.Covers)
+	case plan.Full:
+		stay = above
+	default:
+		left, stay = partition(above, leftColumns.Covers)
+		right, on = partition(on, rightColumns.Covers)
+		carried, _ := partition(transitive(slices.Concat(on, left)), rightColumns.Covers)
+		right = including(right, carried)
+		if j.Kind == plan.Semi {
+			var own []*expr.Expr
+			own, on = partition(on, leftColumns.Covers)
+			left = append(left, own...)
+		}
+	}
+	j.Left, j.Right, j.On = o.push(j.Left, left), o.push(j.Right, right), append(on, volatile...)
+	return plan.Where(j, stay...)
+}
+
+// markAsFilter turns a Mark join into a semi or anti join if a predicate is its mark, or else returns nil.
+func (o *optimizer) markAsFilter(j *plan.Join, above []*expr.Expr) plan.Node {
+	mark := plan.Definition{Column: j.Mark, Value: expr.True}
+	kind, i := plan.Semi, slices.IndexFunc(above, j.Mark.Ref().Equal)
+	if i < 0 && j.Test.Equal(expr.True) { // otherwise a NULL mark differs from a false one
+		kind, i, mark.Value = plan.Anti, slices.IndexFunc(above, expr.Not(j.Mark.Ref()).Equal), expr.False
+	}
+	if i < 0 {
+		return nil
+	}
+	j.Kind, j.On, j.Mark, j.Test = kind, conjuncts(append(j.On, j.Test)), nil, nil
+	return o.push(plan.Define(j, mark), slices.Delete(slices.Clone(above), i, i+1))
+}
+
+// tighten makes an outer join less so, where predicates above it drop the rows that it pads.
+func tighten(j *plan.Join, above []*expr.Expr) {
+	rejected := func(side plan.Node) bool { return expr.And(above...).Rejects(side.Output()) }
+	if j.Kind == plan.Full && rejected(j.Left) {
+		j.Kind = plan.Left
+	} else if j.Kind == plan.Full && rejected(j.Right) {
+		j.Kind, j.Left, j.Right = plan.Left, j.Right, j.Left
+	}
+	if j.Kind == plan.Left && rejected(j.Right) {
+		j.Kind = plan.Inner
+	}
+}

@@ -1,0 +1,173 @@
+package parser
+
+import (
+	"strings"
+
+	"mppd/internal/sql/ast"
+)
+
+// expr = conjunction { OR conjunction }
+func (p *parser) expr() ast.Expr {
+	defer p.ascend(p.depth)
+	p.descend()
+	return p.logical("OR", p.conjunction)
+}
+
+// conjunction = predicate { AND predicate }
+func (p *parser) conjunction() ast.Expr { return p.logical("AND", p.predicate) }
+
+func (p *parser) logical(op string, operand func() ast.Expr) ast.Expr {
+	pos, first := p.pos(), operand()
+	if !p.is(op) {
+		return first
+	}
+	chain := &ast.Logical{Pos: pos, Or: op == "OR", Operands: []ast.Expr{first}}
+	for p.accept(op) {
+		chain.Operands = append(chain.Operands, operand())
+	}
+	return chain
+}
+
+var comparisons = map[string]string{
+	"=": "=", "<>": "<>", "!=": "<>", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "!<": ">=", "!>": "<=",
+}
+
+// predicate = value { comparison | IS ... | [NOT] ( BETWEEN | IN | LIKE | ILIKE ) ... }
+func (p *parser) predicate() ast.Expr {
+	defer p.ascend(p.depth)
+	for left := p.value(); ; p.descend() {
+		pos := p.pos()
+		if op := comparisons[p.peek().key]; op != "" {
+			p.advance()
+			left = p.comparison(pos, op, left)
+			continue
+		}
+		if p.accept("IS") {
+			left = p.isTest(pos, left)
+			continue
+		}
+		not := (p.is("NOT", "BETWEEN") || p.is("NOT", "IN") || p.is("NOT", "LIKE") || p.is("NOT", "ILIKE")) && p.accept("NOT")
+		switch {
+		case p.accept("BETWEEN"):
+			low := p.value()
+			p.expect("AND")
+			left = &ast.Between{Pos: pos, Operand: left, Low: low, High: p.value(), Not: not}
+		case p.accept("IN"):
+			left = p.in(pos, left, not)
+		case p.is("LIKE") || p.is("ILIKE"):
+			like := &ast.Like{Pos: pos, Operand: left, Not: not, IgnoreCase: p.advance().key == "ILIKE"}
+			if like.Pattern = p.value(); p.accept("ESCAPE") {
+				like.Escape = p.value()
+			}
+			left = like
+		default:
+			return left
+		}
+	}
+}
+
+// comparison = op ( value | ( ANY | SOME | ALL ) "(" query ")" )
+func (p *parser) comparison(pos ast.Pos, op string, left ast.Expr) ast.Expr {
+	if all := p.is("ALL"); p.acceptAny("ANY", "SOME", "ALL") {
+		if p.is("(") && !p.atQuery(p.at) {
+			p.unsupported("a comparison with an array")
+		}
+		return &ast.Quantified{Pos: pos, Operand: left, Op: op, All: all, Query: parenthesized(p, p.query)}
+	}
+	return &ast.Binary{Pos: pos, Op: op, Left: left, Right: p.value()}
+}
+
+// isTest = IS [NOT] ( NULL | UNKNOWN | TRUE | FALSE | DISTINCT FROM value )
+func (p *parser) isTest(pos ast.Pos, left ast.Expr) ast.Expr {
+	test := &ast.Is{Pos: pos, Left: left, Distinct: p.accept("NOT")}
+	switch {
+	case p.acceptAny("NULL", "UNKNOWN"):
+		test.Right = &ast.Literal{Pos: pos}
+	case p.is("TRUE") || p.is("FALSE"):
+		test.Right = p.primary()
+	default:
+		p.expect("DISTINCT", "FROM")
+		test.Right, test.Distinct = p.value(), !test.Distinct
+	}
+	return test
+}
+
+// in = IN "(" ( query | expr { "," expr } ) ")"
+func (p *parser) in(pos ast.Pos, left ast.Expr, not bool) ast.Expr {
+	if !p.atQuery(p.at) {
+		return &ast.In{Pos: pos, Operand: left, List: parenthesizedList(p, p.expr), Not: not}
+	}
+	in := &ast.Quantified{Pos: pos, Operand: left, Op: "=", All: not, Query: parenthesized(p, p.query)}
+	if not {
+		in.Op = "<>"
+	}
+	return in
+}
+
+// precedence of the binary operators. As in T-SQL, the bitwise ones rank with addition.
+var precedence = map[string]int{
+	"||": 1, "~": 1, "!~": 1, "~*": 1, "!~*": 1,
+	"+": 2, "-": 2, "&": 2, "|": 2, "^": 2,
+	"*": 3, "/": 3, "%": 3,
+}
+
+// value = unary { operator unary }
+func (p *parser) value() ast.Expr { return p.operators(1) }
+
+func (p *parser) operators(least int) ast.Expr {
+	defer p.ascend(p.depth)
+	left := p.unary()
+	for ; precedence[p.peek().key] >= least; p.descend() {
+		op := p.advance()
+		left = &ast.Binary{Pos: ast.Pos(op.pos), Op: op.key, Left: left, Right: p.operators(precedence[op.key] + 1)}
+	}
+	return left
+}
+
+// unary = NOT predicate | ( "+" | "-" | "~" ) unary | primary { "::" type | COLLATE name }
+func (p *parser) unary() ast.Expr {
+	defer p.ascend(p.depth)
+	pos := p.pos()
+	switch op := p.peek().key; op {
+	case "NOT", "+", "-", "~":
+		p.descend()
+		if p.advance(); op == "NOT" {
+			return &ast.Unary{Pos: pos, Op: op, Operand: p.predicate()}
+		}
+		return &ast.Unary{Pos: pos, Op: op, Operand: p.unary()}
+	}
+	for operand := p.primary(); ; p.descend() {
+		switch {
+		case p.accept("::"):
+			operand = &ast.Cast{Pos: pos, Operand: operand, Type: p.typeName()}
+		case p.accept("COLLATE"):
+			operand = &ast.Collate{Pos: pos, Operand: operand, Collation: p.name().Last()}
+		case p.is("["):
+			p.unsupported("an array")
+		case p.is("AT", "TIME", "ZONE"):
+			p.unsupported("AT TIME ZONE")
+		default:
+			return operand
+		}
+	}
+}
+
+// typeName = name [ PRECISION | VARYING ] [ "(" ( MAX | integer [ "," integer ] ) ")" ] [ ( WITH | WITHOUT ) TIME ZONE ]
+func (p *parser) typeName() ast.TypeName {
+	t := ast.TypeName{Pos: p.pos(), Name: strings.ToLower(p.name().Last().Text)}
+	if t.Name == "double" && p.is("PRECISION") || strings.HasPrefix(t.Name, "char") && p.is("VARYING") {
+		t.Name += " " + strings.ToLower(p.advance().text)
+	}
+	if p.is("(") {
+		t.Args = parenthesizedList(p, p.typeArgument)
+	}
+	if p.accept("WITH", "TIME", "ZONE") {
+		t.Name += " with time zone"
+	} else if p.accept("WITHOUT", "TIME", "ZONE") {
+		t.Name += " without time zone"
+	}
+	if p.is("[") {
+		p.unsupported("an array")
+	}
+	return t
+}

@@ -1,0 +1,110 @@
+package parser
+
+import "mppd/internal/sql/ast"
+
+// from = joined { "," [ LATERAL ] joined }
+func (p *parser) from() ast.Source {
+	defer p.ascend(p.depth)
+	source := p.joined()
+	for ; p.is(","); p.descend() {
+		pos := ast.Pos(p.advance().pos)
+		source = &ast.Join{Pos: pos, Left: source, Lateral: p.accept("LATERAL"), Right: p.joined()}
+	}
+	return source
+}
+
+// joined = source { join }
+func (p *parser) joined() ast.Source { return p.joinsAfter(p.fromItem()) }
+
+// join = CROSS JOIN source | ( CROSS | OUTER ) APPLY source | [ NATURAL ] kind JOIN [ LATERAL ] joined ( ON expr | USING columns )
+func (p *parser) joinsAfter(left ast.Source) ast.Source {
+	defer p.ascend(p.depth)
+	for {
+		p.descend()
+		j := &ast.Join{Pos: p.pos(), Left: left, Natural: p.accept("NATURAL")}
+		switch {
+		case p.accept("CROSS", "JOIN"):
+			j.Lateral, j.Right = p.accept("LATERAL"), p.fromItem()
+		case p.accept("CROSS", "APPLY"):
+			j.Lateral, j.Right = true, p.fromItem()
+		case p.accept("OUTER", "APPLY"):
+			j.Kind, j.Lateral, j.Right = ast.LeftJoin, true, p.fromItem()
+		case p.joinKind(j):
+			if j.Lateral, j.Right = p.accept("LATERAL"), p.fromItem(); j.Natural {
+				break
+			}
+			if j.Right = p.joinsAfter(j.Right); p.accept("USING") {
+				j.Using = parenthesizedList(p, p.ident)
+			} else {
+				p.expect("ON")
+				j.On = p.expr()
+			}
+		default:
+			p.refuse("PIVOT", "UNPIVOT", "TABLESAMPLE")
+			return left
+		}
+		left = j
+	}
+}
+
+var joinKinds = map[string]ast.JoinKind{"INNER": ast.InnerJoin, "LEFT": ast.LeftJoin, "RIGHT": ast.RightJoin, "FULL": ast.FullJoin}
+
+// kind = [ ( INNER | ( LEFT | RIGHT | FULL ) [ OUTER ] ) [ hint ] ] JOIN
+func (p *parser) joinKind(j *ast.Join) bool {
+	kind, ok := joinKinds[p.peek().key]
+	if !ok && !j.Natural {
+		return p.accept("JOIN")
+	}
+	if j.Kind = kind; ok {
+		p.advance()
+	}
+	p.accept("OUTER")
+	p.acceptAny("HASH", "LOOP", "MERGE", "REDUCE", "REPLICATE", "REDISTRIBUTE")
+	p.expect("JOIN")
+	return true
+}
+
+// source = "(" query ")" alias | "(" from ")" | call alias | table
+func (p *parser) fromItem() ast.Source {
+	pos := p.pos()
+	switch {
+	case p.atQuery(p.at):
+		return &ast.Derived{Pos: pos, Query: parenthesized(p, p.query), Alias: p.alias()}
+	case p.is("("):
+		defer p.ascend(p.depth)
+		p.descend()
+		return parenthesized(p, p.from)
+	case p.peek().kind == variableToken:
+		p.unsupported("a table variable")
+	}
+	name := p.name()
+	if p.is("(") && !p.is("(", "NOLOCK") {
+		return &ast.TableCall{Call: p.call(name), Alias: p.alias()}
+	}
+	return p.table(name)
+}
+
+// table = name alias hints
+func (p *parser) table(name ast.Name) *ast.Table {
+	p.tableHints()
+	t := &ast.Table{Name: name, Alias: p.alias()}
+	p.tableHints()
+	return t
+}
+
+// hints = [ WITH "(" ... ")" | "(" NOLOCK ")" ]
+func (p *parser) tableHints() {
+	if p.is("(", "NOLOCK") || p.is("WITH", "(") && p.accept("WITH") {
+		p.skipParenthesized()
+	}
+}
+
+// alias = [ [ AS ] ident [ columns ] ]
+func (p *parser) alias() (alias ast.Alias) {
+	if p.accept("AS") || p.atAlias() {
+		if alias.Name = p.label(); !p.is("(", "NOLOCK") {
+			alias.Columns = p.columnList()
+		}
+	}
+	return alias
+}

@@ -1,0 +1,28 @@
+package parser
+
+import "strings"
+
+// reserved words name nothing unless they are quoted, or follow AS or a dot.
+// All are reserved in T-SQL too, so no script that ran there uses them.
+var reserved = wordSet(`
+	ALL ALTER AND ANY AS ASC BEGIN BETWEEN BREAK BY CASE CHECK CLOSE COLLATE COLUMN COMMIT CONSTRAINT CONTINUE CREATE
+	CROSS DBCC DEALLOCATE DECLARE DEFAULT DELETE DENY DESC DISTINCT DROP ELSE END ESCAPE EXCEPT EXEC EXECUTE EXISTS
+	FETCH FOR FOREIGN FROM FULL GRANT GROUP HAVING IF IN INNER INSERT INTERSECT INTO IS JOIN KILL LEFT LIKE MERGE NOT
+	NULL ON OPTION OR ORDER OUTER OVER PIVOT PRIMARY PRINT RAISERROR RETURN REVERT REVOKE RIGHT ROLLBACK SELECT SET
+	SOME TABLE TABLESAMPLE THEN TO TOP TRUNCATE UNION UNIQUE UNPIVOT UPDATE USE VALUES WAITFOR WHEN WHERE WHILE WITH`)
+
+// notAlias words may be names, but not aliases without AS: they go on with
+// the statement, or start the next one.
+var notAlias = wordSet("COPY EXPLAIN ILIKE LIMIT NATURAL OFFSET OUTPUT RENAME RETURNING THROW USING WINDOW")
+
+// niladic functions are called without parentheses.
+var niladic = wordSet(`CURRENT_CATALOG CURRENT_DATE CURRENT_SCHEMA CURRENT_TIMESTAMP CURRENT_USER LOCALTIMESTAMP
+	SESSION_USER SYSTEM_USER`)
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

@@ -1,0 +1,218 @@
+package parser
+
+import "mppd/internal/sql/ast"
+
+var continuesQuery = wordSet(") UNION EXCEPT INTERSECT ORDER LIMIT OFFSET")
+
+// atQuery reports whether token i is a "(" around a query. After "((SELECT 1)"
+// the next token tells a query from an expression or a join.
+func (p *parser) atQuery(i int) bool {
+	for ; p.tokens[i].key == "("; i++ {
+		switch inner := p.tokens[i+1]; {
+		case inner.key == "SELECT" || inner.key == "WITH" || inner.key == "VALUES":
+			return true
+		case inner.closer == 0 || !continuesQuery[p.tokens[inner.closer+1].key]:
+			return false
+		}
+	}
+	return false
+}
+
+// query = [ with ] queryAfterWith
+func (p *parser) query() *ast.Query {
+	defer p.ascend(p.depth)
+	p.descend()
+	pos := p.pos()
+	return p.queryAfterWith(pos, p.with())
+}
+
+// with = [ WITH name [ columns ] AS "(" query ")" { "," ... } ]
+func (p *parser) with() []ast.CTE {
+	if !p.accept("WITH") {
+		return nil
+	}
+	if p.ahead(1).isName() {
+		p.accept("RECURSIVE")
+	}
+	return list(p, func() ast.CTE {
+		cte := ast.CTE{Name: p.ident(), Columns: p.columnList()}
+		p.expect("AS")
+		_ = p.accept("MATERIALIZED") || p.accept("NOT", "MATERIALIZED")
+		cte.Query = parenthesized(p, p.query)
+		return cte
+	})
+}
+
+// queryAfterWith = intersection { ( UNION | EXCEPT ) [ ALL ] intersection } [ ORDER BY ... ] limit
+func (p *parser) queryAfterWith(pos ast.Pos, with []ast.CTE) *ast.Query {
+	intersection := func() ast.Body { return p.setOperation(p.queryPrimary, ast.Intersect) }
+	q := &ast.Query{Pos: pos, With: with, Body: p.setOperation(intersection, ast.Union, ast.Except)}
+	if p.accept("ORDER", "BY") {
+		q.OrderBy = list(p, p.orderItem)
+	}
+	q.Limit = p.limit()
+	return q
+}
+
+func (p *parser) setOperation(operand func() ast.Body, ops ...ast.SetOperator) ast.Body {
+	defer p.ascend(p.depth)
+	body := operand()
+	for chain := (*ast.SetOperation)(nil); ; {
+		pos, op := p.pos(), ast.SetOperator(p.peek().key)
+		if op != ops[0] && op != ops[len(ops)-1] {
+			return body
+		}
+		p.advance()
+		all := !p.accept("DISTINCT") && p.accept("ALL")
+		if chain == nil || chain.Op != op || chain.All != all || op != ast.Union {
+			p.descend()
+			chain = &ast.SetOperation{Pos: pos, Op: op, All: all, Operands: []ast.Body{body}}
+		}
+		chain.Operands, body = append(chain.Operands, operand()), chain
+	}
+}
+
+// queryPrimary = select | VALUES row { "," row } | "(" query ")"
+func (p *parser) queryPrimary() ast.Body {
+	pos := p.pos()
+	switch {
+	case p.is("("):
+		return parenthesized(p, p.query)
+	case p.accept("VALUES"):
+		return &ast.Values{Pos: pos, Rows: list(p, func() []ast.Expr { return parenthesizedList(p, p.expr) })}
+	}
+	return p.selectBody()
+}
+
+// select = SELECT [ ALL | DISTINCT ] [ top ] items [ INTO name ] [ FROM from ] [ WHERE expr ] [ GROUP BY exprs ] [ HAVING expr ]
+func (p *parser) selectBody() *ast.Select {
+	s := &ast.Select{Pos: p.pos()}
+	p.expect("SELECT")
+	if s.Distinct = !p.accept("ALL") && p.accept("DISTINCT"); s.Distinct && p.is("ON") {
+		p.unsupported("DISTINCT ON")
+	}
+	s.Top = p.top()
+	s.Items = list(p, p.selectItem)
+	if p.accept("INTO") {
+		s.Into = p.name()
+	}
+	if p.accept("FROM") {
+		s.From = p.from()
+	}
+	s.Where = p.condition("WHERE")
+	if p.accept("GROUP", "BY") {
+		s.GroupBy = list(p, p.groupingItem)
+	}
+	s.Having = p.condition("HAVING")
+	return s
+}
+
+func (p *parser) condition(keyword string) ast.Expr {
+	if !p.accept(keyword) {
+		return nil
+	}
+	return p.expr()
+}
+
+func (p *parser) groupingItem() ast.Expr {
+	if p.is("ROLLUP", "(") || p.is("CUBE", "(") || p.is("GROUPING", "SETS") {
+		p.unsupported(p.peek().key)
+	}
+	return p.expr()
+}
+
+// top = [ TOP ( number | param | "(" expr ")" ) [ PERCENT ] [ WITH TIES ] ]
+func (p *parser) top() (limit ast.Limit) {
+	if !p.accept("TOP") {
+		return limit
+	}
+	if p.peek().kind == wordToken {
+		p.fail()
+	}
+	return ast.Limit{Count: p.primary(), Percent: p.accept("PERCENT"), WithTies: p.accept("WITH", "TIES")}
+}
+
+// limit = { LIMIT ( expr | ALL ) | OFFSET expr [ ROWS ] | FETCH ( FIRST | NEXT ) [ expr ] ROWS ( ONLY | WITH TIES ) }
+func (p *parser) limit() (limit ast.Limit) {
+	for {
+		switch {
+		case p.accept("LIMIT", "ALL"):
+		case limit.Count == nil && p.accept("LIMIT"):
+			limit.Count = p.value()
+		case limit.Skip == nil && p.accept("OFFSET"):
+			limit.Skip = p.value()
+			p.acceptAny("ROW", "ROWS")
+		case limit.Count == nil && (p.accept("FETCH", "FIRST") || p.accept("FETCH", "NEXT")):
+			limit.Count = &ast.Literal{Pos: p.pos(), Kind: ast.NumberLiteral, Text: "1"}
+			if !p.is("ROW") && !p.is("ROWS") {
+				limit.Count = p.value()
+			}
+			p.acceptAny("ROW", "ROWS")
+			if limit.WithTies = p.accept("WITH", "TIES"); !limit.WithTies {
+				p.expect("ONLY")
+			}
+		default:
+			return limit
+		}
+	}
+}
+
+// orderItem = expr [ ASC | DESC ] [ NULLS ( FIRST | LAST ) ]
+func (p *parser) orderItem() ast.OrderItem {
+	item := ast.OrderItem{Expr: p.expr(), Descending: !p.accept("ASC") && p.accept("DESC")}
+	item.NullsFirst = p.accept("NULLS", "FIRST") || !p.accept("NULLS", "LAST") && !item.Descending
+	return item
+}
+
+// selectItem = "*" | expr [ [ AS ] alias ] | alias "=" expr
+func (p *parser) selectItem() ast.SelectItem {
+	if pos := p.pos(); p.accept("*") {
+		return ast.SelectItem{Expr: &ast.Star{Pos: pos}}
+	}
+	first := p.peek()
+	named := (first.isName() || first.kind == stringToken) && p.ahead(1).key == "="
+	item := ast.SelectItem{Expr: p.expr()}
+	explicit := p.accept("AS")
+	switch {
+	case p.peek().kind == stringToken:
+		item.Alias = p.advance().text
+	case explicit || p.atAlias():
+		item.Alias = p.label().Text
+	case named:
+		item.Alias = first.text
+		dropAssignment(&item.Expr)
+	}
+	return item
+}
+
+func (p *parser) atAlias() bool { return p.peek().isName() && !notAlias[p.peek().key] }
+
+// dropAssignment removes the "alias =" that an expression starts with. It was
+// parsed as a comparison, so it lies on the tree's left edge.
+func dropAssignment(e *ast.Expr) {
+	for {
+		switch node := (*e).(type) {
+		case *ast.Binary:
+			switch node.Left.(type) {
+			case *ast.ColumnRef, *ast.Literal, *ast.Call:
+				*e = node.Right
+				return
+			}
+			e = &node.Left
+		case *ast.Logical:
+			e = &node.Operands[0]
+		case *ast.Is:
+			e = &node.Left
+		case *ast.Between:
+			e = &node.Operand
+		case *ast.In:
+			e = &node.Operand
+		case *ast.Like:
+			e = &node.Operand
+		case *ast.Quantified:
+			e = &node.Operand
+		default:
+			return
+		}
+	}
+}

@@ -1,0 +1,147 @@
+package parser
+
+import (
+	"mppd/internal/sql/ast"
+)
+
+// A production parses the rest of a statement, after its leading keywords.
+type production func(p *parser, start ast.Start) ast.Statement
+
+// productions maps the leading keywords of each kind of statement, up to
+// maxLeading of them, to its production. The longest match wins.
+var productions = map[string]production{}
+
+const maxLeading = 4
+
+func define(parse production, leading ...string) {
+	for _, keywords := range leading {
+		productions[keywords] = parse
+	}
+}
+
+// unbuilt words start statements of T-SQL or PostgreSQL. Where no production
+// matches, such a statement is refused as unsupported, not as bad syntax.
+var unbuilt = wordSet(`ALTER ANALYZE BREAK CALL CLOSE COMMENT CONTINUE CREATE DBCC DEALLOCATE DECLARE DENY DISCARD DO DROP EXEC
+	EXECUTE FETCH GRANT IF KILL LISTEN LOCK MERGE MOVE OPEN PREPARE PRINT RAISERROR RELEASE RENAME RESTORE RETURN REVERT REVOKE
+	SAVE SAVEPOINT THROW UNLISTEN VACUUM WAITFOR WHILE`)
+
+func (p *parser) statement() ast.Statement {
+	defer p.ascend(p.depth)
+	p.descend()
+	start := ast.Start{Pos: p.pos()}
+	var parse production
+	leading, taken := "", 0
+	for n := 0; n < maxLeading && p.ahead(n).kind == wordToken; n++ {
+		if leading += p.ahead(n).key; productions[leading] != nil {
+			parse, taken = productions[leading], n+1
+		}
+		leading += " "
+	}
+	if p.at += taken; parse != nil {
+		return parse(p, start)
+	}
+	if word := p.peek().key; unbuilt[word] {
+		if word == "CREATE" || word == "ALTER" || word == "DROP" {
+			word += " " + p.ahead(1).key
+		}
+		p.unsupported(word)
+	}
+	return p.dataStatement(start)
+}
+
+// dataStatement = [ with ] ( query | insert | update | delete ) [ OPTION "(" ... ")" ]
+func (p *parser) dataStatement(start ast.Start) (statement ast.Statement) {
+	switch with := p.with(); {
+	case p.accept("INSERT"):
+		statement = p.insert(start, with)
+	case p.accept("UPDATE"):
+		statement = p.update(start, with)
+	case p.accept("DELETE"):
+		statement = p.delete(start, with)
+	case p.is("SELECT") || p.is("VALUES") || p.is("("):
+		statement = selectInto(p.queryAfterWith(start.Pos, with))
+	default:
+		p.refuse("MERGE")
+		p.fail()
+	}
+	p.refuse("RETURNING", "FOR")
+	p.queryHints()
+	return statement
+}
+
+func (p *parser) queryHints() {
+	if p.accept("OPTION") {
+		p.skipParenthesized()
+	}
+}
+
+// selectInto turns a query whose first SELECT has INTO into the CTAS that it stands for.
+func selectInto(q *ast.Query) ast.Statement {
+	for body := q.Body; ; {
+		switch first := body.(type) {
+		case *ast.SetOperation:
+			body = first.Operands[0]
+			continue
+		case *ast.Select:
+			if name := first.Into; name != nil {
+				first.Into = nil
+				return &ast.CreateTable{Start: ast.Start{Pos: q.Pos}, Name: name, Query: q}
+			}
+		}
+		return q
+	}
+}
+
+// insert = INSERT [ INTO ] name hints [ columns ] ( query | DEFAULT VALUES )
+func (p *parser) insert(start ast.Start, with []ast.CTE) ast.Statement {
+	p.accept("INTO")
+	s := &ast.Insert{Start: start, With: with, Table: p.name()}
+	p.tableHints()
+	s.Columns = p.columnList()
+	if p.refuse("OUTPUT", "EXEC", "EXECUTE"); !p.accept("DEFAULT", "VALUES") {
+		s.Source = p.query()
+	}
+	if p.is("ON", "CONFLICT") {
+		p.unsupported("ON CONFLICT")
+	}
+	return s
+}
+
+// update = UPDATE [ top ] table SET assignment { "," assignment } [ FROM from ] [ WHERE expr ]
+func (p *parser) update(start ast.Start, with []ast.CTE) ast.Statement {
+	p.refuse("STATISTICS")
+	s := &ast.Change{Start: start, With: with, Top: p.top(), Target: p.table(p.name())}
+	p.expect("SET")
+	s.Set = list(p, p.assignment)
+	return p.changeSource(s)
+}
+
+var compoundAssignments = wordSet("+= -= *= /= %= &= |= ^=")
+
+// assignment = name ( "=" | "+=" | ... ) expr
+func (p *parser) assignment() ast.Assignment {
+	column := p.name()
+	if op := p.peek(); compoundAssignments[op.key] {
+		p.advance()
+		value := &ast.Binary{Pos: ast.Pos(op.pos), Op: op.key[:1], Left: &ast.ColumnRef{Name: column}, Right: p.expr()}
+		return ast.Assignment{Column: column, Value: value}
+	}
+	p.expect("=")
+	return ast.Assignment{Column: column, Value: p.expr()}
+}
+
+// delete = DELETE [ top ] [ FROM ] table [ ( FROM | USING ) from ] [ WHERE expr ]
+func (p *parser) delete(start ast.Start, with []ast.CTE) ast.Statement {
+	s := &ast.Change{Start: start, With: with, Top: p.top()}
+	p.accept("FROM")
+	s.Target = p.table(p.name())
+	return p.changeSource(s)
+}
+
+func (p *parser) changeSource(s *ast.Change) ast.Statement {
+	if p.refuse("OUTPUT"); p.acceptAny("FROM", "USING") {
+		s.From = p.from()
+	}
+	s.Where = p.condition("WHERE")
+	return s
+}

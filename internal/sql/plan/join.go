@@ -1,0 +1,114 @@
+package plan
+
+import "mppd/internal/sql/expr"
+
+// JoinKind says what a join gives for the rows that match and those that do not.
+type JoinKind uint8
+
+// The kinds of join. The binder makes no right joins: they come from swapping
+// the sides, so that the smaller is on the right, where the hash table is built.
+const (
+	Inner  JoinKind = iota
+	Left            // pairs, and unmatched left rows
+	Single          // as Left, but a second match is an error
+	Semi            // left rows that match
+	Anti            // left rows that do not
+	Mark            // each left row, and whether it matches
+	Full
+	Right
+	RightSemi
+	RightAnti
+)
+
+func (k JoinKind) String() string {
+	return [...]string{"Inner", "Left", "Single", "Semi", "Anti", "Mark", "Full", "Right", "Right semi", "Right anti"}[k]
+}
+
+// Swapped returns the kind that gives the same rows with the sides exchanged, if there is one.
+func (k JoinKind) Swapped() (JoinKind, bool) {
+	swapped, ok := map[JoinKind]JoinKind{Inner: Inner, Full: Full, Left: Right, Semi: RightSemi, Anti: RightAnti}[k]
+	return swapped, ok
+}
+
+// TracksRight reports whether the result depends on which right rows found a match.
+func (k JoinKind) TracksRight() bool { return k >= Full }
+
+// DropsUnmatchedLeft reports whether a left row with no match has no effect on the result.
+func (k JoinKind) DropsUnmatchedLeft() bool { return k == Inner || k == Semi || k >= Right }
+
+// PadsRight reports whether the right columns are NULL for an unmatched left row.
+func (k JoinKind) PadsRight() bool { return k == Left || k == Single || k == Full }
+
+// Join combines two inputs. Rows match when all of On hold.
+type Join struct {
+	Estimate
+	Kind        JoinKind
+	Left, Right Node
+	On          []*expr.Expr
+	// Lateral lets Right use the columns of Left. The optimizer removes it.
+	Lateral bool
+
+	// A Mark join defines Mark as Test ORed over a row's matches, in three-valued logic.
+	Mark *expr.Column
+	Test *expr.Expr
+
+	// KeyFilters numbers the filters to make from the keys of the right side.
+	KeyFilters []KeyFilter
+}
+
+// KeyFilter is the set of a column's values, for an expr.OpKeyFilter with the same number to test against.
+type KeyFilter struct {
+	Number int
+	Column *expr.Column
+}
+
+// Key is a pair of expressions that a hash join finds equal.
+type Key struct {
+	Left, Right *expr.Expr
+	NullsMatch  bool
+}
+
+// Keys separates On into keys and the rest.
+func (j *Join) Keys() (keys []Key, rest []*expr.Expr) {
+	left, right := j.Left.Output(), j.Right.Output()
+	for _, e := range j.On {
+		if l, r, ok := e.Sides(left, right); ok {
+			keys = append(keys, Key{l, r, e.Op == expr.OpSame})
+		} else {
+			rest = append(rest, e)
+		}
+	}
+	return keys, rest
+}
+
+// Inputs implements Node.
+func (j *Join) Inputs() []*Node { return []*Node{&j.Left, &j.Right} }
+
+// Exprs implements Node.
+func (j *Join) Exprs() []**expr.Expr {
+	if j.Test != nil {
+		return append(places(j.On), &j.Test)
+	}
+	return places(j.On)
+}
+
+// Output implements Node.
+func (j *Join) Output() expr.Set {
+	switch j.Kind {
+	case Semi, Anti:
+		return j.Left.Output()
+	case Mark:
+		return j.Left.Output().With(j.Mark)
+	case RightSemi, RightAnti:
+		return j.Right.Output()
+	}
+	return j.Left.Output().With(j.Right.Output()...)
+}
+
+func (j *Join) String() string {
+	text := j.Kind.String() + " join" + clause(" on ", j.On)
+	if j.Test != nil {
+		text += " testing " + j.Test.String()
+	}
+	return text
+}

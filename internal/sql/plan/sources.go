@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"fmt"
+
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function"
+	"mppd/internal/sql/schema"
+)
+
+// Scan reads the rows of a table for which all of Filters hold.
+type Scan struct {
+	Leaf
+	Table   *schema.Table
+	Columns []*expr.Column // one for each column of the table
+	RowID   *expr.Column   // if set, identifies the row to a Write
+	Filters []*expr.Expr
+}
+
+// Exprs implements Node.
+func (s *Scan) Exprs() []**expr.Expr { return places(s.Filters) }
+
+// Output implements Node.
+func (s *Scan) Output() expr.Set {
+	if s.RowID != nil {
+		return expr.Set(s.Columns).With(s.RowID)
+	}
+	return s.Columns
+}
+
+// HashKeys returns the columns that the table is distributed on, if any.
+func (s *Scan) HashKeys() (keys []*expr.Column) {
+	for _, id := range s.Table.Distribution.Keys {
+		keys = append(keys, s.Columns[s.Table.Position(id)])
+	}
+	return keys
+}
+
+func (s *Scan) String() string {
+	return "Scan " + s.Table.QualifiedName() + clause(" where ", s.Filters)
+}
+
+func clause(lead string, predicates []*expr.Expr) string {
+	if len(predicates) == 0 {
+		return ""
+	}
+	return lead + expr.And(predicates...).String()
+}
+
+// Values is rows of expressions that use no column.
+type Values struct {
+	Leaf
+	Columns []*expr.Column
+	Tuples  [][]*expr.Expr
+}
+
+// OneRow returns a row of no columns.
+func OneRow() *Values { return &Values{Tuples: [][]*expr.Expr{nil}} }
+
+// Output implements Node.
+func (v *Values) Output() expr.Set { return expr.SetOf(v.Columns...) }
+
+func (v *Values) String() string { return fmt.Sprintf("Values (%d)", len(v.Tuples)) }
+
+// Stream reads rows that are handed to the statement as it runs, such as those of COPY.
+type Stream struct {
+	Leaf
+	Columns []*expr.Column
+}
+
+// Output implements Node.
+func (s *Stream) Output() expr.Set { return expr.SetOf(s.Columns...) }
+
+func (*Stream) String() string { return "Read from the client" }
+
+// Common is a plan that is computed once, and read by any number of Shared nodes.
+type Common struct {
+	Name    string
+	Root    Node
+	Columns []*expr.Column
+	Needed  expr.Set // those of Columns that some reader uses; set by pruning
+}
+
+// Shared reads a Common.
+type Shared struct {
+	Leaf
+	Source  *Common
+	Columns []*expr.Column // one for each column of the source
+}
+
+// Output implements Node.
+func (s *Shared) Output() expr.Set { return expr.SetOf(s.Columns...) }
+
+func (s *Shared) String() string { return "Shared " + s.Source.Name }
+
+// Expand joins each row of its input with the rows that a table function gives for it.
+type Expand struct {
+	Unary
+	Function *function.Table
+	Args     []*expr.Expr
+	Columns  []*expr.Column
+}
+
+// Exprs implements Node.
+func (e *Expand) Exprs() []**expr.Expr { return places(e.Args) }
+
+// Output implements Node.
+func (e *Expand) Output() expr.Set { return e.Input.Output().With(e.Columns...) }
+
+func (e *Expand) String() string {
+	return fmt.Sprintf("Expand %s(%s)", e.Function.Name, expr.List(e.Args))
+}

@@ -1,0 +1,148 @@
+// Package schema defines what the catalog holds. Definitions are plain data,
+// stored as JSON, and never change once they are in a catalog: a change puts
+// a modified copy in their place.
+package schema
+
+import (
+	"slices"
+
+	"mppd/internal/data/collate"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+)
+
+// ID identifies an object for its whole life, across renames.
+type ID uint64
+
+// Entry is one definition. Exactly one field is set.
+type Entry struct {
+	Database *Database `json:",omitempty"`
+	Schema   *Schema   `json:",omitempty"`
+	Table    *Table    `json:",omitempty"`
+	View     *View     `json:",omitempty"`
+	Login    *Login    `json:",omitempty"`
+}
+
+// Object is what all definitions have.
+type Object struct {
+	ID     ID
+	Schema string `json:",omitempty"`
+	Name   string
+}
+
+// QualifiedName returns schema.name.
+func (o Object) QualifiedName() string { return o.Schema + "." + o.Name }
+
+// Relation returns the table or view of an entry that holds one.
+func (e *Entry) Relation() Object {
+	if e.Table != nil {
+		return e.Table.Object
+	}
+	return e.View.Object
+}
+
+// Renamed returns a copy of a table or view with another name.
+func (e *Entry) Renamed(name string) *Entry {
+	if e.Table != nil {
+		table := *e.Table
+		table.Name = name
+		return &Entry{Table: &table}
+	}
+	view := *e.View
+	view.Name = name
+	return &Entry{View: &view}
+}
+
+// Database is a set of schemas.
+type Database struct {
+	Object
+	Collation collate.Collation
+	// ReadOnly marks the empty databases that tools expect to connect to.
+	ReadOnly bool `json:",omitempty"`
+}
+
+// Schema is a namespace.
+type Schema struct{ Object }
+
+// View is a named query. It is kept as text, and so binds by name each time it is used.
+type View struct {
+	Object
+	Columns []string `json:",omitempty"`
+	Text    string
+}
+
+// Login is someone who may connect. It holds a SCRAM verifier, never the password.
+type Login struct {
+	Object
+	Salt                 []byte
+	Iterations           int
+	StoredKey, ServerKey []byte
+}
+
+// Table is a stored table.
+type Table struct {
+	Object
+	Columns      []Column
+	Distribution Distribution
+}
+
+// ColumnID identifies a column's data in the segments of its table, whatever its name or position.
+type ColumnID int
+
+// Column is a column of a table.
+type Column struct {
+	ID      ColumnID
+	Name    string
+	Type    types.Type
+	NotNull bool   `json:",omitempty"`
+	Default string `json:",omitempty"` // the text of an expression
+}
+
+// NullError is the error for storing NULL in a column that is NOT NULL.
+func (c Column) NullError() *sqlerr.Error {
+	return sqlerr.New(sqlerr.NotNullViolation, "column %q does not allow NULL", c.Name)
+}
+
+// Method is a way to spread rows over distributions.
+type Method string
+
+// The methods.
+const (
+	Hash       Method = "HASH"
+	RoundRobin Method = "ROUND_ROBIN"
+	Replicate  Method = "REPLICATE"
+)
+
+// Distribution says where a table's rows go.
+type Distribution struct {
+	Method Method
+	Keys   []ColumnID `json:",omitempty"`
+}
+
+// Find returns the position of the column with a name, or -1.
+func (t *Table) Find(name string) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return collate.SameName(c.Name, name) })
+}
+
+// Position returns the position of a column.
+func (t *Table) Position(id ColumnID) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.ID == id })
+}
+
+// Types lists the types of the columns.
+func (t *Table) Types() []types.Type {
+	ts := make([]types.Type, len(t.Columns))
+	for i, c := range t.Columns {
+		ts[i] = c.Type
+	}
+	return ts
+}
+
+// ColumnNames lists the names of the columns.
+func (t *Table) ColumnNames() []string {
+	names := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		names[i] = c.Name
+	}
+	return names
+}

@@ -1,0 +1,78 @@
+package store
+
+import (
+	"encoding/json"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store/encoding"
+	"mppd/internal/store/segment"
+)
+
+// A record is the payload of one entry of the log or the checkpoint.
+//
+//	record  lastID:uvarint { change }
+//	change  1 key:bytes json:bytes                          empty to remove
+//	        2 table distribution description
+//	        3 table distribution segment words integers     the words of the mask
+//	        4 table distribution segment
+//	        5 table 0
+
+func appendRecord(dst []byte, lastID uint64, changes []Change) ([]byte, error) {
+	dst = encoding.AppendUints(dst, lastID)
+	for _, c := range changes {
+		if dst = append(dst, byte(c.Kind)); c.Kind != Define {
+			dst = encoding.AppendUints(dst, uint64(c.Table), uint64(c.Distribution))
+		}
+		switch c.Kind {
+		case Define:
+			var text []byte
+			if c.Entry != nil {
+				var err error
+				if text, err = json.Marshal(c.Entry); err != nil {
+					return nil, err
+				}
+			}
+			dst = encoding.AppendBytes(encoding.AppendBytes(dst, []byte(c.Key)), text)
+		case AddSegment:
+			dst = c.Segment.AppendDescription(dst)
+		case DeleteRows:
+			dst = encoding.AppendUints(dst, c.SegmentID, uint64(len(c.Rows)))
+			dst = encoding.AppendIntegers(nil, dst, kernel.Reinterpret[int64](c.Rows))
+		case RemoveSegment:
+			dst = encoding.AppendUints(dst, c.SegmentID)
+		}
+	}
+	return dst, nil
+}
+
+func readRecord(payload []byte) (lastID uint64, changes []Change, err error) {
+	r := &encoding.Reader{Data: payload}
+	for lastID = r.Uint(); len(r.Data) > 0; {
+		c := Change{Kind: ChangeKind(r.Byte())}
+		if c.Kind != Define {
+			c.Table, c.Distribution = schema.ID(r.Uint()), r.Count(MaxDistributions)
+		}
+		switch c.Kind {
+		case Define:
+			c.Key = string(r.Bytes())
+			if text := r.Bytes(); len(text) > 0 {
+				if err := json.Unmarshal(text, &c.Entry); err != nil {
+					return 0, nil, err
+				}
+			}
+		case AddSegment:
+			c.Segment = segment.ReadDescription(r)
+		case DeleteRows:
+			c.SegmentID, c.Rows = r.Uint(), make(kernel.Mask, r.Count(kernel.MaskWords(segment.MaxRows)))
+			r.Integers(nil, kernel.Reinterpret[int64](c.Rows))
+		case RemoveSegment:
+			c.SegmentID = r.Uint()
+		case ClearTable:
+		default:
+			r.Fail()
+		}
+		changes = append(changes, c)
+	}
+	return lastID, changes, r.Err
+}

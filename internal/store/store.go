@@ -1,0 +1,167 @@
+// Package store keeps the catalog and the rows of all tables, durably.
+//
+// Rows live in immutable segments. A commit syncs the files of its new
+// segments and then appends one record to the log: that is the only commit
+// point. Small segments have no file and travel in the record itself. Readers
+// hold a Snapshot, which is a value, so they never wait.
+//
+// # Files
+//
+//	format.json       the format version and the number of distributions
+//	N.checkpoint      everything before N.log, as one record
+//	N.log             a record for each group of commits
+//	N.data            the segments of one statement, end to end
+//
+// Start-up replays the logs over the newest checkpoint, and removes the files
+// that nothing refers to.
+package store
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"go.uber.org/zap"
+
+	"mppd/internal/data/memory"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store/segment"
+	"mppd/internal/store/vfs"
+	"mppd/internal/store/wal"
+)
+
+// MaxDistributions is the most distributions that a store can have.
+const MaxDistributions = 1024
+
+// Options configures a Store.
+type Options struct {
+	// Distributions is the count for a new store. An existing one keeps its own.
+	Distributions int
+	CacheBytes    int64
+	Memory        *memory.Pool
+	Log           *zap.Logger
+}
+
+// Store is an open data folder.
+type Store struct {
+	fs            vfs.FS
+	options       Options
+	distributions int
+	lastID        atomic.Uint64
+	latest        atomic.Pointer[Snapshot]
+	cache         cache
+	files         files
+	mover         mover
+
+	queueMu sync.Mutex
+	queue   []*commit
+
+	// logMu is held by the commit that is writing the log for all those queued.
+	logMu      sync.Mutex
+	log        *wal.Log
+	generation uint64
+	// checkpointAt is the size of log at which a checkpoint is worth its cost.
+	checkpointAt atomic.Int64
+
+	wake, stop chan struct{}
+	background sync.WaitGroup
+}
+
+// Distributions returns the number of distributions.
+func (s *Store) Distributions() int { return s.distributions }
+
+// NewID returns a number that no object, segment or file has.
+func (s *Store) NewID() schema.ID { return schema.ID(s.lastID.Add(1)) }
+
+// Latest returns the newest snapshot. To read its rows, use Pin instead.
+func (s *Store) Latest() *Snapshot { return s.latest.Load() }
+
+type commit struct {
+	changes []Change
+	done    bool
+	err     error
+}
+
+// Commit makes changes durable and visible, or else neither. Commits that wait together share one sync.
+func (s *Store) Commit(changes []Change) error {
+	c := &commit{changes: changes}
+	s.queueMu.Lock()
+	s.queue = append(s.queue, c)
+	s.queueMu.Unlock()
+
+	s.logMu.Lock()
+	defer s.logMu.Unlock()
+	if !c.done {
+		s.queueMu.Lock()
+		group := s.queue
+		s.queue = nil
+		s.queueMu.Unlock()
+
+		var all []Change
+		for _, member := range group {
+			all = append(all, member.changes...)
+			member.done, member.err = true, errors.New("the commit was abandoned") // in case of a panic
+		}
+		err := s.publish(all)
+		for _, member := range group {
+			member.err = err
+		}
+	}
+	return c.err
+}
+
+func (s *Store) publish(changes []Change) error {
+	next, dropped := s.Latest().apply(changes)
+	record, err := appendRecord(nil, s.lastID.Load(), changes)
+	if err != nil {
+		return err
+	}
+	if err := s.log.Append(record); err != nil {
+		return err
+	}
+	next.sequence++
+	s.latest.Store(next)
+	s.cache.forget(dropped)
+	garbage := s.files.update(next.sequence, addedSegments(changes), dropped)
+	if s.mover.notice(next, changes) || garbage || s.log.Size() > s.checkpointAt.Load() {
+		s.wakeUp()
+	}
+	return nil
+}
+
+func addedSegments(changes []Change) (added []*segment.Segment) {
+	for _, c := range changes {
+		if c.Kind == AddSegment {
+			added = append(added, c.Segment)
+		}
+	}
+	return added
+}
+
+func (s *Store) wakeUp() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// maintain does the work that no statement should wait for. A failure loses nothing, so it is only logged.
+func (s *Store) maintain() {
+	for {
+		select {
+		case <-s.stop:
+			return
+		case <-s.wake:
+		}
+		if err := errors.Join(s.merge(), s.removeGarbage(), s.checkpointIfDue()); err != nil {
+			s.options.Log.Warn("storage upkeep failed", zap.Error(err))
+		}
+	}
+}
+
+// Close stops background work. No statement may be running.
+func (s *Store) Close() error {
+	close(s.stop)
+	s.background.Wait()
+	return errors.Join(s.removeGarbage(), s.log.Close())
+}

@@ -1,0 +1,192 @@
+package store
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store/segment"
+	"mppd/internal/store/vfs"
+)
+
+// inlineBytes is the size up to which a segment goes in the log, sparing its commit a file and two syncs.
+const inlineBytes = 16 << 10
+
+// Writer turns the rows that one statement inserts and deletes into changes.
+// Any number of goroutines may append and delete at once. All its segments go
+// in one file, so a load costs one sync however many distributions it touches.
+type Writer struct {
+	store   *Store
+	table   *schema.Table
+	buffers []buffer
+	// bufferBytes cuts a segment short, so that all the buffers together fit in memory.
+	bufferBytes int
+
+	mu      sync.Mutex
+	file    vfs.File
+	fileID  uint64
+	size    int64
+	changes []Change
+	deleted map[uint64]kernel.Mask // by segment
+}
+
+// A buffer is the rows for the next segment of one distribution.
+type buffer struct {
+	mu sync.Mutex
+	pending
+	room vector.Capacity // that of the segment before, as a guess at this one
+}
+
+type pending struct {
+	arena *vector.Arena
+	rows  *vector.Table
+}
+
+// NewWriter starts changing a table. The caller must call Finish or Abort.
+func (s *Store) NewWriter(table *schema.Table) *Writer {
+	const shareOfMemory, mostBytes = 8, 64 << 20
+	w := &Writer{store: s, table: table, buffers: make([]buffer, s.distributions)}
+	w.bufferBytes = int(min(s.options.Memory.Limit()/shareOfMemory/int64(s.distributions), mostBytes))
+	return w
+}
+
+// Append adds rows, which have the table's columns, to a distribution.
+func (w *Writer) Append(scratch *vector.Arena, distribution int, rows *vector.Batch) error {
+	for {
+		taken, full := w.buffer(scratch, &w.buffers[distribution], rows)
+		if err := w.write(scratch, distribution, full); err != nil || taken == rows.Len {
+			return err
+		}
+		rows = rows.Slice(scratch, taken, rows.Len)
+	}
+}
+
+// buffer takes as many rows as fit, and hands over the buffer's contents if it is then full.
+func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (taken int, full pending) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.rows == nil {
+		if b.arena == nil {
+			b.arena = vector.NewArena(w.store.options.Memory)
+		}
+		b.rows = vector.NewTable(b.arena, w.table.Types(), b.room)
+	}
+	if taken = min(rows.Len, segment.MaxRows-b.rows.Len); taken < rows.Len {
+		rows = rows.Slice(scratch, 0, taken)
+	}
+	if b.rows.Append(scratch, rows); b.rows.Len == segment.MaxRows || b.rows.Size() >= w.bufferBytes {
+		full, b.pending, b.room = b.pending, pending{}, vector.Capacity{}
+		b.room.Add(full.rows.Batch(scratch))
+	}
+	return taken, full
+}
+
+// Buffered counts the rows that Flush would write for a distribution.
+func (w *Writer) Buffered(distribution int) int {
+	if rows := w.buffers[distribution].rows; rows != nil {
+		return rows.Len
+	}
+	return 0
+}
+
+// Flush writes what is left for a distribution, after the last Append.
+func (w *Writer) Flush(scratch *vector.Arena, distribution int) error {
+	b := &w.buffers[distribution]
+	rest := b.pending
+	b.pending = pending{}
+	return w.write(scratch, distribution, rest)
+}
+
+func (w *Writer) write(scratch *vector.Arena, distribution int, p pending) error {
+	if p.arena == nil {
+		return nil
+	}
+	defer p.arena.Release()
+	defer scratch.Rewind(scratch.Mark())
+	seg, data := segment.Encode(scratch, w.table.Columns, p.rows.Batch(scratch))
+	if seg.ID = uint64(w.store.NewID()); len(data) <= inlineBytes {
+		seg.Inline, data = slices.Clone(data), nil
+	}
+	if err := w.place(distribution, seg, len(data)); err != nil || data == nil {
+		return err
+	}
+	_, err := w.file.WriteAt(data, seg.Offset)
+	return err
+}
+
+// place records a segment, and gives it so many bytes of the file.
+func (w *Writer) place(distribution int, seg *segment.Segment, size int) (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if size > 0 && w.file == nil {
+		w.fileID = uint64(w.store.NewID())
+		if w.file, err = w.store.fs.Open(fileName(w.fileID, dataSuffix), true); err != nil {
+			return err
+		}
+	}
+	if size > 0 {
+		seg.File, seg.Offset, w.size = w.fileID, w.size, w.size+int64(size)
+	}
+	w.changes = append(w.changes, Change{Kind: AddSegment, Table: w.table.ID, Distribution: distribution, Segment: seg})
+	return nil
+}
+
+// Delete marks rows as deleted, and sets in fresh those that it had not marked before.
+func (w *Writer) Delete(rowIDs []int64, fresh kernel.Mask) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.deleted == nil {
+		w.deleted = map[uint64]kernel.Mask{}
+	}
+	var current uint64
+	var rows kernel.Mask
+	for i, id := range rowIDs {
+		seg, row := segment.SplitRowID(id)
+		if seg != current {
+			current, rows = seg, w.deleted[seg]
+		}
+		if words := kernel.MaskWords(row + 1); len(rows) < words {
+			rows = append(rows, make(kernel.Mask, words-len(rows))...)
+			w.deleted[seg] = rows
+		}
+		fresh.SetIf(i, !rows.Has(row))
+		rows.Set(row)
+	}
+}
+
+// Finish makes the segments durable and returns the changes. The deleted rows were read from data.
+func (w *Writer) Finish(data *Table) ([]Change, error) {
+	if w.file != nil {
+		if err := errors.Join(w.file.Sync(), w.store.fs.Sync()); err != nil {
+			w.Abort()
+			return nil, err
+		}
+		_ = w.file.Close() // it is synced
+	}
+	if len(w.deleted) == 0 {
+		return w.changes, nil
+	}
+	for d, part := range data.All() {
+		if rows := w.deleted[part.ID]; rows != nil {
+			rows = append(rows, make(kernel.Mask, kernel.MaskWords(part.Rows)-len(rows))...)
+			w.changes = append(w.changes, Change{Kind: DeleteRows, Table: w.table.ID, Distribution: d, SegmentID: part.ID, Rows: rows})
+		}
+	}
+	return w.changes, nil
+}
+
+// Abort frees all that was written.
+func (w *Writer) Abort() {
+	for i := range w.buffers {
+		if arena := w.buffers[i].arena; arena != nil {
+			arena.Release()
+		}
+	}
+	if w.file != nil {
+		_ = w.file.Close() // it is about to go
+	}
+	w.store.Discard(w.changes)
+}

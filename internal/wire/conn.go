@@ -1,0 +1,202 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgproto3/v2"
+	"go.uber.org/zap"
+
+	"mppd/internal/control/session"
+	"mppd/internal/data/sqlerr"
+)
+
+// A conn is one client.
+type conn struct {
+	*transport
+	server  *Server
+	session *session.Session
+
+	statements map[string]*prepared
+	portals    map[string]*portal
+	// skipping ignores messages until Sync, after an error in the extended protocol.
+	skipping bool
+	reported map[string]string // the settings as the client knows them
+
+	life context.Context
+	end  context.CancelFunc
+
+	// Other goroutines use these, to cancel a statement and to shut down.
+	mu              sync.Mutex
+	processID       uint32
+	secret          [4]byte
+	cancelStatement context.CancelFunc
+	idle, draining  bool
+}
+
+func newConn(s *Server, socket net.Conn) *conn {
+	c := &conn{
+		transport: newTransport(socket), server: s, idle: true,
+		statements: map[string]*prepared{}, portals: map[string]*portal{}, reported: map[string]string{},
+	}
+	c.life, c.end = context.WithCancel(context.Background())
+	return c
+}
+
+func (c *conn) serve(full bool) {
+	defer c.end()
+	err := c.converse(full)
+	if c.closePortals(); c.session != nil {
+		c.session.Close()
+	}
+	c.mu.Lock()
+	if c.draining {
+		err = sqlerr.New(sqlerr.AdminShutdown, "terminating connection because the server is shutting down")
+	}
+	c.mu.Unlock()
+	if _, lost := errors.AsType[*net.OpError](err); err != nil && !lost && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		_ = c.socket.SetWriteDeadline(time.Now().Add(time.Second))
+		c.sendError("FATAL", err, "")
+		_ = c.flush() // it may have gone already
+	}
+	if err := c.socket.Close(); err != nil && !errors.Is(err, net.ErrClosed) {
+		c.server.log.Debug("cannot close a connection", zap.Error(err))
+	}
+}
+
+// converse returns the error that ends the connection, or nil if the client ends it.
+func (c *conn) converse(full bool) (err error) {
+	defer sqlerr.Recover(&err)
+	if err := c.startUp(full); err != nil || c.session == nil {
+		return err
+	}
+	for err = c.ready(); err == nil; {
+		var message pgproto3.FrontendMessage
+		if message, err = c.receive(); err != nil {
+			break
+		}
+		if _, bye := message.(*pgproto3.Terminate); bye || !c.setIdle(false) {
+			break
+		}
+		err = c.handle(message)
+	}
+	return err
+}
+
+func (c *conn) handle(message pgproto3.FrontendMessage) error {
+	if _, isSync := message.(*pgproto3.Sync); c.skipping && !isSync {
+		return nil
+	}
+	switch m := message.(type) {
+	case *pgproto3.Query:
+		c.simpleQuery(m.String)
+		return c.sync()
+	case *pgproto3.Sync:
+		return c.sync()
+	case *pgproto3.Flush:
+		return c.flush()
+	case *pgproto3.CopyData, *pgproto3.CopyDone, *pgproto3.CopyFail:
+		c.setIdle(c.session.Status() == session.Idle)
+		return nil // the rest of a COPY that has failed
+	}
+	if text, err := c.extended(message); err != nil {
+		c.fail(err, text)
+		c.skipping = true
+		return c.flush()
+	}
+	return c.broken
+}
+
+// fail reports the error of a statement, given the text that it points into.
+func (c *conn) fail(err error, text string) {
+	c.closePortals()
+	c.session.Abort()
+	c.sendError("ERROR", err, text)
+}
+
+// sync commits what ran outside a transaction, and tells the client that it may go on.
+func (c *conn) sync() error {
+	if c.skipping = false; c.session.Status() == session.Idle {
+		c.closePortals()
+	}
+	if err := c.session.Sync(); err != nil {
+		c.fail(err, "")
+	}
+	return c.ready()
+}
+
+func (c *conn) ready() error {
+	for name, value := range c.session.Reported() {
+		if known, ok := c.reported[name]; !ok || known != value {
+			c.reported[name] = value
+			c.send(&pgproto3.ParameterStatus{Name: name, Value: value})
+		}
+	}
+	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
+	if err := c.flush(); err != nil || c.setIdle(c.session.Status() == session.Idle) {
+		return err
+	}
+	return io.EOF
+}
+
+// setIdle notes whether closing the connection would lose work. It returns false if the time to close it has come.
+func (c *conn) setIdle(idle bool) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	wasIdle := c.idle
+	c.idle = idle
+	return !c.draining || !idle && !wasIdle
+}
+
+// drain ends the connection as soon as it is idle.
+func (c *conn) drain() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.draining = true; c.idle {
+		_ = c.socket.SetReadDeadline(time.Now())
+	}
+}
+
+// kill ends the connection now.
+func (c *conn) kill() {
+	c.end()
+	_ = c.socket.SetDeadline(time.Now())
+}
+
+// cancellable lets a cancel request call cancel, until the function that it returns is called.
+func (c *conn) cancellable(cancel context.CancelFunc) (done func()) {
+	set := func(f context.CancelFunc) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.cancelStatement = f
+	}
+	set(cancel)
+	return func() { set(nil) }
+}
+
+func (c *conn) simpleQuery(text string) {
+	ctx, cancel := context.WithCancel(c.life)
+	defer cancel()
+	defer c.cancellable(cancel)()
+	statements, err := c.session.Parse(text)
+	if err == nil && len(statements) == 0 {
+		c.send(&pgproto3.EmptyQueryResponse{})
+	}
+	for i := 0; i < len(statements) && err == nil; i++ {
+		r := &reply{conn: c, describes: true}
+		var tag string
+		if tag, err = c.session.Execute(ctx, statements[i], session.Arguments{}, r); err == nil {
+			err = c.session.Sync()
+		}
+		if err == nil {
+			r.complete(tag)
+		}
+	}
+	if err != nil {
+		c.fail(err, text)
+	}
+}

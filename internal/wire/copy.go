@@ -1,0 +1,85 @@
+package wire
+
+import (
+	"io"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"mppd/internal/compute"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/dms/delimited"
+	"mppd/internal/sql/plan"
+)
+
+// CopyIn implements session.Client.
+func (r *reply) CopyIn(columns int) (io.Reader, error) {
+	r.send(&pgproto3.CopyInResponse{ColumnFormatCodes: make([]uint16, columns)})
+	return &copyReader{transport: r.transport}, r.flush()
+}
+
+// copyReader reads the CopyData messages of a client as one stream.
+type copyReader struct {
+	*transport
+	rest []byte
+}
+
+func (r *copyReader) Read(p []byte) (int, error) {
+	for len(r.rest) == 0 {
+		message, err := r.receive()
+		switch m := message.(type) {
+		case *pgproto3.CopyData:
+			r.rest = m.Data
+		case *pgproto3.CopyDone:
+			return 0, io.EOF
+		case *pgproto3.CopyFail:
+			return 0, sqlerr.New(sqlerr.QueryCanceled, "COPY from stdin failed: %s", m.Message)
+		case *pgproto3.Flush, *pgproto3.Sync: // a driver sends these without knowing that the statement is COPY
+		default:
+			// Not err itself: a lost connection must not look like the end of the data.
+			if err == nil {
+				return 0, sqlerr.New(sqlerr.ProtocolViolation, "unexpected message during COPY")
+			}
+			return 0, sqlerr.New(sqlerr.ConnectionFailure, "the connection was lost during COPY")
+		}
+	}
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}
+
+// CopyOut implements session.Client.
+func (r *reply) CopyOut(fields []plan.Field, format delimited.Format) (compute.Client, error) {
+	r.copying = true
+	r.send(&pgproto3.CopyOutResponse{ColumnFormatCodes: make([]uint16, len(fields))})
+	w := copyWriter{r.transport, fields, delimited.NewWriter(format)}
+	if format.Header {
+		names := make([]*vector.Vector, len(fields))
+		for i, f := range fields {
+			names[i] = vector.Repeat(nil, types.Text, types.Value{Bytes: f.Name}, 1)
+		}
+		r.send(&pgproto3.CopyData{Data: w.lines.AppendRow(nil, names, 0)})
+	}
+	return w, nil
+}
+
+// A copyWriter sends a CopyData message for each row.
+type copyWriter struct {
+	*transport
+	fields []plan.Field
+	lines  *delimited.Writer
+}
+
+func (w copyWriter) Encode(a *vector.Arena, b *vector.Batch) []byte {
+	columns, size := encodeColumns(a, b, w.fields, nil)
+	data := vector.Make[byte](a, size+size/8+b.Len*(headerSize+3*len(columns)))[:0]
+	for row := range b.Len {
+		start := len(data)
+		data = w.lines.AppendRow(append(data, make([]byte, headerSize)...), columns, row)
+		frame(data, start, 'd')
+	}
+	return data
+}
+
+func (w copyWriter) Deliver(data []byte, _ int) error { return w.sendEncoded(data) }

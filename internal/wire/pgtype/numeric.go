@@ -1,0 +1,68 @@
+package pgtype
+
+import (
+	"fmt"
+	"slices"
+
+	"mppd/internal/data/types"
+	"mppd/internal/data/wide"
+)
+
+// A binary numeric is digits of base 10,000, aligned on the decimal point:
+//
+//	count:i16 weight:i16 sign:u16 scale:u16 { digit:i16 }
+//
+// where weight is the power of 10,000 of the first digit.
+const (
+	numericHeader = 8
+	negativeSign  = 0x4000
+	groupDigits   = 4
+)
+
+func appendNumeric(dst []byte, x wide.Int, scale int) []byte {
+	var buf [12]uint16
+	groups, rest := buf[:0], x.Abs()
+	for take := (scale+groupDigits-1)%groupDigits + 1; !rest.IsZero(); take = groupDigits {
+		var group wide.Int
+		rest, group = rest.QuoRem(wide.Pow10(take))
+		groups = append(groups, uint16(group.Lo*wide.Pow10(groupDigits-take).Lo))
+	}
+	weight, sign := len(groups)-1-(scale+groupDigits-1)/groupDigits, 0
+	for len(groups) > 0 && groups[0] == 0 {
+		groups = groups[1:]
+	}
+	if x.IsZero() {
+		weight = 0
+	} else if x.Sign() < 0 {
+		sign = negativeSign
+	}
+	for _, field := range [...]int{len(groups), weight, sign, scale} {
+		dst = order.AppendUint16(dst, uint16(field))
+	}
+	for _, group := range slices.Backward(groups) {
+		dst = order.AppendUint16(dst, group)
+	}
+	return dst
+}
+
+func decodeNumeric(data []byte) (types.Type, types.Value, error) {
+	field := func(i int) int { return int(readInt(data[2*i : 2*i+2])) }
+	if len(data) < numericHeader || len(data) != numericHeader+2*field(0) || field(2)&^negativeSign != 0 {
+		return types.Unknown, types.Null, badBinary(numericType.Holds)
+	}
+	text := []byte("0")
+	for i := range field(0) {
+		text = fmt.Appendf(text, "%04d", field(numericHeader/2+i))
+	}
+	digits, scale, ok := wide.Parse(text)
+	if !ok {
+		return types.Unknown, types.Null, badBinary(numericType.Holds)
+	}
+	if scale += groupDigits * (field(0) - 1 - field(1)); field(2) == negativeSign {
+		digits = digits.Neg()
+	}
+	if written, ok := digits.Shift(field(3) - scale); ok && written.FitsDigits(wide.MaxDigits) {
+		digits, scale = written, field(3)
+	}
+	return types.DecimalOf(digits, scale)
+}

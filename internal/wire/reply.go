@@ -1,0 +1,126 @@
+package wire
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"mppd/internal/compute"
+	"mppd/internal/control/session"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/plan"
+	"mppd/internal/wire/pgtype"
+)
+
+// A reply is the session.Client of one statement.
+type reply struct {
+	*conn
+	// describes says that a result starts with its description, as in a simple query.
+	describes bool
+	portal    *portal // of the extended protocol
+	copying   bool
+}
+
+// formats is the format of each of some values, as Bind gives it: none for all text, or one for all.
+type formats []pgtype.Format
+
+func (f formats) of(i int) pgtype.Format {
+	if len(f) == 0 {
+		return pgtype.Text
+	}
+	return f[min(i, len(f)-1)]
+}
+
+func rowDescription(fields []plan.Field, sent formats) pgproto3.BackendMessage {
+	if fields == nil {
+		return &pgproto3.NoData{}
+	}
+	d := &pgproto3.RowDescription{Fields: make([]pgproto3.FieldDescription, len(fields))}
+	for i, f := range fields {
+		t := pgtype.Of(f.Column.Type)
+		d.Fields[i] = pgproto3.FieldDescription{
+			Name: []byte(f.Name), DataTypeOID: t.OID, DataTypeSize: t.Size, TypeModifier: pgtype.Modifier(f.Column.Type), Format: sent.of(i),
+		}
+	}
+	return d
+}
+
+// Rows implements session.Client.
+func (r *reply) Rows(fields []plan.Field) (compute.Client, error) {
+	if r.describes {
+		r.send(rowDescription(fields, nil))
+		return rowWriter{fields, nil, func(data []byte, _ int) error { return r.sendEncoded(data) }}, nil
+	}
+	sameType := func(a, b plan.Field) bool { return pgtype.Of(a.Column.Type) == pgtype.Of(b.Column.Type) }
+	if !slices.EqualFunc(fields, r.portal.Fields, sameType) {
+		err := sqlerr.New(sqlerr.FeatureNotSupported, "cached plan must not change result type")
+		err.Routine = "RevalidateCachedQuery" // on which drivers prepare the statement again
+		return nil, err
+	}
+	return rowWriter{fields, r.portal.formats, r.portal.deliver}, nil
+}
+
+// Notice implements session.Client.
+func (r *reply) Notice(severity session.Severity, message *sqlerr.Error) {
+	r.send((*pgproto3.NoticeResponse)(response(string(severity), message, "")))
+}
+
+func (r *reply) complete(tag string) {
+	if r.copying {
+		r.send(&pgproto3.CopyDone{})
+	}
+	r.send(&pgproto3.CommandComplete{CommandTag: []byte(tag)})
+}
+
+// A rowWriter sends DataRow messages.
+type rowWriter struct {
+	fields  []plan.Field
+	formats formats
+	deliver func(data []byte, rows int) error
+}
+
+// encodeColumns converts a batch a column at a time, and returns the size of all its values.
+func encodeColumns(a *vector.Arena, b *vector.Batch, fields []plan.Field, sent formats) (columns []*vector.Vector, size int) {
+	columns = make([]*vector.Vector, len(fields))
+	for i, f := range fields {
+		v := pgtype.Encode(a, b.Fetch(a, i), f.Column.Type, sent.of(i))
+		for row, start := range v.Starts {
+			size += int(v.Ends[row] - start)
+		}
+		columns[i] = v
+	}
+	return columns, size
+}
+
+// headerSize is a message's type and length.
+const headerSize = 5
+
+// frame fills in the header of the message from start to the end of data.
+func frame(data []byte, start int, kind byte) {
+	data[start] = kind
+	binary.BigEndian.PutUint32(data[start+1:], uint32(len(data)-start-1))
+}
+
+func (w rowWriter) Encode(a *vector.Arena, b *vector.Batch) []byte {
+	const null = 1<<32 - 1
+	columns, size := encodeColumns(a, b, w.fields, w.formats)
+	data := vector.Make[byte](a, size+b.Len*(headerSize+2+4*len(columns)))[:0]
+	for row := range b.Len {
+		start := len(data)
+		data = binary.BigEndian.AppendUint16(data[:start+headerSize], uint16(len(columns)))
+		for _, v := range columns {
+			if v.IsNull(row) {
+				data = binary.BigEndian.AppendUint32(data, null)
+			} else {
+				value := v.Bytes(row)
+				data = append(binary.BigEndian.AppendUint32(data, uint32(len(value))), value...)
+			}
+		}
+		frame(data, start, 'D')
+	}
+	return data
+}
+
+func (w rowWriter) Deliver(data []byte, rows int) error { return w.deliver(data, rows) }

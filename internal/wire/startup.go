@@ -1,0 +1,116 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"time"
+
+	"github.com/jackc/pgproto3/v2"
+	"github.com/xdg-go/scram"
+	"go.uber.org/zap"
+
+	"mppd/internal/control"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/schema"
+)
+
+const (
+	loginTime = 30 * time.Second
+	mechanism = "SCRAM-SHA-256"
+)
+
+// startUp takes a new connection as far as having a session. A cancel request gets none.
+func (c *conn) startUp(full bool) error {
+	ctx, cancel := context.WithTimeout(c.life, loginTime)
+	defer cancel()
+	defer time.AfterFunc(loginTime, c.kill).Stop()
+	for {
+		message, err := c.receiveBy(c.backend.ReceiveStartupMessage)
+		switch m := message.(type) {
+		case *pgproto3.SSLRequest, *pgproto3.GSSEncRequest:
+			err = c.write([]byte{'N'})
+		case *pgproto3.CancelRequest:
+			c.server.cancel(m)
+			return nil
+		case *pgproto3.StartupMessage:
+			if full {
+				return sqlerr.New(sqlerr.TooManyConnections, "the server has %d connections already", maxConnections)
+			}
+			return c.logIn(ctx, m.Parameters)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (c *conn) logIn(ctx context.Context, parameters map[string]string) (err error) {
+	user := parameters["user"]
+	login := c.server.warehouse.Login(user)
+	if err := c.authenticate(login); err != nil {
+		if c.broken != nil {
+			return c.broken
+		}
+		c.server.log.Info("login failed", zap.String("user", user), zap.Stringer("from", c.socket.RemoteAddr()))
+		return sqlerr.New(sqlerr.InvalidPassword, "password authentication failed for user %q", user)
+	}
+	c.send(&pgproto3.AuthenticationOk{})
+	if c.session, err = c.server.warehouse.Connect(ctx, login, cmp.Or(parameters["database"], control.DefaultDatabase)); err != nil {
+		return err
+	}
+	for name, value := range parameters {
+		// Drivers send their own locale unasked. They learn what holds from the reported settings.
+		_ = c.session.Set(name, value)
+	}
+	c.mu.Lock()
+	c.processID, c.limit = uint32(c.session.ID()), maxMessage
+	_, _ = rand.Read(c.secret[:]) // it never fails
+	c.mu.Unlock()
+	c.send(&pgproto3.BackendKeyData{ProcessID: c.processID, SecretKey: binary.BigEndian.Uint32(c.secret[:])})
+	return nil
+}
+
+func (c *conn) authenticate(login *schema.Login) error {
+	// The name in the exchange itself is ignored: clients leave it empty.
+	server, err := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) {
+		factors := scram.KeyFactors{Salt: string(login.Salt), Iters: login.Iterations}
+		return scram.StoredCredentials{KeyFactors: factors, StoredKey: login.StoredKey, ServerKey: login.ServerKey}, nil
+	})
+	if err != nil {
+		return err
+	}
+	exchange := server.NewConversation()
+	challenge, err := c.ask(&pgproto3.AuthenticationSASL{AuthMechanisms: []string{mechanism}}, pgproto3.AuthTypeSASL, exchange)
+	if err != nil {
+		return err
+	}
+	signature, err := c.ask(&pgproto3.AuthenticationSASLContinue{Data: challenge}, pgproto3.AuthTypeSASLContinue, exchange)
+	if err != nil || !exchange.Valid() {
+		return sqlerr.New(sqlerr.InvalidPassword, "the proof is wrong")
+	}
+	c.send(&pgproto3.AuthenticationSASLFinal{Data: signature})
+	return nil
+}
+
+// ask sends a message of the exchange, and returns what to say to the client's answer.
+func (c *conn) ask(question pgproto3.BackendMessage, stage uint32, exchange *scram.ServerConversation) ([]byte, error) {
+	c.send(question)
+	if err := cmp.Or(c.flush(), c.backend.SetAuthType(stage)); err != nil {
+		return nil, err
+	}
+	message, err := c.receive()
+	var answer []byte
+	switch m := message.(type) {
+	case *pgproto3.SASLInitialResponse:
+		answer = m.Data
+	case *pgproto3.SASLResponse:
+		answer = m.Data
+	}
+	if err != nil {
+		return nil, err
+	}
+	next, err := exchange.Step(string(answer))
+	return []byte(next), err
+}
