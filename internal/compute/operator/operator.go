@@ -11,7 +11,6 @@ package operator
 import (
 	"context"
 	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"mppd/internal/compute/eval"
@@ -41,7 +40,8 @@ type Query struct {
 	Memory  *memory.Pool
 	Env     *function.Environment
 	Params  []types.Value
-	Stream  dms.Stream    // for a plan.Stream
+	// Open starts a plan.Stream. Its batches have all the node's columns, but only those in need must be filled in.
+	Open    func(n *plan.Stream, need expr.Set) (dms.Stream, error)
 	Writer  *store.Writer // for a plan.Write
 	Profile *Profile      // nil unless the run is being measured
 
@@ -51,7 +51,6 @@ type Query struct {
 
 	// Affected counts the rows that were written or returned.
 	Affected atomic.Int64
-	streamMu sync.Mutex
 }
 
 // Worker is a lane's share of a processor.

@@ -60,23 +60,26 @@ func (l *Lane) receive(n *step.Receive, need []*expr.Column, out Consumer) produ
 
 func (l *Lane) stream(n *plan.Stream, need []*expr.Column, out Consumer) producer {
 	out = l.projecting(n.Columns, need, out)
-	return func() error {
-		for mark := l.Scratch.Mark(); ; l.Scratch.Rewind(mark) {
-			var piece dms.Piece
-			var err error
-			l.worker.Park(func() {
-				l.query.streamMu.Lock()
-				defer l.query.streamMu.Unlock()
-				if err = l.ctx.Err(); err == nil {
-					piece, err = l.query.Stream.Next()
-				}
-			})
-			if piece == nil {
-				return err
-			}
-			if err := piece(l.Scratch, out); err != nil {
-				return err
-			}
+	next := func(s *state) (_ dms.Piece, err error) {
+		s.streamMu.Lock()
+		defer s.streamMu.Unlock()
+		if err = l.ctx.Err(); err == nil && s.stream == nil {
+			s.stream, err = l.query.Open(n, expr.SetOf(need...))
 		}
+		if err != nil {
+			return nil, err
+		}
+		return s.stream.Next()
+	}
+	return func() (err error) {
+		s, _ := l.task.stateOf(n)
+		for mark := l.Scratch.Mark(); err == nil; l.Scratch.Rewind(mark) {
+			var piece dms.Piece
+			if l.worker.Park(func() { piece, err = next(s) }); piece == nil {
+				break
+			}
+			err = piece(l.Scratch, out)
+		}
+		return err
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
+	"mppd/internal/dms"
 	"mppd/internal/sql/plan"
 )
 
@@ -20,6 +21,9 @@ type Task struct {
 // state is what a task keeps for one node.
 type state struct {
 	next atomic.Int64 // the morsel to take
+
+	streamMu sync.Mutex
+	stream   dms.Stream
 
 	built chan struct{} // closed when side or err is set
 	arena *vector.Arena

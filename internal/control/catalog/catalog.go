@@ -11,7 +11,9 @@
 package catalog
 
 import (
+	"cmp"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -45,6 +47,13 @@ func LoginKey(name string) string { return key("login", name) }
 type Catalog struct {
 	Snapshot *store.Snapshot
 	Of       *schema.Database
+	// Builtin, if set, returns the system view with a name, or nil.
+	Builtin func(schemaName, name string) *schema.Entry
+}
+
+// IsSystemSchema reports whether a schema is one of those that hold the system views.
+func IsSystemSchema(name string) bool {
+	return slices.Contains([]string{"sys", "pg_catalog", "information_schema"}, collate.FoldName(name))
 }
 
 // Database implements bind.Catalog.
@@ -85,6 +94,12 @@ func (c Catalog) Find(name ast.Name) (*schema.Entry, error) {
 	if err := c.check(name); err != nil {
 		return nil, err
 	}
+	if c.Builtin != nil {
+		// As in PostgreSQL, pg_catalog is searched first.
+		if entry := c.Builtin(cmp.Or(name.Qualifier(1), "pg_catalog"), name.Last().Text); entry != nil {
+			return entry, nil
+		}
+	}
 	path := SearchPath
 	if in := name.Qualifier(1); in != "" {
 		path = []string{in}
@@ -103,7 +118,7 @@ func (c Catalog) Relation(name ast.Name) (*schema.Entry, error) {
 	if entry != nil || err != nil {
 		return entry, err
 	}
-	if in := strings.ToLower(name.Qualifier(1)); in == "pg_catalog" || in == "information_schema" || in == "sys" {
+	if IsSystemSchema(name.Qualifier(1)) {
 		return nil, sqlerr.Unsupported("the system view %s", name).At(name.Offset())
 	}
 	missing := sqlerr.New(sqlerr.UndefinedTable, "table %q does not exist", name).At(name.Offset())

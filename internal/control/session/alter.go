@@ -25,6 +25,8 @@ func (r *request) seize(name ast.Name, kind ast.ObjectKind, ifExists bool) (*sch
 		switch {
 		case err != nil:
 			return nil, r.excuse(err, sqlerr.UndefinedTable, ifExists)
+		case catalog.IsSystemSchema(entry.Relation().Schema):
+			return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "%q is a system view, and cannot be changed", name).At(name.Offset())
 		case kind == ast.TableObject && entry.Table == nil, kind == ast.ViewObject && entry.View == nil:
 			return nil, sqlerr.New(sqlerr.WrongObjectType, "%q is not a %s", name, kind).At(name.Offset())
 		}

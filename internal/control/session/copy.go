@@ -46,7 +46,7 @@ func (r *request) copyIn(s *ast.Copy, format delimited.Format, q *operator.Query
 	if err != nil {
 		return err
 	}
-	q.Stream = delimited.NewReader(input, format, c.steps.Write().Table.Name, columns)
+	r.copyInput = delimited.NewReader(input, format, c.steps.Write().Table.Name, columns)
 	return r.run(c, q, nil)
 }
 

@@ -82,11 +82,9 @@ func (r *request) dropDatabase(s *ast.Drop, name ast.Name) error {
 	return r.txn.Apply(changes...)
 }
 
-// builtInSchemas cannot be created or dropped.
-var builtInSchemas = append([]string{"sys", "pg_catalog", "information_schema"}, catalog.SearchPath...)
-
+// isBuiltIn reports whether every database has a schema, which can be neither created nor dropped.
 func isBuiltIn(schemaName string) bool {
-	return slices.Contains(builtInSchemas, collate.FoldName(schemaName))
+	return catalog.IsSystemSchema(schemaName) || slices.Contains(catalog.SearchPath, collate.FoldName(schemaName))
 }
 
 func (r *request) createSchema(s *ast.CreateSchema) (string, error) {

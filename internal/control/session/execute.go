@@ -6,9 +6,11 @@ import (
 	"reflect"
 
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/system"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
+	"mppd/internal/dms"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/plan"
 )
@@ -32,6 +34,7 @@ type request struct {
 	statement *Statement
 	args      Arguments
 	client    Client
+	copyInput dms.Stream
 }
 
 // access says what a kind of statement touches.
@@ -106,7 +109,7 @@ func (s *Session) Describe(statement *Statement, params []types.Type) (_ Descrip
 // Execute runs a statement, and returns its command tag. After an error, the caller must call Abort.
 func (s *Session) Execute(ctx context.Context, statement *Statement, args Arguments, client Client) (tag string, err error) {
 	defer sqlerr.Recover(&err)
-	r := &request{s, ctx, statement, args, client}
+	r := &request{Session: s, ctx: ctx, statement: statement, args: args, client: client}
 	h, err := r.admit(statement.node)
 	if err != nil {
 		return "", err
@@ -118,7 +121,7 @@ func (s *Session) Execute(ctx context.Context, statement *Statement, args Argume
 }
 
 func (s *Session) catalog() catalog.Catalog {
-	return catalog.Catalog{Snapshot: s.txn.View(), Of: s.database}
+	return catalog.Catalog{Snapshot: s.txn.View(), Of: s.database, Builtin: system.Lookup}
 }
 
 func (r *request) lock(key string, mode txn.Mode) error { return r.txn.Lock(r.ctx, key, mode) }

@@ -6,10 +6,14 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/operator"
+	"mppd/internal/control/system"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/vector"
+	"mppd/internal/dms"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
+	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 	"mppd/internal/store/segment"
@@ -85,7 +89,14 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) error 
 	view := r.txn.View()
 	r.Store.PinAgain(view) // a suspended portal outlives the statement's turn
 	defer r.Store.Unpin(view)
-	q.Storage, q.Env, q.Params = r.storage(), r.environment(), r.args.Values
+	server := r.systemContext()
+	q.Storage, q.Env, q.Params = r.storage(), r.environment(server), r.args.Values
+	q.Open = func(n *plan.Stream, _ expr.Set) (dms.Stream, error) {
+		if view, ok := n.Source.(plan.SystemView); ok {
+			return system.Open(server, view.Table), nil
+		}
+		return r.copyInput, nil
+	}
 	write := c.steps.Write()
 	if write == nil {
 		return r.Cluster.Run(r.ctx, c.steps, q, out)
@@ -102,11 +113,15 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) error 
 	return r.txn.Apply(changes...)
 }
 
-func (s *Session) environment() *function.Environment {
+func (s *Session) systemContext() *system.Context {
+	return &system.Context{Catalog: s.catalog(), Store: s.Store, Cluster: s.Cluster}
+}
+
+func (s *Session) environment(server *system.Context) *function.Environment {
 	const nanosecondsPerTick = 100
 	return &function.Environment{
 		Now: time.Now().UnixNano() / nanosecondsPerTick, Database: s.database.Name, User: s.login.Name,
-		SessionID: s.id, Version: "PostgreSQL " + protocolVersion + " (mppd " + s.Version + ")",
+		Metadata: server, SessionID: s.id, Version: "PostgreSQL " + protocolVersion + " (mppd " + s.Version + ")",
 	}
 }
 

@@ -123,7 +123,7 @@ func (j *job) parseExact(text []byte) (wide.Int, int, failure) {
 		case "f", "false", "n", "no", "off":
 			return wide.From(0), 0, converted
 		}
-	case ok && !(j.To.IsInteger() && bytes.ContainsAny(text, ".eE")):
+	case ok && (!j.To.IsInteger() || !bytes.ContainsAny(text, ".eE")):
 		return digits, scale, converted
 	}
 	return digits, 0, malformed

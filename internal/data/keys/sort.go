@@ -113,12 +113,12 @@ func allTie(entries []entry) bool {
 func (s *sorter) load(entries []entry, key, word int) (more bool) {
 	const signBit = 1 << 63
 	v, flip := s.keys[key].Values, -uint64(kernel.Bit(s.keys[key].Descending))
-	switch {
-	case v.Class == types.ClassInt:
+	switch v.Class {
+	case types.ClassInt:
 		for i, e := range entries {
 			entries[i].word = uint64(v.Ints[e.row]) ^ signBit ^ flip
 		}
-	case v.Class == types.ClassWide:
+	case types.ClassWide:
 		for i, e := range entries {
 			w := v.Wides[e.row]
 			entries[i].word = [2]uint64{uint64(w.Hi) ^ signBit, w.Lo}[word] ^ flip

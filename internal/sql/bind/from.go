@@ -45,7 +45,9 @@ func (b *binder) table(t *ast.Table) (r relation, schema string) {
 		return b.view(entry.View, t), entry.View.Schema
 	}
 	r, scan := b.scan(entry.Table)
-	if t == b.target {
+	if entry.Table.System {
+		r.node = &plan.Stream{Source: plan.SystemView{Table: entry.Table}, Columns: scan.Columns}
+	} else if t == b.target {
 		scan.RowID, b.targetScan = b.maker.New("row id", types.BigInt), scan
 	}
 	return r, entry.Table.Schema

@@ -21,6 +21,9 @@ func (b *binder) storedTable(name ast.Name) *schema.Table {
 	if check(name, err); entry.Table == nil {
 		panic(sqlerr.Unsupported("changing a view").At(name.Offset()))
 	}
+	if entry.Table.System {
+		panic(errorAt(name, sqlerr.InsufficientPrivilege, "%q is a system view, and cannot be changed", name))
+	}
 	return entry.Table
 }
 
@@ -192,10 +195,12 @@ func tablesIn(source ast.Source) []*ast.Table {
 	return nil
 }
 
+const guessedCopyRows = 1e6
+
 // CopyIn binds COPY FROM to a plan that reads a Stream, and returns the columns that the stream must have.
 func CopyIn(catalog Catalog, s *ast.Copy) (query *plan.Query, columns []schema.Column, err error) {
 	query, err = run(catalog, nil, func(b *binder) *plan.Query {
-		table, stream := b.storedTable(s.Table), &plan.Stream{}
+		table, stream := b.storedTable(s.Table), &plan.Stream{Leaf: plan.Leaf{Estimate: plan.Estimate{Rows: guessedCopyRows}}, Source: plan.CopyInput{}}
 		targets, r := positions(table, s.Columns), relation{node: stream}
 		for _, i := range targets {
 			column := b.maker.New(table.Columns[i].Name, table.Columns[i].Type)

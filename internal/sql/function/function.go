@@ -73,6 +73,7 @@ type Environment struct {
 	Database, User string
 	SessionID      int
 	Version        string
+	Metadata       Metadata
 }
 
 // Param takes the types that Accepts as they are, and converts others to Fallback, if it has one.
@@ -81,6 +82,12 @@ type Param struct {
 	Accepts  func(types.Type) bool
 	Fallback types.Type
 }
+
+// The parameters that functions defined elsewhere are most likely to need.
+var (
+	TextParam    = text
+	IntegerParam = integer
+)
 
 var (
 	text      = Param{"text", types.Type.IsText, types.Text}

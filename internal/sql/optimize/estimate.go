@@ -17,7 +17,7 @@ const (
 	guessedSelectivity = 0.25
 	guessedDistinct    = 200
 	guessedExpansion   = 100
-	guessedStream      = 1e6
+	guessedStream      = 1000
 )
 
 // estimate sets the rows of n, and the domains of the columns that it defines, from those of its inputs.
@@ -33,7 +33,7 @@ func (o *optimizer) estimate(node plan.Node) plan.Node {
 		rows = float64(len(n.Tuples))
 		o.setDomains(n.Columns, func(int) float64 { return rows })
 	case *plan.Stream:
-		rows = guessedStream
+		rows = cmp.Or(n.Rows, guessedStream)
 	case *plan.Shared:
 		rows = rowsOf(n.Source.Root)
 		o.setDomains(n.Columns, func(i int) float64 { return o.domain(n.Source.Columns[i].Ref()) })

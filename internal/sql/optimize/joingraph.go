@@ -16,7 +16,6 @@ const maxRelations = 64
 
 func (r relations) has(i int) bool              { return r>>i&1 != 0 }
 func (r relations) covers(other relations) bool { return other&^r == 0 }
-func (r relations) count() int                  { return bits.OnesCount64(uint64(r)) }
 func (r relations) first() int                  { return bits.TrailingZeros64(uint64(r)) }
 func (r relations) spans(a, b relations) bool   { return r&a != 0 && r&b != 0 }
 

@@ -50,6 +50,11 @@ func Query(src string) (*ast.Query, error) { return run(src, (*parser).query) }
 // Expr parses one expression, such as the text of a default.
 func Expr(src string) (ast.Expr, error) { return run(src, (*parser).expr) }
 
+// Columns parses a list of column definitions.
+func Columns(src string) ([]ast.ColumnDefinition, error) {
+	return run(src, (*parser).columnDefinitions)
+}
+
 // script = { statement | ";" | GO [count] }
 func (p *parser) script() (statements []ast.Statement) {
 	for batchStart := 0; p.peek().kind != endToken; {

@@ -62,16 +62,30 @@ func (v *Values) Output() expr.Set { return expr.SetOf(v.Columns...) }
 
 func (v *Values) String() string { return fmt.Sprintf("Values (%d)", len(v.Tuples)) }
 
-// Stream reads rows that are handed to the statement as it runs, such as those of COPY.
+// Stream reads rows that are not in a stored table. Whoever runs the plan opens its Source.
 type Stream struct {
 	Leaf
+	Source  Source
 	Columns []*expr.Column
 }
 
 // Output implements Node.
 func (s *Stream) Output() expr.Set { return expr.SetOf(s.Columns...) }
 
-func (*Stream) String() string { return "Read from the client" }
+func (s *Stream) String() string { return "Read " + s.Source.String() }
+
+// Source is plain data that says where the rows of a Stream come from.
+type Source interface{ String() string }
+
+// CopyInput is the rows that the client sends for COPY.
+type CopyInput struct{}
+
+func (CopyInput) String() string { return "from the client" }
+
+// SystemView is the rows that the server makes up for a system table.
+type SystemView struct{ *schema.Table }
+
+func (v SystemView) String() string { return v.QualifiedName() }
 
 // Common is a plan that is computed once, and read by any number of Shared nodes.
 type Common struct {

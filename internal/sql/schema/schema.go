@@ -84,6 +84,8 @@ type Table struct {
 	Object
 	Columns      []Column
 	Distribution Distribution
+	// System marks a table of the server's own, whose rows are made up when it is read.
+	System bool `json:"-"`
 }
 
 // ColumnID identifies a column's data in the segments of its table, whatever its name or position.

@@ -1,0 +1,18 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, gocognit, ineffassign, misspell, revive, unconvert, wastedassign]
+  settings:
+    gocognit:
+      min-complexity: 40
+    revive:
+      rules:
+        - name: exported
+          arguments: [disable-stuttering-check]
+        - name: package-comments
+        - name: unused-parameter
+        - name: redefines-builtin-id
+        - name: var-naming
+          arguments: [[], [], [{skip-package-name-checks: true}]]
+formatters:
+  enable: [gofmt]

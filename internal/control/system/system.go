@@ -1,0 +1,117 @@
+// Package system is the views and functions that describe the server.
+//
+// A system view is a function that makes rows, which the ordinary engine reads.
+// Each file defines a few, with defineTable or defineFunction.
+package system
+
+import (
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"mppd/internal/compute"
+	"mppd/internal/control/catalog"
+	"mppd/internal/data/collate"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/dms"
+	"mppd/internal/sql/function"
+	"mppd/internal/sql/parser"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+)
+
+// Context is what views and functions may look at, for one statement. Several workers may use it at once.
+type Context struct {
+	Catalog catalog.Catalog
+	Store   *store.Store
+	Cluster *compute.Cluster
+}
+
+// A maker passes each row of a view to add.
+type maker func(c *Context, add func(row ...types.Value)) error
+
+type answerer func(c *Context, args []types.Value) (types.Value, error)
+
+var (
+	entries   = map[string]*schema.Entry{}
+	makers    = map[*schema.Table]maker{}
+	answerers = map[string]answerer{}
+)
+
+// Lookup returns the system view with a name, or nil.
+func Lookup(schemaName, name string) *schema.Entry {
+	return entries[collate.FoldName(schemaName+"."+name)]
+}
+
+// newObject gives a system view an ID that is the same at every start, and above those of users' objects.
+func newObject(qualifiedName string) schema.Object {
+	const firstID = 1 << 30
+	in, name, _ := strings.Cut(qualifiedName, ".")
+	return schema.Object{ID: firstID + schema.ID(xxh3.HashString(qualifiedName)%firstID), Schema: in, Name: name}
+}
+
+// defineTable adds a view with columns written as in CREATE TABLE.
+func defineTable(qualifiedName, columns string, rows maker) {
+	table := &schema.Table{Object: newObject(qualifiedName), System: true}
+	for i, c := range must(parser.Columns(columns)) {
+		t := must(types.Named(c.Type.Name, c.Type.Args))
+		table.Columns = append(table.Columns, schema.Column{ID: schema.ColumnID(i + 1), Name: c.Name.Text, Type: t, NotNull: c.NotNull})
+	}
+	entries[collate.FoldName(qualifiedName)], makers[table] = &schema.Entry{Table: table}, rows
+}
+
+func defineFunction(f *function.Scalar, answer answerer) {
+	function.RegisterMetadata(f)
+	answerers[f.Name] = answer
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Answer implements function.Metadata.
+func (c *Context) Answer(name string, args []types.Value) (types.Value, error) {
+	return answerers[name](c, args)
+}
+
+// Open returns the rows of a system table.
+func Open(c *Context, table *schema.Table) dms.Stream { return &stream{c, table, false} }
+
+type stream struct {
+	context *Context
+	table   *schema.Table
+	taken   bool
+}
+
+func (s *stream) Next() (dms.Piece, error) {
+	if s.taken {
+		return nil, nil
+	}
+	s.taken = true
+	return s.rows, nil
+}
+
+func (s *stream) rows(a *vector.Arena, emit func(*vector.Batch) error) error {
+	columns := s.table.Types()
+	rows := vector.NewTable(nil, columns, vector.Capacity{})
+	mark := a.Mark()
+	err := makers[s.table](s.context, func(row ...types.Value) {
+		for i, t := range columns {
+			rows.Columns[i].AppendValue(a, t, row[i])
+		}
+		rows.Len++
+		a.Rewind(mark)
+	})
+	if err != nil {
+		return err
+	}
+	return rows.Batch(a).Split(a, emit)
+}
+
+func text(s string) types.Value { return types.Value{Bytes: s} }
+
+func integer[T ~int | ~int64 | ~uint64](n T) types.Value { return types.IntValue(int64(n)) }

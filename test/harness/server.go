@@ -1,0 +1,110 @@
+// Package harness runs a server inside a test, and SQL files against it.
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest"
+
+	"mppd/internal/control"
+	"mppd/internal/store/vfs"
+	"mppd/internal/wire"
+)
+
+// Password is the admin's.
+const Password = "harness"
+
+// Server is a warehouse on a free port of the loopback interface.
+type Server struct {
+	Address string
+	// Stop drains the server and closes its data. The end of the test does so too.
+	Stop func()
+}
+
+// Start runs a server on a new data directory. What config leaves zero gets a default.
+func Start(t testing.TB, config control.Config) *Server {
+	return StartIn(t, vfs.Dir(t.TempDir()), config)
+}
+
+// StartIn is Start for a given folder.
+func StartIn(t testing.TB, folder vfs.FS, config control.Config) *Server {
+	t.Helper()
+	config.Nodes, config.Memory = cmp.Or(config.Nodes, 2), cmp.Or(config.Memory, 2<<30)
+	config.AdminPassword, config.Log = Password, zaptest.NewLogger(t, zaptest.Level(zap.WarnLevel))
+	warehouse, err := control.Open(folder, config)
+	Must(t, err)
+	ctx, cancel := context.WithCancel(context.Background())
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	Must(t, err)
+	var serving sync.WaitGroup
+	serving.Go(func() { wire.NewServer(warehouse, config.Log).Serve(ctx, listener, time.Second) })
+	s := &Server{listener.Addr().String(), sync.OnceFunc(func() {
+		cancel()
+		serving.Wait()
+		Must(t, warehouse.Close())
+	})}
+	t.Cleanup(s.Stop)
+	return s
+}
+
+// Must ends the test if err is not nil.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// URL returns the connection string for a login and a database.
+func (s *Server) URL(user, password, database string) string {
+	host, port, _ := net.SplitHostPort(s.Address)
+	return fmt.Sprintf("host=%s port=%s user='%s' password='%s' dbname='%s'", host, port, user, password, database)
+}
+
+// Conn is a connection that fails the test when a statement does.
+type Conn struct {
+	*pgx.Conn
+	t testing.TB
+}
+
+// Connect connects the admin to the default database, until the end of the test.
+func (s *Server) Connect(t testing.TB) Conn {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), s.URL(control.Admin, Password, control.DefaultDatabase))
+	Must(t, err)
+	t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	return Conn{conn, t}
+}
+
+// Run runs a batch as a simple query, and returns its last result as an .slt file would give it.
+func (c Conn) Run(sql string) string {
+	c.t.Helper()
+	got := execute(c.t.Context(), c.PgConn(), sql)
+	if got.err != nil {
+		c.t.Fatalf("%s\n  %v", sql, got.err)
+	}
+	return got.text()
+}
+
+// Expect fails the test unless a batch gives the result want.
+func (c Conn) Expect(sql, want string) {
+	c.t.Helper()
+	if got := c.Run(sql); got != want {
+		c.t.Fatalf("%s\n  got  %q\n  want %q", sql, got, want)
+	}
+}
+
+// Fails fails the test unless a batch fails with a SQLSTATE.
+func (c Conn) Fails(sql, code string) *pgconn.PgError {
+	c.t.Helper()
+	return ExpectError(c.t, execute(c.t.Context(), c.PgConn(), sql).err, code)
+}

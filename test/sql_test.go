@@ -1,0 +1,61 @@
+package test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"mppd/internal/control"
+	"mppd/internal/sql/function"
+	"mppd/test/harness"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// configurations must all give the same answers.
+var configurations = map[string]control.Config{
+	"default":     {},
+	"single":      {Nodes: 1, Distributions: 1},
+	"sixty":       {Nodes: 3, Distributions: 60},
+	"unoptimized": {Unoptimized: true},
+}
+
+// defaultOnly is the folders whose files look at plans or at the physical layout.
+var defaultOnly = []string{"plans"}
+
+func TestSQL(t *testing.T) {
+	files, err := filepath.Glob("sql/*/*.slt")
+	harness.Must(t, err)
+	for name, config := range configurations {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server := harness.Start(t, config)
+			for _, path := range files {
+				if folder := filepath.Base(filepath.Dir(path)); name == "default" || !slices.Contains(defaultOnly, folder) {
+					t.Run(strings.TrimPrefix(path, "sql/"), func(t *testing.T) { server.RunFile(t, path) })
+				}
+			}
+		})
+	}
+}
+
+func TestFunctionExamples(t *testing.T) {
+	c := harness.Start(t, control.Config{}).Connect(t)
+	for name := range function.Names() {
+		if f := function.LookupScalar(name); f != nil {
+			c.Expect("SELECT ("+f.Example.SQL+")", f.Example.Want)
+		} else if f := function.LookupTable(name); f != nil {
+			c.Expect("SELECT * FROM "+f.Example.SQL, strings.ReplaceAll(f.Example.Want, ",", "\n"))
+		} else if f := function.LookupAggregate(name); f != nil {
+			// Floats are cut short: their last digit depends on the order of the rows.
+			const digits = 14
+			got := c.Run("SELECT " + f.Example.SQL + " FROM (VALUES (1), (2), (2), (NULL)) AS t (x)")
+			if want := f.Example.Want; got[:min(len(got), digits)] != want[:min(len(want), digits)] {
+				t.Errorf("%s = %s, want %s", f.Example.SQL, got, want)
+			}
+		}
+	}
+}
