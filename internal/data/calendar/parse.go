@@ -25,14 +25,17 @@ func (m Moment) Ticks() int64 { return m.Days*Day + m.Clock }
 // Parse reads a date, a time or both. Dates are 2015-01-31, 20150131,
 // 01/31/2015 (month first), Jan 31 2015 or 31 January 2015. A time may end in
 // AM or PM, and either in Z or an offset.
-func Parse(text []byte) (Moment, error) {
+func Parse(text []byte) (Moment, error) { return MDY.Parse(text) }
+
+// Parse is the package's Parse, for numeric dates in the order o.
+func (o Order) Parse(text []byte) (Moment, error) {
 	if days, ok := parseISODate(text); ok {
 		return Moment{Days: days}, nil
 	}
 	s := scanner{rest: bytes.TrimSpace(text)}
 	m := Moment{Days: Day1900}
 	if !s.atClock() {
-		m.Days = s.date()
+		m.Days = s.date(o)
 		if !s.word("t") {
 			s.skip(" ,")
 		}
@@ -125,7 +128,7 @@ func (s *scanner) atClock() bool {
 	return ahead.char(':') || ahead.word("am") || ahead.word("pm")
 }
 
-func (s *scanner) date() int64 {
+func (s *scanner) date(order Order) int64 {
 	var year, month, day number
 	fields, named := make([]number, 0, 3), 0
 	for i := 0; i < 3 && len(s.rest) > 0; i++ {
@@ -150,10 +153,8 @@ func (s *scanner) date() int64 {
 		year, month.value, day.value = number{all.value / 10000, all.digits - 4}, all.value/100%100, all.value%100
 	case len(fields) == 1 && fields[0].digits == 4:
 		year, month.value, day.value = fields[0], 1, 1
-	case len(fields) == 3 && fields[0].digits == 4:
-		year, month, day = fields[0], fields[1], fields[2]
 	case len(fields) == 3:
-		month, day, year = fields[0], fields[1], fields[2]
+		year, month, day = order.arrange(fields)
 	default:
 		s.fail(ErrSyntax)
 	}

@@ -101,9 +101,9 @@ func (c *Call) field(p *datePart, arg int) (*vector.Vector, error) {
 	in, t := c.Args[arg], c.Types[arg]
 	switch {
 	case p.ofDay == nil:
-		return c.ints(func(i int) int64 { return p.ofClock(convert.MomentAt(in, t, i).Clock) })
+		return c.Ints(func(i int) int64 { return p.ofClock(convert.MomentAt(in, t, i).Clock) })
 	case t.Kind == types.KindDate:
-		return c.ints(func(i int) int64 { return p.ofDay(in.Ints[i]) })
+		return c.Ints(func(i int) int64 { return p.ofDay(in.Ints[i]) })
 	}
-	return c.ints(func(i int) int64 { return p.ofDay(convert.MomentAt(in, t, i).Days) })
+	return c.Ints(func(i int) int64 { return p.ofDay(convert.MomentAt(in, t, i).Days) })
 }

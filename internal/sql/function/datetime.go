@@ -101,7 +101,7 @@ func dateDiff(c *Call) (*vector.Vector, error) {
 		m := convert.MomentAt(c.Args[arg], c.Types[arg], i)
 		return p.count(m.Ticks() - m.Offset*calendar.Minute)
 	}
-	return c.ints(func(i int) int64 { return count(2, i) - count(1, i) })
+	return c.Ints(func(i int) int64 { return count(2, i) - count(1, i) })
 }
 
 func intervalOperator(name string, sign int64, example Example) *Scalar {

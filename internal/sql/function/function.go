@@ -1,7 +1,8 @@
 // Package function is the registry of built-in functions and aggregates.
 //
 // A function is one entry beside its kernel. The entry feeds the binder, the
-// reference in docs/, and a test that runs its example.
+// reference in docs/, and a test that runs its example. Scalar functions live
+// in subpackages by topic, which the binder imports.
 package function
 
 import (
@@ -9,7 +10,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -19,6 +22,7 @@ import (
 type Scalar struct {
 	Name      string
 	Aliases   []string
+	Topic     Topic
 	Doc       string
 	Example   Example
 	Overloads []Overload
@@ -74,6 +78,11 @@ type Environment struct {
 	SessionID      int
 	Version        string
 	Metadata       Metadata
+
+	// A function that reads these is Stable, so no plan depends on them.
+	DateFirst int // the first day of the week: 1 is Monday, and 7 or 0 Sunday
+	DateOrder calendar.Order
+	Zone      *time.Location // from calendar.LookupZone; nil is UTC
 }
 
 // Param takes the types that Accepts as they are, and converts others to Fallback, if it has one.
@@ -108,9 +117,15 @@ type ResultRule func(args []types.Type) types.Type
 
 func returns(t types.Type) ResultRule { return func([]types.Type) types.Type { return t } }
 
+// TypeOfArg is the rule for a result of the type of one argument.
+func TypeOfArg(i int) ResultRule { return typeOfArg(i) }
+
 func typeOfArg(i int) ResultRule { return func(args []types.Type) types.Type { return args[i] } }
 
 var scalars = map[string]*Scalar{}
+
+// Register adds functions. Topic.Define is shorter for most.
+func Register(functions ...*Scalar) { register(functions...) }
 
 func register(functions ...*Scalar) {
 	for _, f := range functions {

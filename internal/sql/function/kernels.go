@@ -8,16 +8,17 @@ import (
 
 // These helpers give a kernel its loop, so that it need only say what one row is.
 
-// ints returns the integers that row gives, and checks that they fit the result type.
-func (c *Call) ints(row func(i int) int64) (*vector.Vector, error) {
+// Ints returns the integers that row gives, and checks that they fit the result type.
+func (c *Call) Ints(row func(i int) int64) (*vector.Vector, error) {
 	out := vector.NewInts(c.Arena, c.Len)
 	for i := range out.Ints {
 		out.Ints[i] = row(i)
 	}
-	return c.checked(out)
+	return c.Checked(out)
 }
 
-func (c *Call) checked(out *vector.Vector) (*vector.Vector, error) {
+// Checked bounds a vector of integers, and checks that they fit the result type.
+func (c *Call) Checked(out *vector.Vector) (*vector.Vector, error) {
 	out = out.Bounded(c.Arena)
 	if lo, hi := c.Result.Range(); out.Min < lo || out.Max > hi {
 		return nil, arith.Overflow(c.Result)
@@ -25,8 +26,8 @@ func (c *Call) checked(out *vector.Vector) (*vector.Vector, error) {
 	return out, nil
 }
 
-// spans returns the part of each row of the first argument that row picks, copying nothing.
-func (c *Call) spans(row func(i int, text []byte) (from, to int)) (*vector.Vector, error) {
+// Spans returns the part of each row of the first argument that row picks, copying nothing.
+func (c *Call) Spans(row func(i int, text []byte) (from, to int)) (*vector.Vector, error) {
 	in := c.Args[0]
 	out := vector.NewSpans(c.Arena, in, c.Len)
 	for i, start := range in.Starts {
@@ -36,8 +37,8 @@ func (c *Call) spans(row func(i int, text []byte) (from, to int)) (*vector.Vecto
 	return out, nil
 }
 
-// texts returns the text that row writes, with one call of Add or End each.
-func (c *Call) texts(row func(w *vector.TextWriter, i int)) (*vector.Vector, error) {
+// Texts returns the text that row writes, with one call of Add or End each.
+func (c *Call) Texts(row func(w *vector.TextWriter, i int)) (*vector.Vector, error) {
 	w := vector.NewTextWriter(c.Arena, c.Len, 32*c.Len)
 	for i := range c.Len {
 		row(&w, i)
@@ -45,8 +46,8 @@ func (c *Call) texts(row func(w *vector.TextWriter, i int)) (*vector.Vector, err
 	return w.Vector(), nil
 }
 
-// intArg returns row i of an optional integer argument.
-func (c *Call) intArg(arg, i int, absent int64) int64 {
+// IntArg returns row i of an optional integer argument.
+func (c *Call) IntArg(arg, i int, absent int64) int64 {
 	if arg >= len(c.Args) {
 		return absent
 	}

@@ -65,19 +65,19 @@ func roomToRound(args []types.Type) types.Type {
 // numeric makes the overloads of a function that keeps exact numbers exact.
 func numeric(result ResultRule, onFloat func(float64) float64, onExact func(digits wide.Int, scale int) wide.Int) []Overload {
 	return []Overload{{Params: []Param{exact}, Result: result, Kernel: func(c *Call) (*vector.Vector, error) {
-		return c.exacts(func(i int) wide.Int { return onExact(c.Args[0].Wide(i), c.Types[0].Scale) })
+		return c.Exacts(func(i int) wide.Int { return onExact(c.Args[0].Wide(i), c.Types[0].Scale) })
 	}}, floatOverload(onFloat)}
 }
 
 func floatOverload(f func(float64) float64) Overload {
 	return Overload{Params: []Param{float}, Result: returns(types.Float), Kernel: func(c *Call) (*vector.Vector, error) {
 		in := c.Args[0].Floats()
-		return c.floats(func(i int) float64 { return f(in[i]) })
+		return c.Floats(func(i int) float64 { return f(in[i]) })
 	}}
 }
 
-// exacts returns the digits that row gives, and checks that they fit the result type.
-func (c *Call) exacts(row func(i int) wide.Int) (*vector.Vector, error) {
+// Exacts returns the digits that row gives, and checks that they fit the result type.
+func (c *Call) Exacts(row func(i int) wide.Int) (*vector.Vector, error) {
 	out := vector.NewWides(c.Arena, c.Len)
 	for i := range out.Wides {
 		out.Wides[i] = row(i)
@@ -99,8 +99,8 @@ func checkDigits(a *vector.Arena, v *vector.Vector, t types.Type) (*vector.Vecto
 	return v, nil
 }
 
-// floats returns the floats that row gives, and checks that they are finite.
-func (c *Call) floats(row func(i int) float64) (*vector.Vector, error) {
+// Floats returns the floats that row gives, and checks that they are finite.
+func (c *Call) Floats(row func(i int) float64) (*vector.Vector, error) {
 	out := vector.NewFloats(c.Arena, c.Len)
 	values := out.Floats()
 	for i := range values {
@@ -133,12 +133,12 @@ func toward(direction int) func(wide.Int, int) wide.Int {
 }
 
 func roundExact(c *Call) (*vector.Vector, error) {
-	return c.exacts(func(i int) wide.Int {
-		x, drop := c.Args[0].Wide(i), c.Types[0].Scale-int(min(max(c.intArg(1, i, 0), -99), 99))
+	return c.Exacts(func(i int) wide.Int {
+		x, drop := c.Args[0].Wide(i), c.Types[0].Scale-int(min(max(c.IntArg(1, i, 0), -99), 99))
 		switch {
 		case drop <= 0:
 			return x
-		case c.intArg(2, i, 0) != 0:
+		case c.IntArg(2, i, 0) != 0:
 			x, _ = x.QuoRem(wide.Pow10(min(drop, wide.MaxDigits)))
 		default:
 			x, _ = x.Shift(-drop)
@@ -149,9 +149,9 @@ func roundExact(c *Call) (*vector.Vector, error) {
 }
 
 func roundFloat(c *Call) (*vector.Vector, error) {
-	return c.floats(func(i int) float64 {
-		x, places, round := c.Args[0].Floats()[i], int(min(max(c.intArg(1, i, 0), -308), 308)), math.Round
-		if c.intArg(2, i, 0) != 0 {
+	return c.Floats(func(i int) float64 {
+		x, places, round := c.Args[0].Floats()[i], int(min(max(c.IntArg(1, i, 0), -308), 308)), math.Round
+		if c.IntArg(2, i, 0) != 0 {
 			round = math.Trunc
 		}
 		unit := math.Pow10(max(places, -places))
@@ -170,7 +170,7 @@ func bitwise(name, meaning string, example Example, f func(a, b int64) int64) *S
 		return t
 	}
 	kernel := func(c *Call) (*vector.Vector, error) {
-		return c.ints(func(i int) int64 { return f(c.Args[0].Ints[i], c.Args[1].Ints[i]) })
+		return c.Ints(func(i int) int64 { return f(c.Args[0].Ints[i], c.Args[1].Ints[i]) })
 	}
 	return &Scalar{
 		Name: name, Doc: "Gives the bitwise " + meaning + ".", Example: example,

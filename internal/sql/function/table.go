@@ -34,6 +34,9 @@ type Emit func(sources []int32, columns ...*vector.Vector) error
 
 var tables = map[string]*Table{series.Name: series}
 
+// RegisterTable adds a table function.
+func RegisterTable(f *Table) { tables[f.Name] = f }
+
 // LookupTable returns the table function with a name, or nil.
 func LookupTable(name string) *Table { return tables[strings.ToUpper(name)] }
 
@@ -77,7 +80,7 @@ func generateSeries(c *Call, emit Emit) error {
 		return emit(sources[:rows], vector.OfInts(c.Arena, values[:rows]).Bounded(c.Arena))
 	}
 	for i := range c.Len {
-		x, stop, step := c.Args[0].Ints[i], c.Args[1].Ints[i], c.intArg(2, i, 1)
+		x, stop, step := c.Args[0].Ints[i], c.Args[1].Ints[i], c.IntArg(2, i, 1)
 		if step == 0 {
 			return sqlerr.New(sqlerr.InvalidParameter, "the step of generate_series cannot be zero")
 		}

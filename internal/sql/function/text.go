@@ -111,7 +111,7 @@ func lengthOverloads(trimming collate.Collation) []Overload {
 	kernel := func(trimming collate.Collation) Kernel {
 		return func(c *Call) (*vector.Vector, error) {
 			in, bytewise := c.Args[0], c.bytewise(0)
-			return c.ints(func(i int) int64 { return countChars(trimming.Trim(in.Bytes(i)), bytewise) })
+			return c.Ints(func(i int) int64 { return countChars(trimming.Trim(in.Bytes(i)), bytewise) })
 		}
 	}
 	return []Overload{
@@ -123,7 +123,7 @@ func lengthOverloads(trimming collate.Collation) []Overload {
 // changeCase maps the 26 ASCII letters from first by itself, and other characters with change.
 func changeCase(first byte, change func(rune) rune) Kernel {
 	return func(c *Call) (*vector.Vector, error) {
-		return c.texts(func(w *vector.TextWriter, i int) {
+		return c.Texts(func(w *vector.TextWriter, i int) {
 			text := c.Args[0].Bytes(i)
 			dst := w.Room(len(text))
 			for len(text) > 0 {
@@ -157,8 +157,8 @@ func substring(c *Call) (*vector.Vector, error) {
 		return nil, err
 	}
 	bytewise := c.bytewise(0)
-	return c.spans(func(i int, text []byte) (from, to int) {
-		start, length := c.Args[1].Ints[i], c.intArg(2, i, math.MaxInt64)
+	return c.Spans(func(i int, text []byte) (from, to int) {
+		start, length := c.Args[1].Ints[i], c.IntArg(2, i, math.MaxInt64)
 		if start < 1 {
 			start, length = 1, max(length+start, 1)-1
 		}
@@ -171,7 +171,7 @@ func left(c *Call) (*vector.Vector, error) {
 	if err := c.checkLength(1); err != nil {
 		return nil, err
 	}
-	return c.spans(func(i int, text []byte) (from, to int) {
+	return c.Spans(func(i int, text []byte) (from, to int) {
 		return 0, vector.CharOffset(text, c.Args[1].Ints[i], c.Args[0].ASCII)
 	})
 }
@@ -181,14 +181,14 @@ func right(c *Call) (*vector.Vector, error) {
 		return nil, err
 	}
 	ascii := c.Args[0].ASCII
-	return c.spans(func(i int, text []byte) (from, to int) {
+	return c.Spans(func(i int, text []byte) (from, to int) {
 		return vector.CharOffset(text, max(countChars(text, ascii)-c.Args[1].Ints[i], 0), ascii), len(text)
 	})
 }
 
 func trimOverloads(start, end bool) []Overload {
 	kernel := func(c *Call) (*vector.Vector, error) {
-		return c.spans(func(i int, text []byte) (from, to int) {
+		return c.Spans(func(i int, text []byte) (from, to int) {
 			unwanted := func(r rune) bool { return r == ' ' }
 			if len(c.Args) > 1 {
 				unwanted = func(r rune) bool {
@@ -211,9 +211,9 @@ func trimOverloads(start, end bool) []Overload {
 
 func charIndex(c *Call) (*vector.Vector, error) {
 	ascii := c.Args[1].ASCII
-	return c.ints(func(i int) int64 {
+	return c.Ints(func(i int) int64 {
 		needle, text := c.Args[0].Bytes(i), c.Args[1].Bytes(i)
-		skip := vector.CharOffset(text, max(c.intArg(2, i, 1), 1)-1, ascii)
+		skip := vector.CharOffset(text, max(c.IntArg(2, i, 1), 1)-1, ascii)
 		at, _ := c.Types[0].Collation.Index(text[skip:], needle)
 		if at < 0 || len(needle) == 0 {
 			return 0
@@ -223,7 +223,7 @@ func charIndex(c *Call) (*vector.Vector, error) {
 }
 
 func replace(c *Call) (*vector.Vector, error) {
-	return c.texts(func(w *vector.TextWriter, i int) {
+	return c.Texts(func(w *vector.TextWriter, i int) {
 		text, old, replacement := c.Args[0].Bytes(i), c.Args[1].Bytes(i), c.Args[2].Bytes(i)
 		for len(old) > 0 {
 			start, end := c.Types[0].Collation.Index(text, old)
@@ -239,7 +239,7 @@ func replace(c *Call) (*vector.Vector, error) {
 }
 
 func concat(c *Call) (*vector.Vector, error) {
-	return c.texts(func(w *vector.TextWriter, i int) {
+	return c.Texts(func(w *vector.TextWriter, i int) {
 		for _, arg := range c.Args {
 			if !arg.IsNull(i) {
 				w.Write(arg.Bytes(i))

@@ -1,0 +1,61 @@
+package function
+
+import "strings"
+
+// Topic is a chapter of the reference.
+type Topic string
+
+// Define registers a function, whose overloads On then adds. Names after the first are aliases.
+//
+//	topic.Define("CEILING", "CEIL").Does("Rounds up.", "CEILING(4.01)", "5").On("float", Returns(types.Float), ceiling)
+func (t Topic) Define(name string, aliases ...string) *Scalar {
+	f := &Scalar{Name: name, Aliases: aliases, Topic: t}
+	Register(f)
+	return f
+}
+
+// Does sets the documentation, and an example with its value.
+func (f *Scalar) Does(doc, example, want string) *Scalar {
+	f.Doc, f.Example = doc, Example{example, want}
+	return f
+}
+
+// Varies sets the volatility.
+func (f *Scalar) Varies(v Volatility) *Scalar {
+	f.Volatility = v
+	return f
+}
+
+// On adds an overload with a signature such as "text, integer, [integer]" or "text...".
+func (f *Scalar) On(signature string, result ResultRule, kernel Kernel) *Scalar {
+	o := Overload{Result: result, Kernel: kernel, Function: f}
+	signature, o.Variadic = strings.CutSuffix(signature, "...")
+	o.Params, o.Optional = Signature(signature)
+	f.Overloads, f.NamesPart = append(f.Overloads, o), strings.HasPrefix(signature, "part")
+	return f
+}
+
+// SeeingNulls makes the overloads so far get NULL arguments.
+func (f *Scalar) SeeingNulls() *Scalar {
+	for i := range f.Overloads {
+		f.Overloads[i].SeesNulls = true
+	}
+	return f
+}
+
+var paramsByName = map[string]Param{
+	"text": text, "binary": binary, "integer": integer, "integral": integral, "exact": exact, "float": float,
+	"temporal": temporal, "datetime": datetime, "interval": interval, "any": anyValue, "part": partParam,
+}
+
+// Signature returns the parameters that a signature names, and how many of them are in brackets.
+func Signature(signature string) (params []Param, optional int) {
+	for _, name := range strings.FieldsFunc(signature, func(r rune) bool { return strings.ContainsRune(", []", r) }) {
+		p, ok := paramsByName[name]
+		if !ok {
+			panic("no parameter is named " + name)
+		}
+		params = append(params, p)
+	}
+	return params, strings.Count(signature, "[")
+}
