@@ -11,15 +11,20 @@ import (
 
 // A record is the payload of one entry of the log or the checkpoint.
 //
-//	record  lastID:uvarint { change }
+//	record  lastID:uvarint lastNumber:uvarint { change }
 //	change  1 key:bytes json:bytes                          empty to remove
 //	        2 table distribution description
 //	        3 table distribution segment words integers     the words of the mask
 //	        4 table distribution segment
 //	        5 table 0
 
-func appendRecord(dst []byte, lastID uint64, changes []Change) ([]byte, error) {
-	dst = encoding.AppendUints(dst, lastID)
+// counters is the last object ID, and the last number of a segment or file, that were given out.
+type counters struct{ id, number uint64 }
+
+func (s *Store) counters() counters { return counters{s.lastID.Load(), s.lastNumber.Load()} }
+
+func appendRecord(dst []byte, last counters, changes []Change) ([]byte, error) {
+	dst = encoding.AppendUints(dst, last.id, last.number)
 	for _, c := range changes {
 		if dst = append(dst, byte(c.Kind)); c.Kind != Define {
 			dst = encoding.AppendUints(dst, uint64(c.Table), uint64(c.Distribution))
@@ -46,9 +51,9 @@ func appendRecord(dst []byte, lastID uint64, changes []Change) ([]byte, error) {
 	return dst, nil
 }
 
-func readRecord(payload []byte) (lastID uint64, changes []Change, err error) {
+func readRecord(payload []byte) (last counters, changes []Change, err error) {
 	r := &encoding.Reader{Data: payload}
-	for lastID = r.Uint(); len(r.Data) > 0; {
+	for last = (counters{r.Uint(), r.Uint()}); len(r.Data) > 0; {
 		c := Change{Kind: ChangeKind(r.Byte())}
 		if c.Kind != Define {
 			c.Table, c.Distribution = schema.ID(r.Uint()), r.Count(MaxDistributions)
@@ -58,7 +63,7 @@ func readRecord(payload []byte) (lastID uint64, changes []Change, err error) {
 			c.Key = string(r.Bytes())
 			if text := r.Bytes(); len(text) > 0 {
 				if err := json.Unmarshal(text, &c.Entry); err != nil {
-					return 0, nil, err
+					return last, nil, err
 				}
 			}
 		case AddSegment:
@@ -74,5 +79,5 @@ func readRecord(payload []byte) (lastID uint64, changes []Change, err error) {
 		}
 		changes = append(changes, c)
 	}
-	return lastID, changes, r.Err
+	return last, changes, r.Err
 }

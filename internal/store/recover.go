@@ -125,9 +125,10 @@ func (s *Store) replayFile(name string, whole bool) error {
 		return err
 	}
 	end, err := wal.Records(data, func(payload []byte) error {
-		lastID, changes, err := readRecord(payload)
+		last, changes, err := readRecord(payload)
 		if err == nil {
-			s.lastID.Store(max(lastID, s.lastID.Load()))
+			s.lastID.Store(max(last.id, s.lastID.Load()))
+			s.lastNumber.Store(max(last.number, s.lastNumber.Load()))
 			s.latest.Store(s.Latest().With(changes))
 		}
 		return err
@@ -170,7 +171,7 @@ func (s *Store) checkpoint() error {
 	if err != nil {
 		return err
 	}
-	record, err := appendRecord(nil, s.lastID.Load(), snapshot.asChanges())
+	record, err := appendRecord(nil, s.counters(), snapshot.asChanges())
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,8 @@ type Store struct {
 	fs            vfs.FS
 	options       Options
 	distributions int
-	lastID        atomic.Uint64
+	lastID        atomic.Uint64 // of an object
+	lastNumber    atomic.Uint64 // of a segment or file
 	latest        atomic.Pointer[Snapshot]
 	cache         cache
 	files         files
@@ -70,7 +71,7 @@ type Store struct {
 // Distributions returns the number of distributions.
 func (s *Store) Distributions() int { return s.distributions }
 
-// NewID returns a number that no object, segment or file has.
+// NewID returns a number that no object has had. Segments and files are numbered apart, so it stays small.
 func (s *Store) NewID() schema.ID { return schema.ID(s.lastID.Add(1)) }
 
 // Latest returns the newest snapshot. To read its rows, use Pin instead.
@@ -112,7 +113,7 @@ func (s *Store) Commit(changes []Change) error {
 
 func (s *Store) publish(changes []Change) error {
 	next, dropped := s.Latest().apply(changes)
-	record, err := appendRecord(nil, s.lastID.Load(), changes)
+	record, err := appendRecord(nil, s.counters(), changes)
 	if err != nil {
 		return err
 	}

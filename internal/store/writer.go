@@ -107,7 +107,7 @@ func (w *Writer) write(scratch *vector.Arena, distribution int, p pending) error
 	defer p.arena.Release()
 	defer scratch.Rewind(scratch.Mark())
 	seg, data := segment.Encode(scratch, w.table.Columns, p.rows.Batch(scratch))
-	if seg.ID = uint64(w.store.NewID()); len(data) <= inlineBytes {
+	if seg.ID = w.store.lastNumber.Add(1); len(data) <= inlineBytes {
 		seg.Inline, data = slices.Clone(data), nil
 	}
 	if err := w.place(distribution, seg, len(data)); err != nil || data == nil {
@@ -122,7 +122,7 @@ func (w *Writer) place(distribution int, seg *segment.Segment, size int) (err er
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if size > 0 && w.file == nil {
-		w.fileID = uint64(w.store.NewID())
+		w.fileID = w.store.lastNumber.Add(1)
 		if w.file, err = w.store.fs.Open(fileName(w.fileID, dataSuffix), true); err != nil {
 			return err
 		}

@@ -39,6 +39,13 @@ func taken(name ast.Name) *sqlerr.Error {
 }
 
 func (r *request) define(entry *schema.Entry) error {
+	if table := entry.Table; table != nil {
+		for i, key := range table.Constraints {
+			if key.ID == 0 {
+				table.Constraints[i].ID = r.Store.NewID()
+			}
+		}
+	}
 	return r.txn.Apply(catalog.Define(r.catalog().RelationKey(entry.Relation()), entry))
 }
 

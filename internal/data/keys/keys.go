@@ -28,8 +28,7 @@ func Normal(a *vector.Arena, v *vector.Vector, t types.Type) *vector.Vector {
 	case types.KindReal, types.KindFloat:
 		out = vector.NewInts(a, v.Len)
 		for i, bits := range v.Ints {
-			sign := bits >> 63
-			out.Ints[i] = (bits&math.MaxInt64 ^ sign) - sign // from sign and magnitude, so -0 is 0
+			out.Ints[i] = orderedBits(bits)
 		}
 	case types.KindDateTimeOffset:
 		out = vector.NewInts(a, v.Len)
@@ -48,6 +47,12 @@ func Normal(a *vector.Arena, v *vector.Vector, t types.Type) *vector.Vector {
 	}
 	out.Nulls, out.Const = v.Nulls, v.Const
 	return out
+}
+
+// orderedBits turns a float's sign and magnitude into an integer of the same order, so -0 is 0.
+func orderedBits(bits int64) int64 {
+	sign := bits >> 63
+	return (bits&math.MaxInt64 ^ sign) - sign
 }
 
 // Op is a comparison, as the set of outcomes that satisfy it.

@@ -18,6 +18,7 @@ type CreateTable struct {
 	Name        Name
 	IfNotExists bool
 	Columns     []ColumnDefinition
+	Keys        []Key // but for those written on a column
 	Options     TableOptions
 	ColumnNames []Ident
 	Query       *Query
@@ -32,12 +33,15 @@ type ColumnDefinition struct {
 	Default   Expr
 	// DefaultText is the source of Default, which is what the catalog keeps.
 	DefaultText string
+	Keys        []Key
 }
 
 // TableOptions is the WITH clause of CREATE TABLE.
 type TableOptions struct {
-	HashColumns []Ident
-	Replicate   bool
+	HashColumns  []Ident
+	Replicate    bool
+	Storage      *Index
+	Partitioning *Partitioning
 }
 
 type (

@@ -34,6 +34,7 @@ func Table(catalog Catalog, s *ast.CreateTable, object schema.Object, params []t
 			fill = b.finish(relation{node: b.write(table, r, positions(table, nil), s.Query)})
 		}
 		table.Distribution = distribution(table, s.Options)
+		b.design(table, s)
 		return table
 	})
 	return table, fill, err

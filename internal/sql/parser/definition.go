@@ -1,7 +1,6 @@
 package parser
 
 import (
-	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 )
 
@@ -20,11 +19,11 @@ func init() {
 	}
 }
 
-// createTable = [ IF NOT EXISTS ] name ( "(" column { "," column } ")" options | [ columns ] options AS query )
+// createTable = [ IF NOT EXISTS ] name ( elements options | [ columns ] options AS query )
 func (p *parser) createTable(start ast.Start) ast.Statement {
 	s := &ast.CreateTable{Start: start, IfNotExists: p.accept("IF", "NOT", "EXISTS"), Name: p.name()}
 	if third := p.ahead(2).key; p.is("(") && third != "," && third != ")" {
-		s.Columns = parenthesized(p, p.columnDefinitions)
+		p.tableElements(s)
 		s.Options = p.tableOptions()
 		return s
 	}
@@ -35,6 +34,22 @@ func (p *parser) createTable(start ast.Start) ast.Statement {
 	return s
 }
 
+// elements = "(" ( column | key ) { "," ( column | key ) } [ "," ] ")"
+func (p *parser) tableElements(s *ast.CreateTable) {
+	p.expect("(")
+	for more := true; more; more = p.accept(",") && !p.is(")") {
+		if p.atKey() {
+			s.Keys = append(s.Keys, p.key(nil))
+		} else {
+			s.Columns = append(s.Columns, p.columnDefinition())
+		}
+	}
+	if s.Columns == nil {
+		panic(p.unexpected().Hint("A table needs a column."))
+	}
+	p.expect(")")
+}
+
 func (p *parser) columnDefinitions() []ast.ColumnDefinition {
 	columns := []ast.ColumnDefinition{p.columnDefinition()}
 	for p.accept(",") && !p.is(")") { // T-SQL allows a last comma
@@ -43,9 +58,8 @@ func (p *parser) columnDefinitions() []ast.ColumnDefinition {
 	return columns
 }
 
-// column = ident type { COLLATE name | [ NOT ] NULL | [ CONSTRAINT name ] DEFAULT value }
+// column = ident type { COLLATE name | [ NOT ] NULL | [ CONSTRAINT name ] DEFAULT value | key }
 func (p *parser) columnDefinition() ast.ColumnDefinition {
-	p.refuse("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK")
 	c := ast.ColumnDefinition{Name: p.ident()}
 	if p.is("AS") {
 		p.unsupported("a computed column")
@@ -57,6 +71,8 @@ func (p *parser) columnDefinition() ast.ColumnDefinition {
 		case p.accept("NOT", "NULL"):
 			c.NotNull = true
 		case p.accept("NULL"):
+		case p.atKey():
+			c.Keys = append(c.Keys, p.key(&c.Name))
 		case p.accept("CONSTRAINT"):
 			p.ident()
 		case p.accept("DEFAULT"):
@@ -64,54 +80,18 @@ func (p *parser) columnDefinition() ast.ColumnDefinition {
 			c.Default = p.value()
 			c.DefaultText = p.source(pos)
 		default:
-			p.refuse("PRIMARY", "UNIQUE", "REFERENCES", "FOREIGN", "CHECK", "IDENTITY")
+			p.refuse("IDENTITY")
 			return c
 		}
-	}
-}
-
-// options = [ WITH "(" option { "," option } ")" ]
-// option  = DISTRIBUTION "=" ( HASH columns | ROUND_ROBIN | REPLICATE ) | CLUSTERED COLUMNSTORE INDEX
-func (p *parser) tableOptions() (options ast.TableOptions) {
-	if !p.accept("WITH", "(") {
-		return options
-	}
-	for distributed := false; ; {
-		switch pos := p.pos(); {
-		case p.accept("DISTRIBUTION"):
-			if distributed {
-				panic(sqlerr.New(sqlerr.InvalidTableDefinition, "a table has only one DISTRIBUTION").At(pos.Offset()))
-			}
-			distributed = true
-			p.distribution(&options)
-		case p.accept("CLUSTERED", "COLUMNSTORE", "INDEX"):
-			p.refuse("ORDER")
-		default:
-			p.refuse("HEAP", "CLUSTERED", "PARTITION", "LOCATION")
-			p.fail()
-		}
-		if !p.accept(",") {
-			p.expect(")")
-			return options
-		}
-	}
-}
-
-func (p *parser) distribution(options *ast.TableOptions) {
-	p.expect("=")
-	switch {
-	case p.accept("HASH"):
-		options.HashColumns = parenthesizedList(p, p.ident)
-	case p.accept("REPLICATE"):
-		options.Replicate = true
-	case !p.accept("ROUND_ROBIN"):
-		panic(p.unexpected().Hint("A distribution is HASH (column), ROUND_ROBIN or REPLICATE."))
 	}
 }
 
 // alterTable = [ IF EXISTS ] name RENAME [ [ COLUMN ] ident ] TO ident
 func (p *parser) alterTable(start ast.Start) ast.Statement {
 	s := &ast.Rename{Start: start, IfExists: p.accept("IF", "EXISTS"), Object: p.name()}
+	if storage := p.alterStorage(start, s.Object); storage != nil {
+		return storage
+	}
 	if !p.accept("RENAME") {
 		p.unsupported("ALTER TABLE " + p.peek().key)
 	}

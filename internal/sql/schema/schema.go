@@ -84,6 +84,7 @@ type Table struct {
 	Object
 	Columns      []Column
 	Distribution Distribution
+	Design
 	// System marks a table of the server's own, whose rows are made up when it is read.
 	System bool `json:"-"`
 }
