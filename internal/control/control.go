@@ -68,13 +68,15 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	}
 	w := &Warehouse{services: session.Services{
 		Store: s, Locks: &txn.Locks{}, Cluster: compute.NewCluster(c.Nodes, s.Distributions(), pool), Memory: pool,
-		Version: c.Version, Unoptimized: c.Unoptimized,
+		Log: c.Log, Version: c.Version, Unoptimized: c.Unoptimized,
 	}}
 	switch {
 	case c.Distributions != 0 && c.Distributions != s.Distributions():
 		err = fmt.Errorf("the data directory has %d distributions, and that number never changes", s.Distributions())
 	case s.Latest().Entry(catalog.LoginKey(Admin)) == nil:
 		err = w.bootstrap(c.AdminPassword)
+	default: // a crash leaves temporary tables behind
+		err = catalog.Discard(s, catalog.AllTemporaries(s.Latest()))
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())

@@ -5,6 +5,7 @@
 //	login    NAME
 //	schema   DATABASE-ID NAME
 //	relation DATABASE-ID SCHEMA NAME     tables and views share one namespace
+//	temporary SESSION NAME
 //
 // Names in keys are folded, and parts end in a zero byte. A key also names the
 // lock on its object, which can thus be taken before the object exists.
@@ -16,10 +17,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 )
@@ -40,6 +44,9 @@ func DatabaseKey(name string) string {
 	return key("database", name)
 }
 
+// Databases yields the databases.
+func Databases(s *store.Snapshot) iter.Seq2[string, *schema.Entry] { return s.Entries(key("database")) }
+
 // LoginKey returns the key of a login.
 func LoginKey(name string) string { return key("login", name) }
 
@@ -47,6 +54,10 @@ func LoginKey(name string) string { return key("login", name) }
 type Catalog struct {
 	Snapshot *store.Snapshot
 	Of       *schema.Database
+	// Session is the one whose temporary tables are seen, if any.
+	Session int
+	// Path, if set, replaces SearchPath.
+	Path []string
 	// Builtin, if set, returns the system view with a name, or nil.
 	Builtin func(schemaName, name string) *schema.Entry
 }
@@ -59,6 +70,27 @@ func IsSystemSchema(name string) bool {
 // Database implements bind.Catalog.
 func (c Catalog) Database() *schema.Database { return c.Of }
 
+// Within implements bind.Catalog. The text of a view means the same to every
+// session: its bare names are looked for in its own schema first, and are never temporary.
+func (c Catalog) Within(module schema.Object) bind.Catalog {
+	c.Session, c.Path = 0, append([]string{module.Schema}, SearchPath...)
+	return c
+}
+
+// SchemasFor lists the schemas in which a name is looked for.
+func (c Catalog) SchemasFor(name ast.Name) []string {
+	switch in := name.Qualifier(1); {
+	case in != "":
+		return []string{in}
+	case c.Path != nil:
+		return c.Path
+	}
+	return SearchPath
+}
+
+// DefaultSchema returns the schema that an object with a bare name is created in.
+func (c Catalog) DefaultSchema() string { return c.SchemasFor(nil)[0] }
+
 func (c Catalog) key(kind string, names ...string) string {
 	return key(append([]string{kind, strconv.FormatUint(uint64(c.Of.ID), 10)}, names...)...)
 }
@@ -67,7 +99,12 @@ func (c Catalog) key(kind string, names ...string) string {
 func (c Catalog) SchemaKey(name string) string { return c.key("schema", name) }
 
 // RelationKey returns the key of a table or view.
-func (c Catalog) RelationKey(o schema.Object) string { return c.key("relation", o.Schema, o.Name) }
+func (c Catalog) RelationKey(o schema.Object) string {
+	if o.Session != 0 {
+		return c.temporaryKey(o.Name)
+	}
+	return c.key("relation", o.Schema, o.Name)
+}
 
 // Schemas yields the database's schemas with their keys.
 func (c Catalog) Schemas() iter.Seq2[string, *schema.Entry] {
@@ -80,11 +117,13 @@ func (c Catalog) Relations(inSchema ...string) iter.Seq2[string, *schema.Entry] 
 }
 
 func (c Catalog) check(name ast.Name) error {
-	switch database := name.Qualifier(2); {
-	case len(name) > 3 || database != "" && DatabaseKey(database) != DatabaseKey(c.Of.Name):
+	database := name.Qualifier(2)
+	here := database == "" || DatabaseKey(database) == DatabaseKey(c.Of.Name) || isTemporary(name) && collate.SameName(database, tempDB)
+	switch {
+	case len(name) > 3 || !here:
 		return sqlerr.Unsupported("a reference to another database").At(name.Offset())
-	case strings.HasPrefix(name.Last().Text, "#"):
-		return sqlerr.Unsupported("a temporary table").At(name.Offset())
+	case isTemporary(name):
+		return c.checkTemporary(name)
 	}
 	return nil
 }
@@ -94,17 +133,18 @@ func (c Catalog) Find(name ast.Name) (*schema.Entry, error) {
 	if err := c.check(name); err != nil {
 		return nil, err
 	}
+	// As in PostgreSQL, temporary tables are searched first, and then pg_catalog.
+	if isTemporary(name) || len(name) == 1 && c.Session != 0 {
+		if entry := c.Snapshot.Entry(c.temporaryKey(name.Last().Text)); entry != nil || isTemporary(name) {
+			return entry, nil
+		}
+	}
 	if c.Builtin != nil {
-		// As in PostgreSQL, pg_catalog is searched first.
 		if entry := c.Builtin(cmp.Or(name.Qualifier(1), "pg_catalog"), name.Last().Text); entry != nil {
 			return entry, nil
 		}
 	}
-	path := SearchPath
-	if in := name.Qualifier(1); in != "" {
-		path = []string{in}
-	}
-	for _, in := range path {
+	for _, in := range c.SchemasFor(name) {
 		if entry := c.Snapshot.Entry(c.RelationKey(schema.Object{Schema: in, Name: name.Last().Text})); entry != nil {
 			return entry, nil
 		}
@@ -136,16 +176,19 @@ func (c Catalog) NewObject(name ast.Name) (schema.Object, error) {
 	if err := c.check(name); err != nil {
 		return schema.Object{}, err
 	}
-	in := name.Qualifier(1)
-	if in == "" {
-		in = SearchPath[0]
+	if isTemporary(name) {
+		return schema.Object{Schema: schema.Temporary, Name: name.Last().Text, Session: c.Session, Created: Now()}, nil
 	}
+	in := c.SchemasFor(name)[0]
 	entry := c.Snapshot.Entry(c.SchemaKey(in))
 	if entry == nil {
 		return schema.Object{}, sqlerr.New(sqlerr.UndefinedSchema, "schema %q does not exist", in).At(name.Offset())
 	}
-	return schema.Object{Schema: entry.Schema.Name, Name: name.Last().Text}, nil
+	return schema.Object{Schema: entry.Schema.Name, Name: name.Last().Text, Created: Now()}, nil
 }
+
+// Now returns the time for an object's Created or Modified.
+func Now() int64 { return time.Now().UnixMilli() * calendar.Millisecond }
 
 // Define returns the change that puts an entry under a key, or with nil removes what is there.
 func Define(key string, entry *schema.Entry) store.Change {
@@ -162,7 +205,7 @@ func Remove(key string, entry *schema.Entry) []store.Change {
 
 // NewDatabase returns the changes that create a database and its schemas.
 func NewDatabase(s *store.Store, database schema.Database) []store.Change {
-	database.ID = s.NewID()
+	database.ID, database.Created = s.NewID(), Now()
 	changes := []store.Change{Define(DatabaseKey(database.Name), &schema.Entry{Database: &database})}
 	for _, name := range SearchPath {
 		changes = append(changes, Catalog{Of: &database}.NewSchema(s, name))

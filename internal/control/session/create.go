@@ -1,6 +1,8 @@
 package session
 
 import (
+	"slices"
+
 	"mppd/internal/compute/operator"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/txn"
@@ -39,7 +41,15 @@ func taken(name ast.Name) *sqlerr.Error {
 }
 
 func (r *request) define(entry *schema.Entry) error {
+	if entry.View != nil {
+		entry.View.Modified = catalog.Now()
+	}
 	if table := entry.Table; table != nil {
+		if err := checkTemporary(table); err != nil {
+			return err
+		}
+		table.Modified = catalog.Now()
+		table.NumberDefaults(r.Store.NewID)
 		for i, key := range table.Constraints {
 			if key.ID == 0 {
 				table.Constraints[i].ID = r.Store.NewID()
@@ -47,6 +57,18 @@ func (r *request) define(entry *schema.Entry) error {
 		}
 	}
 	return r.txn.Apply(catalog.Define(r.catalog().RelationKey(entry.Relation()), entry))
+}
+
+// checkTemporary refuses the designs that a temporary table cannot have.
+func checkTemporary(table *schema.Table) error {
+	switch {
+	case table.Session == 0:
+	case table.Partitioning != nil:
+		return sqlerr.Unsupported("partitioning a temporary table")
+	case slices.ContainsFunc(table.Indexes, func(x schema.Index) bool { return table.ConstraintNamed(x.Name) == nil }):
+		return sqlerr.Unsupported("a nonclustered index on a temporary table")
+	}
+	return nil
 }
 
 func (r *request) createTable(s *ast.CreateTable) (string, error) {
@@ -102,12 +124,14 @@ func (r *request) createView(s *ast.CreateView) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
+	case object.Session != 0:
+		return "", sqlerr.Unsupported("a temporary view").At(s.Name.Offset())
 	case existing == nil && s.MustExist:
 		return "", sqlerr.New(sqlerr.UndefinedTable, "view %q does not exist", s.Name).At(s.Name.Offset())
 	case existing != nil && (!s.Replace || existing.View == nil):
 		return "", taken(s.Name)
 	case existing != nil:
-		object.ID = existing.View.ID
+		object = existing.View.Object
 	}
 	view, err := bind.View(r.catalog(), s, object)
 	if err != nil {

@@ -121,7 +121,7 @@ func (s *Session) Execute(ctx context.Context, statement *Statement, args Argume
 }
 
 func (s *Session) catalog() catalog.Catalog {
-	return catalog.Catalog{Snapshot: s.txn.View(), Of: s.database, Builtin: system.Lookup}
+	return catalog.Catalog{Snapshot: s.txn.View(), Of: s.database, Session: s.id, Builtin: system.Lookup}
 }
 
 func (r *request) lock(key string, mode txn.Mode) error { return r.txn.Lock(r.ctx, key, mode) }

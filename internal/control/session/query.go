@@ -114,7 +114,7 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) error 
 }
 
 func (s *Session) systemContext() *system.Context {
-	return &system.Context{Catalog: s.catalog(), Store: s.Store, Cluster: s.Cluster}
+	return &system.Context{Catalog: s.catalog(), Store: s.Store, Cluster: s.Cluster, Version: s.Version}
 }
 
 func (s *Session) environment(server *system.Context) *function.Environment {

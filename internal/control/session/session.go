@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"go.uber.org/zap"
 
 	"mppd/internal/compute"
 	"mppd/internal/control/catalog"
@@ -29,6 +30,7 @@ type Services struct {
 	Locks       *txn.Locks
 	Cluster     *compute.Cluster
 	Memory      *memory.Pool
+	Log         *zap.Logger
 	Version     string
 	Unoptimized bool
 }
@@ -94,9 +96,12 @@ func Open(ctx context.Context, services *Services, id int, login *schema.Login, 
 // ID returns the session's number.
 func (s *Session) ID() int { return s.id }
 
-// Close ends the session, rolling back any transaction.
+// Close ends the session, rolling back any transaction and dropping its temporary tables.
 func (s *Session) Close() {
 	s.rollback()
+	if err := catalog.Discard(s.Store, catalog.Catalog{Snapshot: s.Store.Latest(), Session: s.id}.Temporaries()); err != nil {
+		s.Log.Warn("temporary tables stay until the next start", zap.Error(err))
+	}
 	s.Locks.Release(&s.presence)
 }
 

@@ -1,25 +1,65 @@
 package system
 
 import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
-	"mppd/internal/sql/function"
+	"mppd/internal/sql/schema"
 )
 
+// numberedSchemas have the same IDs in every database, from 1. Scripts know those of dbo and sys.
+var numberedSchemas = []string{"dbo", "public", "information_schema", "sys"}
+
+func (c *Context) schemaID(name string) types.Value {
+	if i := slices.Index(numberedSchemas, collate.FoldName(name)); i >= 0 {
+		return integer(i + 1)
+	}
+	if entry := c.Catalog.Snapshot.Entry(c.Catalog.SchemaKey(name)); entry != nil {
+		return integer(entry.Schema.ID)
+	}
+	return types.Null
+}
+
+func (c *Context) schemas() iter.Seq[schema.Object] {
+	list := []schema.Object{{Name: "INFORMATION_SCHEMA"}, {Name: "sys"}}
+	for _, entry := range c.Catalog.Schemas() {
+		list = append(list, entry.Schema.Object)
+	}
+	return slices.Values(list)
+}
+
 func init() {
-	defineTable("sys.schemas", "name sysname NOT NULL, schema_id int NOT NULL", func(c *Context, add func(...types.Value)) error {
-		for _, entry := range c.Catalog.Schemas() {
-			add(text(entry.Schema.Name), integer(entry.Schema.ID))
+	defineTable("sys.schemas", "name sysname NOT NULL, schema_id int NOT NULL, principal_id int", func(c *Context, add func(...types.Value)) error {
+		for s := range c.schemas() {
+			add(text(s.Name), c.schemaID(s.Name), integer(cmp.Or(s.Owner, schema.DBO)))
 		}
 		return nil
 	})
-	defineFunction(&function.Scalar{
-		Name: "SCHEMA_ID", Doc: "Gives the number of a schema, or NULL.",
-		Example:   function.Example{SQL: "SCHEMA_ID('dbo') > 0", Want: "t"},
-		Overloads: []function.Overload{{Params: []function.Param{function.TextParam}, Result: function.Returns(types.Int)}},
-	}, func(c *Context, args []types.Value) (types.Value, error) {
-		if entry := c.Catalog.Snapshot.Entry(c.Catalog.SchemaKey(args[0].Bytes)); entry != nil {
-			return integer(entry.Schema.ID), nil
-		}
-		return types.Null, nil
+	defineLookups(lookup{
+		name: "SCHEMA_ID", doc: "Gives the number of a schema, or of the default one.",
+		example: "SCHEMA_ID('dbo')", want: "1", params: byName, optional: 1, result: types.Int,
+		answer: func(c *Context, args []types.Value) types.Value {
+			if len(args) == 0 {
+				return c.schemaID(c.Catalog.DefaultSchema())
+			}
+			return c.schemaID(args[0].Bytes)
+		},
+	}, lookup{
+		name: "SCHEMA_NAME", doc: "Names the schema with a number, or the default one.",
+		example: "SCHEMA_NAME()", want: "dbo", params: byID, optional: 1, result: sysname,
+		answer: func(c *Context, args []types.Value) types.Value {
+			if len(args) == 0 {
+				return text(c.Catalog.DefaultSchema())
+			}
+			for s := range c.schemas() {
+				if c.schemaID(s.Name).Int() == args[0].Int() {
+					return text(s.Name)
+				}
+			}
+			return types.Null
+		},
 	})
 }

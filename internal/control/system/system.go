@@ -6,6 +6,7 @@ package system
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -26,6 +27,10 @@ type Context struct {
 	Catalog catalog.Catalog
 	Store   *store.Store
 	Cluster *compute.Cluster
+	Version string
+
+	indexOnce sync.Once
+	index     map[schema.ID]object
 }
 
 // A maker passes each row of a view to add.

@@ -21,6 +21,8 @@ type Catalog interface {
 	Database() *schema.Database
 	// Relation finds a table or view.
 	Relation(name ast.Name) (*schema.Entry, error)
+	// Within returns the catalog as the text of a view or function sees it.
+	Within(module schema.Object) Catalog
 }
 
 // Limits on one statement, views included.

@@ -102,7 +102,7 @@ func distribution(table *schema.Table, options ast.TableOptions) schema.Distribu
 
 // View checks CREATE VIEW, and returns a definition for the given object.
 func View(catalog Catalog, s *ast.CreateView, object schema.Object) (*schema.View, error) {
-	return run(catalog, nil, func(b *binder) *schema.View {
+	return run(catalog.Within(object), nil, func(b *binder) *schema.View {
 		b.views = []schema.ID{object.ID}
 		namedFields(b.query(s.Query, nil).fields, s.Columns, s.Query)
 		view := &schema.View{Object: object, Text: s.Text}
@@ -110,5 +110,15 @@ func View(catalog Catalog, s *ast.CreateView, object schema.Object) (*schema.Vie
 			view.Columns = append(view.Columns, name.Text)
 		}
 		return view
+	})
+}
+
+// ViewColumns returns the columns that a view has with the tables as they are now.
+func ViewColumns(catalog Catalog, view *schema.View) ([]schema.Column, error) {
+	return run(catalog, nil, func(b *binder) (columns []schema.Column) {
+		for i, f := range b.typed(b.view(view, ast.Pos(0)), b.text()).fields {
+			columns = append(columns, schema.Column{ID: schema.ColumnID(i + 1), Name: f.Name, Type: f.Column.Type, NotNull: f.NotNull})
+		}
+		return columns
 	})
 }

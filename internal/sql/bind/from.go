@@ -74,8 +74,8 @@ func (b *binder) view(view *schema.View, use ast.Node) relation {
 	case len(b.views) == maxViews:
 		panic(errorAt(use, sqlerr.TooComplex, "views are nested more than %d deep", maxViews))
 	}
-	defer func(ctes *cte, views []schema.ID) { b.ctes, b.views = ctes, views }(b.ctes, b.views)
-	b.ctes, b.views = nil, append(b.views, view.ID)
+	defer func(ctes *cte, views []schema.ID, catalog Catalog) { b.ctes, b.views, b.catalog = ctes, views, catalog }(b.ctes, b.views, b.catalog)
+	b.ctes, b.views, b.catalog = nil, append(b.views, view.ID), b.catalog.Within(view.Object)
 	return stored(use, "view "+view.QualifiedName(), func() relation {
 		query, err := parser.Query(view.Text)
 		check(use, err)

@@ -28,10 +28,6 @@ func init() {
 		Doc: "Gives today's date in UTC.", Example: Example{"CURRENT_DATE = CAST(GETDATE() AS date)", "t"},
 		Overloads: constant(types.Date, func(env *Environment) types.Value { return types.IntValue(env.Now / calendar.Day) }),
 	}, &Scalar{
-		Name: "DB_NAME", Aliases: []string{"CURRENT_DATABASE", "CURRENT_CATALOG"}, Volatility: Stable,
-		Doc: "Names the session's database.", Example: Example{"DB_NAME()", "dw"},
-		Overloads: sessionText(func(env *Environment) string { return env.Database }),
-	}, &Scalar{
 		Name: "SUSER_NAME", Aliases: []string{"SYSTEM_USER", "SESSION_USER", "CURRENT_USER"}, Volatility: Stable,
 		Doc: "Names the session's login.", Example: Example{"SUSER_NAME()", "admin"},
 		Overloads: sessionText(func(env *Environment) string { return env.User }),

@@ -94,7 +94,7 @@ func (p *parser) selectBody() *ast.Select {
 	s.Top = p.top()
 	s.Items = list(p, p.selectItem)
 	if p.accept("INTO") {
-		s.Into = p.name()
+		s.Into = p.into()
 	}
 	if p.accept("FROM") {
 		s.From = p.from()

@@ -5,6 +5,7 @@ package schema
 
 import (
 	"slices"
+	"strings"
 
 	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
@@ -28,7 +29,19 @@ type Object struct {
 	ID     ID
 	Schema string `json:",omitempty"`
 	Name   string
+	// Owner is the principal that was given the object. If it is zero, the object belongs to the owner of its schema.
+	Owner ID `json:",omitempty"`
+	// Created and Modified are in ticks, UTC.
+	Created, Modified int64 `json:",omitempty"`
+	// Session is set for a temporary table, and is the only session that sees it.
+	Session int `json:",omitempty"`
 }
+
+// Temporary is the schema of temporary tables.
+const Temporary = "pg_temp"
+
+// DBO is the user that owns a database.
+const DBO ID = 1
 
 // QualifiedName returns schema.name.
 func (o Object) QualifiedName() string { return o.Schema + "." + o.Name }
@@ -58,7 +71,12 @@ type Database struct {
 	Object
 	Collation collate.Collation
 	// ReadOnly marks the empty databases that tools expect to connect to.
-	ReadOnly bool `json:",omitempty"`
+	ReadOnly         bool `json:",omitempty"`
+	NoAutoStatistics bool `json:",omitempty"`
+	CachesResults    bool `json:",omitempty"`
+	// Edition, Objective and MaxBytes are empty unless they were given.
+	Edition, Objective string `json:",omitempty"`
+	MaxBytes           int64  `json:",omitempty"`
 }
 
 // Schema is a namespace.
@@ -69,6 +87,20 @@ type View struct {
 	Object
 	Columns []string `json:",omitempty"`
 	Text    string
+}
+
+// Definition returns a statement that creates the view.
+func (v *View) Definition() string {
+	quoted := func(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }
+	text := "CREATE VIEW " + quoted(v.Schema) + "." + quoted(v.Name)
+	if v.Columns != nil {
+		names := make([]string, len(v.Columns))
+		for i, name := range v.Columns {
+			names[i] = quoted(name)
+		}
+		text += " (" + strings.Join(names, ", ") + ")"
+	}
+	return text + " AS " + v.Text
 }
 
 // Login is someone who may connect. It holds a SCRAM verifier, never the password.
@@ -85,6 +117,8 @@ type Table struct {
 	Columns      []Column
 	Distribution Distribution
 	Design
+	// LastDropped is the highest ID among the columns that have been dropped.
+	LastDropped ColumnID `json:",omitempty"`
 	// System marks a table of the server's own, whose rows are made up when it is read.
 	System bool `json:"-"`
 }
@@ -99,6 +133,11 @@ type Column struct {
 	Type    types.Type
 	NotNull bool   `json:",omitempty"`
 	Default string `json:",omitempty"` // the text of an expression
+	// DefaultID and DefaultName make the default a constraint.
+	DefaultID   ID        `json:",omitempty"`
+	DefaultName string    `json:",omitempty"`
+	Identity    *Identity `json:",omitempty"`
+	Mask        *Mask     `json:",omitempty"`
 }
 
 // NullError is the error for storing NULL in a column that is NOT NULL.

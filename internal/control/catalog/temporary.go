@@ -1,0 +1,59 @@
+package catalog
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+
+	"mppd/internal/data/collate"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+)
+
+// A temporary table is stored like any other, so it is distributed and transactional like any other.
+// Only its key differs, which no other session can name.
+
+const tempDB = "tempdb"
+
+// isTemporary reports whether a name can only mean a temporary table.
+func isTemporary(name ast.Name) bool {
+	return strings.HasPrefix(name.Last().Text, "#") || collate.SameName(name.Qualifier(1), schema.Temporary)
+}
+
+func (c Catalog) checkTemporary(name ast.Name) error {
+	switch {
+	case strings.HasPrefix(name.Last().Text, "##"):
+		return sqlerr.Unsupported("a global temporary table").At(name.Offset()).Hint("Use #name, or an ordinary table.")
+	case c.Session == 0:
+		return sqlerr.Unsupported("a temporary table in a view or function").At(name.Offset())
+	}
+	return nil
+}
+
+func (c Catalog) temporaryKey(name ...string) string {
+	return key(append([]string{"temporary", strconv.Itoa(c.Session)}, name...)...)
+}
+
+// Temporaries yields the session's temporary tables.
+func (c Catalog) Temporaries() iter.Seq2[string, *schema.Entry] {
+	return c.Snapshot.Entries(c.temporaryKey())
+}
+
+// AllTemporaries yields the temporary tables of every session.
+func AllTemporaries(s *store.Snapshot) iter.Seq2[string, *schema.Entry] {
+	return s.Entries(key("temporary"))
+}
+
+// Discard removes some definitions in a commit of its own. No transaction may be using them.
+func Discard(s *store.Store, entries iter.Seq2[string, *schema.Entry]) error {
+	var changes []store.Change
+	for key, entry := range entries {
+		changes = append(changes, Remove(key, entry)...)
+	}
+	if changes == nil {
+		return nil
+	}
+	return s.Commit(changes)
+}

@@ -1,0 +1,44 @@
+package system
+
+import (
+	"cmp"
+
+	"mppd/internal/control/catalog"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/schema"
+)
+
+const (
+	defaultEdition   = "DataWarehouse"
+	defaultObjective = "DW1000c"
+)
+
+func (c *Context) databaseByName(name string) *schema.Database {
+	if entry := c.Catalog.Snapshot.Entry(catalog.DatabaseKey(name)); entry != nil {
+		return entry.Database
+	}
+	return nil
+}
+
+func init() {
+	defineTable("sys.databases", `name sysname NOT NULL, database_id int NOT NULL, create_date datetime NOT NULL,
+		collation_name sysname, is_read_only bit, state tinyint, state_desc nvarchar(60), is_auto_create_stats_on bit,
+		is_auto_update_stats_on bit, is_read_committed_snapshot_on bit, is_result_set_caching_on bit`,
+		func(c *Context, add func(...types.Value)) error {
+			yes := types.BoolValue(true)
+			for _, entry := range catalog.Databases(c.Catalog.Snapshot) {
+				d := entry.Database
+				add(text(d.Name), integer(d.ID), integer(d.Created), text(d.Collation.String()), types.BoolValue(d.ReadOnly), integer(0),
+					text("ONLINE"), types.BoolValue(!d.NoAutoStatistics), yes, yes, types.BoolValue(d.CachesResults))
+			}
+			return nil
+		})
+	defineTable("sys.database_service_objectives", "database_id int NOT NULL, edition sysname, service_objective sysname, elastic_pool_name sysname",
+		func(c *Context, add func(...types.Value)) error {
+			for _, entry := range catalog.Databases(c.Catalog.Snapshot) {
+				d := entry.Database
+				add(integer(d.ID), text(cmp.Or(d.Edition, defaultEdition)), text(cmp.Or(d.Objective, defaultObjective)), types.Null)
+			}
+			return nil
+		})
+}

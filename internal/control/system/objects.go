@@ -1,0 +1,225 @@
+package system
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"mppd/internal/control/catalog"
+	"mppd/internal/data/collate"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/parser"
+	"mppd/internal/sql/schema"
+)
+
+// An objectKind is SQL Server's code for a kind of object, and its description.
+type objectKind struct{ code, description string }
+
+var (
+	userTable         = objectKind{"U", "USER_TABLE"}
+	userView          = objectKind{"V", "VIEW"}
+	defaultConstraint = objectKind{"D", "DEFAULT_CONSTRAINT"}
+
+	keyKinds = map[schema.ConstraintKind]objectKind{
+		schema.PrimaryKey: {"PK", "PRIMARY_KEY_CONSTRAINT"}, schema.UniqueKey: {"UQ", "UNIQUE_CONSTRAINT"},
+		schema.ForeignKey: {"F", "FOREIGN_KEY_CONSTRAINT"},
+	}
+)
+
+// An object is a row of sys.objects.
+type object struct {
+	schema.Object
+	kind objectKind
+	// entry is the object's definition or, for a constraint, its table's.
+	entry      *schema.Entry
+	parent     schema.ID
+	definition string // the SQL, if it has any
+}
+
+// objectsOf lists the object that an entry defines, and then its constraints.
+func objectsOf(entry *schema.Entry) []object {
+	self := object{Object: entry.Relation(), entry: entry}
+	switch {
+	case entry.View != nil:
+		self.kind, self.definition = userView, entry.View.Definition()
+	case entry.Table != nil && entry.Table.System:
+		self.kind = userView
+	case entry.Table != nil:
+		self.kind = userTable
+		return append([]object{self}, constraintsOf(self)...)
+	}
+	return []object{self}
+}
+
+func constraintsOf(table object) (list []object) {
+	add := func(id schema.ID, name string, kind objectKind, definition string) {
+		o := object{table.Object, kind, table.entry, table.ID, definition}
+		o.ID, o.Name = id, name
+		list = append(list, o)
+	}
+	for _, key := range table.entry.Table.Constraints {
+		add(key.ID, key.Name, keyKinds[key.Kind], "")
+	}
+	for _, column := range table.entry.Table.Columns {
+		if column.Default != "" {
+			add(column.DefaultID, column.DefaultName, defaultConstraint, "("+column.Default+")")
+		}
+	}
+	return list
+}
+
+// objects yields the database's objects of some kinds, or of all.
+func (c *Context) objects(kinds ...objectKind) iter.Seq[object] {
+	return func(yield func(object) bool) {
+		for _, entry := range c.Catalog.Relations() {
+			for _, o := range objectsOf(entry) {
+				if (kinds == nil || slices.Contains(kinds, o.kind)) && !yield(o) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// objectByID finds an object of the database, a temporary table of the session or a system view.
+func (c *Context) objectByID(id types.Value) (object, bool) {
+	c.indexOnce.Do(func() {
+		c.index = map[schema.ID]object{}
+		for o := range c.objects() {
+			c.index[o.ID] = o
+		}
+		for _, entry := range c.Catalog.Temporaries() {
+			c.index[entry.Table.ID] = objectsOf(entry)[0]
+		}
+		for _, entry := range entries {
+			c.index[entry.Relation().ID] = objectsOf(entry)[0]
+		}
+	})
+	o, ok := c.index[schema.ID(id.Int())]
+	return o, ok
+}
+
+// objectByName finds the object that a string names.
+func (c *Context) objectByName(text string) (object, bool) {
+	name := parser.ObjectName(text)
+	if name == nil {
+		return object{}, false
+	}
+	entry, err := c.Catalog.Find(name)
+	switch {
+	case err != nil:
+		return object{}, false
+	case entry != nil:
+		return objectsOf(entry)[0], true
+	}
+	return c.constraintByName(name)
+}
+
+func (c *Context) constraintByName(name ast.Name) (object, bool) {
+	for _, in := range c.Catalog.SchemasFor(name) {
+		for _, entry := range c.Catalog.Relations(in) {
+			for _, o := range objectsOf(entry)[1:] {
+				if collate.SameName(o.Name, name.Last().Text) {
+					return o, true
+				}
+			}
+		}
+	}
+	return object{}, false
+}
+
+// objectColumns starts the columns of each view that lists objects, and objectRow fills them.
+const objectColumns = `name sysname NOT NULL, object_id int NOT NULL, principal_id int, schema_id int NOT NULL,
+	parent_object_id int NOT NULL, type char(2), type_desc nvarchar(60), create_date datetime NOT NULL,
+	modify_date datetime NOT NULL, is_ms_shipped bit NOT NULL, is_published bit NOT NULL, is_schema_published bit NOT NULL`
+
+func (c *Context) objectRow(o object, more ...types.Value) []types.Value {
+	no := types.BoolValue(false)
+	return append([]types.Value{
+		text(o.Name), integer(o.ID), optionalID(o.Owner), c.schemaID(o.Schema),
+		integer(o.parent), text(o.kind.padded()), text(o.kind.description), integer(o.Created),
+		integer(o.Modified), types.BoolValue(catalog.IsSystemSchema(o.Schema)), no, no,
+	}, more...)
+}
+
+func (k objectKind) padded() string { return (k.code + " ")[:2] }
+
+func (k objectKind) is(code string) bool { return strings.EqualFold(k.code, strings.TrimSpace(code)) }
+
+func optionalID(id schema.ID) types.Value {
+	if id == 0 {
+		return types.Null
+	}
+	return integer(id)
+}
+
+func optionalText(s string) types.Value {
+	if s == "" {
+		return types.Null
+	}
+	return text(s)
+}
+
+// tableColumns is the columns of sys.tables, and tableRow fills them.
+const tableColumns = objectColumns + `, max_column_id_used int NOT NULL, uses_ansi_nulls bit, is_external bit NOT NULL,
+	is_memory_optimized bit, temporal_type tinyint, temporal_type_desc nvarchar(60)`
+
+func (c *Context) tableRow(o object, more ...types.Value) []types.Value {
+	table, no := o.entry.Table, types.BoolValue(false)
+	row := c.objectRow(o, integer(table.NextColumnID()-1), types.BoolValue(true), no, no, integer(0), text("NON_TEMPORAL_TABLE"))
+	return append(row, more...)
+}
+
+func init() {
+	no, yes := types.BoolValue(false), types.BoolValue(true)
+	defineTable("sys.objects", objectColumns, func(c *Context, add func(...types.Value)) error {
+		for o := range c.objects() {
+			add(c.objectRow(o)...)
+		}
+		return nil
+	})
+	defineTable("sys.all_objects", objectColumns, func(c *Context, add func(...types.Value)) error {
+		for o := range c.objects() {
+			add(c.objectRow(o)...)
+		}
+		for _, entry := range entries {
+			if entry.Relation().Schema == "sys" {
+				add(c.objectRow(objectsOf(entry)[0])...)
+			}
+		}
+		return nil
+	})
+	defineTable("sys.tables", tableColumns, func(c *Context, add func(...types.Value)) error {
+		for o := range c.objects(userTable) {
+			add(c.tableRow(o)...)
+		}
+		return nil
+	})
+	defineTable("sys.views", objectColumns+", with_check_option bit NOT NULL", func(c *Context, add func(...types.Value)) error {
+		for o := range c.objects(userView) {
+			add(c.objectRow(o, no)...)
+		}
+		return nil
+	})
+	defineTable("sys.sql_modules", `object_id int NOT NULL, definition nvarchar(max), uses_ansi_nulls bit,
+		uses_quoted_identifier bit, execute_as_principal_id int`, func(c *Context, add func(...types.Value)) error {
+		for o := range c.objects() {
+			if o.parent == 0 && o.definition != "" {
+				add(integer(o.ID), c.definition(o), yes, yes, types.Null)
+			}
+		}
+		return nil
+	})
+	defineTable("sys.default_constraints", objectColumns+", parent_column_id int NOT NULL, definition nvarchar(max), is_system_named bit NOT NULL",
+		func(c *Context, add func(...types.Value)) error {
+			for o := range c.objects(defaultConstraint) {
+				columns := o.entry.Table.Columns
+				column := columns[slices.IndexFunc(columns, func(c schema.Column) bool { return c.DefaultID == o.ID })]
+				add(c.objectRow(o, integer(column.ID), c.definition(o), types.BoolValue(strings.HasPrefix(o.Name, schema.DefaultPrefix)))...)
+			}
+			return nil
+		})
+}
+
+func (c *Context) definition(o object) types.Value { return optionalText(o.definition) }

@@ -1,0 +1,134 @@
+package system
+
+import (
+	"cmp"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mppd/internal/control/catalog"
+	"mppd/internal/data/collate"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/function"
+	"mppd/internal/sql/schema"
+)
+
+// property returns the value with a name, in any case, or NULL. SQL Server's sql_variant results are text here.
+func property(name types.Value, values map[string]types.Value) types.Value {
+	if value, ok := values[strings.ToLower(name.Bytes)]; ok {
+		return value
+	}
+	return types.Null
+}
+
+func objectProperty(c *Context, o object, args []types.Value) types.Value {
+	is := func(codes ...string) types.Value { return types.BoolValue(slices.Contains(codes, o.kind.code)) }
+	values := map[string]types.Value{
+		"istable": is("U"), "isusertable": is("U"), "isview": is("V"), "isprocedure": is("P"), "isscalarfunction": is("FN"),
+		"isinlinefunction": is("IF"), "istablefunction": is("IF"), "isconstraint": types.BoolValue(o.parent != 0),
+		"isdefaultcnst": is("D"), "isprimarykey": is("PK"), "isuniquecnst": is("UQ"), "isforeignkey": is("F"),
+		"issystemtable": is(), "ismsshipped": types.BoolValue(catalog.IsSystemSchema(o.Schema)), "schemaid": c.schemaID(o.Schema),
+	}
+	if o.kind == userTable {
+		has := func(code string) types.Value {
+			return types.BoolValue(slices.ContainsFunc(constraintsOf(o), func(o object) bool { return o.kind.code == code }))
+		}
+		values["tablehasidentity"] = types.BoolValue(o.entry.Table.IdentityPosition() >= 0)
+		values["tablehasdefaultcnst"], values["tablehasprimarykey"] = has("D"), has("PK")
+		values["tablehasuniquecnst"], values["tablehasforeignkey"] = has("UQ"), has("F")
+	}
+	return property(args[0], values)
+}
+
+func columnProperty(c *Context, o object, args []types.Value) types.Value {
+	column, ok := c.columnNamed(o, args[0].Bytes)
+	if !ok {
+		return types.Null
+	}
+	t := describeType(column.Type)
+	values := map[string]types.Value{
+		"columnid": integer(column.ID), "allowsnull": types.BoolValue(!column.NotNull), "iscomputed": integer(0),
+		"isidentity": types.BoolValue(column.Identity != nil), "precision": integer(t.precision), "scale": integer(t.scale),
+	}
+	if column.Type.IsText() || column.Type.IsBinary() {
+		length := integer(cmp.Or(column.Type.Length, types.Max))
+		values["precision"], values["charmaxlen"], values["scale"] = length, length, types.Null
+	}
+	return property(args[1], values)
+}
+
+var dottedDigits = regexp.MustCompile(`^v?((\d+)\.\d+\.\d+)`)
+
+func serverProperty(c *Context, args []types.Value) types.Value {
+	const warehouseEngine = "6" // scripts tell a warehouse from SQL Server by it
+	version := dottedDigits.FindStringSubmatch(c.Version)
+	if version == nil {
+		version = []string{"", "0.0.0", "0"}
+	}
+	host, _ := os.Hostname() // it is NULL if unknown
+	return property(args[0], map[string]types.Value{
+		"edition": text("mppd"), "engineedition": text(warehouseEngine), "productversion": text(version[1]),
+		"productmajorversion": text(version[2]), "productlevel": text("RTM"), "collation": text(collate.DefaultName),
+		"servername": optionalText(host), "machinename": optionalText(host), "processid": text(strconv.Itoa(os.Getpid())),
+		"isclustered": text("0"), "isintegratedsecurityonly": text("0"),
+	})
+}
+
+func databaseProperty(c *Context, args []types.Value) types.Value {
+	d := c.databaseByName(args[0].Bytes)
+	if d == nil {
+		return types.Null
+	}
+	either := func(first bool, a, b string) types.Value { return text(map[bool]string{true: a, false: b}[first]) }
+	return property(args[1], map[string]types.Value{
+		"collation": text(d.Collation.String()), "status": text("ONLINE"), "edition": text(cmp.Or(d.Edition, defaultEdition)),
+		"serviceobjective": text(cmp.Or(d.Objective, defaultObjective)), "updateability": either(d.ReadOnly, "READ_ONLY", "READ_WRITE"),
+		"isautocreatestatistics": either(d.NoAutoStatistics, "0", "1"), "isautoupdatestatistics": text("1"),
+		"maxsizeinbytes": text(strconv.FormatInt(cmp.Or(d.MaxBytes, -1), 10)),
+	})
+}
+
+func init() {
+	defineLookups(lookup{
+		name: "OBJECTPROPERTY", aliases: []string{"OBJECTPROPERTYEX"}, doc: "Gives a property of an object, such as IsUserTable.",
+		example: "OBJECTPROPERTY(OBJECT_ID('sys.tables'), 'IsView')", want: "1", params: idAndName, result: types.Int,
+		answer: ofObject(objectProperty),
+	}, lookup{
+		name: "COLUMNPROPERTY", doc: "Gives a property of a table's column, such as AllowsNull.",
+		example: "COLUMNPROPERTY(OBJECT_ID('sys.tables'), 'name', 'AllowsNull')", want: "0", result: types.Int,
+		params: []function.Param{function.IntegerParam, function.TextParam, function.TextParam}, answer: ofObject(columnProperty),
+	}, lookup{
+		name: "SERVERPROPERTY", doc: "Gives a property of the server, such as ProductVersion, as text.",
+		example: "SERVERPROPERTY('Edition')", want: "mppd", params: byName, result: sysname, answer: serverProperty,
+	}, lookup{
+		name: "DATABASEPROPERTYEX", doc: "Gives a property of a database, such as Collation, as text.",
+		example: "DATABASEPROPERTYEX('master', 'Status')", want: "ONLINE", params: twoNames, result: sysname, answer: databaseProperty,
+	}, lookup{
+		name: "DB_ID", doc: "Gives the number of a database, or of the session's.",
+		example: "DB_ID() = DB_ID('dw')", want: "t", params: byName, optional: 1, result: types.Int,
+		answer: func(c *Context, args []types.Value) types.Value {
+			if len(args) == 0 {
+				return integer(c.Catalog.Of.ID)
+			} else if d := c.databaseByName(args[0].Bytes); d != nil {
+				return integer(d.ID)
+			}
+			return types.Null
+		},
+	}, lookup{
+		name: "DB_NAME", aliases: []string{"CURRENT_DATABASE", "CURRENT_CATALOG"}, doc: "Names the database with a number, or the session's.",
+		example: "DB_NAME()", want: "dw", params: byID, optional: 1, result: types.Text,
+		answer: func(c *Context, args []types.Value) types.Value {
+			if len(args) == 0 {
+				return text(c.Catalog.Of.Name)
+			}
+			for _, entry := range catalog.Databases(c.Catalog.Snapshot) {
+				if entry.Database.ID == schema.ID(args[0].Int()) {
+					return text(entry.Database.Name)
+				}
+			}
+			return types.Null
+		},
+	})
+}
