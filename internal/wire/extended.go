@@ -6,9 +6,9 @@ import (
 	"github.com/jackc/pgproto3/v2"
 
 	"mppd/internal/control/session"
+	"mppd/internal/data/pgtype"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
-	"mppd/internal/wire/pgtype"
 )
 
 // prepared is a statement that Parse has named.

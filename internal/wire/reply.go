@@ -8,10 +8,10 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/control/session"
+	"mppd/internal/data/pgtype"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/plan"
-	"mppd/internal/wire/pgtype"
 )
 
 // A reply is the session.Client of one statement.

@@ -24,6 +24,9 @@ func (j *job) toText() *vector.Vector {
 			}
 		}
 	}
+	if j.To.Domain == types.DomainJSON {
+		j.checkJSON(text)
+	}
 	return j.resize(text, ' ')
 }
 

@@ -54,6 +54,14 @@ func (c Cast) Apply(a *vector.Arena, v *vector.Vector) (*vector.Vector, error) {
 	switch {
 	case c.From.IsUnknown():
 		return vector.Repeat(a, c.To, types.Null, v.Len), nil
+	case c.From.IsReference() && c.To.IsReference() || c.To.IsRecord():
+		return v, nil
+	case c.To.IsReference():
+		return nil, &RowError{0, sqlerr.Unsupported("converting %s to %s here", c.From, c.To)}
+	case c.From.IsReference() && c.To.IsInteger():
+		return c.fromReference(a, v)
+	case c.To.IsArray():
+		out = j.toArray()
 	case c.To.IsText():
 		out = j.toText()
 	case c.To.IsBinary():
@@ -145,7 +153,7 @@ func (j *job) describe(row int, f failure) *sqlerr.Error {
 func (c Cast) IsNoOp() bool {
 	from, to := c.From, c.To
 	switch {
-	case c.Mode == Input && from.IsText():
+	case c.Mode == Input && from.IsText(), to.Domain == types.DomainJSON && from.Domain != to.Domain:
 		return false
 	case from.IsText() && to.IsText() || from.IsBinary() && to.IsBinary():
 		if to.Kind == types.KindChar || to.Kind == types.KindBinary {
@@ -169,9 +177,9 @@ func (c Cast) NeverFails() bool {
 	case from.IsExact() && to.Kind == types.KindDecimal:
 		return c.Mode == Saturate || from.Scale <= to.Scale && from.Precision-from.Scale <= to.Precision-to.Scale
 	case from.IsInteger() && to.IsInteger():
-		return from.Kind <= to.Kind
+		return from.Kind <= to.Kind && to.Domain == types.NoDomain
 	case from.IsText() && to.IsText():
-		return c.Mode == Explicit
+		return c.Mode == Explicit && to.Domain != types.DomainJSON
 	}
 	return from.IsNumber() && to.Kind == types.KindFloat || from.IsTemporal() && to == types.DateTime2
 }

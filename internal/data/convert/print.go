@@ -57,6 +57,8 @@ func Microseconds(ticks int64, t types.Type) int64 {
 func displayPrinter(v *vector.Vector, t types.Type) Printer {
 	rounded := func(ticks int64) int64 { return Microseconds(ticks, t) * calendar.Microsecond }
 	switch {
+	case t.IsReference() || t.IsArray() || t.IsRecord():
+		return compoundPrinter(v, t)
 	case t.Kind == types.KindBit:
 		return func(dst []byte, i int) []byte { return append(dst, "ft"[v.Ints[i]&1]) }
 	case t.IsInteger():

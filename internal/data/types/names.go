@@ -48,6 +48,9 @@ var byName = func() map[string]Type {
 			names[name] = t
 		}
 	}
+	for _, t := range domainTypes {
+		names[t.String()] = t
+	}
 	return names
 }()
 
@@ -66,7 +69,7 @@ func Named(name string, args []int) (Type, error) {
 	if len(args) == 0 {
 		return t, nil
 	}
-	n, valid := args[0], len(args) == 1
+	n, valid := args[0], len(args) == 1 && t.Domain == NoDomain
 	switch t.Kind {
 	case KindDecimal:
 		t.Precision, t.Scale = n, 0

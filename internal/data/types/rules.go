@@ -13,6 +13,8 @@ func Castable(from, to Type) bool {
 	switch {
 	case Assignable(from, to):
 		return true
+	case from.IsArray() && to.IsArray():
+		return Castable(from.Element(), to.Element())
 	case from.IsBinary():
 		return to.IsInteger()
 	case to.IsBinary():
@@ -24,7 +26,11 @@ func Castable(from, to Type) bool {
 // Assignable reports whether from converts to to without a CAST.
 func Assignable(from, to Type) bool {
 	switch {
-	case from.IsUnknown() || from.Kind == to.Kind || from.IsText() || to.IsText():
+	case from.IsUnknown():
+		return true
+	case from.isCompound() || to.isCompound():
+		return assignableCompound(from, to)
+	case from.Kind == to.Kind || from.IsText() || to.IsText():
 		return true
 	case from.IsNumber():
 		return to.IsNumber() || to.countsDays()
@@ -48,6 +54,10 @@ func Common(a, b Type) (Type, error) {
 	case !Assignable(a, b):
 		return Unknown, sqlerr.New(sqlerr.TypeMismatch, "types %s and %s cannot be matched", a, b).
 			Hint("Convert one of them with CAST.")
+	case a.isCompound() || b.isCompound():
+		return commonCompound(a, b)
+	case a.IsInteger() && a.Kind == b.Kind && a.Domain != b.Domain:
+		return b.Plain(), nil
 	case a.IsText() && b.IsText() || a.IsBinary() && b.IsBinary():
 		return commonBytes(a, b)
 	case a.IsExact() && b.Kind == KindDecimal:
@@ -61,13 +71,18 @@ func Common(a, b Type) (Type, error) {
 }
 
 func commonBytes(a, b Type) (Type, error) {
-	if a.Length == 0 || b.Length == 0 {
+	byBytes := a.Domain == DomainChar || b.Domain == DomainChar
+	switch {
+	case a.Domain == b.Domain && a.Domain != NoDomain:
+	case a.Length == 0 || b.Length == 0:
 		b = b.Unlimited()
-	} else {
-		b.Length = max(a.Length, b.Length)
+	default:
+		b.Length, b.Domain = max(a.Length, b.Length), NoDomain
 	}
 	b.National = a.National || b.National
 	switch {
+	case byBytes:
+		b.Collation = InternalChar.Collation
 	case a.Strength > b.Strength:
 		b.Collation, b.Strength = a.Collation, a.Strength
 	case a.Strength == b.Strength && a.Strength != Coercible && a.Collation != b.Collation:
@@ -80,6 +95,8 @@ func commonBytes(a, b Type) (Type, error) {
 // Comparable reports whether values of a and b compare and hash alike as they are stored.
 func Comparable(a, b Type) bool {
 	switch {
+	case a.isCompound():
+		return comparableCompound(a, b)
 	case a.IsExact() && b.IsExact():
 		return a.Scale == b.Scale
 	case a.IsText() && b.IsText():
@@ -110,7 +127,7 @@ func Arithmetic(op Operator, a, b Type) Type {
 		return Int
 	}
 	if higher.Kind != KindDecimal {
-		return higher
+		return higher.Plain()
 	}
 	wholeA, wholeB := a.Precision-a.Scale, b.Precision-b.Scale
 	var whole, scale int

@@ -8,6 +8,7 @@ package types
 import (
 	"fmt"
 	"math"
+	"unique"
 
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/collate"
@@ -26,6 +27,9 @@ const (
 	KindChar
 	KindVarchar
 	KindUUID
+	KindReference // regclass and its like
+	KindArray
+	KindRecord
 	KindBit
 	KindTinyInt
 	KindSmallInt
@@ -46,9 +50,9 @@ const (
 )
 
 var kindNames = [...]string{
-	"unknown", "binary", "varbinary", "char", "varchar", "uniqueidentifier", "bit", "tinyint", "smallint", "int",
-	"bigint", "smallmoney", "money", "decimal", "real", "float", "interval", "time", "date", "smalldatetime",
-	"datetime", "datetime2", "datetimeoffset",
+	"unknown", "binary", "varbinary", "char", "varchar", "uniqueidentifier", "reference", "array", "record",
+	"bit", "tinyint", "smallint", "int", "bigint", "smallmoney", "money", "decimal", "real", "float",
+	"interval", "time", "date", "smalldatetime", "datetime", "datetime2", "datetimeoffset",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -97,12 +101,14 @@ const (
 // Type is a SQL type.
 type Type struct {
 	Kind      Kind
-	Precision int               `json:",omitempty"` // digits of an exact number
-	Scale     int               `json:",omitempty"` // digits after the point, of a number or of seconds
-	Length    int               `json:",omitempty"` // characters or bytes; zero for no limit
-	National  bool              `json:",omitempty"` // nchar or nvarchar
-	Collation collate.Collation `json:",omitempty"`
-	Strength  Strength          `json:"-"`
+	Precision int                 `json:",omitempty"` // digits of an exact number
+	Scale     int                 `json:",omitempty"` // digits after the point, of a number or of seconds
+	Length    int                 `json:",omitempty"` // characters or bytes; zero for no limit
+	National  bool                `json:",omitempty"` // nchar or nvarchar
+	Collation collate.Collation   `json:",omitempty"`
+	Strength  Strength            `json:"-"`
+	Domain    Domain              `json:"-"`
+	parts     unique.Handle[part] // of an array or a record
 }
 
 // The types that take no parameters, and the widest forms of some that do.
@@ -169,7 +175,7 @@ func (t Type) Class() Class {
 	switch {
 	case t.IsFloat():
 		return ClassFloat
-	case t.IsText() || t.IsBinary() || t.Kind == KindUUID:
+	case KindBinary <= t.Kind && t.Kind <= KindRecord:
 		return ClassBytes
 	case t.Kind == KindInterval || t.Kind == KindDateTimeOffset:
 		return ClassWide
@@ -194,6 +200,10 @@ func (t Type) Range() (lo, hi int64) {
 		return math.MinInt16, math.MaxInt16
 	case KindInt, KindSmallMoney:
 		return math.MinInt32, math.MaxInt32
+	case KindBigInt:
+		if t.Domain != NoDomain {
+			return 0, math.MaxUint32
+		}
 	case KindDecimal:
 		if !t.MayBeWide() {
 			hi = wide.Pow10(t.Precision).Int64() - 1
@@ -224,7 +234,7 @@ func (t Type) Holds(x wide.Int) bool {
 
 // Unlimited returns the varying form of a text or binary type, with no length.
 func (t Type) Unlimited() Type {
-	t.Length = 0
+	t.Length, t.Domain = 0, NoDomain
 	if t.IsText() {
 		t.Kind = KindVarchar
 	} else {
@@ -234,6 +244,9 @@ func (t Type) Unlimited() Type {
 }
 
 func (t Type) String() string {
+	if name := t.postgresName(); name != "" {
+		return name
+	}
 	name := t.Kind.String()
 	if t.National {
 		name = "n" + name

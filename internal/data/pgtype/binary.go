@@ -20,7 +20,17 @@ func appendInt(dst []byte, x int64, size int) []byte {
 	return order.AppendUint64(dst, uint64(x)<<(64-8*size))[:len(dst)+size]
 }
 
-func binaryPrinter(v *vector.Vector, t types.Type) convert.Printer {
+func binaryPrinter(a *vector.Arena, v *vector.Vector, t types.Type) convert.Printer {
+	switch {
+	case t.IsArray():
+		return arrayPrinter(a, v, t)
+	case t.IsRecord():
+		return recordPrinter(a, v, t)
+	case t.IsReference():
+		return func(dst []byte, i int) []byte { return append(dst, v.Bytes(i)[:oidType.Size]...) }
+	case t.Domain == types.DomainChar: // one byte, which is zero for the empty string
+		return func(dst []byte, i int) []byte { return append(append(dst, v.Bytes(i)...), 0)[:len(dst)+1] }
+	}
 	sent := Of(t)
 	read := func(i int) int64 { return v.Ints[i] }
 	switch sent {
@@ -63,6 +73,8 @@ func (t Type) decodeBinary(data []byte) (types.Value, error) {
 	switch {
 	case t == byteaType:
 		return types.Value{Bytes: string(data)}, nil
+	case t.Holds.IsArray():
+		return t.decodeArray(data)
 	case len(data) != int(t.Size):
 		return types.Null, badBinary(t.Holds)
 	case t == uuidType:
@@ -74,6 +86,8 @@ func (t Type) decodeBinary(data []byte) (types.Value, error) {
 	switch t {
 	case boolType:
 		return types.BoolValue(x != 0), nil
+	case oidType, xidType:
+		x = int64(uint32(x))
 	case float4Type, float8Type:
 		f := math.Float64frombits(uint64(x))
 		if t == float4Type {
