@@ -20,6 +20,7 @@ var configurations = map[string]control.Config{
 	"default":     {},
 	"single":      {Nodes: 1, Distributions: 1},
 	"sixty":       {Nodes: 3, Distributions: 60},
+	"spilling":    {Distributions: 3, AlwaysSpill: true},
 	"unoptimized": {Unoptimized: true},
 }
 

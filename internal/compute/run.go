@@ -69,15 +69,17 @@ func (e *execution) releaseExchanges(remaining []*step.Step) {
 
 func (e *execution) makeKeyFilters(s *step.Step) {
 	for _, f := range s.KeyFilters {
-		scratch := vector.NewArena(e.memory)
-		defer scratch.Release()
-		e.KeyFilters[f.Number] = hashtable.NewKeySet(e.arena, scratch, e.Exchanges[s.Number].Column(slices.Index(s.Columns, f.Column))...)
+		if keys, ok := e.Exchanges[s.Number].Column(slices.Index(s.Columns, f.Column)); ok {
+			scratch := vector.NewArena(e.memory)
+			defer scratch.Release()
+			e.KeyFilters[f.Number] = hashtable.NewKeySet(e.arena, scratch, keys...)
+		}
 	}
 }
 
 func (e *execution) runStep(ctx context.Context, s *step.Step, last bool) error {
 	if !last {
-		e.Exchanges[s.Number] = dms.NewExchange(e.memory, expr.ColumnTypes(s.Columns), e.distributions)
+		e.Exchanges[s.Number] = dms.NewExchange(e.Space(), expr.ColumnTypes(s.Columns), e.distributions)
 	}
 	tasks := 1
 	if s.Location == step.Distributions {
@@ -88,13 +90,15 @@ func (e *execution) runStep(ctx context.Context, s *step.Step, last bool) error 
 	return e.fanOut(ctx, board.workersFor(e.weigh(s.Root)), func(ctx context.Context, home int, w operator.Worker) error {
 		lane := operator.NewLane(ctx, e.Query, w, shared, tasks)
 		defer lane.Release()
-		out, done := e.output(s, last, lane, w)
+		out, sender := e.output(s, last, lane, w)
 		lane.Load(s, out)
 		if err := board.work(home, lane.Run); err != nil {
 			return err
 		}
-		defer done()
-		return lane.Finish()
+		if err := lane.Finish(); err != nil || sender == nil {
+			return err
+		}
+		return sender.Close(lane.Scratch)
 	})
 }
 
@@ -113,20 +117,20 @@ func (e *execution) weigh(root plan.Node) (rows float64) {
 	return rows
 }
 
-// output returns where a lane sends the rows of a step, and what it must call after the last.
-func (e *execution) output(s *step.Step, last bool, lane *operator.Lane, w operator.Worker) (operator.Consumer, func()) {
+// output returns where a lane sends the rows of a step, and the sender behind that, if there is one.
+func (e *execution) output(s *step.Step, last bool, lane *operator.Lane, w operator.Worker) (_ operator.Consumer, sender *dms.Sender) {
 	if s.Move == dms.Return {
-		return func(b *vector.Batch) error { return e.deliver(lane.Scratch, w, b) }, func() {}
+		return func(b *vector.Batch) error { return e.deliver(lane.Scratch, w, b) }, nil
 	}
-	router, done := &dms.Router{Kind: s.Move, Distributions: e.distributions, KeyTypes: expr.ColumnTypes(s.Keys), Turn: &e.turn, To: e.Writer}, func() {}
+	router := &dms.Router{Kind: s.Move, Distributions: e.distributions, KeyTypes: expr.ColumnTypes(s.Keys), Turn: &e.turn, To: e.Writer}
 	for _, key := range s.Keys {
 		router.Keys = append(router.Keys, slices.Index(s.Columns, key))
 	}
 	if !last {
-		sender := e.Exchanges[s.Number].NewSender()
-		router.To, done = sender, sender.Close
+		sender = e.Exchanges[s.Number].NewSender()
+		router.To = sender
 	}
-	return func(b *vector.Batch) error { return router.Route(lane.Scratch, lane.Distribution(), b) }, done
+	return func(b *vector.Batch) error { return router.Route(lane.Scratch, lane.Distribution(), b) }, sender
 }
 
 func (e *execution) deliver(scratch *vector.Arena, w operator.Worker, b *vector.Batch) (err error) {

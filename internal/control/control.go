@@ -43,6 +43,8 @@ type Config struct {
 	Log           *zap.Logger
 	// Unoptimized runs queries as they are written. Tests use it to check the optimizer.
 	Unoptimized bool
+	// AlwaysSpill acts as if memory were short. Tests use it to check spilling.
+	AlwaysSpill bool
 }
 
 // Warehouse is a running control node with its compute nodes.
@@ -59,6 +61,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	// The rest of the budget is for the collector's slack and for what is not counted.
 	const cacheShare, queryShare = 0.4, 0.5
 	pool := memory.NewPool(int64(float64(c.Memory) * queryShare))
+	pool.AlwaysShort = c.AlwaysSpill
 	s, err := store.Open(folder, store.Options{
 		Distributions: cmp.Or(c.Distributions, min(c.Nodes*DistributionsPerNode, store.MaxDistributions)),
 		CacheBytes:    int64(float64(c.Memory) * cacheShare), Memory: pool, Log: c.Log,

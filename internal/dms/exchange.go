@@ -3,48 +3,52 @@ package dms
 import (
 	"sync"
 
-	"mppd/internal/data/memory"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
 
 // Exchange holds the rows that one step moved, for later steps to read.
 type Exchange struct {
-	pool    *memory.Pool
+	space   Space
 	columns []types.Type
+	disk    spillFile
 
 	mu         sync.Mutex
-	partitions [][]*vector.Batch
+	partitions [][]Chunk
 	arenas     []*vector.Arena
 	rows       int
 }
 
 // NewExchange returns an empty exchange with a partition for each distribution.
-func NewExchange(pool *memory.Pool, columns []types.Type, distributions int) *Exchange {
-	return &Exchange{pool: pool, columns: columns, partitions: make([][]*vector.Batch, distributions)}
+func NewExchange(space Space, columns []types.Type, distributions int) *Exchange {
+	return &Exchange{space: space, columns: columns, partitions: make([][]Chunk, distributions)}
 }
 
-// Partition returns the batches for a distribution, once all senders have closed. Their vectors are flat.
-func (e *Exchange) Partition(distribution int) []*vector.Batch { return e.partitions[distribution] }
+// Partition returns the rows for a distribution, once all senders have closed.
+func (e *Exchange) Partition(distribution int) []Chunk { return e.partitions[distribution] }
 
-// Column returns one column of all the batches.
-func (e *Exchange) Column(position int) (vectors []*vector.Vector) {
-	for _, batches := range e.partitions {
-		for _, b := range batches {
-			vectors = append(vectors, b.Columns[position].Vector)
+// Column returns one column of all the rows, or false if some were spilled.
+func (e *Exchange) Column(position int) (vectors []*vector.Vector, ok bool) {
+	for _, chunks := range e.partitions {
+		for _, c := range chunks {
+			if c.batch == nil {
+				return nil, false
+			}
+			vectors = append(vectors, c.batch.Columns[position].Vector)
 		}
 	}
-	return vectors
+	return vectors, true
 }
 
 // Rows counts the rows in all partitions.
 func (e *Exchange) Rows() int { return e.rows }
 
-// Release frees the rows.
+// Release frees the rows. It may be called again.
 func (e *Exchange) Release() {
 	for _, a := range e.arenas {
 		a.Release()
 	}
+	e.disk.close()
 	e.arenas, e.partitions = nil, nil
 }
 
@@ -58,7 +62,7 @@ type Sender struct {
 
 // NewSender returns a sender, which must be closed for its last rows to arrive.
 func (e *Exchange) NewSender() *Sender {
-	s := &Sender{exchange: e, arena: vector.NewArena(e.pool), open: make([]*vector.Table, len(e.partitions))}
+	s := &Sender{exchange: e, arena: vector.NewArena(e.space.Memory), open: make([]*vector.Table, len(e.partitions))}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.arenas = append(e.arenas, s.arena)
@@ -67,10 +71,13 @@ func (e *Exchange) NewSender() *Sender {
 
 // Append implements Destination.
 func (s *Sender) Append(scratch *vector.Arena, distribution int, rows *vector.Batch) error {
-	if t := s.open[distribution]; t != nil && t.Len+rows.Len > vector.BatchRows {
+	if t := s.open[distribution]; t != nil && t.Len > 0 && t.Len+rows.Len > vector.BatchRows {
 		s.room = vector.Capacity{}
-		s.room.Add(s.seal(distribution))
+		s.room.Add(t.Batch(scratch))
 		s.room.Rows = vector.BatchRows
+		if err := s.seal(scratch, distribution); err != nil {
+			return err
+		}
 	}
 	if s.open[distribution] == nil {
 		s.open[distribution] = vector.NewTable(s.arena, s.exchange.columns, s.room)
@@ -79,22 +86,30 @@ func (s *Sender) Append(scratch *vector.Arena, distribution int, rows *vector.Ba
 	return nil
 }
 
-func (s *Sender) seal(distribution int) *vector.Batch {
-	e, b := s.exchange, s.open[distribution].Batch(s.arena)
-	s.open[distribution] = nil
+func (s *Sender) seal(scratch *vector.Arena, distribution int) (err error) {
+	e, t := s.exchange, s.open[distribution]
+	chunk := Chunk{Rows: t.Len}
+	if e.space.Memory.IsPlentiful() {
+		chunk.batch, s.open[distribution] = t.Batch(s.arena), nil
+	} else if chunk, err = e.disk.write(scratch, e.space, t.Batch(scratch)); err == nil {
+		t.Reset()
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.partitions[distribution], e.rows = append(e.partitions[distribution], b), e.rows+b.Len
-	return b
+	e.partitions[distribution], e.rows = append(e.partitions[distribution], chunk), e.rows+chunk.Rows
+	return err
 }
 
-// Close delivers the batches that are not full.
-func (s *Sender) Close() {
+// Close delivers the batches that are not full. The sender may be used again.
+func (s *Sender) Close(scratch *vector.Arena) error {
 	for d, t := range s.open {
-		if t != nil {
-			s.seal(d)
+		if t != nil && t.Len > 0 {
+			if err := s.seal(scratch, d); err != nil {
+				return err
+			}
 		}
 	}
+	return nil
 }
 
 // Stream is rows from outside the warehouse, in pieces that workers can read side by side.

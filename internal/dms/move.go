@@ -10,7 +10,8 @@
 // # Ownership
 //
 // A destination copies the rows it is given and never blocks on a reader:
-// readers run in a later step.
+// readers run in a later step. When memory is short an Exchange spills, so a
+// large move costs time, never unbounded memory.
 package dms
 
 import (
@@ -51,6 +52,8 @@ type Router struct {
 	Distributions int
 	Keys          []int // the columns to hash
 	KeyTypes      []types.Type
+	// Salt, if not zero, makes a shuffle independent of any with another salt.
+	Salt uint64
 	// Turn counts the rows dealt round robin, so that small inserts too spread evenly.
 	Turn *atomic.Uint64
 	To   Destination
@@ -90,6 +93,9 @@ func (r *Router) shuffle(scratch *vector.Arena, rows *vector.Batch) error {
 	}
 	targets, ends := keys.Hash(scratch, columns, r.KeyTypes), vector.Zeroed[int32](scratch, r.Distributions)
 	for i, hash := range targets {
+		if r.Salt != 0 {
+			hash = keys.Mix(hash + r.Salt)
+		}
 		d := keys.Distribution(hash, len(ends))
 		targets[i] = uint64(d)
 		ends[d]++

@@ -5,8 +5,10 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"mppd/internal/store/segment"
+	"mppd/internal/store/vfs"
 )
 
 // files decides when a data file can go: once the latest snapshot has none of
@@ -16,6 +18,7 @@ type files struct {
 	segments map[uint64]int // in the latest snapshot, by file
 	pins     map[uint64]int // by the sequence of the snapshot
 	garbage  []garbage
+	lastTemp atomic.Uint64
 }
 
 type garbage struct{ file, since uint64 }
@@ -86,6 +89,19 @@ func (s *Store) removeGarbage() (err error) {
 		err = errors.Join(err, s.fs.Remove(fileName(file, dataSuffix)))
 	}
 	return err
+}
+
+// TempFile returns an empty file that has no name, so it goes when it is closed or the process dies.
+func (s *Store) TempFile() (vfs.File, error) {
+	name := fileName(s.files.lastTemp.Add(1), spillSuffix)
+	file, err := s.fs.Open(name, true)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.fs.Remove(name); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
 }
 
 // Discard frees the segments of changes that will not be committed. It must

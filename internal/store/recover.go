@@ -22,6 +22,7 @@ const (
 	checkpointSuffix = ".checkpoint"
 	logSuffix        = ".log"
 	dataSuffix       = ".data"
+	spillSuffix      = ".spill"
 	// leastLog is the size below which a log is not worth a checkpoint.
 	leastLog = 8 << 20
 )
@@ -148,8 +149,10 @@ func (s *Store) removeOrphans(names []string) (err error) {
 			err = errors.Join(err, s.fs.Remove(fileName(n, dataSuffix)))
 		}
 	}
-	for _, n := range numbered(names, checkpointSuffix+vfs.TemporarySuffix) {
-		err = errors.Join(err, s.fs.Remove(fileName(n, checkpointSuffix+vfs.TemporarySuffix)))
+	for _, suffix := range []string{checkpointSuffix + vfs.TemporarySuffix, spillSuffix} {
+		for _, n := range numbered(names, suffix) {
+			err = errors.Join(err, s.fs.Remove(fileName(n, suffix)))
+		}
 	}
 	return err
 }

@@ -32,11 +32,18 @@ type aggregate struct {
 	expected     int
 	// bypassing makes each row a group: a partial aggregate found that grouping did not pay.
 	bypassing bool
+
+	// When memory runs short the groups so far are frozen in an index. Rows of
+	// other groups wait in overflow, and are aggregated a partition at a time.
+	layout   []types.Type
+	frozen   *hashtable.Index
+	overflow *partitions
+	depth    int
 }
 
 func (l *Lane) aggregate(n *plan.Aggregate, need []*expr.Column, out Consumer) producer {
 	layout, columns := inputOf(n, 0, need), slices.Clone(n.GroupBy)
-	g := &aggregate{Lane: l, node: n, keys: eval.Positions(layout, n.GroupBy...), arena: l.newArena()}
+	g := &aggregate{Lane: l, node: n, keys: eval.Positions(layout, n.GroupBy...), arena: l.newArena(), layout: expr.ColumnTypes(layout)}
 	for _, a := range n.Aggregates {
 		var arg eval.Expr
 		if a.Arg != nil {
@@ -52,6 +59,7 @@ func (l *Lane) aggregate(n *plan.Aggregate, need []*expr.Column, out Consumer) p
 	}
 	g.expected /= l.tasks
 	return func() error {
+		defer g.dropOverflow()
 		if len(g.keys) == 0 {
 			g.start() // there is a result even with no rows
 		}
@@ -85,7 +93,63 @@ func (g *aggregate) add(b *vector.Batch) error {
 	if !g.started {
 		g.start()
 	}
+	if g.overflow != nil {
+		return g.addToFrozen(b)
+	}
 	groups := g.assign(b)
+	if err := g.accumulate(b, groups); err != nil {
+		return err
+	}
+	switch g.rows += b.Len; {
+	case g.bypassing:
+		return g.send(b.Project(g.Scratch, g.keys))
+	case g.groups == nil:
+	case g.node.Partial && (groups.Count >= partialGroups || g.mustSpill(g.arena)):
+		g.bypassing = g.rows < groups.Count*3/2
+		return g.flush()
+	case g.mustSpill(g.arena):
+		g.freeze()
+	}
+	return nil
+}
+
+func (g *aggregate) freeze() {
+	keyTypes := expr.ColumnTypes(g.node.GroupBy)
+	keys := make([]hashtable.Key, len(keyTypes))
+	for i, t := range keyTypes {
+		keys[i] = hashtable.Key{Type: t, NullsMatch: true}
+	}
+	g.frozen = hashtable.NewIndex(g.arena, g.Scratch, keys, g.groups.Keys(g.arena))
+	g.overflow = g.newPartitions(g.layout, g.keys, keyTypes, g.depth)
+}
+
+func (g *aggregate) addToFrozen(b *vector.Batch) error {
+	a := g.Scratch
+	others := a.AllRows(b.Len)
+	for search := g.frozen.Probe(a, b.Project(a, g.keys)); !search.Done(); {
+		rows, found := search.Next()
+		if len(rows) == 0 {
+			continue
+		}
+		groups, taken := function.Groups{IDs: vector.Make[int64](a, len(rows)), Count: g.groups.Len()}, a.NoRows(b.Len)
+		kernel.Unpack(groups.IDs, kernel.Packed{Data: kernel.Reinterpret[byte](found), Width: 4})
+		setAll(taken, rows)
+		others.AndNot(taken)
+		if err := g.accumulate(b.Select(a, a.Pick(rows)), groups); err != nil {
+			return err
+		}
+	}
+	return g.sendRows(b, others, func(b *vector.Batch) error { return g.overflow.add(a, b) })
+}
+
+func (g *aggregate) dropOverflow() {
+	if g.overflow != nil {
+		g.overflow.Release()
+		g.overflow = nil
+	}
+}
+
+func (g *aggregate) accumulate(b *vector.Batch, groups function.Groups) error {
 	for i, accumulator := range g.accumulators {
 		var values *vector.Vector
 		if g.args[i] != nil {
@@ -99,13 +163,6 @@ func (g *aggregate) add(b *vector.Batch) error {
 		} else {
 			g.addDistinct(i, groups, values)
 		}
-	}
-	switch g.rows += b.Len; {
-	case g.bypassing:
-		return g.send(b.Project(g.Scratch, g.keys))
-	case g.node.Partial && groups.Count >= partialGroups:
-		g.bypassing = g.rows < groups.Count*3/2
-		return g.flush()
 	}
 	return nil
 }
@@ -151,7 +208,15 @@ func (g *aggregate) flush() error {
 		return g.send(g.Scratch.Batch(1, 0))
 	}
 	g.expected = g.groups.Len() + g.groups.Len()/8 // the next distribution is likely to be much the same
-	return g.send(g.groups.Keys(g.Scratch))
+	if err := g.send(g.groups.Keys(g.Scratch)); err != nil || g.overflow == nil {
+		return err
+	}
+	waiting := g.overflow
+	g.overflow, g.expected = nil, 0
+	g.arena.Shrink()
+	g.depth++
+	defer func() { g.depth-- }()
+	return g.drain(waiting, g.add, g.flush)
 }
 
 // send passes on the groups with the given keys, and forgets them.

@@ -10,15 +10,20 @@ import (
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
+	"mppd/internal/store/encoding"
 )
 
-// A buildSide is the right input of a join, whole and indexed.
+// A buildSide is the right input of a join: indexed or, if it did not fit in memory, spilled.
 type buildSide struct {
-	rows       *vector.Batch
-	index      *hashtable.Index
-	hasNullKey bool
-	filters    []*hashtable.KeySet // one for each of the join's KeyFilters
+	census
+	rows    *vector.Batch
+	index   *hashtable.Index
+	spilled *partitions
+	filters []*hashtable.KeySet // one for each of the join's KeyFilters
 }
+
+// A census is what a join must know of its whole right side.
+type census struct{ hasRows, hasNullKey bool }
 
 // A builder makes the buildSide of one join.
 type builder struct {
@@ -30,8 +35,13 @@ type builder struct {
 	stored    []*expr.Expr
 	keyPlaces []int
 	input     producer
-	table     *vector.Table
 	room      vector.Capacity
+
+	// The side being built.
+	arena   *vector.Arena
+	table   *vector.Table
+	spilled *partitions
+	census  census
 }
 
 func (l *Lane) newBuilder(n *plan.Join, keys []plan.Key, columns []*expr.Column) *builder {
@@ -50,10 +60,10 @@ func (l *Lane) newBuilder(n *plan.Join, keys []plan.Key, columns []*expr.Column)
 	exprs := l.compileAll(b.stored, layout)
 	b.input = l.compile(n.Right, layout, func(rows *vector.Batch) error {
 		rows, err := eval.Batch(l.Scratch, exprs, rows)
-		if err == nil {
-			b.table.Append(l.Scratch, rows)
+		if err != nil {
+			return err
 		}
-		return err
+		return b.add(rows)
 	})
 	return b
 }
@@ -82,45 +92,92 @@ func (b *builder) get() (*buildSide, error) {
 	return side, nil
 }
 
-func (b *builder) build(a *vector.Arena) (*buildSide, error) {
-	if r, ok := b.node.Right.(*step.Receive); ok {
-		b.room = vector.Capacity{}
-		for _, batch := range b.received(r) {
-			b.room.Rows += batch.Len
+func (b *builder) storedTypes() []types.Type { return expr.Types(b.stored) }
+
+func (b *builder) add(rows *vector.Batch) error {
+	b.census.hasRows = true
+	for _, place := range b.keyPlaces {
+		if !b.census.hasNullKey && rows.Columns[place].Vector.MayHaveNulls() {
+			b.census.hasNullKey = rows.Fetch(b.Scratch, place).NullRows(b.Scratch).Count() > 0
 		}
 	}
-	b.table = vector.NewTable(a, expr.Types(b.stored), b.room)
+	if b.spilled != nil {
+		return b.spilled.add(b.Scratch, rows)
+	}
+	b.table.Append(b.Scratch, rows)
+	if !b.mustSpill(b.arena) {
+		return nil
+	}
+	defer b.arena.Shrink()
+	b.spilled = b.newPartitions(b.storedTypes(), b.keyPlaces, b.keyTypes(), 0)
+	return b.emit(b.table.Batch(b.Scratch), b.add)
+}
+
+func (b *builder) build(a *vector.Arena) (side *buildSide, err error) {
+	if r, ok := b.node.Right.(*step.Receive); ok {
+		b.room = vector.Capacity{}
+		for _, chunk := range b.received(r) {
+			b.room.Rows += chunk.Rows
+		}
+	}
+	if !b.query.Memory.HasRoomFor(b.room.Rows * 8 * len(b.stored)) {
+		b.room = vector.Capacity{}
+	}
+	b.arena, b.table, b.census = a, vector.NewTable(a, b.storedTypes(), b.room), census{}
+	defer func() {
+		if b.spilled != nil && side == nil {
+			b.spilled.Release()
+		}
+		b.spilled = nil
+	}()
 	if err := b.input(); err != nil {
 		return nil, err
+	}
+	filters := make([]*hashtable.KeySet, len(b.node.KeyFilters))
+	if b.spilled != nil {
+		return &buildSide{census: b.census, spilled: b.spilled, filters: filters}, b.spilled.sender.Close(b.Scratch)
 	}
 	all := b.table.Batch(a)
 	b.room = vector.Capacity{}
 	b.room.Add(all)
 	b.room.Rows += all.Len / 8 // the next distribution is likely to be much the same
-
-	keys := all.Project(a, b.keyPlaces)
-	side := &buildSide{rows: a.Batch(all.Len, len(b.columns)), index: hashtable.NewIndex(a, b.Scratch, b.keys, keys)}
-	side.hasNullKey = slices.ContainsFunc(keys.Columns, func(c vector.Column) bool { return vector.TrimNulls(c.Vector.Nulls) != nil })
-	for _, f := range b.node.KeyFilters {
-		side.filters = append(side.filters, hashtable.NewKeySet(a, b.Scratch, all.Columns[b.place(f.Column.Ref())].Vector))
+	for i, f := range b.node.KeyFilters {
+		filters[i] = hashtable.NewKeySet(a, b.Scratch, all.Columns[b.place(f.Column.Ref())].Vector)
 	}
-	for i := range side.rows.Columns {
-		side.rows.Columns[i] = vector.Column{Vector: codedIfShort(a, all.Columns[i].Vector)}
-	}
+	side = b.index(a, all)
+	side.census, side.filters = b.census, filters
 	return side, nil
 }
 
-// codedIfShort makes a short text column its own dictionary. Operators above
-// the join then work once on each of its rows, not once on each match.
-func codedIfShort(a *vector.Arena, v *vector.Vector) *vector.Vector {
-	const short = 1 << 14
-	if v.Class != types.ClassBytes || v.Len > short || v.Len == 0 {
+// index indexes stored rows.
+func (b *builder) index(a *vector.Arena, all *vector.Batch) *buildSide {
+	side := &buildSide{rows: a.Batch(all.Len, len(b.columns)), index: hashtable.NewIndex(a, b.Scratch, b.keys, all.Project(a, b.keyPlaces))}
+	for i := range side.rows.Columns {
+		side.rows.Columns[i] = vector.Column{Vector: b.coded(a, all.Columns[i].Vector)}
+	}
+	return side
+}
+
+// coded gives a text column a dictionary, where that is cheap or the column is read many
+// times. Operators above the join then work once on each value, not once on each match.
+func (b *builder) coded(a *vector.Arena, v *vector.Vector) *vector.Vector {
+	const short, rereads = 1 << 14, 2
+	if v.Class != types.ClassBytes || v.Len == 0 {
 		return v
 	}
-	codes := vector.NewInts(a, v.Len)
-	codes.Min, codes.Max = 0, int64(v.Len-1)
-	for i := range codes.Ints {
-		codes.Ints[i] = int64(i)
+	var entries *vector.Vector
+	var codes []int64
+	if b.node.Rows > rereads*b.node.Right.Estimated().Rows {
+		entries, codes = encoding.Dictionary(a, v)
 	}
-	return codes.Recoded(a, v)
+	if entries == nil && v.Len > short {
+		return v
+	}
+	if entries == nil {
+		entries, codes = v, vector.Make[int64](a, v.Len)
+		for i := range codes {
+			codes[i] = int64(i)
+		}
+	}
+	return vector.OfInts(a, codes).Bounded(a).Recoded(a, new(*entries))
 }

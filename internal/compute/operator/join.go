@@ -29,6 +29,8 @@ type join struct {
 
 	side         *buildSide
 	matchedRight kernel.Mask
+	leftTypes    []types.Type
+	diverted     *partitions // takes the left rows while the right side is spilled
 }
 
 // A pairing picks columns from both sides of a join.
@@ -59,6 +61,7 @@ func (l *Lane) join(n *plan.Join, need []*expr.Column, out Consumer) producer {
 	for _, key := range keys {
 		j.keys = append(j.keys, l.Compile(key.Left, left))
 	}
+	j.leftTypes = expr.ColumnTypes(left)
 	j.checked, j.output = newPairing(checked, left, right), newPairing(wanted, left, right)
 	if len(rest) > 0 {
 		j.residual = l.CompilePredicate(rest, j.checked.columns)
@@ -75,10 +78,18 @@ func (l *Lane) join(n *plan.Join, need []*expr.Column, out Consumer) producer {
 }
 
 func (j *join) run(b *builder, probe producer) (err error) {
-	kind := j.node.Kind
-	if j.side, err = b.get(); err != nil || j.side.rows.Len == 0 && kind.DropsUnmatchedLeft() {
+	if j.side, err = b.get(); err != nil || !j.side.hasRows && j.node.Kind.DropsUnmatchedLeft() {
 		return err
 	}
+	if j.side.spilled != nil {
+		return j.runSpilled(b, probe)
+	}
+	return j.against(probe)
+}
+
+// against runs the left side against j.side, and then sends the right rows that are due.
+func (j *join) against(probe producer) error {
+	kind := j.node.Kind
 	if !kind.TracksRight() {
 		return probe()
 	}
@@ -134,16 +145,35 @@ type outcome struct {
 	settled kernel.Mask // further matches make no difference
 }
 
-func (j *join) probe(b *vector.Batch) error {
+func (j *join) newOutcome(rows int) outcome {
 	a := j.Scratch
-	keys, err := eval.Batch(a, j.keys, b)
+	o := outcome{a.NoRows(rows), a.NoRows(rows), a.NoRows(rows)}
+	if kind := j.node.Kind; kind == plan.Semi || kind == plan.Anti || kind == plan.Mark {
+		o.settled = o.matched
+	}
+	return o
+}
+
+func (j *join) probe(b *vector.Batch) error {
+	if j.diverted != nil {
+		return j.divert(b)
+	}
+	keys, err := eval.Batch(j.Scratch, j.keys, b)
 	if err != nil {
 		return err
 	}
-	o := outcome{a.NoRows(b.Len), a.NoRows(b.Len), a.NoRows(b.Len)}
-	kind := j.node.Kind
-	if kind == plan.Semi || kind == plan.Anti || kind == plan.Mark {
-		o.settled = o.matched
+	o := j.newOutcome(b.Len)
+	if err := j.match(b, keys, o); err != nil {
+		return err
+	}
+	return j.finish(b, keys, o)
+}
+
+// match handles all the pairs that a left batch makes with j.side.
+func (j *join) match(b, keys *vector.Batch, o outcome) error {
+	a, kind := j.Scratch, j.node.Kind
+	if kind.TracksRight() {
+		clear(o.settled) // what settled a row against one stretch of the right side says nothing of the next
 	}
 	search := j.side.index.Probe(a, keys)
 	for mark := a.Mark(); !search.Done(); a.Rewind(mark) {
@@ -158,7 +188,7 @@ func (j *join) probe(b *vector.Batch) error {
 			search.Drop(o.settled)
 		}
 	}
-	return j.finish(b, keys, o)
+	return nil
 }
 
 // take handles some pairs of rows whose keys are equal.
@@ -226,7 +256,7 @@ func (j *join) finish(b, keys *vector.Batch, o outcome) error {
 	case kind == plan.Mark:
 		if j.keyIsTest && j.side.hasNullKey {
 			o.unknown.Fill(b.Len)
-		} else if j.keyIsTest && j.side.rows.Len > 0 {
+		} else if j.keyIsTest && j.side.hasRows {
 			o.unknown = keys.Fetch(a, 0).NullRows(a)
 		}
 		o.unknown.AndNot(o.matched)

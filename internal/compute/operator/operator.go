@@ -26,12 +26,14 @@ import (
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 	"mppd/internal/store/segment"
+	"mppd/internal/store/vfs"
 )
 
 // Storage is how compute nodes read tables.
 type Storage interface {
 	Table(id schema.ID) *store.Table
 	Column(scratch *vector.Arena, s *segment.Segment, c schema.Column) (*segment.Column, error)
+	TempFile() (vfs.File, error)
 }
 
 // Query is what all the lanes of a statement share.
@@ -52,6 +54,9 @@ type Query struct {
 	// Affected counts the rows that were written or returned.
 	Affected atomic.Int64
 }
+
+// Space returns where the statement keeps rows.
+func (q *Query) Space() dms.Space { return dms.Space{Memory: q.Memory, TempFile: q.Storage.TempFile} }
 
 // Worker is a lane's share of a processor.
 type Worker interface {

@@ -1,75 +1,14 @@
 package operator
 
 import (
-	"errors"
-	"math"
-
 	"mppd/internal/compute/eval"
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/data/keys"
-	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 )
-
-// noLimit is the count of a Sort that has none. Two of them can be added.
-const noLimit = math.MaxInt64 / 2
-
-// A window is the rows that a Sort keeps.
-type window struct {
-	skip, count int
-	percent     float64
-}
-
-func (l *Lane) window(n *plan.Sort) (w window, err error) {
-	values := [2]types.Value{types.Null, types.Null}
-	for i, e := range [2]*expr.Expr{n.Skip, n.Count} {
-		if e != nil && err == nil {
-			values[i], err = l.Value(e)
-		}
-	}
-	w = window{skip: int(min(values[0].Int(), noLimit)), count: noLimit, percent: 100}
-	if count := values[1]; n.Percent && !count.Null {
-		w.percent = count.Float()
-	} else if !count.Null {
-		w.count = int(min(count.Int(), noLimit))
-	}
-	if err == nil && (w.skip < 0 || w.count < 0 || w.percent < 0 || w.percent > 100) {
-		err = sqlerr.New(sqlerr.InvalidRowCount, "a row count cannot be negative, nor a percentage above 100")
-	}
-	if n.Partial { // the Sort above does the skipping
-		w.skip, w.count = 0, min(w.skip+w.count, noLimit)
-	}
-	return w, err
-}
-
-// limit passes on a window of rows as they come, and then stops its input.
-func (l *Lane) limit(n *plan.Sort, w window, need []*expr.Column, out Consumer) producer {
-	enough, seen := errors.New("enough rows"), 0
-	input := l.compile(n.Input, need, func(b *vector.Batch) error {
-		from, to := max(w.skip-seen, 0), min(w.skip+w.count-seen, b.Len)
-		if seen += b.Len; from < to {
-			if err := out(b.Slice(l.Scratch, from, to)); err != nil {
-				return err
-			}
-		}
-		if seen >= w.skip+w.count {
-			return enough
-		}
-		return nil
-	})
-	return func() error {
-		if seen >= w.skip+w.count {
-			return nil
-		}
-		if err := input(); !errors.Is(err, enough) {
-			return err
-		}
-		return nil
-	}
-}
 
 // A sorter collects rows and sends them in order. If it needs only the first
 // few, it keeps trimming to those, and then turns away rows that cannot beat the last.
@@ -85,6 +24,8 @@ type sorter struct {
 	arena, spare *vector.Arena
 	rows         *vector.Table
 	cutoff       *types.Value // of the first key
+	runs         *runs
+	total        int // rows taken in
 }
 
 func (l *Lane) sort(n *plan.Sort, need []*expr.Column, out Consumer) producer {
@@ -111,6 +52,7 @@ func (l *Lane) sort(n *plan.Sort, need []*expr.Column, out Consumer) producer {
 		return input
 	}
 	return func() error {
+		defer s.dropRuns()
 		if err := input(); err != nil {
 			return err
 		}
@@ -141,10 +83,23 @@ func (s *sorter) add(b *vector.Batch) error {
 	if b.Len > 0 {
 		s.rows.Append(s.Scratch, b)
 	}
-	if s.rows.Len/2 >= s.first() && s.rows.Len >= slack {
+	switch s.total += b.Len; {
+	case s.rows.Len/2 >= s.first() && s.rows.Len >= slack:
 		s.trim()
+	case s.rows.Len == 0 || !s.mustSpill(s.arena):
+	case s.node.Partial:
+		return s.flush()
+	case s.node.Per == nil || !s.node.Percent: // or else a group's size must be known before any of it is sent
+		return s.spillRun()
 	}
 	return nil
+}
+
+func (s *sorter) dropRuns() {
+	if s.runs != nil {
+		s.runs.Release()
+		s.runs = nil
+	}
 }
 
 // contenders drops the rows whose first key is worse than the cutoff.
@@ -168,17 +123,18 @@ func (s *sorter) beats() keys.Op {
 	return keys.LessOrEqual
 }
 
-func (s *sorter) sorted() (all *vector.Batch, order []int32) {
-	all = s.rows.Batch(s.Scratch)
+// sorted returns some rows, and an order of them that is right for the first so many.
+func (s *sorter) sorted(rows *vector.Table, first int) (all *vector.Batch, order []int32) {
+	all = rows.Batch(s.Scratch)
 	by := make([]keys.SortKey, len(s.keys))
 	for i, key := range s.keys {
 		by[i] = keys.SortKey{Values: all.Columns[s.places[i]].Vector, Type: key.Column.Type, Order: key.Order}
 	}
-	return all, keys.Sort(s.Scratch, by, all.Len, s.first())
+	return all, keys.Sort(s.Scratch, by, all.Len, first)
 }
 
 func (s *sorter) trim() {
-	all, order := s.sorted()
+	all, order := s.sorted(s.rows, s.first())
 	order = order[:s.first()]
 	cutoff := all.Columns[s.places[0]].Vector.Value(int(order[len(order)-1]))
 	s.reset()
@@ -190,43 +146,19 @@ func (s *sorter) trim() {
 }
 
 func (s *sorter) flush() error {
-	if s.rows.Len == 0 {
-		return nil
+	a := s.Scratch
+	defer a.Rewind(a.Mark())
+	c := cutter{sorter: s, total: s.total}
+	s.cutoff, s.total = nil, 0
+	if s.runs == nil {
+		all, order := s.sorted(s.rows, s.first())
+		s.reset()
+		return c.send(all.Select(a, a.Pick(order)))
 	}
-	defer s.Scratch.Rewind(s.Scratch.Mark())
-	all, order := s.sorted()
-	s.reset()
-	s.cutoff = nil
-	return s.emit(all.Select(s.Scratch, s.Scratch.Pick(s.kept(all, order))), s.out)
-}
-
-// kept applies the window to sorted rows, once for each value of Per.
-func (s *sorter) kept(all *vector.Batch, order []int32) (kept []int32) {
-	a, w := s.Scratch, s.window
-	// continues marks the rows whose first so many keys are those of the next row.
-	continues := func(columns int) func(int) bool {
-		mask := a.AllRows(len(order) - 1)
-		for i, place := range s.places[:columns] {
-			v := all.Columns[place].Vector.Take(a, a.Pick(order))
-			mask.And(keys.Same(a, v.Slice(a, 0, v.Len-1), v.Slice(a, 1, v.Len), s.keys[i].Column.Type))
+	if s.rows.Len > 0 {
+		if err := s.spillRun(); err != nil {
+			return err
 		}
-		return mask.Has
 	}
-	sameGroup, tied := continues(len(s.node.Per)), func(int) bool { return false }
-	if s.node.WithTies {
-		tied = continues(len(s.keys))
-	}
-	kept = vector.Make[int32](a, len(order))[:0]
-	for start, end := 0, 1; start < len(order); start, end = end, end+1 {
-		for end < len(order) && sameGroup(end-1) {
-			end++
-		}
-		from := min(start+w.skip, end)
-		to := min(from+min(w.count, int(math.Ceil(float64(end-start)*w.percent/100))), end)
-		for from < to && to < end && tied(to-1) {
-			to++
-		}
-		kept = append(kept, order[from:to]...)
-	}
-	return kept
+	return s.merge(c.send)
 }

@@ -33,8 +33,8 @@ func (l *Lane) values(n *plan.Values, need []*expr.Column, out Consumer) produce
 	}
 }
 
-// received returns the batches that a Receive has for the current task.
-func (l *Lane) received(n *step.Receive) []*vector.Batch {
+// received returns the rows that a Receive has for the current task.
+func (l *Lane) received(n *step.Receive) []dms.Chunk {
 	exchange := l.query.Exchanges[n.From.Number]
 	if n.Shared {
 		return exchange.Partition(0)
@@ -53,8 +53,14 @@ func receivedPositions(n *step.Receive, need []*expr.Column) []int {
 func (l *Lane) receive(n *step.Receive, need []*expr.Column, out Consumer) producer {
 	positions := receivedPositions(n, need)
 	return func() error {
-		batches := l.received(n)
-		return l.morsels(n, len(batches), func(i int) error { return out(batches[i].Project(l.Scratch, positions)) })
+		chunks := l.received(n)
+		return l.morsels(n, len(chunks), func(i int) error {
+			b, err := chunks[i].Load(l.Scratch)
+			if err != nil {
+				return err
+			}
+			return out(b.Project(l.Scratch, positions))
+		})
 	}
 }
 

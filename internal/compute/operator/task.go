@@ -54,6 +54,9 @@ func (t *Task) Release() {
 		if s.arena != nil {
 			s.arena.Release()
 		}
+		if s.side != nil && s.side.spilled != nil {
+			s.side.spilled.Release()
+		}
 	}
 	t.states = nil
 }

@@ -17,6 +17,7 @@ import (
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 	"mppd/internal/store/segment"
+	"mppd/internal/store/vfs"
 )
 
 func describeData[S ast.Statement](r *request, s S) (Description, error) { return r.describe(s) }
@@ -136,3 +137,5 @@ func (s *Session) storage() storage { return storage{s.txn.View(), s.Store} }
 func (s storage) Column(scratch *vector.Arena, seg *segment.Segment, c schema.Column) (*segment.Column, error) {
 	return s.store.Column(scratch, seg, c)
 }
+
+func (s storage) TempFile() (vfs.File, error) { return s.store.TempFile() }

@@ -17,7 +17,9 @@ import (
 // Pool hands out slabs, up to a limit on the bytes that are out at once.
 type Pool struct {
 	limit int64
-	inUse atomic.Int64
+	// AlwaysShort makes everything spill that can. Tests set it.
+	AlwaysShort bool
+	inUse       atomic.Int64
 
 	mu        sync.Mutex
 	idle      [bits.UintSize][][]byte // by the logarithm of their size
@@ -32,6 +34,16 @@ func (p *Pool) Limit() int64 { return p.limit }
 
 // InUse returns the bytes that are out.
 func (p *Pool) InUse() int64 { return p.inUse.Load() }
+
+// IsPlentiful reports whether there is room to keep rows that could as well wait on disk.
+func (p *Pool) IsPlentiful() bool { return !p.AlwaysShort && p.InUse() < p.Limit()/3 }
+
+// HasRoomFor reports whether a table that holds so many bytes may go on growing.
+// Growing doubles it, and a quarter of the pool is left for what cannot spill.
+func (p *Pool) HasRoomFor(held int) bool {
+	const negligible = 64 // spilling less than this share would free nothing
+	return !p.AlwaysShort && (int64(held) < p.Limit()/negligible || p.InUse()+2*int64(held) < p.Limit()/4*3)
+}
 
 // Get returns a slab of at least size bytes with arbitrary contents. Past the
 // limit it panics with a SQL error, for sqlerr.Recover to fail the request:

@@ -36,13 +36,28 @@ func NewArena(pool *memory.Pool) *Arena {
 
 // Release frees everything, and the arena too.
 func (a *Arena) Release() {
+	a.Shrink()
+	a.pool = nil
+	idleArenas.Put(a)
+}
+
+// Shrink frees everything and, unlike Rewind, gives the memory back to the pool.
+func (a *Arena) Shrink() {
 	for _, slab := range slices.Backward(a.slabs) {
 		a.pool.Put(slab)
 	}
 	clear(a.slabs)
-	a.slabs, a.pool = a.slabs[:0], nil
+	a.slabs = a.slabs[:0]
 	a.Rewind(Mark{})
-	idleArenas.Put(a)
+}
+
+// Size returns the bytes that are allocated.
+func (a *Arena) Size() int {
+	size := a.top.used
+	for _, slab := range a.slabs[:a.top.chunk] {
+		size += len(slab)
+	}
+	return size
 }
 
 // Mark is a moment in an arena's life. The zero Mark is its start.

@@ -15,6 +15,8 @@ type Builder struct {
 	arena   *Arena
 	v       Vector
 	offsets []uint32
+	// spareNulls is the buffer behind v.Nulls, which is nil until there is a NULL.
+	spareNulls []bool
 }
 
 // NewBuilder returns a builder of a class, with room for some rows, in memory from a.
@@ -41,6 +43,13 @@ func (b *Builder) Vector() *Vector {
 	return &b.v
 }
 
+// Reset forgets the rows, and keeps their memory for the next.
+func (b *Builder) Reset() {
+	v := &b.v
+	*v = Vector{Class: v.Class, ASCII: true, Min: math.MaxInt64, Max: math.MinInt64, Ints: v.Ints[:0], Wides: v.Wides[:0], Data: v.Data[:0]}
+	b.offsets, b.spareNulls = b.offsets[:min(len(b.offsets), 1)], b.spareNulls[:0]
+}
+
 // Append copies the rows of c, using scratch for work.
 func (b *Builder) Append(scratch *Arena, c Column) {
 	v, sel := c.Vector, c.Selection
@@ -53,7 +62,7 @@ func (b *Builder) Append(scratch *Arena, c Column) {
 	}
 	v = v.Flat(scratch)
 	if v.Nulls != nil {
-		b.v.Nulls = GrowTo(b.arena, b.v.Nulls, b.v.Len+v.Len, false)
+		b.growNulls(b.v.Len + v.Len)
 		copy(b.v.Nulls[b.v.Len:], v.Nulls)
 	}
 	switch {
@@ -136,8 +145,13 @@ func copySpans(dst []byte, v *Vector) {
 
 func (b *Builder) grew(rows int) {
 	if b.v.Len += rows; b.v.Nulls != nil {
-		b.v.Nulls = GrowTo(b.arena, b.v.Nulls, b.v.Len, false)
+		b.growNulls(b.v.Len)
 	}
+}
+
+func (b *Builder) growNulls(rows int) {
+	b.spareNulls = GrowTo(b.arena, b.spareNulls, rows, false)
+	b.v.Nulls = b.spareNulls
 }
 
 // checkTextSize fails the request, as running out of memory does, when offsets would wrap.

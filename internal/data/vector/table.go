@@ -45,6 +45,14 @@ func (t *Table) Append(scratch *Arena, b *Batch) {
 	t.Len += b.Len
 }
 
+// Reset forgets the rows, and keeps their memory for the next.
+func (t *Table) Reset() {
+	for _, column := range t.Columns {
+		column.Reset()
+	}
+	t.Len = 0
+}
+
 // Batch returns all the rows, valid until the next append.
 func (t *Table) Batch(a *Arena) *Batch {
 	b := a.Batch(t.Len, len(t.Columns))

@@ -1,0 +1,142 @@
+package operator
+
+import (
+	"errors"
+	"math"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// noLimit is the count of a Sort that has none. Two of them can be added.
+const noLimit = math.MaxInt64 / 2
+
+// A window is the rows that a Sort keeps.
+type window struct {
+	skip, count int
+	percent     float64
+}
+
+func (l *Lane) window(n *plan.Sort) (w window, err error) {
+	values := [2]types.Value{types.Null, types.Null}
+	for i, e := range [2]*expr.Expr{n.Skip, n.Count} {
+		if e != nil && err == nil {
+			values[i], err = l.Value(e)
+		}
+	}
+	w = window{skip: int(min(values[0].Int(), noLimit)), count: noLimit, percent: 100}
+	if count := values[1]; n.Percent && !count.Null {
+		w.percent = count.Float()
+	} else if !count.Null {
+		w.count = int(min(count.Int(), noLimit))
+	}
+	if err == nil && (w.skip < 0 || w.count < 0 || w.percent < 0 || w.percent > 100) {
+		err = sqlerr.New(sqlerr.InvalidRowCount, "a row count cannot be negative, nor a percentage above 100")
+	}
+	if n.Partial { // the Sort above does the skipping
+		w.skip, w.count = 0, min(w.skip+w.count, noLimit)
+	}
+	return w, err
+}
+
+// limit passes on a window of rows as they come, and then stops its input.
+func (l *Lane) limit(n *plan.Sort, w window, need []*expr.Column, out Consumer) producer {
+	enough, seen := errors.New("enough rows"), 0
+	input := l.compile(n.Input, need, func(b *vector.Batch) error {
+		from, to := max(w.skip-seen, 0), min(w.skip+w.count-seen, b.Len)
+		if seen += b.Len; from < to {
+			if err := out(b.Slice(l.Scratch, from, to)); err != nil {
+				return err
+			}
+		}
+		if seen >= w.skip+w.count {
+			return enough
+		}
+		return nil
+	})
+	return func() error {
+		if seen >= w.skip+w.count {
+			return nil
+		}
+		if err := input(); !errors.Is(err, enough) {
+			return err
+		}
+		return nil
+	}
+}
+
+// A cutter applies a sorter's window to its rows, which come in order, once for each value of Per.
+type cutter struct {
+	*sorter
+	total int
+
+	last     []types.Value // the keys of the row before, if there was one
+	position int           // of the next row in its group
+	keptLast bool
+}
+
+func (c *cutter) send(sorted *vector.Batch) error {
+	if sorted.Len == 0 {
+		return nil
+	}
+	a, n := c.Scratch, c.node
+	sameGroup, tied := c.repeats(sorted, len(n.Per)), a.NoRows(sorted.Len)
+	if n.WithTies {
+		tied = c.repeats(sorted, len(c.keys))
+	}
+	kept := vector.Make[int32](a, sorted.Len)[:0]
+	for start, end := 0, 1; start < sorted.Len; start, end = end, end+1 {
+		for end < sorted.Len && sameGroup.Has(end) {
+			end++
+		}
+		if !sameGroup.Has(start) {
+			c.position = 0
+		}
+		from, to := c.window.skip, c.window.skip+c.count(end-start)
+		for row := start; row < end && (c.position < to || c.keptLast); row++ {
+			c.keptLast = from <= c.position && c.position < to || c.keptLast && tied.Has(row)
+			if c.position++; c.keptLast {
+				kept = append(kept, int32(row))
+			}
+		}
+	}
+	c.last = c.last[:0]
+	for _, place := range c.places {
+		c.last = append(c.last, sorted.Slice(a, sorted.Len-1, sorted.Len).Flat(a, place).Value(0))
+	}
+	return c.emit(sorted.Select(a, a.Pick(kept)), c.out)
+}
+
+// count returns how many rows to keep of a group.
+func (c *cutter) count(size int) int {
+	if !c.node.Percent {
+		return c.window.count
+	}
+	if c.node.Per == nil {
+		size = c.total
+	}
+	return int(math.Ceil(float64(size) * c.window.percent / 100))
+}
+
+// repeats returns the rows whose first so many keys are those of the row before.
+func (c *cutter) repeats(sorted *vector.Batch, columns int) kernel.Mask {
+	a := c.Scratch
+	mask := a.AllRows(sorted.Len)
+	for i, place := range c.places[:columns] {
+		t, v := c.keys[i].Column.Type, sorted.Flat(a, place)
+		before := vector.NewBuilder(a, t.Class(), v.Len)
+		if c.last == nil {
+			before.AppendValue(a, t, types.Null) // the first row starts at position zero either way
+		} else {
+			before.AppendValue(a, t, c.last[i])
+		}
+		before.Append(a, vector.Column{Vector: v.Slice(a, 0, v.Len-1)})
+		mask.And(keys.Same(a, before.Vector(), v, t))
+	}
+	return mask
+}

@@ -1,0 +1,69 @@
+package operator
+
+import (
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/dms"
+)
+
+// spillPartitions is how many ways an operator splits its input when that does not fit in memory.
+const spillPartitions = 16
+
+// partitions is rows split by the hash of a key, so that an operator can take one part at a time.
+type partitions struct {
+	*dms.Exchange
+	sender *dms.Sender
+	router dms.Router
+}
+
+// newPartitions splits on the key columns, which are hashed as keyTypes. Rows that
+// are split a second time need a greater depth, or they would all go one way.
+func (l *Lane) newPartitions(columns []types.Type, keys []int, keyTypes []types.Type, depth int) *partitions {
+	p := &partitions{Exchange: dms.NewExchange(l.query.Space(), columns, spillPartitions)}
+	p.sender = p.NewSender()
+	p.router = dms.Router{Kind: dms.Shuffle, Distributions: spillPartitions, Keys: keys, KeyTypes: keyTypes, Salt: uint64(depth + 1), To: p.sender}
+	if len(keys) == 0 {
+		p.router.Kind = dms.Gather
+	}
+	return p
+}
+
+func (p *partitions) add(scratch *vector.Arena, b *vector.Batch) error {
+	return p.router.Route(scratch, 0, b)
+}
+
+// replay passes some chunks to a consumer.
+func (l *Lane) replay(chunks []dms.Chunk, out Consumer) error {
+	for _, chunk := range chunks {
+		mark := l.Scratch.Mark()
+		b, err := chunk.Load(l.Scratch)
+		if err == nil {
+			err = l.emit(b, out)
+		}
+		if l.Scratch.Rewind(mark); err != nil {
+			return err
+		}
+		l.worker.Yield()
+	}
+	return nil
+}
+
+// drain passes each partition to a consumer, calls done after each, and frees them.
+func (l *Lane) drain(p *partitions, out Consumer, done func() error) error {
+	defer p.Release()
+	if err := p.sender.Close(l.Scratch); err != nil {
+		return err
+	}
+	for i := range spillPartitions {
+		if err := l.replay(p.Partition(i), out); err != nil {
+			return err
+		}
+		if err := done(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mustSpill reports whether an operator that holds the given arena should take no more memory.
+func (l *Lane) mustSpill(held *vector.Arena) bool { return !l.query.Memory.HasRoomFor(held.Size()) }
