@@ -88,8 +88,15 @@ func (c Catalog) SchemasFor(name ast.Name) []string {
 	return SearchPath
 }
 
-// DefaultSchema returns the schema that an object with a bare name is created in.
-func (c Catalog) DefaultSchema() string { return c.SchemasFor(nil)[0] }
+// DefaultSchema returns the schema that an object with a bare name is created in: the first of the path that exists.
+func (c Catalog) DefaultSchema() string {
+	for _, name := range c.SchemasFor(nil) {
+		if c.Snapshot.Entry(c.SchemaKey(name)) != nil {
+			return name
+		}
+	}
+	return ""
+}
 
 func (c Catalog) key(kind string, names ...string) string {
 	return key(append([]string{kind, strconv.FormatUint(uint64(c.Of.ID), 10)}, names...)...)
@@ -179,7 +186,7 @@ func (c Catalog) NewObject(name ast.Name) (schema.Object, error) {
 	if isTemporary(name) {
 		return schema.Object{Schema: schema.Temporary, Name: name.Last().Text, Session: c.Session, Created: Now()}, nil
 	}
-	in := c.SchemasFor(name)[0]
+	in := cmp.Or(name.Qualifier(1), c.DefaultSchema())
 	entry := c.Snapshot.Entry(c.SchemaKey(in))
 	if entry == nil {
 		return schema.Object{}, sqlerr.New(sqlerr.UndefinedSchema, "schema %q does not exist", in).At(name.Offset())

@@ -5,6 +5,7 @@ import (
 
 	"mppd/internal/compute/step"
 	"mppd/internal/control/mpp"
+	"mppd/internal/control/settings"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
@@ -21,13 +22,15 @@ type compiled struct {
 	fields []plan.Field
 
 	catalog store.CatalogVersion
+	meaning settings.Meaning
 	params  []types.Type
 	sizes   map[schema.ID]int64
 }
 
 // suits reports whether the plan is still right, and its tables still about the same size.
-func (c *compiled) suits(view *store.Snapshot, params []types.Type) bool {
-	if c == nil || c.catalog != view.CatalogVersion() || !slices.Equal(c.params, params) {
+func (c *compiled) suits(r *request) bool {
+	view := r.txn.View()
+	if c == nil || c.catalog != view.CatalogVersion() || c.meaning != r.Effect().Meaning || !slices.Equal(c.params, r.args.Types) {
 		return false
 	}
 	for id, then := range c.sizes {
@@ -40,7 +43,7 @@ func (c *compiled) suits(view *store.Snapshot, params []types.Type) bool {
 
 // compile returns the steps for the query or DML that the request runs.
 func (r *request) compile(node ast.Statement) (*compiled, error) {
-	if c := r.statement.compiled; c.suits(r.txn.View(), r.args.Types) {
+	if c := r.statement.compiled; c.suits(r) {
 		return c, nil
 	}
 	query, err := bind.Statement(r.catalog(), node, r.args.Types)
@@ -58,11 +61,11 @@ func (r *request) plan(query *plan.Query) (*compiled, error) {
 	o := r.newOracle()
 	defer o.release()
 	optimize.Query(query, o, r.Unoptimized)
-	return &compiled{mpp.Plan(query), query.Fields, r.txn.View().CatalogVersion(), r.args.Types, o.sizes}, nil
+	return &compiled{mpp.Plan(query), query.Fields, r.txn.View().CatalogVersion(), r.Effect().Meaning, r.args.Types, o.sizes}, nil
 }
 
 func (r *request) describe(node ast.Statement) (Description, error) {
-	if c := r.statement.compiled; c.suits(r.txn.View(), r.args.Types) {
+	if c := r.statement.compiled; c.suits(r) {
 		return Description{c.params, c.fields}, nil
 	}
 	return r.describeBound(func(params []types.Type) (*plan.Query, error) { return bind.Statement(r.catalog(), node, params) })

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"mppd/internal/compute/operator"
+	"mppd/internal/control/settings"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/dms/delimited"
 	"mppd/internal/sql/ast"
@@ -106,11 +107,11 @@ func applyCopyOption(f *delimited.Format, o ast.Option) *sqlerr.Error {
 	case o.Name == "null":
 		f.Null = o.Value
 	case o.Name == "header" && value != "match":
-		on, ok := parseSwitch(value)
+		on, ok := settings.ParseSwitch(value)
 		if f.Header = on || !o.HasValue; o.HasValue && !ok {
 			return sqlerr.New(sqlerr.InvalidParameter, "HEADER must be true or false")
 		}
-	case o.Name == "format" && (value == "csv" || value == "text"), o.Name == "encoding" && isUTF8(value), o.Name == "freeze":
+	case o.Name == "format" && (value == "csv" || value == "text"), o.Name == "encoding" && settings.IsUTF8(value), o.Name == "freeze":
 	default:
 		return sqlerr.Unsupported("the COPY option %s", strings.TrimSpace(o.Name+" "+o.Value))
 	}

@@ -7,7 +7,6 @@ import (
 
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/system"
-	"mppd/internal/control/txn"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/dms"
@@ -87,7 +86,7 @@ func (r *request) admit(node ast.Statement) (handler[ast.Statement], error) {
 // permit checks that a statement may write.
 func (r *request) permit(a access) error {
 	switch {
-	case a >= writesDatabase && r.mode.ReadOnly:
+	case a >= writesDatabase && r.Effect().ReadOnly:
 		return sqlerr.New(sqlerr.ReadOnlyTransaction, "the transaction is read-only")
 	case a == writesDatabase && r.database.ReadOnly:
 		return sqlerr.New(sqlerr.ReadOnlyTransaction, "database %q is read-only", r.database.Name).Hint("Connect to another database.")
@@ -108,6 +107,9 @@ func (s *Session) Describe(statement *Statement, params []types.Type) (_ Descrip
 
 // Execute runs a statement, and returns its command tag. After an error, the caller must call Abort.
 func (s *Session) Execute(ctx context.Context, statement *Statement, args Arguments, client Client) (tag string, err error) {
+	ctx, done := s.timed(ctx)
+	defer done()
+	defer func() { err = withCause(ctx, err) }()
 	defer sqlerr.Recover(&err)
 	r := &request{Session: s, ctx: ctx, statement: statement, args: args, client: client}
 	h, err := r.admit(statement.node)
@@ -121,7 +123,5 @@ func (s *Session) Execute(ctx context.Context, statement *Statement, args Argume
 }
 
 func (s *Session) catalog() catalog.Catalog {
-	return catalog.Catalog{Snapshot: s.txn.View(), Of: s.database, Session: s.id, Builtin: system.Lookup}
+	return catalog.Catalog{Snapshot: s.txn.View(), Of: s.database, Session: s.id, Path: s.Effect().SearchPath, Builtin: system.Lookup}
 }
-
-func (r *request) lock(key string, mode txn.Mode) error { return r.txn.Lock(r.ctx, key, mode) }

@@ -75,21 +75,28 @@ type discard struct{}
 func (discard) Encode(*vector.Arena, *vector.Batch) []byte { return nil }
 func (discard) Deliver([]byte, int) error                  { return nil }
 
-func textFields(name string) []plan.Field {
-	return []plan.Field{{Name: name, Column: &expr.Column{Name: name, Type: types.Text}}}
+func textFields(names ...string) (fields []plan.Field) {
+	for _, name := range names {
+		fields = append(fields, plan.Field{Name: name, Column: &expr.Column{Name: name, Type: types.Text}})
+	}
+	return fields
 }
 
-// sendText returns a result of one text column.
-func (r *request) sendText(fields []plan.Field, rows []string) error {
+// sendText returns a result of text columns.
+func (r *request) sendText(fields []plan.Field, columns ...[]string) error {
 	out, err := r.client.Rows(fields)
 	if err != nil {
 		return err
 	}
 	a := vector.NewArena(r.Memory)
 	defer a.Release()
-	w := vector.NewTextWriter(a, len(rows), 0)
-	for _, row := range rows {
-		w.Add([]byte(row))
+	rows, vectors := len(columns[0]), make([]*vector.Vector, len(columns))
+	for i, column := range columns {
+		w := vector.NewTextWriter(a, rows, 0)
+		for _, value := range column {
+			w.Add([]byte(value))
+		}
+		vectors[i] = w.Vector()
 	}
-	return out.Deliver(out.Encode(a, a.BatchOf(len(rows), w.Vector())), len(rows))
+	return out.Deliver(out.Encode(a, a.BatchOf(rows, vectors...)), rows)
 }

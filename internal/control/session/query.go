@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/operator"
+	"mppd/internal/control/settings"
 	"mppd/internal/control/system"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/vector"
@@ -115,14 +116,16 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) error 
 }
 
 func (s *Session) systemContext() *system.Context {
-	return &system.Context{Catalog: s.catalog(), Store: s.Store, Cluster: s.Cluster, Version: s.Version}
+	return &system.Context{Catalog: s.catalog(), Store: s.Store, Cluster: s.Cluster, Settings: &s.settings, Version: s.Version}
 }
 
 func (s *Session) environment(server *system.Context) *function.Environment {
 	const nanosecondsPerTick = 100
+	effect := s.Effect()
 	return &function.Environment{
 		Now: time.Now().UnixNano() / nanosecondsPerTick, Database: s.database.Name, User: s.login.Name,
-		Metadata: server, SessionID: s.id, Version: "PostgreSQL " + protocolVersion + " (mppd " + s.Version + ")",
+		Metadata: server, SessionID: s.id, Version: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + s.Version + ")",
+		DateFirst: effect.DateFirst, DateOrder: effect.DateOrder, Zone: effect.Zone,
 	}
 }
 

@@ -7,12 +7,14 @@ package session
 import (
 	"context"
 	"io"
+	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"go.uber.org/zap"
 
 	"mppd/internal/compute"
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/settings"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
@@ -62,7 +64,8 @@ type Session struct {
 	login    *schema.Login
 	database *schema.Database
 	presence txn.Owner // holds a lock that keeps the database from being dropped
-	settings map[*setting]string
+	settings settings.Session
+	clock    *time.Timer // of statement_timeout
 	scripts  *simplelru.LRU[string, []*Statement]
 	transaction
 }
@@ -79,7 +82,7 @@ func Open(ctx context.Context, services *Services, id int, login *schema.Login, 
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Services: services, id: id, login: login, settings: map[*setting]string{}, scripts: scripts}
+	s := &Session{Services: services, id: id, login: login, scripts: scripts}
 	key := catalog.DatabaseKey(database)
 	if err := s.Locks.Acquire(ctx, &s.presence, key, txn.Shared); err != nil {
 		return nil, err

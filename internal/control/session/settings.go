@@ -2,98 +2,26 @@ package session
 
 import (
 	"iter"
-	"slices"
-	"strconv"
-	"strings"
 
-	"mppd/internal/control/catalog"
+	"mppd/internal/control/settings"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/plan"
 )
 
-// protocolVersion is the PostgreSQL whose clients the server is written for.
-const protocolVersion = "16.0"
-
-// A setting is something that SET changes or SHOW reads. A value that the server would not honour is refused.
-type setting struct {
-	name, initial string
-	// reported settings are sent to the client, at the start and when they change.
-	reported bool
-	// accept returns the form in which a value is kept, or false. It is nil for a setting that cannot change.
-	accept func(value string) (string, bool)
-}
-
-var settings = []*setting{
-	{"application_name", "", true, func(v string) (string, bool) { return v, true }},
-	{"client_encoding", "UTF8", true, func(v string) (string, bool) { return "UTF8", isUTF8(v) }},
-	{"DateStyle", "ISO, MDY", true, only("ISO, MDY", "ISO", "MDY", "ISO,MDY")},
-	{"extra_float_digits", "1", false, func(v string) (string, bool) {
-		n, err := strconv.Atoi(v)
-		return v, err == nil && n > 0 // all of these mean the shortest text that reads back the same
-	}},
-	{"integer_datetimes", "on", true, nil},
-	{"IntervalStyle", "postgres", true, only("postgres")},
-	{"search_path", strings.Join(catalog.SearchPath, ", "), false, only(strings.Join(catalog.SearchPath, ", "))},
-	{"server_encoding", "UTF8", true, nil},
-	{"server_version", protocolVersion, true, nil},
-	{"standard_conforming_strings", "on", true, only("on", "true")},
-	{"TimeZone", "UTC", true, only("UTC", "Etc/UTC", "GMT")},
-}
-
-// only accepts the spellings of one value.
-func only(spellings ...string) func(string) (string, bool) {
-	return func(v string) (string, bool) {
-		return spellings[0], slices.ContainsFunc(spellings, func(s string) bool { return strings.EqualFold(s, v) })
-	}
-}
-
-func isUTF8(name string) bool {
-	_, ok := only("UTF8", "UTF-8", "UNICODE")(strings.Trim(name, "'"))
-	return ok
-}
-
-func parseSwitch(value string) (on, ok bool) {
-	_, on = only("on", "true", "1", "yes")(value)
-	_, off := only("off", "false", "0", "no")(value)
-	return on, on || off
-}
-
-func findSetting(name string) (*setting, error) {
-	if i := slices.IndexFunc(settings, func(s *setting) bool { return strings.EqualFold(s.name, name) }); i >= 0 {
-		return settings[i], nil
-	}
-	return nil, sqlerr.Unsupported("the setting %s", name)
-}
-
-func (s *Session) value(of *setting) string {
-	if value, ok := s.settings[of]; ok {
-		return value
-	}
-	return of.initial
-}
-
-// Set changes a setting.
+// Set gives a setting the value that the client asked for as it connected.
 func (s *Session) Set(name, value string) error {
-	which, err := findSetting(name)
-	if err != nil {
-		return err
-	}
-	if which.accept == nil {
-		return sqlerr.New(sqlerr.ReadOnlySetting, "setting %q cannot be changed", which.name)
-	}
-	kept, ok := which.accept(value)
-	if !ok {
-		return sqlerr.Unsupported("%s = %q", which.name, value)
-	}
-	s.settings[which] = kept
-	return nil
+	return s.settings.Set(name, &value, settings.AtStartup)
 }
+
+// Effect returns what the session's settings now mean.
+func (s *Session) Effect() *settings.Effect { return s.settings.Effect() }
 
 // Reported yields the settings that the client must be kept told of.
 func (s *Session) Reported() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
-		for _, which := range settings {
-			if which.reported && !yield(which.name, s.value(which)) {
+		for which, value := range s.settings.Reported() {
+			if !yield(which.Name, value) {
 				return
 			}
 		}
@@ -101,29 +29,78 @@ func (s *Session) Reported() iter.Seq2[string, string] {
 }
 
 func init() {
-	register(handler[*ast.Set]{access: usesSession, run: func(r *request, s *ast.Set) (string, error) {
-		which, err := findSetting(s.Name.Text)
-		if err == nil && s.ToDefault {
-			delete(r.settings, which)
-		} else if err := r.Set(s.Name.Text, s.Value); err != nil {
-			return "", sqlerr.From(err).At(s.Name.Offset())
+	register(handler[*ast.Set]{access: usesSession, run: (*request).set})
+	register(handler[*ast.Reset]{access: usesSession, run: func(r *request, s *ast.Reset) (string, error) {
+		if s.All {
+			r.settings.ResetAll()
+			return "RESET", nil
 		}
-		return "SET", nil
+		return "RESET", r.change(s.Name, nil, settings.ForSession)
 	}})
 	register(handler[*ast.Show]{usesSession, (*request).show, func(_ *request, s *ast.Show) (Description, error) {
-		return Description{Fields: textFields(s.Name.Text)}, nil
+		return Description{Fields: shownFields(s)}, nil
 	}})
+	// There is no LISTEN, so there is never anything to stop listening to.
+	register(handler[*ast.Unlisten]{access: usesSession, run: func(*request, *ast.Unlisten) (string, error) { return "UNLISTEN", nil }})
+}
+
+func (r *request) set(s *ast.Set) (string, error) {
+	scope, value := settings.ForSession, &s.Value
+	if s.Local {
+		scope = settings.ForTransaction
+		r.warnIfIdle()
+	}
+	if s.ToDefault {
+		value = nil
+	}
+	for _, name := range s.Names {
+		if err := r.change(name, value, scope); err != nil {
+			return "", err
+		}
+	}
+	return "SET", nil
+}
+
+func (r *request) change(name ast.Ident, value *string, scope settings.Scope) error {
+	kept := r.Effect().KeepsSnapshot
+	if err := r.settings.Set(name.Text, value, scope); err != nil {
+		return sqlerr.From(err).At(name.Offset())
+	}
+	if r.depth > 0 && r.txn != nil && r.Effect().KeepsSnapshot != kept {
+		return sqlerr.New(sqlerr.ActiveTransaction, "the isolation level must be set before the transaction's first query")
+	}
+	return nil
+}
+
+func shownFields(s *ast.Show) []plan.Field {
+	if s.All {
+		return textFields("name", "setting", "description")
+	}
+	if which, err := settings.Find(s.Name.Text); err == nil {
+		return textFields(which.Name)
+	}
+	return textFields(s.Name.Text)
 }
 
 func (r *request) show(s *ast.Show) (string, error) {
-	var value string
-	switch which, err := findSetting(s.Name.Text); {
-	case strings.EqualFold(s.Name.Text, "transaction_isolation"):
-		value = map[bool]string{false: "read committed", true: "repeatable read"}[r.keepsSnapshot()]
-	case err != nil:
-		return "", sqlerr.From(err).At(s.Name.Offset())
-	default:
-		value = r.value(which)
+	if s.All {
+		var names, values, docs []string
+		for which, value := range r.settings.All() {
+			names, values, docs = append(names, which.Name), append(values, value), append(docs, which.Doc)
+		}
+		return "SHOW", r.sendText(shownFields(s), names, values, docs)
 	}
-	return "SHOW", r.sendText(textFields(s.Name.Text), []string{value})
+	value, err := r.settings.Get(s.Name.Text)
+	if err != nil {
+		return "", sqlerr.From(err).At(s.Name.Offset())
+	}
+	return "SHOW", r.sendText(shownFields(s), []string{value})
+}
+
+// Wants reports whether client_min_messages lets a notice through.
+func (s *Session) Wants(severity Severity) bool {
+	if severity == Warning {
+		return !s.Effect().HideWarnings
+	}
+	return !s.Effect().HideNotices
 }

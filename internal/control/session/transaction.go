@@ -1,9 +1,9 @@
 package session
 
 import (
-	"cmp"
-
+	"mppd/internal/control/settings"
 	"mppd/internal/control/txn"
+	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 )
@@ -12,10 +12,10 @@ import (
 type transaction struct {
 	txn   *txn.Txn // nil until a statement needs a snapshot
 	depth int      // of BEGIN; zero outside it
-	// failed says that the work has been rolled back, and the client has yet to say so.
-	failed    bool
-	mode      ast.TransactionMode
-	isolation ast.Isolation // of the session
+	name  string   // that the outermost BEGIN gave it
+	// failed says that the work since the last savepoint has been rolled back, and the client has yet to say so.
+	failed     bool
+	savepoints []savepoint
 }
 
 // Status says whether a session is in a transaction, as the protocol does.
@@ -39,79 +39,98 @@ func (s *Session) Status() Status {
 	return Idle
 }
 
-func (s *Session) keepsSnapshot() bool { return cmp.Or(s.mode.Isolation, s.isolation) == ast.Snapshot }
-
 // refresh gives the next statement its snapshot.
 func (s *Session) refresh() {
 	if s.txn == nil {
 		s.txn = txn.Begin(s.Store, s.Locks)
-		s.txn.KeepsSnapshot = s.keepsSnapshot()
+		s.txn.KeepsSnapshot = s.Effect().KeepsSnapshot
 	}
 	s.txn.Refresh()
 }
 
 // Sync commits what has run, unless the client has begun a transaction.
-func (s *Session) Sync() (err error) {
-	defer sqlerr.Recover(&err)
+func (s *Session) Sync() error {
+	s.stopClock()
+	return s.autocommit()
+}
+
+func (s *Session) autocommit() (err error) {
 	if s.depth > 0 {
 		return nil
 	}
-	ending := s.txn
-	if s.txn, s.mode = nil, (ast.TransactionMode{}); ending == nil {
+	defer func() { s.ended(err == nil) }()
+	defer sqlerr.Recover(&err)
+	if s.txn == nil {
 		return nil
 	}
-	return ending.Commit()
+	return s.txn.Commit()
 }
 
 // Abort rolls back after an error. A transaction that the client began stays failed until it ends it.
 func (s *Session) Abort() {
-	depth := s.depth
-	s.rollback()
-	s.depth, s.failed = depth, depth > 0
+	depth, name := s.depth, s.name
+	if len(s.savepoints) > 0 {
+		s.rollBackTo(len(s.savepoints) - 1)
+	} else {
+		s.rollback()
+	}
+	s.depth, s.name, s.failed = depth, name, depth > 0
 }
 
 func (s *Session) rollback() {
 	if s.txn != nil {
 		s.txn.Rollback()
 	}
-	s.transaction = transaction{isolation: s.isolation}
+	s.ended(false)
+}
+
+func (s *Session) ended(committed bool) {
+	s.transaction = transaction{}
+	s.settings.EndTransaction(committed)
 }
 
 func init() {
 	register(handler[*ast.Begin]{access: usesSession, run: (*request).begin})
 	register(handler[*ast.Commit]{access: endsTransaction, run: (*request).commit})
-	register(handler[*ast.Rollback]{access: endsTransaction, run: func(r *request, _ *ast.Rollback) (string, error) {
-		r.warnIfIdle()
-		r.rollback()
-		return "ROLLBACK", nil
+	register(handler[*ast.Rollback]{access: endsTransaction, run: (*request).rollBack})
+	register(handler[*ast.SetTransaction]{access: usesSession, run: func(r *request, s *ast.SetTransaction) (string, error) {
+		// Outside a transaction it applies, as in T-SQL, to the session.
+		return "SET", r.setMode(s.Mode, s.ForSession || r.depth == 0)
 	}})
-	register(handler[*ast.SetTransaction]{access: usesSession, run: (*request).setTransaction})
 }
 
 func (r *request) begin(s *ast.Begin) (string, error) {
+	if r.depth == 0 {
+		r.name = s.Name.Text
+	}
 	if r.depth > 0 && !s.Nests {
 		r.client.Notice(Warning, sqlerr.New(sqlerr.ActiveTransaction, "there is already a transaction in progress"))
 	} else {
 		r.depth++
 	}
-	return "BEGIN", r.setMode(s.Mode)
+	return "BEGIN", r.setMode(s.Mode, false)
 }
 
-func (r *request) setMode(mode ast.TransactionMode) error {
-	r.mode = ast.TransactionMode{Isolation: cmp.Or(mode.Isolation, r.mode.Isolation), ReadOnly: mode.ReadOnly || r.mode.ReadOnly}
-	if r.txn != nil && r.txn.KeepsSnapshot != r.keepsSnapshot() {
-		return sqlerr.New(sqlerr.ActiveTransaction, "the isolation level must be set before the transaction's first query")
+func (r *request) setMode(mode ast.TransactionMode, forSession bool) error {
+	set := func(name, value string) error {
+		if value == "" {
+			return nil
+		}
+		if !forSession {
+			return r.change(ast.Ident{Pos: mode.Pos, Text: name}, &value, settings.ForTransaction)
+		}
+		if r.depth > 0 { // the transaction under way keeps its mode
+			present, _ := r.settings.Get(name)
+			if err := r.settings.Set(name, &present, settings.ForTransaction); err != nil {
+				return err
+			}
+		}
+		return r.settings.Set("default_"+name, &value, settings.ForSession)
 	}
-	return nil
-}
-
-// setTransaction applies to the transaction if there is one, and otherwise, as in T-SQL, to the session.
-func (r *request) setTransaction(s *ast.SetTransaction) (string, error) {
-	if r.depth > 0 {
-		return "SET", r.setMode(s.Mode)
+	if err := set("transaction_isolation", mode.Isolation); err != nil {
+		return err
 	}
-	r.isolation = cmp.Or(s.Mode.Isolation, r.isolation)
-	return "SET", nil
+	return set("transaction_read_only", mode.ReadOnly)
 }
 
 func (r *request) warnIfIdle() {
@@ -126,5 +145,20 @@ func (r *request) commit(*ast.Commit) (string, error) {
 		return "ROLLBACK", nil
 	}
 	r.depth = max(r.depth-1, 0)
-	return "COMMIT", r.Sync()
+	return "COMMIT", r.autocommit()
+}
+
+func (r *request) rollBack(s *ast.Rollback) (string, error) {
+	if s.To.Text != "" {
+		i, err := r.findSavepoint(s.To)
+		if err == nil {
+			r.rollBackTo(i)
+		}
+		if err == nil || !collate.SameName(s.To.Text, r.name) {
+			return "ROLLBACK", err
+		}
+	}
+	r.warnIfIdle()
+	r.rollback()
+	return "ROLLBACK", nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/settings"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -24,10 +25,11 @@ import (
 
 // Context is what views and functions may look at, for one statement. Several workers may use it at once.
 type Context struct {
-	Catalog catalog.Catalog
-	Store   *store.Store
-	Cluster *compute.Cluster
-	Version string
+	Catalog  catalog.Catalog
+	Store    *store.Store
+	Cluster  *compute.Cluster
+	Settings *settings.Session
+	Version  string
 
 	indexOnce sync.Once
 	index     map[schema.ID]object

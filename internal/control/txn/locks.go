@@ -129,15 +129,18 @@ func (t *Locks) Acquire(ctx context.Context, owner *Owner, name string, mode Mod
 }
 
 // Release gives up all of an owner's locks.
-func (t *Locks) Release(owner *Owner) {
-	if len(owner.held) == 0 {
+func (t *Locks) Release(owner *Owner) { t.releaseFrom(owner, 0) }
+
+// releaseFrom gives up all but the first so many locks that an owner took.
+func (t *Locks) releaseFrom(owner *Owner, kept int) {
+	if len(owner.held) == kept {
 		return
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, l := range owner.held {
+	for _, l := range owner.held[kept:] {
 		delete(l.holders, owner)
 		t.grant(l)
 	}
-	owner.held = nil
+	owner.held = owner.held[:kept]
 }

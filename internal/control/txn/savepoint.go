@@ -1,0 +1,19 @@
+package txn
+
+import "slices"
+
+// Mark is a moment in a transaction. The zero Mark is its start.
+type Mark struct{ changes, locks int }
+
+// Mark notes the present moment.
+func (t *Txn) Mark() Mark { return Mark{len(t.changes), len(t.owner.held)} }
+
+// RollBackTo forgets the changes made since a mark, and gives up the locks first taken since.
+func (t *Txn) RollBackTo(m Mark) {
+	if len(t.changes) > m.changes {
+		t.store.Discard(t.changes[m.changes:])
+		t.changes = slices.Clip(t.changes[:m.changes])
+		t.view = t.base.With(t.changes)
+	}
+	t.locks.releaseFrom(&t.owner, m.locks)
+}
