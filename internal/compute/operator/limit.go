@@ -16,20 +16,20 @@ import (
 // noLimit is the count of a Sort that has none. Two of them can be added.
 const noLimit = math.MaxInt64 / 2
 
-// A window is the rows that a Sort keeps.
-type window struct {
+// A rowRange is the rows that a Sort keeps.
+type rowRange struct {
 	skip, count int
 	percent     float64
 }
 
-func (l *Lane) window(n *plan.Sort) (w window, err error) {
+func (l *Lane) rowRange(n *plan.Sort) (w rowRange, err error) {
 	values := [2]types.Value{types.Null, types.Null}
 	for i, e := range [2]*expr.Expr{n.Skip, n.Count} {
 		if e != nil && err == nil {
 			values[i], err = l.Value(e)
 		}
 	}
-	w = window{skip: int(min(values[0].Int(), noLimit)), count: noLimit, percent: 100}
+	w = rowRange{skip: int(min(values[0].Int(), noLimit)), count: noLimit, percent: 100}
 	if count := values[1]; n.Percent && !count.Null {
 		w.percent = count.Float()
 	} else if !count.Null {
@@ -44,8 +44,8 @@ func (l *Lane) window(n *plan.Sort) (w window, err error) {
 	return w, err
 }
 
-// limit passes on a window of rows as they come, and then stops its input.
-func (l *Lane) limit(n *plan.Sort, w window, need []*expr.Column, out Consumer) producer {
+// limit passes on a range of rows as they come, and then stops its input.
+func (l *Lane) limit(n *plan.Sort, w rowRange, need []*expr.Column, out Consumer) producer {
 	enough, seen := errors.New("enough rows"), 0
 	input := l.compile(n.Input, need, func(b *vector.Batch) error {
 		from, to := max(w.skip-seen, 0), min(w.skip+w.count-seen, b.Len)
@@ -70,7 +70,7 @@ func (l *Lane) limit(n *plan.Sort, w window, need []*expr.Column, out Consumer) 
 	}
 }
 
-// A cutter applies a sorter's window to its rows, which come in order, once for each value of Per.
+// A cutter applies a sorter's range to its rows, which come in order, once for each value of Per.
 type cutter struct {
 	*sorter
 	total int
@@ -97,7 +97,7 @@ func (c *cutter) send(sorted *vector.Batch) error {
 		if !sameGroup.Has(start) {
 			c.position = 0
 		}
-		from, to := c.window.skip, c.window.skip+c.count(end-start)
+		from, to := c.wanted.skip, c.wanted.skip+c.count(end-start)
 		for row := start; row < end && (c.position < to || c.keptLast); row++ {
 			c.keptLast = from <= c.position && c.position < to || c.keptLast && tied.Has(row)
 			if c.position++; c.keptLast {
@@ -115,12 +115,12 @@ func (c *cutter) send(sorted *vector.Batch) error {
 // count returns how many rows to keep of a group.
 func (c *cutter) count(size int) int {
 	if !c.node.Percent {
-		return c.window.count
+		return c.wanted.count
 	}
 	if c.node.Per == nil {
 		size = c.total
 	}
-	return int(math.Ceil(float64(size) * c.window.percent / 100))
+	return int(math.Ceil(float64(size) * c.wanted.percent / 100))
 }
 
 // repeats returns the rows whose first so many keys are those of the row before.

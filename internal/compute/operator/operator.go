@@ -87,6 +87,8 @@ type Lane struct {
 	atEnd  []func() error
 	arenas []*vector.Arena
 	meter  *meter
+	// recurring is the recursion whose branches are being compiled.
+	recurring *recursion
 }
 
 // NewLane returns a lane with no fragment yet. The caller must Release it.
@@ -170,6 +172,14 @@ func (l *Lane) operator(node plan.Node, need []*expr.Column, out Consumer) produ
 		return l.aggregate(n, need, out)
 	case *plan.Sort:
 		return l.sort(n, need, out)
+	case *plan.Window:
+		return l.windows(n, need, out)
+	case *plan.Unfold:
+		return l.unfold(n, need, out)
+	case *plan.Recursion:
+		return l.recursion(n, need, out)
+	case *plan.LastRound:
+		return l.lastRound(n, need, out)
 	case *plan.Write:
 		return l.write(n, out)
 	}
@@ -207,6 +217,8 @@ func CanSplit(node plan.Node) bool {
 		return n.Partial && CanSplit(n.Input)
 	case *plan.Sort:
 		return n.Partial && CanSplit(n.Input)
+	case *plan.Window, *plan.Recursion:
+		return false
 	}
 	for _, input := range node.Inputs() {
 		if !CanSplit(*input) {

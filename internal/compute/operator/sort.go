@@ -15,7 +15,7 @@ import (
 type sorter struct {
 	*Lane
 	node   *plan.Sort
-	window window
+	wanted rowRange
 	layout []*expr.Column
 	keys   []plan.SortKey // the columns of Per, then Keys
 	places []int
@@ -29,14 +29,14 @@ type sorter struct {
 }
 
 func (l *Lane) sort(n *plan.Sort, need []*expr.Column, out Consumer) producer {
-	w, err := l.window(n)
+	w, err := l.rowRange(n)
 	switch {
 	case err != nil || w.count == 0:
 		return func() error { return err }
 	case n.Keys == nil && n.Per == nil && !n.Percent:
 		return l.limit(n, w, need, out)
 	}
-	s := &sorter{Lane: l, node: n, window: w, layout: inputOf(n, 0, need), arena: l.newArena(), spare: l.newArena()}
+	s := &sorter{Lane: l, node: n, wanted: w, layout: inputOf(n, 0, need), arena: l.newArena(), spare: l.newArena()}
 	for _, c := range n.Per {
 		s.keys = append(s.keys, plan.SortKey{Column: c})
 	}
@@ -72,7 +72,7 @@ func (s *sorter) first() int {
 	if n := s.node; n.Per != nil || n.Percent || n.WithTies {
 		return noLimit
 	}
-	return min(s.window.skip+s.window.count, noLimit)
+	return min(s.wanted.skip+s.wanted.count, noLimit)
 }
 
 func (s *sorter) add(b *vector.Batch) error {

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"mppd/internal/compute/eval"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/plan"
 )
@@ -13,15 +15,23 @@ func (l *Lane) write(n *plan.Write, out Consumer) producer {
 	a, layout := l.Scratch, inputOf(n, 0, nil)
 	values, rowID := eval.Positions(layout, n.Values...), slices.Index(layout, n.RowID)
 	return l.compile(n.Input, layout, func(b *vector.Batch) error {
-		rows := b.Project(a, values)
 		if rowID >= 0 {
-			fresh := a.NoRows(b.Len)
-			l.query.Writer.Delete(b.Flat(a, rowID).Ints, fresh)
-			rows = rows.Filter(a, fresh)
+			affected, err := l.delete(n, b.Flat(a, rowID))
+			if err != nil {
+				return err
+			}
+			b = b.Filter(a, affected)
 		}
-		if l.query.Affected.Add(int64(rows.Len)); rows.Len == 0 || n.Values == nil {
+		l.query.Affected.Add(int64(b.Len))
+		if n.DeleteOnly != nil && b.Len > 0 {
+			kept := a.NoRows(b.Len)
+			kernel.InRange(kept, b.Flat(a, layout.Index(n.DeleteOnly)).Integers(), 0, 0)
+			b = b.Filter(a, kept)
+		}
+		if b.Len == 0 || n.Values == nil {
 			return nil
 		}
+		rows := b.Project(a, values)
 		for i, column := range n.Table.Columns {
 			if column.NotNull && rows.Columns[i].Vector.MayHaveNulls() && rows.Fetch(a, i).NullRows(a).Count() > 0 {
 				return column.NullError().Detail("The table is %s.", n.Table.QualifiedName())
@@ -29,4 +39,23 @@ func (l *Lane) write(n *plan.Write, out Consumer) producer {
 		}
 		return out(rows)
 	})
+}
+
+// delete removes some rows of the table, and returns the input rows that count: all but the repeats.
+func (l *Lane) delete(n *plan.Write, ids *vector.Vector) (kernel.Mask, error) {
+	a, counted := l.Scratch, l.Scratch.AllRows(ids.Len)
+	unstored := ids.NullRows(a)
+	counted.AndNot(unstored)
+	if ids.Nulls != nil {
+		ids = ids.Take(a, a.Where(counted))
+	}
+	fresh := a.NoRows(ids.Len)
+	l.query.Writer.Delete(ids.Ints, fresh)
+	if n.Once && fresh.Count() < ids.Len {
+		return nil, sqlerr.New(sqlerr.CardinalityViolation, "MERGE would change one row of %s more than once", n.Table.QualifiedName()).
+			Hint("Make sure that at most one source row matches each target row.")
+	}
+	counted.Keep(fresh)
+	counted.Or(unstored)
+	return counted, nil
 }

@@ -36,7 +36,7 @@ type target struct {
 
 func (p *planner) filterByJoin(j *plan.Join, at step.Location) {
 	const worthAStep = 4 // scanned rows for each key
-	if !j.Kind.DropsUnmatchedLeft() || isWholeTable(j.Right) {
+	if !j.Kind.DropsUnmatchedLeft() || isWholeTable(j.Right) || at == step.Control && plan.Recurs(j) {
 		return
 	}
 	keys, _ := j.Keys()
@@ -122,6 +122,10 @@ func targets(node plan.Node, t target) (found []target) {
 		t.built = true
 	case *plan.Sort:
 		if n.Limits() {
+			return nil
+		}
+	case *plan.Window:
+		if t.built = true; !slices.Contains(n.Partition, t.column) {
 			return nil
 		}
 	case *plan.Compute:

@@ -72,6 +72,17 @@ func (p placed) shuffled(keys []*expr.Column) placed {
 	return placed{p.moved(p.shuffleKind(), keys), hashedOn(keys)}
 }
 
+// together brings the rows that agree on some columns to one place.
+func (p placed) together(columns []*expr.Column) placed {
+	switch {
+	case p.keepsTogether(columns):
+		return p
+	case len(columns) == 0:
+		return p.gathered()
+	}
+	return p.shuffled(columns)
+}
+
 func (p placement) shuffleKind() dms.Kind {
 	if p.at == step.Nodes {
 		return dms.Trim
@@ -98,6 +109,8 @@ func (p *planner) place(node plan.Node) placed {
 		return p.placeJoin(n)
 	case *plan.Union:
 		return p.placeUnion(n)
+	case *plan.Recursion:
+		return p.placeRecursion(n)
 	}
 	input := p.place(*node.Inputs()[0])
 	switch n := node.(type) {
@@ -106,6 +119,8 @@ func (p *planner) place(node plan.Node) placed {
 		input.placement = input.within(expr.SetOf(n.GroupBy...))
 	case *plan.Sort:
 		input = feedSort(n, input)
+	case *plan.Window:
+		input = input.together(n.Partition)
 	case *plan.Compute:
 		for _, d := range n.Definitions {
 			input.placement = input.alias(d.Value.Column, d.Column)

@@ -56,7 +56,7 @@ func (r *request) explained(s *ast.Explain) (*compiled, error) {
 		}
 	}
 	switch inner := s.Statement.(type) {
-	case *ast.Query, *ast.Insert, *ast.Change:
+	case *ast.Query, *ast.Insert, *ast.Change, *ast.Merge:
 		if s.Analyze {
 			return r.lockTarget(func() (*compiled, error) { return r.compile(inner) })
 		}

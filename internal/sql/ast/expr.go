@@ -179,6 +179,10 @@ type (
 		Name
 		Args           []Expr
 		Distinct, Star bool
+		OrderBy        []OrderItem // of WITHIN GROUP
+		Filter         Expr
+		IgnoreNulls    bool
+		Over           *Window
 	}
 )
 

@@ -3,6 +3,7 @@ package ast
 // Query is a query body with the clauses that apply to the whole of it.
 type Query struct {
 	Pos
+	Hints
 	With    []CTE
 	Body    Body
 	OrderBy []OrderItem
@@ -14,6 +15,8 @@ type CTE struct {
 	Name    Ident
 	Columns []Ident
 	Query   *Query
+	// Recursive says that RECURSIVE was written, though a CTE may read itself without.
+	Recursive bool
 }
 
 // OrderItem is one key of ORDER BY.
@@ -37,14 +40,16 @@ type Body interface {
 // Select is one SELECT.
 type Select struct {
 	Pos
-	Distinct bool
-	Top      Limit
-	Items    []SelectItem
-	Into     Name
-	From     Source
-	Where    Expr
-	GroupBy  []Expr
-	Having   Expr
+	Distinct   bool
+	DistinctOn []Expr
+	Top        Limit
+	Items      []SelectItem
+	Into       Name
+	From       Source
+	Where      Expr
+	GroupBy    []Expr
+	Having     Expr
+	Windows    []NamedWindow
 }
 
 // SelectItem is one entry of a select list.
@@ -109,7 +114,8 @@ type (
 	// Table is a table, view or CTE.
 	Table struct {
 		Name
-		Alias Alias
+		Alias  Alias
+		Sample *Sample
 	}
 	// Derived is a query in parentheses.
 	Derived struct {

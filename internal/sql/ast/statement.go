@@ -3,11 +3,15 @@ package ast
 // Statement is anything that a client can run.
 type Statement interface {
 	Node
+	Hinted() *Hints
 	isStatement()
 }
 
-// Start is embedded in each statement but Query, and gives its position.
-type Start struct{ Pos }
+// Start is embedded in each statement but Query, and gives its position and hints.
+type Start struct {
+	Pos
+	Hints
+}
 
 func (Start) isStatement()  {}
 func (*Query) isStatement() {}

@@ -42,9 +42,10 @@ type binder struct {
 	// places has the position of each column reference, for grouping errors.
 	places map[*expr.Expr]ast.Node
 
-	// The table that an UPDATE or DELETE changes, and its scan once bound.
-	target     *ast.Table
-	targetScan *plan.Scan
+	hints  ast.Hints
+	target target
+	// tracing is set while the target is being bound.
+	tracing bool
 }
 
 // A relation is a bound query.
@@ -59,16 +60,19 @@ func run[T any](catalog Catalog, params []types.Type, bind func(*binder) T) (res
 	return bind(b), nil
 }
 
-// Statement binds a query, INSERT, UPDATE or DELETE. The plan's Params gives
+// Statement binds a query, INSERT, UPDATE, DELETE or MERGE. The plan's Params gives
 // a type to each parameter that params has none for; such a plan describes the
 // statement, but to run it, bind again with them.
 func Statement(catalog Catalog, statement ast.Statement, params []types.Type) (*plan.Query, error) {
 	return run(catalog, params, func(b *binder) *plan.Query {
+		b.hints = *statement.Hinted()
 		switch s := statement.(type) {
 		case *ast.Insert:
 			return b.finish(relation{node: b.insert(s)})
 		case *ast.Change:
 			return b.finish(relation{node: b.change(s)})
+		case *ast.Merge:
+			return b.finish(relation{node: b.merge(s)})
 		case *ast.Query:
 			return b.finish(b.typed(b.query(s, nil), b.text()))
 		}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	"mppd/internal/data/convert"
@@ -16,10 +17,13 @@ func (b *binder) call(k *block, call *ast.Call) *expr.Expr {
 	if schema := strings.ToLower(call.Qualifier(1)); schema != "" && schema != "pg_catalog" && schema != "sys" {
 		panic(unknownFunction(call.Name))
 	}
+	if e := b.analytic(k, name, call); e != nil {
+		return e
+	}
 	if f := function.LookupAggregate(name); f != nil {
 		return b.aggregate(k, call, f)
 	}
-	if call.Star || call.Distinct {
+	if call.Star || call.Distinct || call.OrderBy != nil {
 		panic(errorAt(call, sqlerr.WrongObjectType, "%s is not an aggregate", name))
 	}
 	if e := b.conditional(k, name, call); e != nil {
@@ -39,7 +43,7 @@ func unknownFunction(name ast.Name) *sqlerr.Error {
 	if function.LookupTable(name.Last().Text) != nil {
 		return sqlerr.Unsupported("%s outside FROM", name).At(name.Offset())
 	}
-	return errorAt(name, sqlerr.UndefinedFunction, "function %s does not exist", name).Suggest(name.Last().Text, function.Names())
+	return errorAt(name, sqlerr.UndefinedFunction, "function %s does not exist", name).Suggest(name.Last().Text, slices.Values(functionNames()))
 }
 
 // builtin calls a function of the registry.

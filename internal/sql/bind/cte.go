@@ -12,10 +12,11 @@ import (
 // A cte is an entry of a WITH clause, linked to those in scope before it.
 type cte struct {
 	ast.CTE
-	previous *cte
-	outer    *block
-	common   *plan.Common // nil while it is being bound
-	fields   []plan.Field
+	previous  *cte
+	outer     *block
+	common    *plan.Common // nil while it is being bound
+	fields    []plan.Field
+	recursion *recursion // set while it may read itself
 }
 
 // with brings some CTEs into scope, until the function that it returns is called.
@@ -27,7 +28,7 @@ func (b *binder) with(ctes []ast.CTE, outer *block) (leave func()) {
 		}
 		entry := &cte{CTE: c, previous: b.ctes, outer: outer}
 		b.ctes = entry
-		r := b.query(c.Query, outer)
+		r := b.cteQuery(entry)
 		entry.fields = renamed(r.fields, c.Columns)
 		entry.common = &plan.Common{Name: c.Name.Text, Root: r.node, Columns: plan.FieldColumns(r.fields)}
 	}
@@ -36,28 +37,32 @@ func (b *binder) with(ctes []ast.CTE, outer *block) (leave func()) {
 
 func (b *binder) findCTE(name ast.Name) *cte {
 	for c := b.ctes; c != nil && len(name) == 1; c = c.previous {
-		if !collate.SameName(c.Name.Text, name[0].Text) {
-			continue
-		}
-		if c.common != nil {
+		if collate.SameName(c.Name.Text, name[0].Text) && (c.common != nil || c.recursion != nil) {
 			return c
-		}
-		if _, isUnion := c.Query.Body.(*ast.SetOperation); isUnion {
-			panic(sqlerr.Unsupported("a recursive CTE").At(name.Offset()))
 		}
 	}
 	return nil
 }
 
-func (b *binder) readCTE(c *cte) relation {
+// isCorrelated reports whether the CTE differs for each row of an outer query.
+func (c *cte) isCorrelated() bool {
 	for k := c.outer; k != nil; k = k.outer {
 		if len(plan.Mentioned(c.common.Root, k.node.Output())) > 0 {
-			// It differs for each row of an outer query, so there is no one result to share.
-			defer func(ctes *cte) { b.ctes = ctes }(b.ctes)
-			b.ctes = c.previous
-			r := b.query(c.Query, c.outer)
-			return relation{r.node, renamed(r.fields, c.Columns)}
+			return true
 		}
+	}
+	return false
+}
+
+func (b *binder) readCTE(c *cte) relation {
+	if c.recursion != nil {
+		return b.readLastRound(c.recursion)
+	}
+	if b.tracing || c.isCorrelated() || plan.Recurs(c.common.Root) { // there is no one result to share
+		defer func(ctes *cte) { b.ctes = ctes }(b.ctes)
+		b.ctes = &cte{CTE: c.CTE, previous: c.previous, outer: c.outer}
+		r := b.cteQuery(b.ctes)
+		return relation{r.node, renamed(r.fields, c.Columns)}
 	}
 	shared := &plan.Shared{Source: c.common, Columns: b.maker.Like(c.common.Columns...)}
 	fields := slices.Clone(c.fields)

@@ -25,6 +25,7 @@ func Table(catalog Catalog, s *ast.CreateTable, object schema.Object, params []t
 			addColumn(table, b.column(c), c.Name)
 		}
 		if s.Query != nil {
+			b.hints = s.Hints
 			r := b.typed(b.query(s.Query, nil), types.Int)
 			for _, f := range namedFields(r.fields, s.ColumnNames, s.Query) {
 				t := f.Column.Type

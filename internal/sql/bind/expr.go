@@ -12,6 +12,9 @@ import (
 )
 
 func (b *binder) expr(k *block, e ast.Expr) *expr.Expr {
+	if bound := b.rowPredicate(k, e); bound != nil {
+		return bound
+	}
 	switch e := e.(type) {
 	case *ast.Literal:
 		return b.literal(e)
@@ -48,6 +51,8 @@ func (b *binder) expr(k *block, e ast.Expr) *expr.Expr {
 		return b.exists(k, e)
 	case *ast.Quantified:
 		return b.quantified(k, e)
+	case *ast.Row:
+		panic(sqlerr.Unsupported("a row as a value").At(e.Offset()))
 	case *ast.Default:
 		panic(errorAt(e, sqlerr.Syntax, "DEFAULT can only be the whole of a value in INSERT or UPDATE"))
 	}

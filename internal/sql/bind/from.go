@@ -22,8 +22,13 @@ func (b *binder) from(source ast.Source, outer *block) *block {
 	}
 	switch s := source.(type) {
 	case *ast.Table:
-		r, schema := b.table(s)
-		k.node, k.columns = r.node, show(r.fields, schema, s.Last().Text, s.Alias)
+		b.source(k, s)
+	case *ast.Pivot:
+		r := b.pivot(s, outer)
+		k.node, k.columns = r.node, show(r.fields, "", "", s.Alias)
+	case *ast.Unpivot:
+		r := b.unpivot(s, outer)
+		k.node, k.columns = r.node, show(r.fields, "", "", s.Alias)
 	case *ast.Derived:
 		r := b.query(s.Query, outer)
 		k.node, k.columns = r.node, show(r.fields, "", "", s.Alias)
@@ -47,8 +52,6 @@ func (b *binder) table(t *ast.Table) (r relation, schema string) {
 	r, scan := b.scan(entry.Table)
 	if entry.Table.System {
 		r.node = &plan.Stream{Source: plan.SystemView{Table: entry.Table}, Columns: scan.Columns}
-	} else if t == b.target {
-		scan.RowID, b.targetScan = b.maker.New("row id", types.BigInt), scan
 	}
 	return r, entry.Table.Schema
 }

@@ -15,29 +15,51 @@ import (
 
 // aggregate binds a call of an aggregate, and returns the column that will hold its result.
 func (b *binder) aggregate(k *block, call *ast.Call, f *function.Aggregate) *expr.Expr {
-	clause, deferring := k.clause, k.deferring
-	k.clause, k.deferring = "the argument of an aggregate", false
-	args := b.exprs(k, call.Args)
-	k.clause, k.deferring = clause, deferring
+	if call.OrderBy != nil {
+		panic(sqlerr.Unsupported("%s with WITHIN GROUP", f.Name).At(call.Offset()))
+	}
+	leave := k.enterAggregate()
+	args, filter := b.exprs(k, call.Args), b.filterOf(k, call)
+	leave()
 
 	owner := k.ownerOf(expr.Uses(args...))
 	if owner.clause != "" {
 		panic(errorAt(call, sqlerr.Grouping, "an aggregate is not allowed in %s", owner.clause))
 	}
+	return b.applyAggregate(call, f, args, filter, func(f *function.Aggregate, arg *expr.Expr) *expr.Expr {
+		return b.addAggregate(owner, f, arg, call.Distinct)
+	})
+}
+
+// enterAggregate has the block bind the arguments of an aggregate, until leave is called.
+func (k *block) enterAggregate() (leave func()) {
+	clause, deferring := k.clause, k.deferring
+	k.clause, k.deferring = "the argument of an aggregate", false
+	return func() { k.clause, k.deferring = clause, deferring }
+}
+
+// An aggregator has a group or a frame compute an aggregate, and returns its result.
+type aggregator func(f *function.Aggregate, arg *expr.Expr) *expr.Expr
+
+// applyAggregate turns a call into the aggregates that compute it. The filter may be nil.
+func (b *binder) applyAggregate(call *ast.Call, f *function.Aggregate, args []*expr.Expr, filter *expr.Expr, add aggregator) *expr.Expr {
 	if call.Star && f == function.Count {
-		return b.addAggregate(owner, f, nil, false)
+		if filter == nil {
+			return add(f, nil)
+		}
+		args = []*expr.Expr{expr.True}
 	}
 	wanted, err := f.Resolve(expr.Types(args))
 	check(call, err)
-	arg := b.coerce(args[0], wanted, call)
+	arg := onlyWhere(filter, b.coerce(args[0], wanted, call))
 	if f != function.Avg {
-		return b.addAggregate(owner, f, arg, call.Distinct)
+		return add(f, arg)
 	}
 	result := f.Result([]types.Type{wanted})
 	if wanted.Kind == types.KindBigInt {
 		arg = expr.Cast(arg, types.Decimal(wanted.Precision, 0), convert.Explicit) // its sum may outgrow bigint
 	}
-	sum, count := b.addAggregate(owner, function.Sum, arg, call.Distinct), b.addAggregate(owner, function.Count, arg, call.Distinct)
+	sum, count := add(function.Sum, arg), add(function.Count, arg)
 	if result.IsFloat() {
 		count = expr.Cast(count, types.Float, convert.Explicit)
 	}
@@ -71,20 +93,31 @@ func (b *binder) addAggregate(k *block, f *function.Aggregate, arg *expr.Expr, d
 }
 
 // group puts the block's Aggregate in place, and rewrites what was bound over its input to use its output.
-func (b *binder) group(k *block, groupBy []ast.Expr, items []item, having []*expr.Expr) {
-	k.clause = "GROUP BY"
-	keys := make([]*expr.Expr, len(groupBy))
-	for i, e := range groupBy {
-		keys[i] = b.groupKey(k, e, items)
+func (b *binder) group(k *block, g grouping, items []item, having []*expr.Expr) {
+	input, columns := plan.Materialize(b.maker, k.node, g.keys...)
+	node := &plan.Aggregate{Unary: plan.Over(input), GroupBy: expr.SetOf(columns...), Aggregates: k.aggregates}
+	var set *expr.Column
+	if len(g.sets) > 1 {
+		columns, set = b.groupBySets(node, columns, g.sets, k.withinGroups)
+		for i := range items {
+			items[i].NotNull = false
+		}
+	} else {
+		node.Input = b.withinGroups(node, k.withinGroups)
 	}
-	input, columns := plan.Materialize(b.maker, k.node, keys...)
-	k.node = &plan.Aggregate{Unary: plan.Over(input), GroupBy: expr.SetOf(columns...), Aggregates: k.aggregates}
-	lost := input.Output().Without(k.node.Output())
+	k.node = node
+	lost, bits := input.Output().Without(node.Output()), expr.Substitution{}
+	for _, call := range k.groupingCalls {
+		bits[call.result] = g.bits(call, set)
+	}
 
 	var regroup func(e *expr.Expr) *expr.Expr
 	regroup = func(e *expr.Expr) *expr.Expr {
-		if i := slices.IndexFunc(keys, e.Equal); i >= 0 && !e.IsInvariant() {
+		if i := slices.IndexFunc(g.keys, e.Equal); i >= 0 && (set != nil && e.Op != expr.OpConst || !e.IsInvariant()) {
 			return columns[i].Ref()
+		}
+		if value := bits[e.Column]; value != nil {
+			return value
 		}
 		if e.Op == expr.OpColumn && lost.Has(e.Column) {
 			panic(b.ungrouped(e))
@@ -96,6 +129,9 @@ func (b *binder) group(k *block, groupBy []ast.Expr, items []item, having []*exp
 	}
 	for i := range having {
 		having[i] = regroup(having[i])
+	}
+	for i := range k.windowCalls {
+		k.windowCalls[i].rewrite(regroup)
 	}
 	for _, subquery := range k.deferred {
 		plan.MapExprs(subquery, regroup)

@@ -16,7 +16,11 @@ func (b *binder) query(q *ast.Query, outer *block) relation {
 	if s, ok := q.Body.(*ast.Select); ok {
 		return b.selectBlock(s, q.OrderBy, q.Limit, outer)
 	}
-	r := b.body(q.Body, outer)
+	return b.ordered(b.body(q.Body, outer), q, outer)
+}
+
+// ordered applies a query's ORDER BY and limit to its body.
+func (b *binder) ordered(r relation, q *ast.Query, outer *block) relation {
 	if q.OrderBy == nil && q.Limit == (ast.Limit{}) {
 		return r
 	}
@@ -76,31 +80,42 @@ func (b *binder) typed(r relation, fallback types.Type) relation {
 }
 
 func (b *binder) setOperation(s *ast.SetOperation, outer *block) relation {
-	if s.All && s.Op != ast.Union {
-		panic(sqlerr.Unsupported("%s ALL", s.Op).At(s.Offset()))
-	}
 	operands := make([]relation, len(s.Operands))
 	for i, body := range s.Operands {
 		operands[i] = b.body(body, outer)
-		if len(operands[i].fields) != len(operands[0].fields) {
-			panic(errorAt(body, sqlerr.Syntax, "each query of %s must have the same number of columns", s.Op))
-		}
 	}
+	return b.combine(s, operands)
+}
+
+// commonTypes returns the types that hold both ts and the fields of one more operand.
+func commonTypes(s *ast.SetOperation, ts []types.Type, operand relation, at ast.Node) []types.Type {
+	if len(operand.fields) != len(ts) {
+		panic(errorAt(at, sqlerr.Syntax, "each query of %s must have the same number of columns", s.Op))
+	}
+	common := make([]types.Type, len(ts))
+	for i, f := range operand.fields {
+		var err error
+		common[i], err = types.Common(ts[i], f.Column.Type)
+		check(at, err)
+	}
+	return common
+}
+
+func (b *binder) combine(s *ast.SetOperation, operands []relation) relation {
 	ts := make([]types.Type, len(operands[0].fields))
 	for i, r := range operands {
-		for c, f := range r.fields {
-			var err error
-			ts[c], err = types.Common(ts[c], f.Column.Type)
-			check(s.Operands[i], err)
-		}
+		ts = commonTypes(s, ts, r, s.Operands[i])
 	}
 	for i, r := range operands {
 		operands[i] = b.retyped(r, ts, s.Operands[i])
 	}
 	var r relation
-	if s.Op == ast.Union {
+	switch {
+	case s.Op == ast.Union:
 		r = b.union(operands)
-	} else {
+	case s.All:
+		r = relation{membership(s.Op, b.numbered(operands[0]), b.numbered(operands[1])).node, operands[0].fields}
+	default:
 		r = membership(s.Op, operands[0], operands[1])
 	}
 	if !s.All {
@@ -142,6 +157,12 @@ type tuple struct {
 	values []*expr.Expr
 }
 
+func (t tuple) hasSubquery() bool { return len(t.node.Inputs()) > 0 }
+
+func (t tuple) varies() bool {
+	return slices.ContainsFunc(t.values, func(e *expr.Expr) bool { return !e.IsInvariant() })
+}
+
 func (b *binder) values(v *ast.Values, outer *block) relation {
 	tuples, ts := make([]tuple, len(v.Rows)), make([]types.Type, len(v.Rows[0]))
 	for i, row := range v.Rows {
@@ -173,9 +194,16 @@ func (b *binder) tuples(tuples []tuple) relation {
 		fields[i] = plan.Field{Name: name, Column: b.maker.New(name, e.Type)}
 	}
 	constants.Columns = plan.FieldColumns(fields)
+	if !slices.ContainsFunc(tuples, tuple.hasSubquery) && slices.ContainsFunc(tuples, tuple.varies) {
+		unfold := &plan.Unfold{Unary: plan.Over(plan.OneRow()), Columns: constants.Columns}
+		for _, t := range tuples {
+			unfold.Tuples = append(unfold.Tuples, t.values)
+		}
+		return relation{unfold, fields}
+	}
 	operands := []relation{{constants, fields}}
 	for _, t := range tuples {
-		if !slices.ContainsFunc(t.values, func(e *expr.Expr) bool { return !e.IsInvariant() }) {
+		if !t.varies() {
 			constants.Tuples = append(constants.Tuples, t.values)
 			continue
 		}

@@ -26,8 +26,14 @@ type block struct {
 	columns []visible
 
 	// clause names the clause being bound if it takes no aggregates.
-	clause     string
-	aggregates []expr.Aggregate
+	clause        string
+	aggregates    []expr.Aggregate
+	groupingCalls []groupingCall
+	// barsWindows names the clause being bound if it takes aggregates, but no window functions.
+	barsWindows string
+	windows     []ast.NamedWindow
+	// windowCalls range over the grouped rows, and withinGroups over the rows of each group.
+	windowCalls, withinGroups []windowCall
 	// While deferring, subqueries wait in deferred, because what they join is not built yet.
 	deferring bool
 	deferred  []*plan.Join

@@ -50,11 +50,14 @@ func (b *binder) where(k *block, condition ast.Expr) {
 // selectFrom binds all that follows FROM and WHERE.
 func (b *binder) selectFrom(k *block, s *ast.Select, order []ast.OrderItem, limit ast.Limit) relation {
 	k.deferring = true
+	k.nameWindows(s.Windows)
 	items := b.selectList(k, s.Items)
 	shown := len(items)
 	var having []*expr.Expr
 	if s.Having != nil {
+		k.barsWindows = "HAVING"
 		having = b.predicate(k, s.Having).Split(expr.OpAnd)
+		k.barsWindows = ""
 	}
 	sortBy := make([]int, len(order))
 	for i, o := range order {
@@ -62,14 +65,16 @@ func (b *binder) selectFrom(k *block, s *ast.Select, order []ast.OrderItem, limi
 			panic(errorAt(o.Expr, sqlerr.InvalidColumnReference, "with SELECT DISTINCT, each key of ORDER BY must be in the select list"))
 		}
 	}
+	distinctOn := make([]int, len(s.DistinctOn))
+	for i, e := range s.DistinctOn {
+		distinctOn[i] = b.orderItem(k, &items, shown, e)
+	}
 	k.deferring = false
-	if s.GroupBy != nil || s.Having != nil || k.aggregates != nil {
-		b.group(k, s.GroupBy, items, having)
+	if s.GroupBy != nil || s.Having != nil || k.aggregates != nil || k.groupingCalls != nil {
+		b.group(k, b.groupBy(k, s.GroupBy, items), items, having)
 	}
-	for _, subquery := range k.deferred {
-		k.attach(subquery)
-	}
-	r := b.project(plan.Where(k.node, having...), items)
+	b.finishWindows(k, having)
+	r := b.project(k.node, items)
 	if s.Distinct {
 		r.node = plan.Distinct(r.node, plan.FieldColumns(r.fields))
 	}
@@ -78,6 +83,13 @@ func (b *binder) selectFrom(k *block, s *ast.Select, order []ast.OrderItem, limi
 		sort.Keys = append(sort.Keys, plan.SortKey{
 			Column: r.fields[sortBy[i]].Column, Order: keys.Order{Descending: o.Descending, NullsFirst: o.NullsFirst},
 		})
+	}
+	if s.DistinctOn != nil {
+		first := &plan.Sort{Unary: sort.Unary, Keys: sort.Keys, Count: expr.Const(types.BigInt, types.IntValue(1))}
+		for _, i := range distinctOn {
+			first.Per = append(first.Per, r.fields[i].Column)
+		}
+		sort.Input = first
 	}
 	return relation{b.limit(sort, limit), r.fields[:shown]}
 }
@@ -229,9 +241,5 @@ func (b *binder) rowCount(e ast.Expr, t types.Type) *expr.Expr {
 	if e == nil {
 		return nil
 	}
-	count := b.coerce(b.expr(&block{node: plan.OneRow(), clause: "a row count"}, e), t, e)
-	if !count.IsInvariant() {
-		panic(sqlerr.Unsupported("a subquery in a row count").At(e.Offset()))
-	}
-	return count
+	return b.coerce(b.constant(e, "a row count"), t, e)
 }

@@ -18,6 +18,12 @@ func (b *binder) oneColumn(k *block, q *ast.Query) (plan.Node, *expr.Expr) {
 
 func (b *binder) scalarSubquery(k *block, e *ast.Subquery) *expr.Expr {
 	node, value := b.oneColumn(k, e.Query)
+	k.attachValue(node)
+	return value
+}
+
+// attachValue joins a subquery that may give at most one row.
+func (k *block) attachValue(node plan.Node) {
 	kind := plan.Single
 	if plan.IsOneRow(node) {
 		kind = plan.Inner
@@ -25,7 +31,6 @@ func (b *binder) scalarSubquery(k *block, e *ast.Subquery) *expr.Expr {
 		kind = plan.Left
 	}
 	k.attach(&plan.Join{Kind: kind, Right: node, Lateral: true})
-	return value
 }
 
 func (b *binder) exists(k *block, e *ast.Exists) *expr.Expr {
@@ -41,13 +46,14 @@ func (b *binder) exists(k *block, e *ast.Exists) *expr.Expr {
 
 // quantified binds ANY, and ALL as "not any that fails".
 func (b *binder) quantified(k *block, e *ast.Quantified) *expr.Expr {
-	operand := b.expr(k, e.Operand)
-	node, value := b.oneColumn(k, e.Query)
-	test := b.compare(e.Op, operand, value, e)
-	if e.All {
+	operand, r := b.row(k, e.Operand), b.query(e.Query, k)
+	test := b.compareRows(e.Op, operand, r.refs(), e)
+	if e.All && test.Op == expr.OpCompare {
 		test = expr.Compare(test.Comparison.Negated(), test.Args[0], test.Args[1])
+	} else if e.All {
+		test = expr.Not(test)
 	}
-	return negatedIf(e.All, b.mark(k, node, test))
+	return negatedIf(e.All, b.mark(k, r.node, test))
 }
 
 func (b *binder) mark(k *block, subquery plan.Node, test *expr.Expr) *expr.Expr {

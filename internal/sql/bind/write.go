@@ -3,7 +3,6 @@ package bind
 import (
 	"slices"
 
-	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
@@ -14,12 +13,9 @@ import (
 )
 
 func (b *binder) storedTable(name ast.Name) *schema.Table {
-	if b.findCTE(name) != nil {
-		panic(sqlerr.Unsupported("changing a CTE").At(name.Offset()))
-	}
 	entry, err := b.catalog.Relation(name)
 	if check(name, err); entry.Table == nil {
-		panic(sqlerr.Unsupported("changing a view").At(name.Offset()))
+		panic(sqlerr.Unsupported("loading a view").At(name.Offset()))
 	}
 	if entry.Table.System {
 		panic(errorAt(name, sqlerr.InsufficientPrivilege, "%q is a system view, and cannot be changed", name))
@@ -48,9 +44,8 @@ func positions(table *schema.Table, names []ast.Ident) (list []int) {
 }
 
 func (b *binder) insert(s *ast.Insert) plan.Node {
-	table := b.storedTable(s.Table)
 	defer b.with(s.With, nil)()
-	targets := positions(table, s.Columns)
+	table, targets := b.insertTarget(s.Table, s.Columns)
 	if s.Source == nil {
 		return b.write(table, relation{node: plan.OneRow()}, nil, s)
 	}
@@ -121,78 +116,26 @@ func (b *binder) defaultValue(e ast.Expr, column schema.Column) *expr.Expr {
 
 func (b *binder) change(s *ast.Change) plan.Node {
 	defer b.with(s.With, nil)()
-	source := s.From
-	if b.target = b.targetIn(s.From, s.Target); b.target == nil {
-		if b.target, source = s.Target, s.Target; s.From != nil {
+	source, table := s.From, b.targetIn(s.From, s.Target)
+	if table == nil {
+		if table, source = s.Target, s.Target; s.From != nil {
 			source = &ast.Join{Pos: s.Pos, Left: s.Target, Right: s.From}
 		}
 	}
-	table := b.storedTable(b.target.Name)
+	b.target.Table = table
 	k := b.from(source, nil)
-	b.where(k, s.Where)
-	scan := b.targetScan
-	if s.From != nil { // an outer join may have left the target out
+	scan := b.target.scanOf(assigned(s.Set))
+	if k.node != plan.Node(scan) { // an outer join may have left the target out
 		k.node = plan.Where(k.node, expr.NotNull(scan.RowID.Ref()))
 	}
+	b.where(k, s.Where)
 	k.node = b.limit(&plan.Sort{Unary: plan.Over(k.node)}, s.Top)
 	if s.Set == nil {
-		return &plan.Write{Unary: plan.Over(k.node), Table: table, RowID: scan.RowID}
+		return &plan.Write{Unary: plan.Over(k.node), Table: scan.Table, RowID: scan.RowID}
 	}
-	names, values := make([]ast.Ident, len(s.Set)), make([]*expr.Expr, len(table.Columns))
-	for i, assignment := range s.Set {
-		names[i] = assignment.Column.Last()
-	}
-	for i, c := range scan.Columns {
-		values[i] = c.Ref()
-	}
-	k.clause = "SET"
-	for i, position := range positions(table, names) {
-		if column := s.Set[i].Column; len(column) > 1 && k.resolve(column).Column != scan.Columns[position] {
-			panic(errorAt(column, sqlerr.UndefinedColumn, "%q is not a column of the table being updated", column))
-		}
-		values[position] = b.columnValue(k, s.Set[i].Value, table.Columns[position])
-	}
+	values := b.updated(k, scan, s.Set)
 	input, columns := plan.Materialize(b.maker, k.node, values...)
-	return &plan.Write{Unary: plan.Over(input), Table: table, RowID: scan.RowID, Values: columns}
-}
-
-// targetIn finds the item of FROM that an UPDATE or DELETE means by its target:
-// the one with that alias, or else the same table. It returns nil if there is none.
-func (b *binder) targetIn(from ast.Source, target *ast.Table) *ast.Table {
-	if from == nil || target.Alias.Name.Text != "" {
-		return nil
-	}
-	tables := tablesIn(from)
-	for _, t := range tables {
-		if len(target.Name) == 1 && collate.SameName(t.Alias.Name.Text, target.Last().Text) {
-			return t
-		}
-	}
-	wanted := b.storedTable(target.Name)
-	tables = slices.DeleteFunc(tables, func(t *ast.Table) bool {
-		entry, err := b.catalog.Relation(t.Name)
-		return err != nil || entry.Table != wanted || b.findCTE(t.Name) != nil
-	})
-	if bare := slices.IndexFunc(tables, func(t *ast.Table) bool { return t.Alias.Name.Text == "" }); bare >= 0 {
-		return tables[bare]
-	}
-	switch len(tables) {
-	case 0:
-		return nil
-	case 1:
-		return tables[0]
-	}
-	panic(errorAt(target, sqlerr.DuplicateAlias, "table %q is in FROM more than once", target.Name).Hint("Name the one to change by its alias."))
-}
-
-func tablesIn(source ast.Source) []*ast.Table {
-	switch s := source.(type) {
-	case *ast.Table:
-		return []*ast.Table{s}
-	case *ast.Join:
-		return append(tablesIn(s.Left), tablesIn(s.Right)...)
-	}
-	return nil
+	return &plan.Write{Unary: plan.Over(input), Table: scan.Table, RowID: scan.RowID, Values: columns}
 }
 
 const guessedCopyRows = 1e6

@@ -27,16 +27,19 @@ func (o *optimizer) decorrelate(n plan.Node) plan.Node {
 
 // unnest frees the right side of j from the left's columns, and returns j with anything that must go above it.
 func (o *optimizer) unnest(j *plan.Join) plan.Node {
+	if values, ok := j.Right.(*plan.Values); ok && j.Kind == plan.Inner && len(j.On)+len(values.Columns) == 0 && plan.IsOneRow(values) {
+		return j.Left // all that is left of APPLY (SELECT ...) with no FROM
+	}
 	outer := plan.Mentioned(j.Right, j.Left.Output())
 	if len(outer) == 0 {
 		return j
 	}
 	isCross := j.Kind == plan.Inner && len(j.On) == 0
 	switch right := j.Right.(type) {
-	case *plan.Compute:
-		if isCross {
-			j.Right = right.Input
-			right.Input = o.unnest(j)
+	case *plan.Compute, *plan.Unfold:
+		if input := right.Inputs()[0]; isCross {
+			j.Right = *input
+			*input = o.unnest(j)
 			return right
 		}
 	case *plan.Aggregate:

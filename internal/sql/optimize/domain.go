@@ -5,6 +5,7 @@ import (
 
 	"mppd/internal/data/collate"
 	"mppd/internal/data/convert"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 )
@@ -18,11 +19,16 @@ type domain struct {
 	outer  expr.Set
 	source *plan.Common
 	padded *plan.Aggregate // see hoister
+	// recursion is the one whose rounds are being pushed into.
+	recursion *plan.Recursion
 }
 
 func (o *optimizer) joinDomain(j *plan.Join, outer expr.Set, padded *plan.Aggregate) {
+	if plan.Recurs(j.Left) {
+		panic(sqlerr.Unsupported("this kind of correlated subquery in a recursive CTE"))
+	}
 	columns := j.Left.Output()
-	d := domain{o, outer, &plan.Common{Name: "outer rows", Root: j.Left, Columns: columns}, padded}
+	d := domain{o, outer, &plan.Common{Name: "outer rows", Root: j.Left, Columns: columns}, padded, nil}
 	right, keys := d.push(j.Right)
 	j.Left, j.Right = &plan.Shared{Source: d.source, Columns: columns}, right
 	for i, c := range outer {
@@ -55,7 +61,9 @@ func (d domain) rebind(n plan.Node, keys []*expr.Column) {
 	plan.MapExprs(n, inner.Apply)
 }
 
-func (d domain) isUsedIn(n plan.Node) bool { return len(plan.Mentioned(n, d.outer)) > 0 }
+func (d domain) isUsedIn(n plan.Node) bool {
+	return len(plan.Mentioned(n, d.outer)) > 0 || d.recursion != nil && plan.Recurs(n)
+}
 
 func sameKeys(left, right []*expr.Column) (on []*expr.Expr) {
 	for i := range left {
@@ -74,12 +82,12 @@ func (d domain) push(n plan.Node) (_ plan.Node, keys []*expr.Column) {
 	case *plan.Join:
 		return d.pushIntoJoin(n)
 	case *plan.Union:
-		for i := range n.Branches {
-			branch := &n.Branches[i]
-			branch.Input, keys = d.push(branch.Input)
-			branch.Columns = slices.Concat(branch.Columns, keys)
-		}
-		keys = d.maker.Like(keys...)
+		return n, d.pushIntoBranches(n)
+	case *plan.Recursion:
+		d.recursion = n
+		return n, d.pushIntoBranches(&n.Union)
+	case *plan.LastRound:
+		_, keys = d.values()
 		n.Columns = slices.Concat(n.Columns, keys)
 		return n, keys
 	}
@@ -87,6 +95,8 @@ func (d domain) push(n plan.Node) (_ plan.Node, keys []*expr.Column) {
 	*input, keys = d.push(*input)
 	d.rebind(n, keys)
 	switch n := n.(type) {
+	case *plan.Window:
+		n.Partition = slices.Concat(n.Partition, keys)
 	case *plan.Sort:
 		n.Per = slices.Concat(n.Per, keys)
 	case *plan.Aggregate:
@@ -97,6 +107,17 @@ func (d domain) push(n plan.Node) (_ plan.Node, keys []*expr.Column) {
 		}
 	}
 	return n, keys
+}
+
+func (d domain) pushIntoBranches(n *plan.Union) (keys []*expr.Column) {
+	for i := range n.Branches {
+		branch := &n.Branches[i]
+		branch.Input, keys = d.push(branch.Input)
+		branch.Columns = slices.Concat(branch.Columns, keys)
+	}
+	keys = d.maker.Like(keys...)
+	n.Columns = slices.Concat(n.Columns, keys)
+	return keys
 }
 
 func (d domain) pushIntoJoin(j *plan.Join) (_ plan.Node, keys []*expr.Column) {

@@ -17,6 +17,7 @@ const (
 	guessedSelectivity = 0.25
 	guessedDistinct    = 200
 	guessedExpansion   = 100
+	guessedLevels      = 10
 	guessedStream      = 1000
 )
 
@@ -39,6 +40,16 @@ func (o *optimizer) estimate(node plan.Node) plan.Node {
 		o.setDomains(n.Columns, func(i int) float64 { return o.domain(n.Source.Columns[i].Ref()) })
 	case *plan.Expand:
 		rows *= expansion(n)
+		o.setDomains(n.Columns, func(int) float64 { return rows })
+	case *plan.Unfold:
+		rows *= float64(len(n.Tuples))
+		o.setDomains(n.Columns, func(i int) float64 { return o.unfolded(n, i) })
+	case *plan.Window:
+		o.setDomains(n.Defined(), func(int) float64 { return rows / o.groups(n.Partition, rows) })
+	case *plan.LastRound:
+		rows = rowsOf(n.Of.Branches[0].Input)
+	case *plan.Recursion:
+		rows *= guessedLevels
 		o.setDomains(n.Columns, func(int) float64 { return rows })
 	case *plan.Filter:
 		rows *= o.selectivity(expr.And(n.Predicates...))
@@ -77,6 +88,15 @@ func (o *optimizer) setDomains(columns []*expr.Column, size func(i int) float64)
 	for i, c := range columns {
 		o.domains[c] = size(i)
 	}
+}
+
+// unfolded estimates the domain of a column of an Unfold.
+func (o *optimizer) unfolded(n *plan.Unfold, column int) float64 {
+	size := float64(len(n.Tuples))
+	for _, tuple := range n.Tuples {
+		size = max(size, o.domain(tuple[column]))
+	}
+	return size
 }
 
 func expansion(n *plan.Expand) float64 {

@@ -31,6 +31,11 @@ func pruned(node plan.Node, needed expr.Set) plan.Node {
 		}
 	case *plan.Aggregate:
 		n.Aggregates = slices.DeleteFunc(n.Aggregates, func(a expr.Aggregate) bool { return !needed.Has(a.Result) })
+	case *plan.Window:
+		n.Calls = slices.DeleteFunc(n.Calls, func(c plan.WindowCall) bool { return !needed.Has(c.Result) })
+		if len(n.Calls) == 0 {
+			return pruned(n.Input, needed)
+		}
 	case *plan.Union:
 		for i := range n.Branches {
 			n.Branches[i].Columns = n.BranchColumns(i, needed)

@@ -38,6 +38,10 @@ func (o *optimizer) push(n plan.Node, predicates []*expr.Expr) plan.Node {
 		down, stay = partition(predicates, func(p *expr.Expr) bool { return len(n.GroupBy) > 0 && expr.SetOf(n.GroupBy...).Covers(p) })
 	case *plan.Sort:
 		down, stay = partition(predicates, func(*expr.Expr) bool { return !n.Limits() })
+	case *plan.Window:
+		down, stay = throughWindow(n, predicates)
+	case *plan.Unfold:
+		stay, down = partition(predicates, expr.SetOf(n.Columns...).UsedBy)
 	case *plan.Expand:
 		stay, down = partition(predicates, expr.SetOf(n.Columns...).UsedBy)
 	default:

@@ -30,7 +30,6 @@ func (p *parser) createTable(start ast.Start) ast.Statement {
 	s.ColumnNames, s.Options = p.columnList(), p.tableOptions()
 	p.expect("AS")
 	s.Query = p.query()
-	p.queryHints()
 	return s
 }
 

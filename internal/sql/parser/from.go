@@ -13,7 +13,7 @@ func (p *parser) from() ast.Source {
 	return source
 }
 
-// joined = source { join }
+// joined = source { join | pivot | unpivot }
 func (p *parser) joined() ast.Source { return p.joinsAfter(p.fromItem()) }
 
 // join = CROSS JOIN source | ( CROSS | OUTER ) APPLY source | [ NATURAL ] kind JOIN [ LATERAL ] joined ( ON expr | USING columns )
@@ -39,8 +39,13 @@ func (p *parser) joinsAfter(left ast.Source) ast.Source {
 				p.expect("ON")
 				j.On = p.expr()
 			}
+		case p.is("PIVOT"):
+			left = p.pivot(left)
+			continue
+		case p.is("UNPIVOT"):
+			left = p.unpivot(left)
+			continue
 		default:
-			p.refuse("PIVOT", "UNPIVOT", "TABLESAMPLE")
 			return left
 		}
 		left = j
@@ -84,10 +89,10 @@ func (p *parser) fromItem() ast.Source {
 	return p.table(name)
 }
 
-// table = name alias hints
+// table = name alias sample hints
 func (p *parser) table(name ast.Name) *ast.Table {
 	p.tableHints()
-	t := &ast.Table{Name: name, Alias: p.alias()}
+	t := &ast.Table{Name: name, Alias: p.alias(), Sample: p.sample()}
 	p.tableHints()
 	return t
 }

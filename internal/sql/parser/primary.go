@@ -37,7 +37,11 @@ func (p *parser) primary() ast.Expr {
 	case p.atQuery(p.at):
 		return &ast.Subquery{Pos: pos, Query: parenthesized(p, p.query)}
 	case p.is("("):
-		return parenthesized(p, p.expr)
+		return p.rowOrExpr()
+	case p.accept("ROW", "("):
+		row := &ast.Row{Pos: pos, Items: list(p, p.expr)}
+		p.expect(")")
+		return row
 	case p.accept("NULL"):
 		return &ast.Literal{Pos: pos}
 	case p.acceptAny("TRUE", "FALSE"):
@@ -115,11 +119,15 @@ func (p *parser) call(name ast.Name) *ast.Call {
 	if c.Star = !c.Distinct && p.accept("*"); !c.Star && !p.is(")") {
 		c.Args = list(p, p.expr)
 	}
+	p.nullTreatment(c)
 	p.refuse("ORDER")
 	p.expect(")")
-	if p.refuse("OVER"); p.is("FILTER", "(") || p.is("WITHIN", "GROUP") {
-		p.unsupported(p.peek().key)
+	if p.accept("WITHIN", "GROUP") {
+		p.expect("(", "ORDER", "BY")
+		c.OrderBy = list(p, p.orderItem)
+		p.expect(")")
 	}
+	p.analyticClauses(c)
 	return c
 }
 

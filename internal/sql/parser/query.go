@@ -31,11 +31,9 @@ func (p *parser) with() []ast.CTE {
 	if !p.accept("WITH") {
 		return nil
 	}
-	if p.ahead(1).isName() {
-		p.accept("RECURSIVE")
-	}
+	recursive := p.ahead(1).isName() && p.accept("RECURSIVE")
 	return list(p, func() ast.CTE {
-		cte := ast.CTE{Name: p.ident(), Columns: p.columnList()}
+		cte := ast.CTE{Name: p.ident(), Columns: p.columnList(), Recursive: recursive}
 		p.expect("AS")
 		_ = p.accept("MATERIALIZED") || p.accept("NOT", "MATERIALIZED")
 		cte.Query = parenthesized(p, p.query)
@@ -84,12 +82,13 @@ func (p *parser) queryPrimary() ast.Body {
 	return p.selectBody()
 }
 
-// select = SELECT [ ALL | DISTINCT ] [ top ] items [ INTO name ] [ FROM from ] [ WHERE expr ] [ GROUP BY exprs ] [ HAVING expr ]
+// select = SELECT [ ALL | DISTINCT [ ON "(" exprs ")" ] ] [ top ] items [ INTO name ] [ FROM from ] [ WHERE expr ]
+// groupBy [ HAVING expr ] namedWindows
 func (p *parser) selectBody() *ast.Select {
 	s := &ast.Select{Pos: p.pos()}
 	p.expect("SELECT")
-	if s.Distinct = !p.accept("ALL") && p.accept("DISTINCT"); s.Distinct && p.is("ON") {
-		p.unsupported("DISTINCT ON")
+	if s.Distinct = !p.accept("ALL") && p.accept("DISTINCT"); s.Distinct && p.accept("ON") {
+		s.Distinct, s.DistinctOn = false, parenthesizedList(p, p.expr)
 	}
 	s.Top = p.top()
 	s.Items = list(p, p.selectItem)
@@ -100,23 +99,15 @@ func (p *parser) selectBody() *ast.Select {
 		s.From = p.from()
 	}
 	s.Where = p.condition("WHERE")
-	if p.accept("GROUP", "BY") {
-		s.GroupBy = list(p, p.groupingItem)
-	}
+	s.GroupBy = p.groupBy()
 	s.Having = p.condition("HAVING")
+	s.Windows = p.namedWindows()
 	return s
 }
 
 func (p *parser) condition(keyword string) ast.Expr {
 	if !p.accept(keyword) {
 		return nil
-	}
-	return p.expr()
-}
-
-func (p *parser) groupingItem() ast.Expr {
-	if p.is("ROLLUP", "(") || p.is("CUBE", "(") || p.is("GROUPING", "SETS") {
-		p.unsupported(p.peek().key)
 	}
 	return p.expr()
 }

@@ -22,7 +22,7 @@ func define(parse production, leading ...string) {
 // unbuilt words start statements of T-SQL or PostgreSQL. Where no production
 // matches, such a statement is refused as unsupported, not as bad syntax.
 var unbuilt = wordSet(`ALTER ANALYZE BREAK CALL CLOSE COMMENT CONTINUE CREATE DBCC DEALLOCATE DECLARE DENY DISCARD DO DROP EXEC
-	EXECUTE FETCH GRANT IF KILL LISTEN LOCK MERGE MOVE OPEN PREPARE PRINT RAISERROR RELEASE RENAME RESTORE RETURN REVERT REVOKE
+	EXECUTE FETCH GRANT IF KILL LISTEN LOCK MOVE OPEN PREPARE PRINT RAISERROR RELEASE RENAME RESTORE RETURN REVERT REVOKE
 	SAVE SAVEPOINT THROW UNLISTEN VACUUM WAITFOR WHILE`)
 
 func (p *parser) statement() ast.Statement {
@@ -38,7 +38,7 @@ func (p *parser) statement() ast.Statement {
 		leading += " "
 	}
 	if p.at += taken; parse != nil {
-		return parse(p, start)
+		return p.hinted(parse(p, start))
 	}
 	if word := p.peek().key; unbuilt[word] {
 		if word == "CREATE" || word == "ALTER" || word == "DROP" {
@@ -46,10 +46,10 @@ func (p *parser) statement() ast.Statement {
 		}
 		p.unsupported(word)
 	}
-	return p.dataStatement(start)
+	return p.hinted(p.dataStatement(start))
 }
 
-// dataStatement = [ with ] ( query | insert | update | delete ) [ OPTION "(" ... ")" ]
+// dataStatement = [ with ] ( query | insert | update | delete | merge )
 func (p *parser) dataStatement(start ast.Start) (statement ast.Statement) {
 	switch with := p.with(); {
 	case p.accept("INSERT"):
@@ -58,21 +58,15 @@ func (p *parser) dataStatement(start ast.Start) (statement ast.Statement) {
 		statement = p.update(start, with)
 	case p.accept("DELETE"):
 		statement = p.delete(start, with)
+	case p.accept("MERGE"):
+		statement = p.merge(start, with)
 	case p.is("SELECT") || p.is("VALUES") || p.is("("):
 		statement = selectInto(p.queryAfterWith(start.Pos, with))
 	default:
-		p.refuse("MERGE")
 		p.fail()
 	}
 	p.refuse("RETURNING", "FOR")
-	p.queryHints()
 	return statement
-}
-
-func (p *parser) queryHints() {
-	if p.accept("OPTION") {
-		p.skipParenthesized()
-	}
 }
 
 // selectInto turns a query whose first SELECT has INTO into the CTAS that it stands for.

@@ -256,6 +256,11 @@ type Write struct {
 	Table  *schema.Table
 	RowID  *expr.Column
 	Values []*expr.Column // one for each column of the table, and of its type
+
+	// Merges allows a NULL RowID, for a row that is only inserted. DeleteOnly,
+	// if set, marks those that are not inserted. With Once, a repeated RowID is an error.
+	Merges, Once bool
+	DeleteOnly   *expr.Column
 }
 
 // Output implements Node.
@@ -263,7 +268,9 @@ func (*Write) Output() expr.Set { return nil }
 
 func (w *Write) String() string {
 	verb := "Update "
-	if w.RowID == nil {
+	if w.Merges {
+		verb = "Merge into "
+	} else if w.RowID == nil {
 		verb = "Insert into "
 	} else if w.Values == nil {
 		verb = "Delete from "

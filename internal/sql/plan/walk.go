@@ -56,13 +56,17 @@ func NeededFrom(n Node, input int, needed expr.Set) expr.Set {
 	case *Aggregate:
 		return ExprColumns(n).With(n.GroupBy...)
 	case *Sort:
-		needed = needed.With(n.Per...)
-		for _, key := range n.Keys {
-			needed = needed.With(key.Column)
-		}
+		needed = needed.With(n.Per...).With(SortColumns(n.Keys)...)
+	case *Window:
+		needed = needed.With(n.Partition...).With(SortColumns(n.Order)...)
+	case *Recursion:
+		return expr.SetOf(n.Branches[input].Columns...)
 	case *Write:
 		if needed = expr.SetOf(n.Values...); n.RowID != nil {
 			needed = needed.With(n.RowID)
+		}
+		if n.DeleteOnly != nil {
+			needed = needed.With(n.DeleteOnly)
 		}
 	}
 	return needed.With(ExprColumns(n)...).Within((*n.Inputs()[input]).Output())

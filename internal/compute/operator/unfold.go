@@ -1,0 +1,34 @@
+package operator
+
+import (
+	"slices"
+
+	"mppd/internal/compute/eval"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+func (l *Lane) unfold(n *plan.Unfold, need []*expr.Column, out Consumer) producer {
+	a, layout := l.Scratch, inputOf(n, 0, need)
+	tuples := make([][]eval.Expr, len(n.Tuples))
+	for i, tuple := range n.Tuples {
+		tuples[i] = l.compileAll(tuple, layout)
+	}
+	out = l.projecting(slices.Concat(layout, n.Columns), need, out)
+	return l.compile(n.Input, layout, func(b *vector.Batch) error {
+		mark := a.Mark()
+		for _, tuple := range tuples {
+			rows := b.Slice(a, 0, b.Len) // a copy, since a batch remembers what is fetched from it
+			values, err := eval.Batch(a, tuple, rows)
+			if err != nil {
+				return err
+			}
+			if err := out(beside(a, rows, values)); err != nil {
+				return err
+			}
+			a.Rewind(mark)
+		}
+		return nil
+	})
+}

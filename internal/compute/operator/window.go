@@ -1,0 +1,226 @@
+package operator
+
+import (
+	"math"
+	"slices"
+
+	"mppd/internal/compute/eval"
+	"mppd/internal/compute/hashtable"
+	"mppd/internal/compute/window"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// A windower collects the rows of a task, sorts them once, and computes all the calls of a Window.
+// Partitions are numbered by hashing as rows come in, so their keys are never sorted.
+type windower struct {
+	*Lane
+	node      *plan.Window
+	layout    expr.Set // of the input
+	stored    expr.Set // those of its columns that are kept
+	partition []int    // in layout
+	keep      []int    // in layout
+	exprs     map[*expr.Expr]eval.Expr
+	out       Consumer
+
+	arena  *vector.Arena
+	rows   *vector.Table
+	groups *hashtable.Groups // nil if there is one partition
+	ids    []int64           // the partition of each row
+	best   []int64           // for FirstOnly, the least first key so far of each partition
+	// What the last task held, which the next is likely to as well.
+	room       vector.Capacity
+	partitions int
+}
+
+func (l *Lane) windows(n *plan.Window, need []*expr.Column, out Consumer) producer {
+	w := &windower{Lane: l, node: n, layout: inputOf(n, 0, need), exprs: map[*expr.Expr]eval.Expr{}, arena: l.newArena()}
+	w.stored = plan.ExprColumns(n).With(need...).With(plan.SortColumns(n.Order)...).Within(w.layout)
+	w.partition, w.keep = eval.Positions(w.layout, n.Partition...), eval.Positions(w.layout, w.stored...)
+	for _, e := range n.Exprs() {
+		w.exprs[*e] = l.Compile(*e, w.stored)
+	}
+	w.out = l.projecting(slices.Concat(w.stored, n.Defined()), need, out)
+	input := l.compile(n.Input, w.layout, w.add)
+	return func() error {
+		w.rows = nil
+		if err := input(); err != nil || w.rows == nil {
+			return err
+		}
+		return w.flush()
+	}
+}
+
+func (w *windower) start() {
+	w.arena.Rewind(vector.Mark{})
+	w.rows, w.best = vector.NewTable(w.arena, expr.ColumnTypes(w.stored), w.room), nil
+	w.ids = vector.Make[int64](w.arena, w.room.Rows)[:0]
+	if len(w.partition) > 0 {
+		w.groups = hashtable.NewGroups(w.arena, expr.ColumnTypes(w.node.Partition), w.partitions+w.partitions/8, -1)
+	}
+}
+
+func (w *windower) add(b *vector.Batch) error {
+	if w.rows == nil {
+		w.start()
+	}
+	a := w.Scratch
+	var ids []int64
+	if w.groups == nil {
+		ids, w.partitions = vector.Zeroed[int64](a, b.Len), 1
+	} else {
+		ids, _ = w.groups.Assign(a, b.Project(a, w.partition))
+		w.partitions = w.groups.Len()
+	}
+	b = b.Project(a, w.keep)
+	if w.node.FirstOnly {
+		b, ids = w.leaders(b, ids)
+	}
+	if b.Len > 0 {
+		w.ids = append(vector.Reserve(w.arena, w.ids, len(ids)), ids...)
+		w.rows.Append(a, b)
+	}
+	return nil
+}
+
+// leaders drops the rows that the first sort key puts behind another of their partition.
+func (w *windower) leaders(b *vector.Batch, ids []int64) (*vector.Batch, []int64) {
+	a, key := w.Scratch, w.node.Order[0]
+	v := keys.Normal(a, b.Fetch(a, w.stored.Index(key.Column)), key.Column.Type)
+	if v.Class != types.ClassInt {
+		return b, ids
+	}
+	w.best = vector.GrowTo(w.arena, w.best, w.partitions, math.MaxInt64)
+	words, flip, null := vector.Make[int64](a, b.Len), -int64(kernel.Bit(key.Descending)), int64(math.MaxInt64)
+	if key.NullsFirst {
+		null = math.MinInt64
+	}
+	for i, id := range ids {
+		words[i] = v.Ints[i] ^ flip
+		if v.IsNull(i) {
+			words[i] = null
+		}
+		w.best[id] = min(w.best[id], words[i])
+	}
+	leading := a.NoRows(b.Len)
+	for i, id := range ids {
+		leading.SetIf(i, words[i] == w.best[id])
+	}
+	sel := a.Where(leading)
+	return b.Select(a, sel), vector.OfInts(a, ids).Take(a, sel).Ints
+}
+
+func (w *windower) flush() error {
+	a := w.arena
+	rows := w.rows.Batch(a)
+	w.room = vector.Capacity{Rows: rows.Len / 8}
+	w.room.Add(rows)
+	var runs []window.Runs
+	if slices.ContainsFunc(w.node.Calls, func(c plan.WindowCall) bool { return !c.IsPartitionTotal() }) {
+		rows = w.sorted(rows)
+		runs = w.runs(rows)
+	}
+	defer w.Scratch.Rewind(w.Scratch.Mark())
+	results := a.Batch(rows.Len, len(w.node.Calls))
+	for i := range w.node.Calls {
+		w.worker.Yield()
+		v, err := w.compute(&w.node.Calls[i], rows, runs)
+		if err != nil {
+			return err
+		}
+		results.Columns[i] = vector.Column{Vector: v}
+	}
+	return w.emit(beside(a, rows, results), w.out)
+}
+
+func (w *windower) sorted(rows *vector.Batch) *vector.Batch {
+	a, ids := w.arena, vector.OfInts(w.arena, w.ids)
+	by := []keys.SortKey{{Values: ids, Type: types.BigInt}}
+	for _, key := range w.node.Order {
+		by = append(by, keys.SortKey{Values: rows.Fetch(a, w.stored.Index(key.Column)), Type: key.Column.Type, Order: key.Order})
+	}
+	order, mark := a.Pick(vector.Make[int32](a, rows.Len)), a.Mark()
+	copy(order.Rows, keys.Sort(a, by, rows.Len, rows.Len))
+	a.Rewind(mark)
+	w.ids = ids.Take(a, order).Ints
+	return rows.Select(a, order)
+}
+
+// runs returns the partitions of sorted rows, and then their peers under each number of sort keys that a call looks at.
+func (w *windower) runs(rows *vector.Batch) []window.Runs {
+	a, n := w.arena, rows.Len
+	continues := a.NoRows(n - 1)
+	kernel.Equal(continues, w.ids[:n-1], w.ids[1:])
+	runs := []window.Runs{window.RunsOf(a, continues, n)}
+	for _, call := range w.node.Calls {
+		for call.NeedsPeers() && len(runs) <= call.Keys {
+			key := w.node.Order[len(runs)-1].Column
+			v := rows.Flat(a, w.stored.Index(key))
+			continues.And(keys.Same(a, v.Slice(a, 0, n-1), v.Slice(a, 1, n), key.Type))
+			runs = append(runs, window.RunsOf(a, continues, n))
+		}
+	}
+	return runs
+}
+
+func (w *windower) compute(n *plan.WindowCall, rows *vector.Batch, runs []window.Runs) (_ *vector.Vector, err error) {
+	call := &window.Call{WindowCall: n, Arena: w.arena, Scratch: w.Scratch, Len: rows.Len, Values: make([]*vector.Vector, len(n.Args))}
+	for i, arg := range n.Args {
+		if call.Values[i], err = w.column(arg, rows); err != nil {
+			return nil, err
+		}
+	}
+	if n.IsPartitionTotal() {
+		return call.Total(w.ids, w.partitions)
+	}
+	if call.Start, err = w.offset(n.Frame.Start.Offset, rows); err != nil {
+		return nil, err
+	}
+	if call.End, err = w.offset(n.Frame.End.Offset, rows); err != nil {
+		return nil, err
+	}
+	call.Partitions = runs[0]
+	if n.NeedsPeers() {
+		call.Peers = runs[n.Keys]
+	}
+	if n.Keys > 0 {
+		call.Order = w.node.Order[0].Order
+	}
+	return call.Compute(w.ctx)
+}
+
+func (w *windower) offset(o plan.FrameOffset, rows *vector.Batch) (offset window.Offset, err error) {
+	switch {
+	case o.Count != nil:
+		count, err := w.Value(o.Count)
+		if count.Null {
+			return window.Offset{Count: -1}, err
+		}
+		return window.Offset{Count: count.Int()}, err
+	case o.Key != nil:
+		if offset.Key, err = w.column(o.Key, rows); err == nil {
+			offset.Limit, err = w.column(o.Limit, rows)
+		}
+	}
+	return offset, err
+}
+
+// column evaluates an expression for all the rows.
+func (w *windower) column(e *expr.Expr, rows *vector.Batch) (*vector.Vector, error) {
+	if e.Op == expr.OpColumn {
+		return rows.Flat(w.arena, w.stored.Index(e.Column)), nil
+	}
+	values, compiled := vector.NewBuilder(w.arena, e.Type.Class(), rows.Len), w.exprs[e]
+	err := w.emit(rows, func(b *vector.Batch) error {
+		v, err := compiled.Eval(b)
+		if err == nil {
+			values.Append(w.Scratch, vector.Column{Vector: v})
+		}
+		return err
+	})
+	return values.Vector(), err
+}

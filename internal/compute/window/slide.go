@@ -1,0 +1,106 @@
+package window
+
+import (
+	"math"
+
+	"mppd/internal/data/arith"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+// slide combines the states of the rows of each span, in linear time if spans
+// only move forward. Nothing is ever subtracted, so floats lose no digits.
+//
+// A span is cut at a pivot. The rows after the pivot are combined as they come
+// in, and each row before it knows the combination from itself to the pivot.
+// When a span starts past the pivot, its end becomes the new one.
+func slide[State any](a *vector.Arena, s spans, rows []State, empty State, combine func(x, y State) State) []State {
+	out, toPivot := vector.Make[State](a, len(rows)), vector.Make[State](a, len(rows)+1)
+	var start, pivot, end int32
+	afterPivot := empty
+	toPivot[0] = empty
+	for i, from := range s.from {
+		to := s.to[i]
+		if from > pivot || from < start || to < end {
+			start, pivot, end, afterPivot, toPivot[to] = from, to, to, empty, empty
+			for row := to - 1; row >= from; row-- {
+				toPivot[row] = combine(rows[row], toPivot[row+1])
+			}
+		}
+		for ; end < to; end++ {
+			afterPivot = combine(afterPivot, rows[end])
+		}
+		out[i] = combine(toPivot[from], afterPivot)
+	}
+	return out
+}
+
+// extreme computes MIN, or with sign at -1 MAX. The state is the best row.
+func (c *Call) extreme(s spans, sign int) *vector.Vector {
+	v, rows := c.Values[0], c.Arena.Sequence(c.Len)
+	for i, null := range v.Nulls {
+		if null {
+			rows[i] = noRow
+		}
+	}
+	compare := comparer(c.Arena, v, v, c.Args[0].Type)
+	return c.gather(slide(c.Arena, s, rows, noRow, func(x, y int32) int32 {
+		if x == noRow || y != noRow && compare(y, x)*sign < 0 {
+			return y
+		}
+		return x
+	}))
+}
+
+func (c *Call) floatSum(s spans) (*vector.Vector, error) {
+	values := vector.Make[float64](c.Arena, c.Len)
+	for i, x := range c.Values[0].Floats() {
+		if c.Values[0].IsNull(i) {
+			x = 0
+		}
+		values[i] = x
+	}
+	out := vector.NewFloats(c.Arena, c.Len)
+	copy(out.Floats(), slide(c.Arena, s, values, 0, func(x, y float64) float64 { return x + y }))
+	out.Nulls = c.fewerThan(1, s)
+	return settled(out)
+}
+
+func settled(floats *vector.Vector) (*vector.Vector, error) {
+	if arith.Settle(floats, types.Float) >= 0 {
+		return nil, arith.Overflow(types.Float)
+	}
+	return floats, nil
+}
+
+// moments describes some numbers. Squares is the sum of their squared distances from the mean.
+type moments struct{ count, mean, squares float64 }
+
+func (m moments) with(other moments) moments {
+	count, delta := m.count+other.count, other.mean-m.mean
+	if count == 0 {
+		return m
+	}
+	share := other.count / count
+	return moments{count, m.mean + delta*share, m.squares + other.squares + m.count*share*delta*delta}
+}
+
+// spread computes a variance, or its root. A sample's has a correction of 1.
+func (c *Call) spread(s spans, correction int32, root bool) (*vector.Vector, error) {
+	rows := vector.Zeroed[moments](c.Arena, c.Len)
+	for i, x := range c.Values[0].Floats() {
+		if !c.Values[0].IsNull(i) {
+			rows[i] = moments{count: 1, mean: x}
+		}
+	}
+	out := vector.NewFloats(c.Arena, c.Len)
+	floats := out.Floats()
+	for i, m := range slide(c.Arena, s, rows, moments{}, moments.with) {
+		floats[i] = m.squares / max(m.count-float64(correction), 1)
+		if root {
+			floats[i] = math.Sqrt(floats[i])
+		}
+	}
+	out.Nulls = c.fewerThan(correction+1, s)
+	return settled(out)
+}

@@ -1,0 +1,167 @@
+package window
+
+import (
+	"math"
+	"slices"
+
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/plan"
+)
+
+// These functions give the value of some other row. They find its number, and gather.
+
+// noRow stands for a row that does not exist.
+const noRow = -1
+
+// candidates is the rows that a function may pick from.
+type candidates struct {
+	rows   []int32
+	before []int32 // how many of them precede each row, and the end
+}
+
+func (c *Call) candidates(skipNulls bool) candidates {
+	if !skipNulls || c.Values[0].Nulls == nil {
+		all := c.Arena.Sequence(c.Len + 1)
+		return candidates{all, all}
+	}
+	present := c.Values[0].NullRows(c.Arena)
+	present.Not(c.Len)
+	before := vector.Make[int32](c.Arena, c.Len+1)
+	before[0] = 0
+	for i, null := range c.Values[0].Nulls {
+		before[i+1] = before[i] + int32(kernel.Bit(!null))
+	}
+	return candidates{c.Arena.Where(present).Rows, before}
+}
+
+// gather returns the first argument at some rows, and NULL for noRow.
+func (c *Call) gather(rows []int32) *vector.Vector {
+	missing := vector.Make[bool](c.Arena, len(rows))
+	for i, row := range rows {
+		missing[i], rows[i] = row == noRow, max(row, 0)
+	}
+	out := c.Values[0].Take(c.Arena, c.Arena.Pick(rows))
+	out.Const, out.Nulls = false, vector.EitherNull(c.Arena, out.Nulls, vector.TrimNulls(missing))
+	return out
+}
+
+// neighbor computes LAG and LEAD.
+func (c *Call) neighbor() *vector.Vector {
+	a, distances, among := c.Arena, c.Values[1], c.candidates(c.IgnoreNulls)
+	rows, beyond, direction := vector.Make[int32](a, c.Len), a.NoRows(c.Len), int64(1)
+	if c.Kind == plan.Lag {
+		direction = -1
+	}
+	for start, end := range c.Partitions.All() {
+		first, last := int64(among.before[start]), int64(among.before[end])
+		for i := start; i < end; i++ {
+			distance := min(max(distances.Ints[i], -math.MaxInt32), math.MaxInt32) * direction
+			at := int64(among.before[i]) + distance
+			if distance > 0 {
+				at = int64(among.before[i+1]) + distance - 1
+			}
+			switch {
+			case distances.IsNull(int(i)):
+				rows[i] = noRow
+			case distance == 0:
+				rows[i] = i
+			case first <= at && at < last:
+				rows[i] = among.rows[at]
+			default:
+				rows[i] = noRow
+				beyond.Set(int(i))
+			}
+		}
+	}
+	out := c.gather(rows)
+	if len(c.Values) < 3 {
+		return out
+	}
+	found := a.AllRows(c.Len)
+	found.AndNot(beyond)
+	part := func(v *vector.Vector, mask kernel.Mask) vector.Part {
+		sel := a.Where(mask)
+		return vector.Part{Rows: sel.Rows, Values: v.Take(a, sel)}
+	}
+	return vector.Merge(a, c.Result.Type, c.Len, []vector.Part{part(out, found), part(c.Values[2], beyond)})
+}
+
+// nthValue computes FIRST_VALUE, LAST_VALUE and NTH_VALUE.
+func (c *Call) nthValue(pieces []spans) (*vector.Vector, error) {
+	among, rows, backward := c.candidates(c.IgnoreNulls), vector.Make[int32](c.Arena, c.Len), c.Kind == plan.LastValue
+	if backward {
+		slices.Reverse(pieces)
+	}
+	for i := range rows {
+		rows[i] = noRow
+		skip := int64(0)
+		if len(c.Values) > 1 {
+			if c.Values[1].IsNull(i) {
+				continue
+			}
+			if c.Values[1].Ints[i] <= 0 {
+				return nil, sqlerr.New(sqlerr.InvalidNthValue, "NTH_VALUE needs a position above zero")
+			}
+			skip = c.Values[1].Ints[i] - 1
+		}
+		for _, piece := range pieces {
+			inside := among.rows[among.before[piece.from[i]]:among.before[piece.to[i]]]
+			if skip >= int64(len(inside)) {
+				skip -= int64(len(inside))
+				continue
+			}
+			if backward {
+				skip = int64(len(inside) - 1)
+			}
+			rows[i] = inside[skip]
+			break
+		}
+	}
+	return c.gather(rows), nil
+}
+
+// percentile finds the row at a fraction of each partition, or for PERCENTILE_CONT the two around it.
+func (c *Call) percentile() (*vector.Vector, error) {
+	among, fractions, rows := c.candidates(true), c.Values[1], vector.Make[int32](c.Arena, c.Len)
+	var between []float64
+	if c.Kind == plan.PercentileCont {
+		between = vector.Zeroed[float64](c.Arena, c.Len)
+	}
+	for start, end := range c.Partitions.All() {
+		inside, fraction := among.rows[among.before[start]:among.before[end]], fractions.Floats()[start]
+		switch {
+		case !fractions.IsNull(int(start)) && (fraction < 0 || fraction > 1):
+			return nil, sqlerr.New(sqlerr.OutOfRange, "%s needs a fraction from 0 to 1, not %g", c.Kind, fraction)
+		case fractions.IsNull(int(start)) || len(inside) == 0:
+			fill(rows[start:end], noRow)
+		case c.Kind == plan.PercentileDisc:
+			fill(rows[start:end], inside[firstReaching(fraction, len(inside))])
+		default:
+			at, values := fraction*float64(len(inside)-1), c.Values[0].Floats()
+			below, above := values[inside[int(at)]], values[inside[int(math.Ceil(at))]]
+			fill(rows[start:end], inside[0])
+			fill(between[start:end], interpolate(below, above, at-math.Floor(at)))
+		}
+	}
+	out := c.gather(rows)
+	copy(out.Floats(), between)
+	return out, nil
+}
+
+// firstReaching returns the first of n rows whose CUME_DIST is at least fraction.
+func firstReaching(fraction float64, n int) int {
+	count := int(fraction * float64(n))
+	if count == 0 || float64(count)/float64(n) < fraction {
+		count++
+	}
+	return count - 1
+}
+
+func interpolate(from, to, share float64) float64 {
+	if math.IsInf(to-from, 0) {
+		return from*(1-share) + to*share
+	}
+	return from + (to-from)*share
+}

@@ -1,0 +1,106 @@
+package bind
+
+import (
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/expr"
+)
+
+func isRow(e ast.Expr) bool {
+	_, ok := e.(*ast.Row)
+	return ok
+}
+
+// row binds each item of a row, or else the one value that e is.
+func (b *binder) row(k *block, e ast.Expr) []*expr.Expr {
+	if row, ok := e.(*ast.Row); ok {
+		return b.exprs(k, row.Items)
+	}
+	return []*expr.Expr{b.expr(k, e)}
+}
+
+// rowOrSubquery is row for the other side of a comparison with one, where a subquery may have several columns.
+func (b *binder) rowOrSubquery(k *block, e ast.Expr) []*expr.Expr {
+	subquery, ok := e.(*ast.Subquery)
+	if !ok {
+		return b.row(k, e)
+	}
+	r := b.query(subquery.Query, k)
+	k.attachValue(r.node)
+	return r.refs()
+}
+
+func (r relation) refs() []*expr.Expr {
+	refs := make([]*expr.Expr, len(r.fields))
+	for i, f := range r.fields {
+		refs[i] = f.Column.Ref()
+	}
+	return refs
+}
+
+func checkRows(left, right []*expr.Expr, at ast.Node) {
+	if len(left) != len(right) {
+		panic(errorAt(at, sqlerr.Syntax, "the two sides of this comparison have %d and %d columns", len(left), len(right)))
+	}
+}
+
+// compareRows compares item by item, from the left.
+func (b *binder) compareRows(op string, left, right []*expr.Expr, at ast.Node) *expr.Expr {
+	checkRows(left, right, at)
+	terms := make([]*expr.Expr, len(left))
+	for i := range terms {
+		terms[i] = b.compare(op, left[i], right[i], at)
+	}
+	switch op {
+	case "=":
+		return expr.And(terms...)
+	case "<>":
+		return expr.Or(terms...)
+	}
+	result := terms[len(terms)-1]
+	for i := len(terms) - 2; i >= 0; i-- {
+		result = expr.Or(b.compare(op[:1], left[i], right[i], at), expr.And(b.compare("=", left[i], right[i], at), result))
+	}
+	return result
+}
+
+// rowPredicate binds a predicate whose first operand is a row. For any other expression it returns nil.
+func (b *binder) rowPredicate(k *block, e ast.Expr) *expr.Expr {
+	switch e := e.(type) {
+	case *ast.Binary:
+		if _, ok := comparisons[e.Op]; ok && (isRow(e.Left) || isRow(e.Right)) {
+			return b.compareRows(e.Op, b.rowOrSubquery(k, e.Left), b.rowOrSubquery(k, e.Right), e)
+		}
+	case *ast.Between:
+		if isRow(e.Operand) {
+			row := b.row(k, e.Operand)
+			return negatedIf(e.Not, expr.And(b.compareRows(">=", row, b.row(k, e.Low), e), b.compareRows("<=", row, b.row(k, e.High), e)))
+		}
+	case *ast.In:
+		if isRow(e.Operand) {
+			row, matches := b.row(k, e.Operand), make([]*expr.Expr, len(e.List))
+			for i, other := range e.List {
+				matches[i] = b.compareRows("=", row, b.row(k, other), other)
+			}
+			return negatedIf(e.Not, expr.Or(matches...))
+		}
+	case *ast.Is:
+		if isRow(e.Left) {
+			return b.rowIs(k, e)
+		}
+	}
+	return nil
+}
+
+// rowIs binds IS [NOT] DISTINCT FROM, and IS [NOT] NULL, which must hold for every item.
+func (b *binder) rowIs(k *block, e *ast.Is) *expr.Expr {
+	left, right := b.row(k, e.Left), b.row(k, e.Right)
+	if len(right) == 1 && right[0].IsNullConst() {
+		return expr.And(changed(left, func(item *expr.Expr) *expr.Expr { return negatedIf(e.Distinct, expr.Predicate(expr.OpIsNull, item)) })...)
+	}
+	checkRows(left, right, e)
+	for i := range left {
+		left[i] = expr.Predicate(expr.OpSame, b.comparable([]*expr.Expr{left[i], right[i]}, e)...)
+	}
+	return negatedIf(e.Distinct, expr.And(left...))
+}

@@ -1,0 +1,30 @@
+package plan
+
+import (
+	"fmt"
+
+	"mppd/internal/sql/expr"
+)
+
+// Unfold gives each row of its input once for each of Tuples, whose values it
+// puts in Columns. It serves grouping sets, UNPIVOT and APPLY of VALUES.
+type Unfold struct {
+	Unary
+	Columns []*expr.Column
+	Tuples  [][]*expr.Expr
+}
+
+// Exprs implements Node.
+func (u *Unfold) Exprs() (out []**expr.Expr) {
+	for _, tuple := range u.Tuples {
+		out = append(out, places(tuple)...)
+	}
+	return out
+}
+
+// Output implements Node.
+func (u *Unfold) Output() expr.Set { return u.Input.Output().With(u.Columns...) }
+
+func (u *Unfold) String() string {
+	return fmt.Sprintf("Unfold %d ways", len(u.Tuples)) + listed(" into ", u.Columns)
+}
