@@ -3,6 +3,10 @@ linters:
   default: standard
   enable: [errorlint, gocognit, ineffassign, misspell, revive, unconvert, wastedassign]
   settings:
+    errcheck:
+      exclude-functions: # these return the error that they have checked
+        - mppd/test/harness.ExpectError
+        - (mppd/test/harness.Conn).Fails
     gocognit:
       min-complexity: 40
     revive:

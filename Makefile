@@ -1,4 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+SUITE ?= tpch
 LINTER := bin/golangci-lint
 LINTER_VERSION := v2.15.0
 
@@ -19,6 +20,9 @@ lint: $(LINTER) ## Run go vet and golangci-lint.
 
 $(LINTER):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+
+bench: build ## Race DuckDB, which needs a C compiler. For example: make bench SUITE=events FLAGS='-sf 2'
+	go run -C bench . $(FLAGS) suites/$(SUITE)
 
 generate: ## Rewrite the SIMD routines.
 	go generate ./internal/data/kernel

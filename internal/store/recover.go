@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/store/segment"
 	"mppd/internal/store/vfs"
 	"mppd/internal/store/wal"
 )
@@ -28,8 +30,14 @@ const (
 )
 
 type format struct {
-	Version       int `json:"version"`
-	Distributions int `json:"distributions"`
+	Version       int    `json:"version"`
+	Distributions int    `json:"distributions"`
+	Checksum      uint32 `json:"checksum"`
+}
+
+// checksum guards the number of distributions: with another, joins would silently miss rows.
+func (f format) checksum() uint32 {
+	return crc32.ChecksumIEEE(fmt.Append(nil, f.Version, f.Distributions))
 }
 
 func fileName(number uint64, suffix string) string { return fmt.Sprintf("%08d%s", number, suffix) }
@@ -82,7 +90,9 @@ func Open(folder vfs.FS, options Options) (*Store, error) {
 func (s *Store) readFormat(names []string) (distributions int, err error) {
 	text, err := vfs.ReadFile(s.fs, formatFile)
 	if errors.Is(err, fs.ErrNotExist) && numbered(names, logSuffix) == nil && numbered(names, dataSuffix) == nil {
-		if text, err = json.Marshal(format{FormatVersion, s.options.Distributions}); err == nil {
+		f := format{Version: FormatVersion, Distributions: s.options.Distributions}
+		f.Checksum = f.checksum()
+		if text, err = json.Marshal(f); err == nil {
 			err = vfs.WriteFile(s.fs, formatFile, append(text, '\n'))
 		}
 	}
@@ -93,10 +103,10 @@ func (s *Store) readFormat(names []string) (distributions int, err error) {
 	switch err := json.Unmarshal(text, &f); {
 	case err != nil:
 		return 0, corrupt(formatFile, err)
-	case f.Version != FormatVersion:
-		return 0, fmt.Errorf("the data directory has format version %d, and this build reads version %d", f.Version, FormatVersion)
-	case f.Distributions < 1 || f.Distributions > MaxDistributions:
-		return 0, corrupt(formatFile, fmt.Errorf("%d distributions", f.Distributions))
+	case f.Version > FormatVersion:
+		return 0, fmt.Errorf("%s has format version %d, and this build reads up to %d: run a newer mppd", formatFile, f.Version, FormatVersion)
+	case f.Checksum != f.checksum():
+		return 0, corrupt(formatFile, segment.ErrChecksum)
 	}
 	return f.Distributions, nil
 }

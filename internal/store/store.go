@@ -164,5 +164,6 @@ func (s *Store) maintain() {
 func (s *Store) Close() error {
 	close(s.stop)
 	s.background.Wait()
-	return errors.Join(s.removeGarbage(), s.log.Close())
+	// With an empty commit after it, damage to the last real one cannot pass for a torn write.
+	return errors.Join(s.Commit(nil), s.removeGarbage(), s.log.Close())
 }

@@ -28,6 +28,8 @@ type Server struct {
 	Address string
 	// Stop drains the server and closes its data. The end of the test does so too.
 	Stop func()
+	// Abandon is Stop for a server whose disk has failed.
+	Abandon func()
 }
 
 // Start runs a server on a new data directory. What config leaves zero gets a default.
@@ -39,7 +41,7 @@ func Start(t testing.TB, config control.Config) *Server {
 func StartIn(t testing.TB, folder vfs.FS, config control.Config) *Server {
 	t.Helper()
 	config.Nodes, config.Memory = cmp.Or(config.Nodes, 2), cmp.Or(config.Memory, 2<<30)
-	config.AdminPassword, config.Log = Password, zaptest.NewLogger(t, zaptest.Level(zap.WarnLevel))
+	config.AdminPassword, config.Log = Password, cmp.Or(config.Log, zaptest.NewLogger(t, zaptest.Level(zap.WarnLevel)))
 	warehouse, err := control.Open(folder, config)
 	Must(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
@@ -47,11 +49,15 @@ func StartIn(t testing.TB, folder vfs.FS, config control.Config) *Server {
 	Must(t, err)
 	var serving sync.WaitGroup
 	serving.Go(func() { wire.NewServer(warehouse, config.Log).Serve(ctx, listener, time.Second) })
-	s := &Server{listener.Addr().String(), sync.OnceFunc(func() {
-		cancel()
-		serving.Wait()
-		Must(t, warehouse.Close())
-	})}
+	var once sync.Once
+	stop := func(check func(testing.TB, error)) {
+		once.Do(func() {
+			cancel()
+			serving.Wait()
+			check(t, warehouse.Close())
+		})
+	}
+	s := &Server{Address: listener.Addr().String(), Stop: func() { stop(Must) }, Abandon: func() { stop(func(testing.TB, error) {}) }}
 	t.Cleanup(s.Stop)
 	return s
 }
@@ -93,6 +99,12 @@ func (c Conn) Run(sql string) string {
 		c.t.Fatalf("%s\n  %v", sql, got.err)
 	}
 	return got.text()
+}
+
+// Try is Run for a batch that may fail.
+func (c Conn) Try(sql string) (string, error) {
+	got := execute(c.t.Context(), c.PgConn(), sql)
+	return got.text(), got.err
 }
 
 // Expect fails the test unless a batch gives the result want.

@@ -1,0 +1,71 @@
+package test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"mppd/test/generate"
+	"mppd/test/harness"
+)
+
+var (
+	firstSeed      = flag.Uint64("seed", 1, "the first seed of TestGeneratedQueries")
+	seeds          = flag.Uint64("seeds", 2, "how many sets of tables TestGeneratedQueries makes")
+	queriesPerSeed = flag.Int("queries", 100, "how many queries it runs on each")
+)
+
+var storages = []string{"CLUSTERED COLUMNSTORE INDEX"}
+
+// TestGeneratedQueries wants the same answers in every configuration, however the tables are stored.
+func TestGeneratedQueries(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			t.Parallel()
+			conns := map[string]harness.Conn{}
+			for name, config := range configurations {
+				conns[name] = harness.Start(t, config).Connect(t)
+				turn := len(name) % len(storages)
+				for _, statement := range generate.New(seed, false).Schema(slices.Concat(storages[turn:], storages[:turn])...) {
+					conns[name].Run(statement)
+				}
+			}
+			g := generate.New(seed, false)
+			for range *queriesPerSeed {
+				compareAnswers(t, conns, g.Query())
+			}
+		})
+	}
+}
+
+func compareAnswers(t *testing.T, conns map[string]harness.Conn, query string) {
+	t.Helper()
+	want := canonical(conns["default"].Run(query))
+	for name, conn := range conns {
+		if name == "default" {
+			continue
+		}
+		if got := canonical(conn.Run(query)); !slices.Equal(got, want) {
+			t.Fatalf("%s\n%s gives %d rows: %.300s\ndefault gives %d rows: %.300s",
+				query, name, len(got), fmt.Sprint(got), len(want), fmt.Sprint(want))
+		}
+	}
+}
+
+// canonical removes what may differ between right answers: order, case and the sign of zero.
+func canonical(result string) []string {
+	rows := strings.Split(strings.ToLower(result), "\n")
+	for i, row := range rows {
+		cells := strings.Split(row, "|")
+		for j, cell := range cells {
+			if cell == "-0" {
+				cells[j] = "0"
+			}
+		}
+		rows[i] = strings.Join(cells, "|")
+	}
+	slices.Sort(rows)
+	return rows
+}

@@ -1,0 +1,145 @@
+package test
+
+import (
+	"context"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgproto3"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"mppd/internal/control"
+	"mppd/test/harness"
+)
+
+func TestLogin(t *testing.T) {
+	t.Parallel()
+	server := harness.Start(t, control.Config{})
+	for _, test := range []struct{ user, password, database, code string }{
+		{"admin", "wrong", "dw", "28P01"},
+		{"nobody", harness.Password, "dw", "28P01"},
+		{"admin", harness.Password, "nowhere", "3D000"},
+	} {
+		_, err := pgx.Connect(t.Context(), server.URL(test.user, test.password, test.database))
+		harness.ExpectError(t, err, test.code)
+	}
+}
+
+// TestValuesRoundTrip sends each value as a parameter whose type the server infers, in binary and then in text.
+func TestValuesRoundTrip(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{}).Connect(t)
+	moment := time.Date(1969, 7, 20, 20, 17, 40, 123456000, time.UTC)
+	numeric := func(text string) (n pgtype.Numeric) {
+		harness.Must(t, n.Scan(text))
+		return n
+	}
+	for _, test := range []struct {
+		sqlType string
+		value   any
+	}{
+		{"bit", true}, {"tinyint", int16(255)}, {"int", int32(-7)}, {"bigint", int64(-1 << 63)},
+		{"real", float32(0.1)}, {"float", 1e-300}, {"nvarchar(9)", "it's é"}, {"varbinary(4)", []byte{0, '\\', 255}},
+		{"decimal(38,5)", numeric("-123456789012345678901234567890123.00045")}, {"decimal(9,7)", numeric("0.0000123")},
+		{"date", moment.Truncate(24 * time.Hour)}, {"datetime2", moment}, {"time", pgtype.Time{Microseconds: 86399999999, Valid: true}},
+		{"uniqueidentifier", [16]byte{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}},
+	} {
+		for _, format := range []int16{pgx.BinaryFormatCode, pgx.TextFormatCode} {
+			c.Run("DROP TABLE IF EXISTS t; CREATE TABLE t (v " + test.sqlType + ")")
+			_, err := c.Exec(t.Context(), "INSERT INTO t VALUES ($1)", pgx.QueryExecModeDescribeExec, test.value)
+			harness.Must(t, err)
+			got := reflect.New(reflect.TypeOf(test.value))
+			row := c.QueryRow(t.Context(), "SELECT v FROM t WHERE v = $1", pgx.QueryExecModeDescribeExec, pgx.QueryResultFormats{format}, test.value)
+			if harness.Must(t, row.Scan(got.Interface())); !reflect.DeepEqual(got.Elem().Interface(), test.value) {
+				t.Errorf("%s in format %d: got %v, want %v", test.sqlType, format, got.Elem(), test.value)
+			}
+		}
+	}
+}
+
+func TestPreparedStatementSeesChanges(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{}).Connect(t)
+	c.Run("CREATE TABLE t AS SELECT 1 AS n")
+	count := func(above int) (n int) {
+		harness.Must(t, c.QueryRow(t.Context(), "SELECT COUNT(*) FROM t WHERE n > $1", above).Scan(&n))
+		return n
+	}
+	first := count(0)
+	c.Run("DROP TABLE t; CREATE TABLE t AS SELECT value AS n FROM generate_series(1, 50)")
+	if got := [3]int{first, count(0), count(40)}; got != [3]int{1, 50, 10} {
+		t.Errorf("got counts %v", got)
+	}
+}
+
+func TestErrorPosition(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{}).Connect(t)
+	c.Run("CREATE TABLE sales (amount int)")
+	if e := c.Fails("SELECT 'é', amout FROM sales", "42703"); e.Position != 13 || !strings.Contains(e.Hint, "amount") {
+		t.Errorf("got position %d and hint %q", e.Position, e.Hint)
+	}
+}
+
+func TestCancel(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{}).Connect(t)
+	// The first row shows that the query is running; the rest would take days.
+	results := c.PgConn().Exec(t.Context(), "SELECT a.value FROM generate_series(1, 2000000000) AS a, generate_series(1, 100000) AS b")
+	if !results.NextResult() || !results.ResultReader().NextRow() {
+		t.Fatal(results.Close())
+	}
+	harness.Must(t, c.PgConn().CancelRequest(t.Context()))
+	harness.ExpectError(t, results.Close(), "57014")
+	c.Expect("SELECT 1", "1")
+}
+
+func TestSuspendedPortal(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{}).Connect(t)
+	c.Run("CREATE TABLE t AS SELECT value AS n FROM generate_series(1, 50000); BEGIN")
+	front := c.PgConn().Frontend()
+	fetch := func(messages ...pgproto3.FrontendMessage) (rows int, suspended bool) {
+		for _, m := range append(messages, &pgproto3.Sync{}) {
+			front.Send(m)
+		}
+		for harness.Must(t, front.Flush()); ; {
+			m, err := front.Receive()
+			switch harness.Must(t, err); m := m.(type) {
+			case *pgproto3.DataRow:
+				rows++
+			case *pgproto3.PortalSuspended:
+				suspended = true
+			case *pgproto3.ErrorResponse:
+				t.Fatal(m.Message)
+			case *pgproto3.ReadyForQuery:
+				return rows, suspended
+			}
+		}
+	}
+	fetch(&pgproto3.Parse{Query: "SELECT n FROM t"}, &pgproto3.Bind{DestinationPortal: "read"}, &pgproto3.Bind{DestinationPortal: "left"})
+	for _, name := range []string{"read", "left"} {
+		if rows, suspended := fetch(&pgproto3.Execute{Portal: name, MaxRows: 3000}); rows != 3000 || !suspended {
+			t.Fatalf("got %d rows, suspended: %t", rows, suspended)
+		}
+	}
+	c.Run("DELETE FROM t")
+	if rows, suspended := fetch(&pgproto3.Execute{Portal: "read"}); rows != 47000 || suspended {
+		t.Fatalf("got %d rows, suspended: %t", rows, suspended)
+	}
+	c.Expect("COMMIT; SELECT COUNT(*) FROM t", "0")
+}
+
+func TestDrain(t *testing.T) {
+	t.Parallel()
+	server := harness.Start(t, control.Config{})
+	idle, busy := server.Connect(t), server.Connect(t)
+	busy.Run("BEGIN; CREATE TABLE t (n int)")
+	go server.Stop()
+	_, err := idle.PgConn().ReceiveMessage(context.Background())
+	harness.ExpectError(t, err, "57P01")
+	busy.Run("COMMIT")
+}
