@@ -107,7 +107,7 @@ func (e *execution) weigh(root plan.Node) (rows float64) {
 	for node := range plan.All(root) {
 		switch n := node.(type) {
 		case *plan.Scan:
-			rows += float64(e.Storage.Table(n.Table.ID).Rows())
+			rows += n.Work(float64(e.Storage.Table(n.Table.ID).Rows()))
 		case *step.Receive:
 			rows += float64(e.Exchanges[n.From.Number].Rows())
 		case *plan.Join, *plan.Expand, *plan.Stream:

@@ -24,18 +24,61 @@ func (s *Store) Column(scratch *vector.Arena, seg *segment.Segment, column schem
 	if chunk == nil {
 		return &segment.Column{Vector: vector.Repeat(scratch, column.Type, types.Null, seg.Rows)}, nil
 	}
-	if cached := chunk.Cached.Load(); cached != nil {
-		if !chunk.Used.Load() {
-			chunk.Used.Store(true)
-		}
+	if cached := hit(chunk); cached != nil {
 		return cached, nil
 	}
-	defer scratch.Rewind(scratch.Mark())
-	data, err := s.read(scratch, seg, chunk)
+	if !seg.IsRows() {
+		return s.decode(scratch, seg, chunk, seg.Rows)
+	}
+	// Rows are read whole, so the other columns come for nothing.
+	columns, err := s.decodePages(scratch, seg, 0, len(seg.Pages)-1)
 	if err != nil {
 		return nil, err
 	}
-	decoded, err := chunk.Decode(scratch, data, seg.Rows)
+	for i, decoded := range columns {
+		s.cache.add(&seg.Chunks[i], decoded)
+	}
+	return columns[seg.Position(column.ID)], nil
+}
+
+// Page returns the rows of one page of a row segment, as a column for each of the segment's chunks.
+func (s *Store) Page(scratch *vector.Arena, seg *segment.Segment, page int) ([]*segment.Column, error) {
+	if cached := hit(&seg.Pages[page]); cached != nil {
+		return cached.Page, nil
+	}
+	columns, err := s.decodePages(scratch, seg, page, page)
+	if err == nil {
+		s.cache.add(&seg.Pages[page], &segment.Column{Page: columns})
+	}
+	return columns, err
+}
+
+// IndexColumn returns one chunk of one of a segment's indexes.
+func (s *Store) IndexColumn(scratch *vector.Arena, seg *segment.Segment, x *segment.Index, i int) (_ *vector.Vector, err error) {
+	column := hit(&x.Chunks[i])
+	if column == nil {
+		if column, err = s.decode(scratch, seg, &x.Chunks[i], seg.Entries(x)); err != nil {
+			return nil, err
+		}
+	}
+	return column.Vector, nil
+}
+
+func hit(chunk *segment.Chunk) *segment.Column {
+	cached := chunk.Cached.Load()
+	if cached != nil && !chunk.Used.Load() {
+		chunk.Used.Store(true)
+	}
+	return cached
+}
+
+func (s *Store) decode(scratch *vector.Arena, seg *segment.Segment, chunk *segment.Chunk, rows int) (*segment.Column, error) {
+	defer scratch.Rewind(scratch.Mark())
+	data, err := s.read(scratch, seg, chunk.Start, chunk.End())
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := chunk.Decode(scratch, data, rows)
 	if err != nil {
 		return nil, corrupt(fileName(seg.File, dataSuffix), err)
 	}
@@ -43,25 +86,37 @@ func (s *Store) Column(scratch *vector.Arena, seg *segment.Segment, column schem
 	return decoded, nil
 }
 
-func (s *Store) read(scratch *vector.Arena, seg *segment.Segment, chunk *segment.Chunk) ([]byte, error) {
+func (s *Store) decodePages(scratch *vector.Arena, seg *segment.Segment, first, last int) ([]*segment.Column, error) {
+	defer scratch.Rewind(scratch.Mark())
+	data, err := s.read(scratch, seg, seg.Pages[first].Start, seg.Pages[last].End())
+	if err != nil {
+		return nil, err
+	}
+	columns, err := seg.DecodePages(scratch, data, first, last)
+	if err != nil {
+		return nil, corrupt(fileName(seg.File, dataSuffix), err)
+	}
+	return columns, nil
+}
+
+func (s *Store) read(scratch *vector.Arena, seg *segment.Segment, from, to int) ([]byte, error) {
 	if seg.File == 0 {
-		return seg.Inline[chunk.Start:][:chunk.Size], nil
+		return seg.Inline[from:to], nil
 	}
 	name := fileName(seg.File, dataSuffix)
 	file, err := s.fs.Open(name, false)
 	if err != nil {
 		return nil, err
 	}
-	data := vector.Make[byte](scratch, chunk.Size)
-	if _, err = file.ReadAt(data, seg.Offset+int64(chunk.Start)); err != nil {
+	data := vector.Make[byte](scratch, to-from)
+	if _, err = file.ReadAt(data, seg.Offset+int64(from)); err != nil {
 		err = corrupt(name, err)
 	}
 	return data, errors.Join(err, file.Close())
 }
 
 func (c *cache) add(chunk *segment.Chunk, column *segment.Column) {
-	const overhead = 512
-	size := int64(column.Vector.Size() + overhead)
+	size := int64(column.Size())
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.chunks == nil {
@@ -92,8 +147,17 @@ func (c *cache) forget(segments []*segment.Segment) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, s := range segments {
-		for i := range s.Chunks {
-			c.evict(&s.Chunks[i])
+		for chunk := range s.AllChunks {
+			c.evict(chunk)
 		}
+	}
+}
+
+// EmptyCache makes the next reads come from the files.
+func (s *Store) EmptyCache() {
+	s.cache.mu.Lock()
+	defer s.cache.mu.Unlock()
+	for chunk := range s.cache.chunks {
+		s.cache.evict(chunk)
 	}
 }

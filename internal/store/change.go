@@ -13,23 +13,29 @@ type ChangeKind byte
 
 // The kinds of change, and the fields that each uses.
 const (
-	Define        ChangeKind = iota + 1 // Key; Entry, or nil to remove the definition
-	AddSegment                          // Table, Distribution, Segment
-	DeleteRows                          // Table, Distribution, SegmentID, Rows
-	RemoveSegment                       // Table, Distribution, SegmentID
-	ClearTable                          // Table
+	Define             ChangeKind = iota + 1 // Key; Entry, or nil to remove the definition
+	AddSegment                               // Table, Distribution, Partition, Segment
+	DeleteRows                               // Table, Distribution, SegmentID, Rows
+	RemoveSegment                            // Table, Distribution, SegmentID
+	ClearTable                               // Table
+	ClearPartition                           // Table, Partition
+	MovePartition                            // Table, Partition; Target, TargetPartition, in another table
+	RenumberPartitions                       // Table; Partition becomes TargetPartition, and those after it follow
 )
 
 // Change is one step of a transaction. Locks make sure that it still applies when it is committed.
 type Change struct {
-	Kind         ChangeKind
-	Key          string
-	Entry        *schema.Entry
-	Table        schema.ID
-	Distribution int
-	Segment      *segment.Segment
-	SegmentID    uint64
-	Rows         kernel.Mask
+	Kind            ChangeKind
+	Key             string
+	Entry           *schema.Entry
+	Table           schema.ID
+	Distribution    int
+	Segment         *segment.Segment
+	SegmentID       uint64
+	Rows            kernel.Mask
+	Partition       int
+	Target          schema.ID
+	TargetPartition int
 }
 
 // With returns the snapshot that changes make of s.
@@ -42,16 +48,35 @@ func (s *Snapshot) With(changes []Change) *Snapshot {
 func (s *Snapshot) apply(changes []Change) (*Snapshot, []*segment.Segment) {
 	next, drafts := *s, map[schema.ID]*draft{}
 	var dropped []*segment.Segment
+	draftOf := func(id schema.ID) *draft {
+		if drafts[id] == nil {
+			t := s.Table(id)
+			drafts[id] = &draft{&Table{distributions: slices.Clone(t.distributions), rows: t.rows}, map[int]bool{}}
+		}
+		return drafts[id]
+	}
 	for _, c := range changes {
-		if c.Kind == Define {
+		inPartition := func(p Part) bool { return p.Partition == c.Partition }
+		drop := func(_ int, p Part) { dropped = append(dropped, p.Segment) }
+		switch c.Kind {
+		case Define:
 			next.define(c.Key, c.Entry)
-			continue
+		case AddSegment:
+			draftOf(c.Table).add(c.Distribution, Part{Segment: c.Segment, Live: c.Segment.Rows, Partition: c.Partition, Sequence: s.sequence + 1})
+		case DeleteRows, RemoveSegment:
+			draftOf(c.Table).delete(c, drop)
+		case ClearTable:
+			draftOf(c.Table).take(Any, drop)
+		case ClearPartition:
+			draftOf(c.Table).take(inPartition, drop)
+		case MovePartition:
+			draftOf(c.Table).take(inPartition, func(distribution int, p Part) {
+				p.Partition = c.TargetPartition
+				draftOf(c.Target).add(distribution, p)
+			})
+		case RenumberPartitions:
+			draftOf(c.Table).renumber(c.Partition, c.TargetPartition)
 		}
-		if drafts[c.Table] == nil {
-			t := s.Table(c.Table)
-			drafts[c.Table] = &draft{&Table{distributions: slices.Clone(t.distributions), rows: t.rows}, map[int]bool{}}
-		}
-		dropped = drafts[c.Table].apply(c, dropped)
 	}
 	for id, d := range drafts {
 		if d.rows == 0 {
@@ -84,25 +109,52 @@ type draft struct {
 	copied map[int]bool
 }
 
-func (d *draft) apply(c Change, dropped []*segment.Segment) []*segment.Segment {
-	if c.Kind == ClearTable {
-		for _, part := range d.All() {
-			dropped = append(dropped, part.Segment)
-		}
-		d.distributions, d.rows = nil, 0
-		return dropped
-	}
-	for len(d.distributions) <= c.Distribution {
+func (d *draft) parts(distribution int) *[]Part {
+	for len(d.distributions) <= distribution {
 		d.distributions = append(d.distributions, nil)
 	}
-	parts := &d.distributions[c.Distribution]
-	if !d.copied[c.Distribution] {
-		*parts, d.copied[c.Distribution] = append(make([]Part, 0, len(*parts)+1), *parts...), true
+	parts := &d.distributions[distribution]
+	if !d.copied[distribution] {
+		*parts, d.copied[distribution] = append(make([]Part, 0, len(*parts)+1), *parts...), true
 	}
-	if c.Kind == AddSegment {
-		*parts, d.rows = append(*parts, Part{Segment: c.Segment, Live: c.Segment.Rows}), d.rows+int64(c.Segment.Rows)
-		return dropped
+	return parts
+}
+
+func (d *draft) add(distribution int, p Part) {
+	parts := d.parts(distribution)
+	*parts, d.rows = append(*parts, p), d.rows+int64(p.Live)
+}
+
+// take removes the segments that pass a test, and hands each to taken.
+func (d *draft) take(test func(Part) bool, taken func(distribution int, p Part)) {
+	for distribution, parts := range d.distributions {
+		var kept []Part
+		for _, p := range parts {
+			if test(p) {
+				d.rows -= int64(p.Live)
+				taken(distribution, p)
+			} else {
+				kept = append(kept, p)
+			}
+		}
+		d.distributions[distribution], d.copied[distribution] = kept, true
 	}
+}
+
+func (d *draft) renumber(from, to int) {
+	for distribution := range d.distributions {
+		parts := *d.parts(distribution)
+		for i := range parts {
+			if parts[i].Partition >= from {
+				parts[i].Partition += to - from
+			}
+		}
+	}
+}
+
+// delete deletes some or all of a segment's rows, and hands it to taken if none is left.
+func (d *draft) delete(c Change, taken func(distribution int, p Part)) {
+	parts := d.parts(c.Distribution)
 	i := indexOf(*parts, c.SegmentID)
 	part := &(*parts)[i]
 	d.rows -= int64(part.Live)
@@ -114,10 +166,9 @@ func (d *draft) apply(c Change, dropped []*segment.Segment) []*segment.Segment {
 		part.Deleted, part.Live = deleted, part.Rows-deleted.Count()
 	}
 	if d.rows += int64(part.Live); part.Live == 0 {
-		dropped = append(dropped, part.Segment)
+		taken(c.Distribution, *part)
 		*parts = slices.Delete(*parts, i, i+1)
 	}
-	return dropped
 }
 
 // asChanges returns the changes that make s from nothing.
@@ -127,7 +178,7 @@ func (s *Snapshot) asChanges() (changes []Change) {
 	}
 	for id, table := range s.allTables() {
 		for d, part := range table.All() {
-			changes = append(changes, Change{Kind: AddSegment, Table: id, Distribution: d, Segment: part.Segment})
+			changes = append(changes, Change{Kind: AddSegment, Table: id, Distribution: d, Partition: part.Partition, Segment: part.Segment})
 			if part.Deleted != nil {
 				changes = append(changes, Change{Kind: DeleteRows, Table: id, Distribution: d, SegmentID: part.ID, Rows: part.Deleted})
 			}

@@ -14,11 +14,46 @@ import (
 // files decides when a data file can go: once the latest snapshot has none of
 // its segments, and no older snapshot is pinned.
 type files struct {
-	mu       sync.Mutex
-	segments map[uint64]int // in the latest snapshot, by file
+	mu    sync.Mutex
+	usage map[uint64]usage // by file
+	// thinned says that a file has become mostly dead, so the mover should look for its segments.
+	thinned  bool
 	pins     map[uint64]int // by the sequence of the snapshot
 	garbage  []garbage
 	lastTemp atomic.Uint64
+}
+
+// usage is the bytes of a file, and how many of them are segments of the latest snapshot.
+type usage struct{ size, live int64 }
+
+func (u usage) isThin() bool { return 0 < u.live && u.live < u.size/2 }
+
+// isThin reports whether a segment keeps a file alive that is mostly dead.
+func (f *files) isThin(p Part) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.usage[p.File].isThin()
+}
+
+// takeThinned reports whether any file has become thin since the last call.
+func (f *files) takeThinned() (thinned bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	thinned, f.thinned = f.thinned, false
+	return thinned
+}
+
+// measureFiles finds, at start-up, the dead bytes after the last live segment of each file.
+func (s *Store) measureFiles() {
+	for number, u := range s.files.usage {
+		// A file that cannot be read is for the queries that need it to report.
+		if file, err := s.fs.Open(fileName(number, dataSuffix), false); err == nil {
+			size, _ := file.Size()
+			s.files.usage[number] = usage{max(size, u.size), u.live}
+			_ = file.Close() // nothing was written
+		}
+	}
+	s.files.thinned = true
 }
 
 type garbage struct{ file, since uint64 }
@@ -27,17 +62,28 @@ type garbage struct{ file, since uint64 }
 func (f *files) update(sequence uint64, added, dropped []*segment.Segment) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.segments == nil {
-		f.segments, f.pins = map[uint64]int{}, map[uint64]int{}
+	if f.usage == nil {
+		f.usage, f.pins = map[uint64]usage{}, map[uint64]int{}
 	}
 	for _, s := range added {
-		f.segments[s.File]++
+		if u := f.usage[s.File]; s.File != 0 {
+			f.usage[s.File] = usage{max(u.size, s.Offset+int64(s.Size)), u.live + int64(s.Size)}
+		}
 	}
 	for _, s := range dropped {
-		if f.segments[s.File]--; f.segments[s.File] == 0 && s.File != 0 {
-			delete(f.segments, s.File)
+		if s.File == 0 {
+			continue
+		}
+		u := f.usage[s.File]
+		u.live -= int64(s.Size)
+		f.usage[s.File] = u
+		if u.live == 0 {
+			delete(f.usage, s.File)
 			f.garbage = append(f.garbage, garbage{s.File, sequence})
 		}
+	}
+	for _, s := range dropped {
+		f.thinned = f.thinned || f.usage[s.File].isThin()
 	}
 	return len(f.garbage) > 0
 }

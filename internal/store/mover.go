@@ -1,28 +1,38 @@
 package store
 
 import (
+	"context"
 	"errors"
-	"maps"
-	"math/bits"
 	"slices"
 	"sync"
+	"time"
 
-	"mppd/internal/data/sqlerr"
-	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/segment"
 )
 
-// The mover merges small segments in the background, and rewrites those with
-// many deleted rows. That changes row IDs, so it leaves alone a table that a
-// transaction has claimed, and gives up if its inputs change meanwhile.
+// quiet is how long a table must go unchanged before the mover tidies it.
+const quiet = time.Second
+
+// The mover merges small segments in the background, and rewrites those that
+// have many deleted rows or lie in a mostly dead file. While a table is being
+// written it does only what is pressing, and the rest when the table is quiet.
+//
+// That changes row IDs, so it leaves alone a table that a transaction has
+// claimed, and gives up if its inputs change meanwhile.
 type mover struct {
-	mu    sync.Mutex
-	dirty map[schema.ID]bool
+	mu     sync.Mutex
+	untidy map[schema.ID]chore
 
 	// claimMu is held while a merge commits, so that a claim sees either all of it or none.
 	claimMu sync.Mutex
 	claims  map[schema.ID]int
+}
+
+// A chore is a table that has changed since the mover last tidied it.
+type chore struct {
+	changed  time.Time
+	pressing bool
 }
 
 // AllTables claims every table.
@@ -45,108 +55,101 @@ func (s *Store) Claim(table schema.ID) (release func()) {
 	return func() { count(-1) }
 }
 
-// notice reports whether a commit has left work for the mover.
+// notice reports whether a commit has left pressing work for the mover.
 func (m *mover) notice(after *Snapshot, changes []Change) (work bool) {
+	const worthLooking = 64 // more changes than these are sooner left to the mover
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.dirty == nil {
-		m.dirty = map[schema.ID]bool{}
-	}
+	now := time.Now()
 	for _, c := range changes {
-		if (c.Kind == AddSegment || c.Kind == DeleteRows) && !m.dirty[c.Table] && worthMerging(after.Table(c.Table).Parts(c.Distribution)) != nil {
-			m.dirty[c.Table], work = true, true
+		if c.Kind == Define {
+			continue
 		}
+		was := m.untidy[c.Table].pressing
+		is := was || len(changes) > worthLooking
+		if !is {
+			parts := after.Table(c.Table).Parts(c.Distribution)
+			t := tiersOf(parts, c.Partition)
+			is = slices.ContainsFunc(parts, func(p Part) bool { return p.Partition == c.Partition && t.isPressing(p) })
+		}
+		m.untidy[c.Table], work = chore{now, is}, work || is && !was
 	}
 	return work
 }
 
-// worthMerging picks segments of about the same small size once there are
-// enough of them, so that a row is rewritten only a few times in its life.
-func worthMerging(parts []Part) (picked []Part) {
-	const enough, tierBits, small = 8, 3, segment.MaxRows / 2
-	tier := func(p Part) int { return (bits.Len(uint(p.Live)) + tierBits - 1) / tierBits }
-	var counts [segment.RowBits]int
-	for _, p := range parts {
-		if p.Live < small {
-			counts[tier(p)]++
-		}
+// postpone notes that a table is to be tidied once it is quiet.
+func (m *mover) postpone(table schema.ID) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if _, noted := m.untidy[table]; !noted {
+		m.untidy[table] = chore{changed: time.Now()}
 	}
-	for _, p := range parts {
-		if p.Live < small && counts[tier(p)] >= enough || p.Live < p.Rows/2 {
-			picked = append(picked, p)
-		}
-	}
-	return picked
 }
 
-func (s *Store) merge() (err error) {
-	s.mover.mu.Lock()
-	dirty := maps.Clone(s.mover.dirty)
-	clear(s.mover.dirty)
-	s.mover.mu.Unlock()
-	if len(dirty) == 0 {
-		return nil
+// due takes the tables that have work to be done now, with the rule that picks it.
+func (s *Store) due() map[schema.ID]Picker {
+	const leastToMerge = 3 // a single new row is not worth rewriting its neighbour
+	m, due := &s.mover, map[schema.ID]Picker{}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for id, c := range m.untidy {
+		if time.Since(c.changed) >= quiet {
+			due[id] = Untidy(leastToMerge, s.files.isThin)
+			delete(m.untidy, id)
+		} else if c.pressing {
+			due[id], m.untidy[id] = pressing, chore{changed: c.changed}
+		}
 	}
-	snapshot := s.Pin()
-	defer s.Unpin(snapshot)
-	for id := range dirty {
-		if table := snapshot.Definition(id); table != nil {
-			err = errors.Join(err, s.mergeTable(table, snapshot.Table(id)))
+	return due
+}
+
+func (s *Store) merge(ctx context.Context) (err error) {
+	if s.files.takeThinned() { // after a SWITCH, any table may have a share of a file
+		for id := range s.Latest().allTables() {
+			s.mover.postpone(id)
+		}
+	}
+	for id, pick := range s.due() {
+		if failure := s.mergeTable(ctx, id, pick); ctx.Err() == nil {
+			err = errors.Join(err, failure)
 		}
 	}
 	return err
 }
 
-func (s *Store) mergeTable(table *schema.Table, data *Table) error {
-	w := s.NewWriter(table)
-	var removals []Change
-	for d, parts := range data.distributions {
-		picked := worthMerging(parts)
-		if err := s.rewrite(w, d, picked); err != nil {
-			w.Abort()
-			return err
-		}
-		for _, p := range picked {
-			removals = append(removals, Change{Kind: RemoveSegment, Table: table.ID, Distribution: d, SegmentID: p.ID})
-		}
-	}
-	additions, err := w.Finish(data)
-	if err != nil || removals == nil {
-		return err
-	}
-	s.mover.claimMu.Lock()
-	defer s.mover.claimMu.Unlock()
-	now := s.Latest()
-	changed := slices.ContainsFunc(removals, func(c Change) bool {
-		before, _ := data.Find(c.Distribution, c.SegmentID)
-		after, _ := now.Table(table.ID).Find(c.Distribution, c.SegmentID)
-		return after.Live != before.Live
-	})
-	if changed || now.Definition(table.ID) != table || s.mover.claims[table.ID]+s.mover.claims[AllTables] > 0 {
-		s.Discard(additions)
+func (m *mover) isClaimed(table schema.ID) bool { return m.claims[table]+m.claims[AllTables] > 0 }
+
+func (s *Store) mergeTable(ctx context.Context, id schema.ID, pick Picker) error {
+	m := &s.mover
+	m.claimMu.Lock()
+	claimed := m.isClaimed(id)
+	m.claimMu.Unlock()
+	if claimed {
+		m.postpone(id)
 		return nil
 	}
-	return s.Commit(append(removals, additions...))
-}
-
-// rewrite copies the live rows of some segments to w.
-func (s *Store) rewrite(w *Writer, distribution int, parts []Part) (err error) {
-	defer sqlerr.Recover(&err)
-	scratch := vector.NewArena(s.options.Memory)
-	defer scratch.Release()
-	for _, part := range parts {
-		rows := scratch.Batch(part.Rows, len(w.table.Columns))
-		for i, c := range w.table.Columns {
-			column, err := s.Column(scratch, part.Segment, c)
-			if err != nil {
-				return err
-			}
-			rows.Columns[i] = vector.Column{Vector: column.Vector}
-		}
-		if err := w.Append(scratch, distribution, rows.Filter(scratch, part.LiveRows(scratch))); err != nil {
-			return err
-		}
-		scratch.Rewind(vector.Mark{})
+	snapshot := s.Pin()
+	defer s.Unpin(snapshot)
+	table, data := snapshot.Definition(id), snapshot.Table(id)
+	if table == nil {
+		return nil
 	}
-	return w.Flush(scratch, distribution)
+	changes, err := s.Rewrite(ctx, data, Rewrite{From: table, To: table, Pick: pick, Origin: segment.Merged})
+	if err != nil || changes == nil {
+		return err
+	}
+	m.claimMu.Lock()
+	defer m.claimMu.Unlock()
+	now := s.Latest()
+	changed := slices.ContainsFunc(changes, func(c Change) bool {
+		before, _ := data.Find(c.Distribution, c.SegmentID)
+		after, _ := now.Table(id).Find(c.Distribution, c.SegmentID)
+		return after.Live != before.Live || after.Partition != before.Partition
+	})
+	if changed || now.Definition(id) != table || m.isClaimed(id) {
+		s.Discard(changes)
+		m.postpone(id)
+		return nil
+	}
+	return s.enqueue(&commit{changes: changes})
 }

@@ -13,10 +13,11 @@ import (
 //
 //	record  lastID:uvarint lastNumber:uvarint { change }
 //	change  1 key:bytes json:bytes                          empty to remove
-//	        2 table distribution description
+//	        2 table distribution partition description
 //	        3 table distribution segment words integers     the words of the mask
 //	        4 table distribution segment
 //	        5 table 0
+//	        6-8 table 0 partition target partition
 
 // counters is the last object ID, and the last number of a segment or file, that were given out.
 type counters struct{ id, number uint64 }
@@ -40,7 +41,9 @@ func appendRecord(dst []byte, last counters, changes []Change) ([]byte, error) {
 			}
 			dst = encoding.AppendBytes(encoding.AppendBytes(dst, []byte(c.Key)), text)
 		case AddSegment:
-			dst = c.Segment.AppendDescription(dst)
+			dst = c.Segment.AppendDescription(encoding.AppendUints(dst, uint64(c.Partition)))
+		case ClearPartition, MovePartition, RenumberPartitions:
+			dst = encoding.AppendUints(dst, uint64(c.Partition), uint64(c.Target), uint64(c.TargetPartition))
 		case DeleteRows:
 			dst = encoding.AppendUints(dst, c.SegmentID, uint64(len(c.Rows)))
 			dst = encoding.AppendIntegers(nil, dst, kernel.Reinterpret[int64](c.Rows))
@@ -67,7 +70,9 @@ func readRecord(payload []byte) (last counters, changes []Change, err error) {
 				}
 			}
 		case AddSegment:
-			c.Segment = segment.ReadDescription(r)
+			c.Partition, c.Segment = int(r.Uint()), segment.ReadDescription(r)
+		case ClearPartition, MovePartition, RenumberPartitions:
+			c.Partition, c.Target, c.TargetPartition = int(r.Uint()), schema.ID(r.Uint()), int(r.Uint())
 		case DeleteRows:
 			c.SegmentID, c.Rows = r.Uint(), make(kernel.Mask, r.Count(kernel.MaskWords(segment.MaxRows)))
 			r.Integers(nil, kernel.Reinterpret[int64](c.Rows))

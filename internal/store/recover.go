@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/schema"
 	"mppd/internal/store/segment"
 	"mppd/internal/store/vfs"
 	"mppd/internal/store/wal"
@@ -61,7 +63,8 @@ func corrupt(file string, cause error) error {
 
 // Open recovers the store in a folder, or makes one there.
 func Open(folder vfs.FS, options Options) (*Store, error) {
-	s := &Store{fs: folder, options: options, wake: make(chan struct{}, 1), stop: make(chan struct{})}
+	s := &Store{fs: folder, options: options, wake: make(chan struct{}, 1)}
+	s.mover.untidy = map[schema.ID]chore{}
 	s.cache.limit = options.CacheBytes
 	s.latest.Store(emptySnapshot())
 	names, err := folder.List()
@@ -76,6 +79,7 @@ func Open(folder vfs.FS, options Options) (*Store, error) {
 	}
 	changes := s.Latest().asChanges()
 	s.files.update(0, addedSegments(changes), nil)
+	s.measureFiles()
 	// Starting from a fresh checkpoint leaves a torn record behind for good.
 	if err := s.checkpoint(); err != nil {
 		return nil, err
@@ -83,7 +87,9 @@ func Open(folder vfs.FS, options Options) (*Store, error) {
 	if err := s.removeOrphans(names); err != nil {
 		return nil, errors.Join(err, s.log.Close())
 	}
-	s.background.Go(s.maintain)
+	ctx, stop := context.WithCancel(context.Background())
+	s.stop = stop
+	s.background.Go(func() { s.maintain(ctx) })
 	return s, nil
 }
 
@@ -155,7 +161,7 @@ func (s *Store) replayFile(name string, whole bool) error {
 
 func (s *Store) removeOrphans(names []string) (err error) {
 	for _, n := range numbered(names, dataSuffix) {
-		if s.files.segments[n] == 0 {
+		if s.files.usage[n].live == 0 {
 			err = errors.Join(err, s.fs.Remove(fileName(n, dataSuffix)))
 		}
 	}

@@ -28,6 +28,9 @@ func emptySnapshot() *Snapshot {
 	return &Snapshot{catalog: radix.New[*schema.Entry](), tables: radix.New[*Table](), byID: radix.New[*schema.Table]()}
 }
 
+// Sequence counts the commits in the snapshot since the store was opened.
+func (s *Snapshot) Sequence() uint64 { return s.sequence }
+
 // Entry returns the definition under a key, or nil.
 func (s *Snapshot) Entry(key string) *schema.Entry {
 	entry, _ := s.catalog.Get([]byte(key))
@@ -81,8 +84,10 @@ type Table struct {
 // Part is a segment, and which of its rows are gone.
 type Part struct {
 	*segment.Segment
-	Deleted kernel.Mask // nil if none are
-	Live    int
+	Deleted   kernel.Mask // nil if none are
+	Live      int
+	Partition int
+	Sequence  uint64 // of the commit that added it
 }
 
 // LiveRows returns the rows that are not deleted.

@@ -17,9 +17,12 @@
 package store
 
 import (
+	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -64,7 +67,8 @@ type Store struct {
 	// checkpointAt is the size of log at which a checkpoint is worth its cost.
 	checkpointAt atomic.Int64
 
-	wake, stop chan struct{}
+	wake       chan struct{}
+	stop       context.CancelFunc
 	background sync.WaitGroup
 }
 
@@ -79,13 +83,25 @@ func (s *Store) Latest() *Snapshot { return s.latest.Load() }
 
 type commit struct {
 	changes []Change
+	check   func(after *Snapshot) error
 	done    bool
 	err     error
 }
 
 // Commit makes changes durable and visible, or else neither. Commits that wait together share one sync.
-func (s *Store) Commit(changes []Change) error {
-	c := &commit{changes: changes}
+func (s *Store) Commit(changes []Change) error { return s.CommitIf(changes, nil) }
+
+// CommitIf is Commit with a check, if not nil, of the snapshot that the changes would lead to.
+// No other commit comes between. If the check fails, the changes are discarded.
+func (s *Store) CommitIf(changes []Change, check func(after *Snapshot) error) error {
+	err := s.enqueue(&commit{changes: changes, check: check})
+	if err == nil && s.mover.notice(s.Latest(), changes) {
+		s.wakeUp()
+	}
+	return err
+}
+
+func (s *Store) enqueue(c *commit) error {
 	s.queueMu.Lock()
 	s.queue = append(s.queue, c)
 	s.queueMu.Unlock()
@@ -98,18 +114,37 @@ func (s *Store) Commit(changes []Change) error {
 		s.queue = nil
 		s.queueMu.Unlock()
 
-		var all []Change
-		for _, member := range group {
-			all = append(all, member.changes...)
-			member.done, member.err = true, errors.New("the commit was abandoned") // in case of a panic
-		}
-		err := s.publish(all)
-		for _, member := range group {
-			member.err = err
-		}
+		s.commitGroup(group)
 	}
 	return c.err
 }
+
+func (s *Store) commitGroup(group []*commit) {
+	for _, member := range group {
+		member.done, member.err = true, errAbandoned // in case of a panic
+	}
+	var accepted []*commit
+	var all []Change
+	for _, member := range group {
+		if member.check != nil {
+			if err := member.check(s.Latest().With(slices.Concat(all, member.changes))); err != nil {
+				s.Discard(member.changes)
+				member.err = err
+				continue
+			}
+		}
+		accepted, all = append(accepted, member), append(all, member.changes...)
+	}
+	if accepted == nil {
+		return
+	}
+	err := s.publish(all)
+	for _, member := range accepted {
+		member.err = err
+	}
+}
+
+var errAbandoned = errors.New("the commit was abandoned")
 
 func (s *Store) publish(changes []Change) error {
 	next, dropped := s.Latest().apply(changes)
@@ -124,7 +159,7 @@ func (s *Store) publish(changes []Change) error {
 	s.latest.Store(next)
 	s.cache.forget(dropped)
 	garbage := s.files.update(next.sequence, addedSegments(changes), dropped)
-	if s.mover.notice(next, changes) || garbage || s.log.Size() > s.checkpointAt.Load() {
+	if garbage || s.log.Size() > s.checkpointAt.Load() {
 		s.wakeUp()
 	}
 	return nil
@@ -147,14 +182,17 @@ func (s *Store) wakeUp() {
 }
 
 // maintain does the work that no statement should wait for. A failure loses nothing, so it is only logged.
-func (s *Store) maintain() {
+func (s *Store) maintain(ctx context.Context) {
+	ticker := time.NewTicker(quiet / 2)
+	defer ticker.Stop()
 	for {
 		select {
-		case <-s.stop:
+		case <-ctx.Done():
 			return
 		case <-s.wake:
+		case <-ticker.C:
 		}
-		if err := errors.Join(s.merge(), s.removeGarbage(), s.checkpointIfDue()); err != nil {
+		if err := errors.Join(s.merge(ctx), s.removeGarbage(), s.checkpointIfDue()); err != nil {
 			s.options.Log.Warn("storage upkeep failed", zap.Error(err))
 		}
 	}
@@ -162,7 +200,7 @@ func (s *Store) maintain() {
 
 // Close stops background work. No statement may be running.
 func (s *Store) Close() error {
-	close(s.stop)
+	s.stop()
 	s.background.Wait()
 	// With an empty commit after it, damage to the last real one cannot pass for a torn write.
 	return errors.Join(s.Commit(nil), s.removeGarbage(), s.log.Close())

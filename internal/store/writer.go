@@ -24,6 +24,9 @@ type Writer struct {
 	buffers []buffer
 	// bufferBytes cuts a segment short, so that all the buffers together fit in memory.
 	bufferBytes int
+	// bufferRows is a segment's worth, unless the rows are to be sorted or partitioned, which is best done on many.
+	bufferRows int
+	origin     segment.Origin
 
 	mu      sync.Mutex
 	file    vfs.File
@@ -33,7 +36,7 @@ type Writer struct {
 	deleted map[uint64]kernel.Mask // by segment
 }
 
-// A buffer is the rows for the next segment of one distribution.
+// A buffer is the rows for the next segments of one distribution.
 type buffer struct {
 	mu sync.Mutex
 	pending
@@ -50,6 +53,9 @@ func (s *Store) NewWriter(table *schema.Table) *Writer {
 	const shareOfMemory, mostBytes = 8, 64 << 20
 	w := &Writer{store: s, table: table, buffers: make([]buffer, s.distributions)}
 	w.bufferBytes = int(min(s.options.Memory.Limit()/shareOfMemory/int64(s.distributions), mostBytes))
+	if w.bufferRows = segment.MaxRows; isArranged(table) {
+		w.bufferRows = mostBytes / 32 // what sorting them takes
+	}
 	return w
 }
 
@@ -74,12 +80,14 @@ func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (t
 		}
 		b.rows = vector.NewTable(b.arena, w.table.Types(), b.room)
 	}
-	if taken = min(rows.Len, segment.MaxRows-b.rows.Len); taken < rows.Len {
+	if taken = min(rows.Len, w.bufferRows-b.rows.Len); taken < rows.Len {
 		rows = rows.Slice(scratch, 0, taken)
 	}
-	if b.rows.Append(scratch, rows); b.rows.Len == segment.MaxRows || b.rows.Size() >= w.bufferBytes {
+	if b.rows.Append(scratch, rows); b.rows.Len == w.bufferRows || b.rows.Size() >= w.bufferBytes {
 		full, b.pending, b.room = b.pending, pending{}, vector.Capacity{}
-		b.room.Add(full.rows.Batch(scratch))
+		if !isArranged(w.table) {
+			b.room.Add(full.rows.Batch(scratch))
+		}
 	}
 	return taken, full
 }
@@ -106,11 +114,18 @@ func (w *Writer) write(scratch *vector.Arena, distribution int, p pending) error
 	}
 	defer p.arena.Release()
 	defer scratch.Rewind(scratch.Mark())
-	seg, data := segment.Encode(scratch, w.table.Columns, p.rows.Batch(scratch))
+	return arrange(scratch, w.table, p.rows.Batch(scratch), func(partition int, rows *vector.Batch) error {
+		return w.writeSegment(scratch, Change{Kind: AddSegment, Table: w.table.ID, Distribution: distribution, Partition: partition}, rows)
+	})
+}
+
+func (w *Writer) writeSegment(scratch *vector.Arena, addition Change, rows *vector.Batch) error {
+	seg, data := segment.Encode(scratch, w.table, rows, w.origin)
+	addition.Segment = seg
 	if seg.ID = w.store.lastNumber.Add(1); len(data) <= inlineBytes {
 		seg.Inline, data = slices.Clone(data), nil
 	}
-	if err := w.place(distribution, seg, len(data)); err != nil || data == nil {
+	if err := w.place(addition, len(data)); err != nil || data == nil {
 		return err
 	}
 	_, err := w.file.WriteAt(data, seg.Offset)
@@ -118,7 +133,7 @@ func (w *Writer) write(scratch *vector.Arena, distribution int, p pending) error
 }
 
 // place records a segment, and gives it so many bytes of the file.
-func (w *Writer) place(distribution int, seg *segment.Segment, size int) (err error) {
+func (w *Writer) place(addition Change, size int) (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if size > 0 && w.file == nil {
@@ -127,10 +142,10 @@ func (w *Writer) place(distribution int, seg *segment.Segment, size int) (err er
 			return err
 		}
 	}
-	if size > 0 {
+	if seg := addition.Segment; size > 0 {
 		seg.File, seg.Offset, w.size = w.fileID, w.size, w.size+int64(size)
 	}
-	w.changes = append(w.changes, Change{Kind: AddSegment, Table: w.table.ID, Distribution: distribution, Segment: seg})
+	w.changes = append(w.changes, addition)
 	return nil
 }
 

@@ -27,16 +27,28 @@ type scan struct {
 	need      []*expr.Column
 	predicate *eval.Conjunction
 	bounds    []eval.Bounds
+	seeks     []seek
+	found     []segment.Span
 	out       Consumer
 }
 
 func (l *Lane) scan(n *plan.Scan, need []*expr.Column, out Consumer) producer {
 	s := &scan{Lane: l, node: n, filtered: expr.Uses(n.Filters...), need: need, out: out}
 	s.predicate = l.CompilePredicate(n.Filters, s.filtered)
+	s.seeks = l.seeks(n)
 	table := l.query.Storage.Table(n.Table.ID)
+	distributions, partitions := n.Distributions(l.Lasting, l.Value, l.tasks), n.Partitions(l.Lasting, l.Value)
 	return func() error {
+		if distributions != nil && !distributions.Has(l.Distribution()) {
+			return nil
+		}
 		parts := table.Parts(l.Distribution())
-		return l.morsels(n, len(parts), func(i int) error { return s.read(parts[i]) })
+		return l.morsels(n, len(parts), func(i int) error {
+			if partitions != nil && !partitions.Has(parts[i].Partition) {
+				return nil
+			}
+			return s.read(parts[i])
+		})
 	}
 }
 
@@ -45,7 +57,15 @@ func (s *scan) read(part store.Part) error {
 	if slices.ContainsFunc(s.bounds, func(b eval.Bounds) bool { return s.excludes(b, part) }) {
 		return nil
 	}
-	mask := part.LiveRows(s.Scratch)
+	mask, err := s.candidates(part)
+	if mask == nil {
+		return err
+	}
+	if len(s.seeks) > 0 && part.IsRows() {
+		if pages, few := s.fewPages(part, mask); few {
+			return s.readPages(part, pages, mask)
+		}
+	}
 	if len(s.node.Filters) > 0 {
 		if err := s.filter(part, mask); err != nil || mask.Count() == 0 {
 			return err

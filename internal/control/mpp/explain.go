@@ -7,14 +7,15 @@ import (
 
 	"mppd/internal/compute/operator"
 	"mppd/internal/compute/step"
+	"mppd/internal/data/kernel"
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 )
 
 // Explain describes a plan, a line at a time. With a profile it adds what a run measured.
-func Explain(p *step.Plan, distributions int, profile *operator.Profile) []string {
-	e := explainer{profile: profile}
+func Explain(p *step.Plan, distributions int, evaluate plan.Evaluator, profile *operator.Profile) []string {
+	e := explainer{evaluate: evaluate, profile: profile}
 	for i, s := range p.Steps {
 		if e.copies = 1; s.Location == step.Distributions {
 			e.copies = distributions
@@ -30,9 +31,10 @@ func Explain(p *step.Plan, distributions int, profile *operator.Profile) []strin
 }
 
 type explainer struct {
-	profile *operator.Profile
-	copies  int // of the step being described
-	lines   []string
+	evaluate plan.Evaluator
+	profile  *operator.Profile
+	copies   int // of the step being described
+	lines    []string
 }
 
 func describeMove(s *step.Step) string {
@@ -54,6 +56,27 @@ func describeFilters(filters []plan.KeyFilter) (text string) {
 
 func milliseconds(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1e3) }
 
+// access says how much of a table a scan visits, and which indexes it tries.
+func (e *explainer) access(n *plan.Scan) (facts []string) {
+	share := func(what string, visited kernel.Mask, all int) {
+		count := all
+		if visited != nil {
+			count = visited.Count()
+		}
+		facts = append(facts, fmt.Sprintf("%s: %d of %d", what, count, all))
+	}
+	if e.copies > 1 {
+		share("distributions", n.Distributions(nil, e.evaluate, e.copies), e.copies)
+	}
+	if n.Table.Partitioning != nil {
+		share("partitions", n.Partitions(nil, e.evaluate), n.Table.Partitions())
+	}
+	for _, seek := range n.Access.Seeks {
+		facts = append(facts, "index: "+seek.Index.Name)
+	}
+	return facts
+}
+
 func (e *explainer) node(node plan.Node, depth int) {
 	line, facts := node.String(), []string{fmt.Sprintf("about %.0f rows", node.Estimated().Rows)}
 	switch n := node.(type) {
@@ -64,9 +87,7 @@ func (e *explainer) node(node plan.Node, depth int) {
 			line += describeFilters([]plan.KeyFilter{{Number: n.Bound, Column: n.Keys[0].Column}})
 		}
 	case *plan.Scan:
-		if e.copies > 1 {
-			facts = append(facts, fmt.Sprintf("distributions: %d of %[1]d", e.copies))
-		}
+		facts = append(facts, e.access(n)...)
 	}
 	if e.profile != nil {
 		m := e.profile.Of(node)

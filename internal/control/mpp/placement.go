@@ -93,6 +93,7 @@ func (p placement) shuffleKind() dms.Kind {
 func (p *planner) place(node plan.Node) placed {
 	switch n := node.(type) {
 	case *plan.Scan:
+		n.ChooseAccess()
 		if n.Table.Distribution.Method == schema.Replicate {
 			return placed{n, placement{at: step.Nodes}}
 		}

@@ -40,7 +40,9 @@ func (r *request) explain(s *ast.Explain) (string, error) {
 			return "", err
 		}
 	}
-	lines := mpp.Explain(c.steps, r.Store.Distributions(), q.Profile)
+	o := r.newOracle()
+	defer o.release()
+	lines := mpp.Explain(c.steps, r.Store.Distributions(), o.Evaluate, q.Profile)
 	if s.Analyze {
 		lines = append(lines, fmt.Sprintf("Planning: %.2f ms, execution: %.2f ms", planned.Sub(start).Seconds()*1e3, time.Since(planned).Seconds()*1e3))
 	}

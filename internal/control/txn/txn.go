@@ -25,6 +25,7 @@ type Txn struct {
 	claims     map[schema.ID]func()
 	base, view *store.Snapshot
 	changes    []store.Change
+	keyed      map[schema.ID]keyed
 }
 
 // Begin starts a transaction.
@@ -75,6 +76,14 @@ func (t *Txn) Lock(ctx context.Context, key string, mode Mode) error {
 	return nil
 }
 
+// SeesAll fails if a kept snapshot hides changes to a table, which must be locked. Rows cannot be rearranged unseen.
+func (t *Txn) SeesAll(table schema.ID) error {
+	if t.KeepsSnapshot && t.store.Latest().Table(table) != t.base.Table(table) {
+		return conflict("the table's rows")
+	}
+	return nil
+}
+
 func conflict(what string) error {
 	return sqlerr.New(sqlerr.SerializationFailure, "another transaction has changed %s since this one's snapshot", what).
 		Hint("Roll back, and run the transaction again.")
@@ -86,7 +95,12 @@ func (t *Txn) Apply(changes ...store.Change) error {
 		t.store.Discard(changes)
 		return conflict("these rows")
 	}
-	t.changes, t.view = append(t.changes, changes...), t.view.With(changes)
+	after := t.view.With(changes)
+	if err := t.checkKeys(after, changes); err != nil {
+		t.store.Discard(changes)
+		return err
+	}
+	t.changes, t.view = append(t.changes, changes...), after
 	return nil
 }
 
@@ -111,6 +125,9 @@ func (t *Txn) Commit() error {
 	defer t.end()
 	if len(t.changes) == 0 {
 		return nil
+	}
+	if t.keyed != nil {
+		return t.store.CommitIf(t.changes, t.checkRivals)
 	}
 	return t.store.Commit(t.changes)
 }

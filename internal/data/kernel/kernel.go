@@ -66,6 +66,19 @@ func narrow[T lane](values []int64, base int64) []byte {
 // Len counts the integers.
 func (p Packed) Len() int { return len(p.Data) / p.Width }
 
+// At returns one integer.
+func (p Packed) At(i int) int64 {
+	switch p.Width {
+	case 1:
+		return p.Base + int64(p.Data[i])
+	case 2:
+		return p.Base + int64(Reinterpret[uint16](p.Data)[i])
+	case 4:
+		return p.Base + int64(Reinterpret[uint32](p.Data)[i])
+	}
+	return Reinterpret[int64](p.Data)[i]
+}
+
 // Slice returns the integers from one position up to another.
 func (p Packed) Slice(from, to int) Packed {
 	p.Data = p.Data[from*p.Width : to*p.Width]

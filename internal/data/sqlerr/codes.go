@@ -27,6 +27,8 @@ const (
 	InvalidBinary          Code = "22P03"
 	BadCopyFormat          Code = "22P04"
 	NotNullViolation       Code = "23502"
+	UniqueViolation        Code = "23505"
+	CheckViolation         Code = "23514"
 	ActiveTransaction      Code = "25001"
 	ReadOnlyTransaction    Code = "25006"
 	NoActiveTransaction    Code = "25P01"

@@ -15,6 +15,7 @@ type Scan struct {
 	Columns []*expr.Column // one for each column of the table
 	RowID   *expr.Column   // if set, identifies the row to a Write
 	Filters []*expr.Expr
+	Access  Access
 }
 
 // Exprs implements Node.

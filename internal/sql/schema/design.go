@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"mppd/internal/data/collate"
-	"mppd/internal/data/types"
-	"mppd/internal/data/wide"
 )
 
 // Design is how a table's rows are stored within each distribution, and the keys that are declared on them.
@@ -61,6 +59,19 @@ func (x Index) Columns() []ColumnID {
 
 // AllIndexes lists the storage, and then the nonclustered indexes.
 func (d *Design) AllIndexes() []Index { return append([]Index{d.Storage}, d.Indexes...) }
+
+// UniqueIndexes lists the indexes that are now keeping their keys unique.
+func (d *Design) UniqueIndexes() (unique []Index) {
+	if d.Storage.Unique && !d.Storage.Disabled {
+		unique = append(unique, d.Storage)
+	}
+	for _, x := range d.Indexes {
+		if x.Unique && !x.Disabled {
+			unique = append(unique, x)
+		}
+	}
+	return unique
+}
 
 // IndexNamed returns the index with a name, or nil.
 func (d *Design) IndexNamed(name string) *Index {
@@ -144,34 +155,6 @@ func (t *Table) KeyUse(column ColumnID) string {
 		}
 	}
 	return ""
-}
-
-// Partitioning cuts each distribution into ranges of one column. NULL is in the first.
-type Partitioning struct {
-	Column ColumnID
-	// Right puts a boundary value in the partition above it, not the one below.
-	Right      bool       `json:",omitempty"`
-	Boundaries []Boundary `json:",omitempty"` // rising
-}
-
-// Boundary is a types.Value that is not NULL, in a form that JSON keeps whole.
-type Boundary struct {
-	Number wide.Int
-	Bytes  []byte `json:",omitempty"`
-}
-
-// BoundaryAt returns the boundary at a value.
-func BoundaryAt(v types.Value) Boundary { return Boundary{v.Number, []byte(v.Bytes)} }
-
-// Value is the inverse of BoundaryAt.
-func (b Boundary) Value() types.Value { return types.Value{Number: b.Number, Bytes: string(b.Bytes)} }
-
-// Partitions counts the partitions. A table that is not partitioned has one.
-func (d *Design) Partitions() int {
-	if d.Partitioning == nil {
-		return 1
-	}
-	return len(d.Partitioning.Boundaries) + 1
 }
 
 // Column returns the column with an ID, which the table must have.

@@ -13,6 +13,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/data/wide"
+	"mppd/internal/sql/schema"
 	"mppd/internal/store/encoding"
 )
 
@@ -25,20 +26,34 @@ const (
 	codedForm
 )
 
-func (c *Chunk) encode(a *vector.Arena, dst []byte, v *vector.Vector, t types.Type) []byte {
+// describe notes what pruning and planning need to know of a column, from a vector that has each of its values.
+func (c *Chunk) describe(a *vector.Arena, column schema.Column, v *vector.Vector) {
+	c.Column, c.Class, c.Sketch = column.ID, v.Class, newSketch(keys.HashColumn(a, v, column.Type))
 	if c.Range = (Range{math.MinInt64, math.MaxInt64}); v.Class == types.ClassInt {
 		c.Range.Min, c.Range.Max = v.Extremes()
 	}
+}
+
+// encode appends the chunk's bytes. It also returns the dictionary that it made, or else v.
+func (c *Chunk) encode(a *vector.Arena, dst []byte, v *vector.Vector) ([]byte, *vector.Vector) {
+	start := len(dst)
 	if v.Class == types.ClassBytes {
 		if entries, codes := encoding.Dictionary(a, v); entries != nil {
-			c.Sketch = newSketch(keys.HashColumn(a, entries, t))
 			dst = appendFlat(a, binary.AppendUvarint(append(dst, codedForm, 0), uint64(entries.Len)), entries)
-			return encoding.AppendIntegers(a, dst, codes)
+			return c.seal(encoding.AppendIntegers(a, dst, codes), start), entries
 		}
 	}
-	c.Sketch = newSketch(keys.HashColumn(a, v, t))
-	return appendFlat(a, dst, v)
+	return c.seal(appendFlat(a, dst, v), start), v
 }
+
+// seal makes the chunk's bytes those of data from start on, and returns data.
+func (c *Chunk) seal(data []byte, start int) []byte {
+	c.Start, c.Size, c.Checksum = start, len(data)-start, xxh3.Hash(data[start:])
+	return data
+}
+
+// End returns the place after the chunk's bytes.
+func (c *Chunk) End() int { return c.Start + c.Size }
 
 func appendFlat(a *vector.Arena, dst []byte, v *vector.Vector) []byte {
 	nulls := vector.TrimNulls(v.Nulls)

@@ -1,9 +1,10 @@
 // Package segment is the unit of storage: some rows of one table in one
 // distribution, which never change.
 //
-// A segment's bytes are its column chunks, end to end. Its description, with
-// the place, checksum, range and distinct-count sketch of each chunk, is kept
-// in the log, so that pruning and planning read no data.
+// A segment's bytes are its column chunks or its pages of rows, and then its
+// indexes. Its description, with the place and checksum of each of those and
+// the range and distinct-count sketch of each column, is kept in the log, so
+// that pruning and planning read no data.
 //
 //	chunk   form:byte nulls values
 //	nulls   0 | 1 integers                        a 1 for each NULL
@@ -14,19 +15,22 @@
 //
 // A NULL row of a number holds the value of the row before it, which spoils
 // neither runs nor ranges.
+//
+// Heaps, clustered indexes and the open rowgroups of a columnstore are stored
+// by row, so that a few rows are read or written in one piece.
+//
+//	page    { row }
+//	row     { nulls:byte { value } }              for each eight columns; a NULL has no value
+//	value   varint | float:8 | high:varint low:uvarint | bytes
 package segment
 
 import (
-	"encoding/binary"
-	"slices"
 	"sync/atomic"
 
-	"github.com/zeebo/xxh3"
-
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
-	"mppd/internal/store/encoding"
 )
 
 const (
@@ -41,20 +45,36 @@ const (
 
 // Segment describes a segment.
 type Segment struct {
-	ID     uint64
-	Rows   int
-	File   uint64 // zero if the bytes are Inline
-	Offset int64
-	Inline []byte
-	Chunks []Chunk
+	ID      uint64
+	Rows    int
+	File    uint64 // zero if the bytes are Inline
+	Offset  int64
+	Inline  []byte
+	Size    int // of the bytes
+	Origin  Origin
+	Chunks  []Chunk // one for each column; in a row segment they have no bytes
+	Pages   []Chunk // of a row segment
+	Indexes []Index
 }
+
+// Origin says what wrote a segment. The values are part of the format.
+type Origin uint8
+
+// The origins.
+const (
+	Loaded Origin = iota // by a statement that adds rows
+	Merged               // by the mover
+	Reorganized
+	Rebuilt
+)
 
 // Range bounds the values of an integer column, NULLs aside. If all are NULL, Min is above Max.
 type Range struct{ Min, Max int64 }
 
-// Chunk describes one column of a segment.
+// Chunk describes one column of a segment or of an index, or one page.
 type Chunk struct {
 	Column      schema.ColumnID
+	Class       types.Class
 	Start, Size int
 	Checksum    uint64
 	Range       Range
@@ -68,70 +88,89 @@ type Chunk struct {
 // Column is a chunk that is ready to scan.
 type Column struct {
 	Vector *vector.Vector
-	Blocks []Range // of an integer column
+	Blocks []Range   // of an integer column
+	Page   []*Column // instead, the columns of a page
+}
+
+// Size returns the bytes that the column holds.
+func (c *Column) Size() (size int) {
+	const overhead = 512
+	for _, column := range c.Page {
+		size += column.Size()
+	}
+	if c.Vector != nil {
+		size += c.Vector.Size()
+	}
+	return size + overhead
+}
+
+// Position returns the place of a column among the chunks, or -1 if the segment is older than the column.
+func (s *Segment) Position(id schema.ColumnID) int {
+	if i := int(id) - 1; i < len(s.Chunks) && s.Chunks[i].Column == id {
+		return i
+	}
+	for i := range s.Chunks {
+		if s.Chunks[i].Column == id {
+			return i
+		}
+	}
+	return -1
 }
 
 // Chunk returns the description of a column, or nil if the segment is older than the column.
 func (s *Segment) Chunk(id schema.ColumnID) *Chunk {
-	if i := int(id) - 1; i < len(s.Chunks) && s.Chunks[i].Column == id {
+	if i := s.Position(id); i >= 0 {
 		return &s.Chunks[i]
-	}
-	for i := range s.Chunks {
-		if s.Chunks[i].Column == id {
-			return &s.Chunks[i]
-		}
 	}
 	return nil
 }
 
-// Size returns the length of the segment's bytes.
-func (s *Segment) Size() int {
-	last := &s.Chunks[len(s.Chunks)-1]
-	return last.Start + last.Size
+// AllChunks yields the columns, the pages and the columns of the indexes, in the order of their bytes.
+func (s *Segment) AllChunks(yield func(*Chunk) bool) {
+	lists := [][]Chunk{s.Chunks, s.Pages}
+	for _, x := range s.Indexes {
+		lists = append(lists, x.Chunks)
+	}
+	for _, chunks := range lists {
+		for i := range chunks {
+			if !yield(&chunks[i]) {
+				return
+			}
+		}
+	}
 }
 
-// Encode compresses rows, which are flat. The bytes are in a, and the caller gives them an ID and a place.
-func Encode(a *vector.Arena, columns []schema.Column, rows *vector.Batch) (*Segment, []byte) {
+// openRows is the size below which a load into a columnstore is not worth compressing.
+const openRows = 512
+
+// Encode stores rows of a table, which are flat and in the order of its storage.
+// The bytes are in a, and the caller gives them an ID and a place.
+func Encode(a *vector.Arena, table *schema.Table, rows *vector.Batch, origin Origin) (*Segment, []byte) {
 	size := 0
 	for _, c := range rows.Columns {
 		size += c.Vector.Size()
 	}
-	s, data := &Segment{Rows: rows.Len, Chunks: make([]Chunk, len(columns))}, vector.Make[byte](a, size/2)[:0]
+	byRow := table.Storage.Kind != schema.Columnstore || rows.Len < openRows && origin <= Merged
+	if !byRow {
+		size /= 2
+	}
+	s, data := &Segment{Rows: rows.Len, Origin: origin, Chunks: make([]Chunk, len(table.Columns))}, vector.Make[byte](a, size)[:0]
 	mark := a.Mark()
-	for i, column := range columns {
-		c := &s.Chunks[i]
-		c.Column, c.Start = column.ID, len(data)
-		data = c.encode(a, data, rows.Columns[i].Vector, column.Type)
-		c.Size, c.Checksum = len(data)-c.Start, xxh3.Hash(data[c.Start:])
+	for i, column := range table.Columns {
+		c, v := &s.Chunks[i], rows.Columns[i].Vector
+		distinct := v
+		if !byRow {
+			data, distinct = c.encode(a, data, v)
+		}
+		c.describe(a, column, distinct)
 		a.Rewind(mark)
 	}
+	if byRow {
+		data = s.appendPages(data, rows)
+	}
+	data = s.appendIndexes(a, data, table, rows)
+	s.Size = len(data)
 	return s, data
-}
-
-// AppendDescription writes s for the log.
-func (s *Segment) AppendDescription(dst []byte) []byte {
-	dst = encoding.AppendUints(dst, s.ID, uint64(s.Rows), s.File, uint64(s.Offset), uint64(len(s.Chunks)))
-	for i := range s.Chunks {
-		c := &s.Chunks[i]
-		dst = encoding.AppendUints(dst, uint64(c.Column), uint64(c.Size), c.Checksum)
-		dst = encoding.AppendBytes(binary.AppendVarint(binary.AppendVarint(dst, c.Range.Min), c.Range.Max), c.Sketch)
-	}
-	return encoding.AppendBytes(dst, s.Inline)
-}
-
-// ReadDescription is the inverse of AppendDescription.
-func ReadDescription(r *encoding.Reader) *Segment {
-	s := &Segment{ID: r.Uint(), Rows: r.Count(MaxRows), File: r.Uint(), Offset: int64(r.Uint())}
-	s.Chunks = make([]Chunk, r.Count(len(r.Data)))
-	start := 0
-	for i := range s.Chunks {
-		c := &s.Chunks[i]
-		c.Column, c.Start, c.Size, c.Checksum = schema.ColumnID(r.Uint()), start, int(r.Uint()), r.Uint()
-		c.Range, c.Sketch = Range{r.Int(), r.Int()}, slices.Clone(r.Bytes())
-		start += c.Size
-	}
-	s.Inline = slices.Clone(r.Bytes())
-	return s
 }
 
 // RowID identifies a row for as long as its segment lasts.

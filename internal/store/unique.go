@@ -1,0 +1,188 @@
+package store
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"mppd/internal/data/convert"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store/segment"
+)
+
+// CheckUnique checks a table's unique indexes: no key of the segments that are
+// fresh may be repeated, among them or in those that are rivals. NULL is a value like any other.
+//
+// The fresh keys are sorted, and then stepped through beside each rival's
+// index. So a small insert costs a search of each segment, and a large one a sort.
+func (s *Store) CheckUnique(table *schema.Table, data *Table, fresh, rival func(Part) bool) (err error) {
+	defer sqlerr.Recover(&err)
+	a := vector.NewArena(s.options.Memory)
+	defer a.Release()
+	for _, index := range table.UniqueIndexes() {
+		c := uniqueCheck{Store: s, arena: a, table: table, index: index}
+		key := index.Columns()
+		for _, id := range key {
+			c.types = append(c.types, table.Column(id).Type)
+		}
+		hash, groups := table.Distribution.Keys, data.distributions
+		if hash == nil || slices.ContainsFunc(hash, func(id schema.ColumnID) bool { return !slices.Contains(key, id) }) {
+			groups = [][]Part{slices.Concat(groups...)} // equal keys may lie in any distribution
+		}
+		for _, parts := range groups {
+			if news := Where(fresh)(parts); news != nil {
+				if err := c.check(news, Where(func(p Part) bool { return !fresh(p) && rival(p) })(parts)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+type uniqueCheck struct {
+	*Store
+	arena *vector.Arena
+	table *schema.Table
+	index schema.Index
+	types []types.Type
+}
+
+// check takes as many fresh segments at a time as memory allows.
+func (c *uniqueCheck) check(fresh, rivals []Part) error {
+	const bytesPerKey, shareOfMemory = 64, 8
+	for mark := c.arena.Mark(); len(fresh) > 0; c.arena.Rewind(mark) {
+		all := vector.NewTable(c.arena, c.types, vector.Capacity{})
+		taken := 0
+		for room := c.options.Memory.Limit() / shareOfMemory; taken < len(fresh); {
+			if err := c.appendLive(all, fresh[taken]); err != nil {
+				return err
+			}
+			if taken++; int64(all.Size()+bytesPerKey*all.Len) > room {
+				break
+			}
+		}
+		sorted := all.Batch(c.arena)
+		if fresh = fresh[taken:]; taken > 1 {
+			sorted = c.sort(sorted)
+		}
+		for i := 1; i < sorted.Len; i++ {
+			if c.compare(sorted, i-1, sorted, i) == 0 {
+				return c.violation(sorted, i)
+			}
+		}
+		for _, rival := range slices.Concat(fresh, rivals) {
+			if err := c.meet(sorted, rival); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// entries returns a segment's keys in order, and the number of the row of each.
+func (c *uniqueCheck) entries(p Part) (entries *vector.Batch, rows *vector.Vector, err error) {
+	x := p.Index(c.index.Keys, false)
+	entries = c.arena.Batch(p.Rows, len(c.types))
+	for i := range entries.Columns {
+		column, err := c.IndexColumn(c.arena, p.Segment, x, i)
+		if err != nil {
+			return nil, nil, err
+		}
+		entries.Columns[i] = vector.Column{Vector: column}
+	}
+	rows, err = c.IndexColumn(c.arena, p.Segment, x, len(c.types))
+	return entries, rows, err
+}
+
+func (c *uniqueCheck) appendLive(to *vector.Table, p Part) error {
+	entries, rows, err := c.entries(p)
+	if err != nil {
+		return err
+	}
+	if p.Deleted != nil {
+		live := c.arena.NoRows(p.Rows)
+		for i, row := range rows.Flat(c.arena).Ints {
+			live.SetIf(i, !p.Deleted.Has(int(row)))
+		}
+		entries = entries.Filter(c.arena, live)
+	}
+	scratch := vector.NewArena(c.options.Memory)
+	defer scratch.Release()
+	to.Append(scratch, entries)
+	return nil
+}
+
+func (c *uniqueCheck) sort(entries *vector.Batch) *vector.Batch {
+	by := make([]keys.SortKey, len(c.types))
+	for i, key := range c.index.Keys {
+		by[i] = keys.SortKey{Values: entries.Columns[i].Vector, Type: c.types[i], Order: segment.OrderOf(key)}
+	}
+	sorted := entries.Select(c.arena, c.arena.Pick(keys.Sort(c.arena, by, entries.Len, entries.Len)))
+	for i := range by {
+		sorted.Fetch(c.arena, i)
+	}
+	return sorted
+}
+
+func (c *uniqueCheck) compare(x *vector.Batch, i int, y *vector.Batch, j int) int {
+	for k, key := range c.index.Keys {
+		order := keys.CellAt(x.Columns[k].Vector, i).Compare(keys.CellAt(y.Columns[k].Vector, j), c.types[k])
+		if key.Descending {
+			order = -order
+		}
+		if order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// meet looks for a live row of a segment among sorted keys. Each side in turn skips to the other's next key.
+func (c *uniqueCheck) meet(sorted *vector.Batch, p Part) error {
+	defer c.arena.Rewind(c.arena.Mark())
+	entries, rows, err := c.entries(p)
+	if err != nil || c.compare(entries, p.Rows-1, sorted, 0) < 0 {
+		return err
+	}
+	for i, j := 0, 0; i < sorted.Len && j < entries.Len; {
+		switch order := c.compare(sorted, i, entries, j); {
+		case order < 0:
+			i = c.skip(sorted, i, entries, j)
+		case order > 0:
+			j = c.skip(entries, j, sorted, i)
+		case p.Deleted == nil || !p.Deleted.Has(int(rows.Integers().At(j))):
+			return c.violation(sorted, i)
+		default:
+			j++
+		}
+	}
+	return nil
+}
+
+// skip returns the first key of x after i that is not below key j of y, in time that grows with the log of the distance.
+func (c *uniqueCheck) skip(x *vector.Batch, i int, y *vector.Batch, j int) int {
+	const growth = 8
+	step := 1
+	for ; i+step < x.Len && c.compare(x, i+step, y, j) < 0; step *= growth {
+		i += step
+	}
+	return i + 1 + sort.Search(min(step, x.Len-i)-1, func(n int) bool { return c.compare(x, i+1+n, y, j) >= 0 })
+}
+
+func (c *uniqueCheck) violation(entries *vector.Batch, i int) error {
+	var names, values []string
+	for k, id := range c.index.Columns() {
+		value := "NULL"
+		if cell := keys.CellAt(entries.Columns[k].Vector, i); !cell.Null {
+			value = sqlerr.Excerpt(convert.DisplayValue(cell.Value(), c.types[k]))
+		}
+		names, values = append(names, c.table.Column(id).Name), append(values, value)
+	}
+	return sqlerr.New(sqlerr.UniqueViolation, "duplicate key value violates unique constraint %q", c.index.Name).
+		Detail("Key (%s)=(%s) would be in %s twice.", strings.Join(names, ", "), strings.Join(values, ", "), c.table.QualifiedName())
+}
