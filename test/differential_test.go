@@ -17,7 +17,7 @@ var (
 	queriesPerSeed = flag.Int("queries", 100, "how many queries it runs on each")
 )
 
-var storages = []string{"CLUSTERED COLUMNSTORE INDEX"}
+var storages = []string{"CLUSTERED COLUMNSTORE INDEX", "HEAP", "CLUSTERED INDEX (a, s)", "CLUSTERED COLUMNSTORE INDEX ORDER (b)", "PARTITION (a RANGE LEFT FOR VALUES (0, 3))"}
 
 // TestGeneratedQueries wants the same answers in every configuration, however the tables are stored.
 func TestGeneratedQueries(t *testing.T) {

@@ -29,7 +29,7 @@ func arrange(a *vector.Arena, table *schema.Table, rows *vector.Batch, emit func
 		}
 		by = slices.Insert(by, 0, keys.SortKey{Values: partitions})
 	}
-	order := keys.Sort(a, by, rows.Len, rows.Len)
+	order := keys.Sort(a, by, rows.Len)
 	mark := a.Mark()
 	for partition, count := range counts {
 		// Equal shares leave no stub for the mover to merge.

@@ -122,7 +122,7 @@ func (c *uniqueCheck) sort(entries *vector.Batch) *vector.Batch {
 	for i, key := range c.index.Keys {
 		by[i] = keys.SortKey{Values: entries.Columns[i].Vector, Type: c.types[i], Order: segment.OrderOf(key)}
 	}
-	sorted := entries.Select(c.arena, c.arena.Pick(keys.Sort(c.arena, by, entries.Len, entries.Len)))
+	sorted := entries.Select(c.arena, c.arena.Pick(keys.Sort(c.arena, by, entries.Len)))
 	for i := range by {
 		sorted.Fetch(c.arena, i)
 	}

@@ -78,6 +78,8 @@ func (g *Generator) selectBlock(outer scope, kinds []kind, large bool) string {
 		}
 		item = func(k kind) string { return pick(g, g.expr(keys, k, 1), g.aggregate(own, k)) }
 		body += g.grouping(keys, own)
+	case 2:
+		item = func(k kind) string { return pick(g, g.expr(own, k, 1), g.window(own, k)) }
 	}
 	items := make([]string, len(kinds))
 	for i, k := range kinds {
@@ -98,6 +100,20 @@ func (g *Generator) grouping(keys, own scope) (text string) {
 		text += fmt.Sprintf(" HAVING %s IS NULL OR COUNT(*) %s 2", g.aggregate(own, g.kind()), g.comparison())
 	}
 	return text
+}
+
+// window uses only frames and functions that give rows that tie the same value.
+func (g *Generator) window(own scope, k kind) string {
+	partition := pick(g, "", "PARTITION BY "+pick(g, own.columns...).name)
+	order := fmt.Sprintf(" ORDER BY %s %s NULLS %s", pick(g, own.columns...).name, pick(g, "ASC", "DESC"), pick(g, "FIRST", "LAST"))
+	call := pick(g, "MIN(", "MAX(") + g.columnOf(own, k) + ")"
+	switch {
+	case k == number && g.oneIn(3):
+		return fmt.Sprintf("%s() OVER (%s%s)", pick(g, "RANK", "DENSE_RANK"), partition, order)
+	case k == number:
+		call = pick(g, call, "COUNT(*)", "SUM("+g.columnOf(own, k)+")")
+	}
+	return fmt.Sprintf("%s OVER (%s%s)", call, partition, pick(g, "", order, order+" RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING"))
 }
 
 func (g *Generator) from(outer scope, large bool) (string, scope) {

@@ -21,9 +21,11 @@ type Groups struct {
 	table    wordTable
 	expected int
 
-	packing   packing // nil before the first row
-	repacks   int
-	interners []*interner // of text columns
+	packing packing // nil before the first row
+	repacks int
+	// interners number each text column under its collation, so that 'a' and 'A' get one code.
+	interners []*Groups
+	entries   *entryGroups // set if the key is one text column
 
 	hashed bool
 	// identifier is a column that is likely to tell the groups apart alone, or -1.
@@ -33,20 +35,30 @@ type Groups struct {
 
 // NewGroups returns an empty table, in memory from a, that expects about so many groups.
 func NewGroups(a *vector.Arena, columns []types.Type, expected, identifier int) *Groups {
-	return &Groups{
+	g := &Groups{
 		arena: a, types: columns, stored: vector.NewTable(a, columns, vector.Capacity{}), table: wordTable{arena: a},
-		expected: expected, identifier: identifier, interners: make([]*interner, len(columns)),
+		expected: expected, identifier: identifier, interners: make([]*Groups, len(columns)),
 	}
+	if len(columns) == 1 && columns[0].Class() == types.ClassBytes {
+		g.hashed, g.entries = true, &entryGroups{groups: g}
+	}
+	return g
 }
 
 // Len counts the groups.
 func (g *Groups) Len() int { return g.stored.Len }
+
+// IsDirect reports whether groups are found in an array, which is quick however many they are.
+func (g *Groups) IsDirect() bool { return g.table.direct != nil }
 
 // Keys returns the key of each group.
 func (g *Groups) Keys(scratch *vector.Arena) *vector.Batch { return g.stored.Batch(scratch) }
 
 // Assign returns the group of each row, and the rows that started a new one.
 func (g *Groups) Assign(scratch *vector.Arena, rows *vector.Batch) (groups []int64, fresh []int32) {
+	if g.entries != nil && rows.Columns[0].Vector.Dict != nil {
+		return g.entries.assign(scratch, rows.Fetch(scratch, 0).Unpacked(scratch))
+	}
 	if !g.hashed {
 		if codes := g.codes(scratch, rows, false); codes != nil && g.accommodate(scratch, codes) {
 			groups, fresh = g.table.number(scratch, g.packing.pack(scratch, codes, rows.Len))
@@ -83,9 +95,12 @@ func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch, stored bool) [
 			continue
 		}
 		if g.interners[i] == nil {
-			g.interners[i] = newInterner(g.arena, t)
+			g.interners[i] = NewGroups(g.arena, g.types[i:i+1], 0, -1)
+			g.interners[i].entries.eager = true
 		}
-		codes[i] = g.interners[i].numbers(scratch, rows.Fetch(scratch, i))
+		numbers, _ := g.interners[i].Assign(scratch, scratch.BatchOf(rows.Len, rows.Fetch(scratch, i)))
+		codes[i] = vector.OfInts(scratch, numbers)
+		codes[i].Min, codes[i].Max = 0, int64(g.interners[i].Len()-1)
 	}
 	return codes
 }
@@ -122,7 +137,7 @@ func (f field) holds(v *vector.Vector) bool {
 }
 
 func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
-	const tightRepacks, mostDirect, mostReserved = 4, 1 << 21, 1 << 17
+	const tightRepacks, mostDirect, mostReserved = 4, 1 << 21, 1 << 16
 	if g.repacks++; g.repacks > tightRepacks { // the values are creeping, so get ahead of them
 		for i, f := range p {
 			if f != g.packing[i] {
@@ -182,7 +197,7 @@ func fetchAll(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
 }
 
 func (g *Groups) startHashing(scratch *vector.Arena) {
-	const mostReserved = 1 << 17
+	const mostReserved = 1 << 16
 	g.hashed, g.table = true, wordTable{arena: g.arena, count: int32(g.Len())}
 	g.table.reserve(scratch, max(g.Len(), min(g.expected, mostReserved)))
 	waiting := scratch.Sequence(g.Len())

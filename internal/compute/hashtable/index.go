@@ -167,11 +167,13 @@ func (p *Probe) Next() (probing, indexed []int32) {
 
 // advance takes each chain one link further.
 func (p *Probe) advance(probing, indexed []int32) (found int) {
-	links, rows, looking := p.index.links, p.rows, 0
-	at, words := p.at[:len(rows)], p.words[:len(rows)]
+	defer p.scratch.Rewind(p.scratch.Mark())
+	rows, looking := p.rows, 0
+	at, words, links := p.at[:len(rows)], p.words[:len(rows)], vector.Make[link](p.scratch, len(rows))[:len(rows)]
+	// The misses come first, in a loop of their own: below, where to store depends on what was loaded.
+	kernel.Gather(links, p.index.links, at)
 	for i, row := range rows {
-		here, word := at[i], words[i]
-		l := links[here]
+		here, word, l := at[i], words[i], links[i]
 		probing[found], indexed[found] = row, here-1
 		found += kernel.Bit(l.word == word)
 		rows[looking], at[looking], words[looking] = row, l.next, word

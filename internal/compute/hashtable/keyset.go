@@ -22,6 +22,7 @@ type KeySet struct {
 // NewKeySet returns the set of the values in some flat vectors, in memory from a.
 func NewKeySet(a, scratch *vector.Arena, vectors ...*vector.Vector) *KeySet {
 	const bitsPerKey, exactBitsPerKey, cachedBits, mostHashBits = 16, 1024, 1 << 23, 28
+	const roomyBits = 1 << 18 // a filter that fits the first-level cache may as well be sparse
 	s, n := &KeySet{Min: math.MaxInt64, Max: math.MinInt64}, 0
 	for _, v := range vectors {
 		lo, hi := v.Extremes()
@@ -32,7 +33,7 @@ func NewKeySet(a, scratch *vector.Arena, vectors ...*vector.Vector) *KeySet {
 	}
 	s.bitmap.Min, s.bitmap.Max = s.Min, s.Max
 	if most := max(min(n*exactBitsPerKey, cachedBits), min(2*n*bitsPerKey, 1<<mostHashBits)); uint64(s.Max-s.Min) >= uint64(most) {
-		s.hashBits = min(bits.Len(uint(max(n*bitsPerKey, 1023))), mostHashBits)
+		s.hashBits = min(bits.Len(uint(max(n*bitsPerKey, min(n*exactBitsPerKey, roomyBits-1)))), mostHashBits)
 		s.bitmap.Min, s.bitmap.Max = 0, 1<<s.hashBits-1
 	}
 	s.bitmap.Bits = a.NoRows(int(s.bitmap.Max-s.bitmap.Min) + 1)

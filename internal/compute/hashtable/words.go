@@ -66,6 +66,25 @@ func (t *wordTable) number(scratch *vector.Arena, words []int64) (numbers []int6
 	if t.direct != nil {
 		return t.numberDirectly(scratch, words)
 	}
+	// Stored rows often come in runs of one key, and then only the last of each is looked up.
+	ends := scratch.NoRows(len(words))
+	kernel.Equal(ends[:kernel.MaskWords(len(words)-1)], words[:len(words)-1], words[1:])
+	if ends.Count() < len(words)/3 {
+		return t.numberByHash(scratch, words)
+	}
+	ends.Not(len(words))
+	lasts := scratch.Where(ends)
+	ofRuns, fresh := t.numberByHash(scratch, vector.OfInts(scratch, words).Take(scratch, lasts).Ints)
+	kernel.Gather(fresh, lasts.Rows, fresh)
+	numbers, run := vector.Make[int64](scratch, len(words)), 0
+	for i := range numbers {
+		numbers[i] = ofRuns[run]
+		run += kernel.Bit(ends.Has(i))
+	}
+	return numbers, fresh
+}
+
+func (t *wordTable) numberByHash(scratch *vector.Arena, words []int64) (numbers []int64, fresh []int32) {
 	t.reserve(scratch, int(t.count)+len(words))
 	numbers, fresh = t.buckets(scratch, words), vector.Make[int32](scratch, len(words)+1)
 	t.prefetch(numbers)

@@ -13,8 +13,8 @@ import (
 	"mppd/internal/sql/plan"
 )
 
-// partialGroups is the most groups that a partial aggregate holds before it sends them on.
-const partialGroups = 1 << 18
+// partialGroups is the most groups that a partial aggregate hashes before it sends them on.
+const partialGroups = 1 << 16
 
 type aggregate struct {
 	*Lane
@@ -104,8 +104,8 @@ func (g *aggregate) add(b *vector.Batch) error {
 	case g.bypassing:
 		return g.send(b.Project(g.Scratch, g.keys))
 	case g.groups == nil:
-	case g.node.Partial && (groups.Count >= partialGroups || g.mustSpill(g.arena)):
-		g.bypassing = g.rows < groups.Count*3/2
+	case g.node.Partial && (groups.Count >= partialGroups && !g.groups.IsDirect() || g.mustSpill(g.arena)):
+		g.bypassing = g.rows < groups.Count*2
 		return g.flush()
 	case g.mustSpill(g.arena):
 		g.freeze()

@@ -3,6 +3,7 @@ package operator
 import (
 	"slices"
 
+	"mppd/internal/data/keys"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
@@ -29,7 +30,7 @@ func (s *sorter) spillRun() error {
 	}
 	a, r := s.Scratch, s.runs
 	defer a.Rewind(a.Mark())
-	all, order := s.sorted(s.rows, s.first())
+	all, order := s.sorted(s.rows, keys.Span{To: s.first()})
 	r.count++
 	err := s.emit(all.Select(a, a.Pick(order[:min(s.first(), len(order))])), func(b *vector.Batch) error {
 		r.firsts.Append(a, b.Slice(a, 0, 1))
@@ -46,7 +47,7 @@ func (s *sorter) spillRun() error {
 // merge passes all the spilled rows to out, in order.
 func (s *sorter) merge(out func(sorted *vector.Batch) error) error {
 	a, r := s.Scratch, s.runs
-	firsts, queue := s.sorted(r.firsts, noLimit)
+	firsts, queue := s.sorted(r.firsts, everyPlace)
 	for len(queue) > 0 {
 		taken := queue[:min(r.count, len(queue))]
 		queue = queue[len(taken):]
@@ -63,7 +64,7 @@ func (s *sorter) merge(out func(sorted *vector.Batch) error) error {
 		if len(queue) > 0 {
 			s.rows.Append(a, firsts.Select(a, a.Pick(queue[:1])))
 		}
-		all, order := s.sorted(s.rows, noLimit)
+		all, order := s.sorted(s.rows, everyPlace)
 		s.reset()
 		if at := slices.Index(order, fence); at >= 0 {
 			s.rows.Append(a, all.Select(a, a.Pick(order[at+1:])))

@@ -75,6 +75,20 @@ func (s *sorter) first() int {
 	return min(s.wanted.skip+s.wanted.count, noLimit)
 }
 
+// placesInOrder returns the places whose rows must be in order.
+func (s *sorter) placesInOrder() keys.Span {
+	switch first := s.first(); {
+	case first == noLimit:
+		return everyPlace
+	case s.node.Partial:
+		return keys.Span{From: first - 1, To: first}
+	default:
+		return keys.Span{From: s.wanted.skip, To: first}
+	}
+}
+
+var everyPlace = keys.Span{To: noLimit}
+
 func (s *sorter) add(b *vector.Batch) error {
 	const slack = 256
 	if s.cutoff != nil {
@@ -123,18 +137,18 @@ func (s *sorter) beats() keys.Op {
 	return keys.LessOrEqual
 }
 
-// sorted returns some rows, and an order of them that is right for the first so many.
-func (s *sorter) sorted(rows *vector.Table, first int) (all *vector.Batch, order []int32) {
+// sorted returns some rows, and an order of them that is right for the wanted places.
+func (s *sorter) sorted(rows *vector.Table, wanted keys.Span) (all *vector.Batch, order []int32) {
 	all = rows.Batch(s.Scratch)
 	by := make([]keys.SortKey, len(s.keys))
 	for i, key := range s.keys {
 		by[i] = keys.SortKey{Values: all.Columns[s.places[i]].Vector, Type: key.Column.Type, Order: key.Order}
 	}
-	return all, keys.Sort(s.Scratch, by, all.Len, first)
+	return all, keys.Select(s.Scratch, by, all.Len, wanted)
 }
 
 func (s *sorter) trim() {
-	all, order := s.sorted(s.rows, s.first())
+	all, order := s.sorted(s.rows, keys.Span{From: s.first() - 1, To: s.first()})
 	order = order[:s.first()]
 	cutoff := all.Columns[s.places[0]].Vector.Value(int(order[len(order)-1]))
 	s.reset()
@@ -151,7 +165,7 @@ func (s *sorter) flush() error {
 	c := cutter{sorter: s, total: s.total}
 	s.cutoff, s.total = nil, 0
 	if s.runs == nil {
-		all, order := s.sorted(s.rows, s.first())
+		all, order := s.sorted(s.rows, s.placesInOrder())
 		s.reset()
 		return c.send(all.Select(a, a.Pick(order)))
 	}

@@ -27,18 +27,20 @@ type windower struct {
 	exprs     map[*expr.Expr]eval.Expr
 	out       Consumer
 
-	arena  *vector.Arena
-	rows   *vector.Table
-	groups *hashtable.Groups // nil if there is one partition
-	ids    []int64           // the partition of each row
-	best   []int64           // for FirstOnly, the least first key so far of each partition
+	arena, keyArena *vector.Arena // for the rows, and for what is known of each partition
+	rows            *vector.Table
+	groups          *hashtable.Groups // nil if there is one partition
+	ids             []int64           // the partition of each row
+	best            []int64           // for FirstOnly, the least first key so far of each partition
+	// spilled, once memory runs short, has the rows with their partition's number as a last column.
+	spilled *partitions
 	// What the last task held, which the next is likely to as well.
 	room       vector.Capacity
 	partitions int
 }
 
 func (l *Lane) windows(n *plan.Window, need []*expr.Column, out Consumer) producer {
-	w := &windower{Lane: l, node: n, layout: inputOf(n, 0, need), exprs: map[*expr.Expr]eval.Expr{}, arena: l.newArena()}
+	w := &windower{Lane: l, node: n, layout: inputOf(n, 0, need), exprs: map[*expr.Expr]eval.Expr{}, arena: l.newArena(), keyArena: l.newArena()}
 	w.stored = plan.ExprColumns(n).With(need...).With(plan.SortColumns(n.Order)...).Within(w.layout)
 	w.partition, w.keep = eval.Positions(w.layout, n.Partition...), eval.Positions(w.layout, w.stored...)
 	for _, e := range n.Exprs() {
@@ -48,19 +50,27 @@ func (l *Lane) windows(n *plan.Window, need []*expr.Column, out Consumer) produc
 	input := l.compile(n.Input, w.layout, w.add)
 	return func() error {
 		w.rows = nil
+		defer w.dropSpilled()
 		if err := input(); err != nil || w.rows == nil {
 			return err
+		}
+		if w.spilled != nil {
+			return w.flushSpilled()
 		}
 		return w.flush()
 	}
 }
 
-func (w *windower) start() {
+func (w *windower) clear() {
 	w.arena.Rewind(vector.Mark{})
-	w.rows, w.best = vector.NewTable(w.arena, expr.ColumnTypes(w.stored), w.room), nil
-	w.ids = vector.Make[int64](w.arena, w.room.Rows)[:0]
-	if len(w.partition) > 0 {
-		w.groups = hashtable.NewGroups(w.arena, expr.ColumnTypes(w.node.Partition), w.partitions+w.partitions/8, -1)
+	w.rows, w.ids = vector.NewTable(w.arena, expr.ColumnTypes(w.stored), w.room), vector.Make[int64](w.arena, w.room.Rows)[:0]
+}
+
+func (w *windower) start() {
+	w.clear()
+	w.keyArena.Rewind(vector.Mark{})
+	if w.best = nil; len(w.partition) > 0 {
+		w.groups = hashtable.NewGroups(w.keyArena, expr.ColumnTypes(w.node.Partition), w.partitions+w.partitions/8, -1)
 	}
 }
 
@@ -80,11 +90,54 @@ func (w *windower) add(b *vector.Batch) error {
 	if w.node.FirstOnly {
 		b, ids = w.leaders(b, ids)
 	}
-	if b.Len > 0 {
-		w.ids = append(vector.Reserve(w.arena, w.ids, len(ids)), ids...)
-		w.rows.Append(a, b)
+	switch {
+	case b.Len == 0:
+		return nil
+	case w.spilled != nil:
+		return w.spilled.add(a, beside(a, b, a.BatchOf(b.Len, vector.OfInts(a, ids))))
+	}
+	if w.store(b, ids); w.groups != nil && w.mustSpill(w.arena) {
+		return w.spill()
 	}
 	return nil
+}
+
+func (w *windower) store(b *vector.Batch, ids []int64) {
+	w.ids = append(vector.Reserve(w.arena, w.ids, len(ids)), ids...)
+	w.rows.Append(w.Scratch, b)
+}
+
+// spill moves the rows out, so that they can be taken back a few partitions at a time.
+func (w *windower) spill() error {
+	a := w.Scratch
+	w.spilled = w.newPartitions(append(expr.ColumnTypes(w.stored), types.BigInt), []int{len(w.stored)}, []types.Type{types.BigInt}, 0)
+	all := beside(a, w.rows.Batch(a), a.BatchOf(w.rows.Len, vector.OfInts(a, w.ids)))
+	err := w.emit(all, func(b *vector.Batch) error { return w.spilled.add(a, b) })
+	w.arena.Shrink()
+	w.room = vector.Capacity{}
+	w.clear()
+	return err
+}
+
+func (w *windower) flushSpilled() error {
+	take := func(b *vector.Batch) error {
+		w.store(b, b.Flat(w.Scratch, len(w.stored)).Ints)
+		return nil
+	}
+	return w.drain(w.spilled, take, func() (err error) {
+		if w.rows.Len > 0 {
+			err = w.flush()
+		}
+		w.clear()
+		return err
+	})
+}
+
+func (w *windower) dropSpilled() {
+	if w.spilled != nil {
+		w.spilled.Release()
+		w.spilled = nil
+	}
 }
 
 // leaders drops the rows that the first sort key puts behind another of their partition.
@@ -94,7 +147,7 @@ func (w *windower) leaders(b *vector.Batch, ids []int64) (*vector.Batch, []int64
 	if v.Class != types.ClassInt {
 		return b, ids
 	}
-	w.best = vector.GrowTo(w.arena, w.best, w.partitions, math.MaxInt64)
+	w.best = vector.GrowTo(w.keyArena, w.best, w.partitions, math.MaxInt64)
 	words, flip, null := vector.Make[int64](a, b.Len), -int64(kernel.Bit(key.Descending)), int64(math.MaxInt64)
 	if key.NullsFirst {
 		null = math.MinInt64
@@ -144,7 +197,7 @@ func (w *windower) sorted(rows *vector.Batch) *vector.Batch {
 		by = append(by, keys.SortKey{Values: rows.Fetch(a, w.stored.Index(key.Column)), Type: key.Column.Type, Order: key.Order})
 	}
 	order, mark := a.Pick(vector.Make[int32](a, rows.Len)), a.Mark()
-	copy(order.Rows, keys.Sort(a, by, rows.Len, rows.Len))
+	copy(order.Rows, keys.Sort(a, by, rows.Len))
 	a.Rewind(mark)
 	w.ids = ids.Take(a, order).Ints
 	return rows.Select(a, order)

@@ -18,6 +18,8 @@ type planner struct {
 	maker   *expr.ColumnMaker
 	plan    step.Plan
 	commons map[*plan.Common]*common
+	// shuffleKeys has, for some groupings, the part of their key to shuffle on.
+	shuffleKeys map[*plan.Aggregate][]*expr.Column
 }
 
 // A common is a plan.Common once it has been placed, and then once it has been cut.
@@ -40,7 +42,7 @@ func (m *move) String() string { return m.kind.String() }
 
 // Plan returns the steps of q, whose nodes it takes over.
 func Plan(q *plan.Query) *step.Plan {
-	p := &planner{maker: q.Columns, commons: map[*plan.Common]*common{}}
+	p := &planner{maker: q.Columns, commons: map[*plan.Common]*common{}, shuffleKeys: map[*plan.Aggregate][]*expr.Column{}}
 	for _, c := range plan.Commons(q.Root) {
 		placed := p.place(c.Root)
 		p.commons[c] = &common{move: placed.moved(dms.Keep, nil), placement: placed.placement}

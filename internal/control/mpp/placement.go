@@ -112,6 +112,8 @@ func (p *planner) place(node plan.Node) placed {
 		return p.placeUnion(n)
 	case *plan.Recursion:
 		return p.placeRecursion(n)
+	case *plan.Aggregate:
+		p.shareShuffle(n)
 	}
 	input := p.place(*node.Inputs()[0])
 	switch n := node.(type) {
@@ -140,6 +142,15 @@ func (p placement) within(columns expr.Set) placement {
 	return out
 }
 
+// shareShuffle lets one shuffle serve a grouping and a finer one below it, if its groups are enough to spread evenly.
+func (p *planner) shareShuffle(n *plan.Aggregate) {
+	const enoughGroups = 4096
+	finer, ok := n.Input.(*plan.Aggregate)
+	if ok && n.Rows >= enoughGroups && len(expr.SetOf(n.GroupBy...).Without(expr.SetOf(finer.GroupBy...))) == 0 {
+		p.shuffleKeys[finer] = n.GroupBy
+	}
+}
+
 // feedAggregate brings the rows of each group together. If that shrinks them, it aggregates in place first.
 func (p *planner) feedAggregate(n *plan.Aggregate, input placed) placed {
 	const worthwhile = 2  // rows to a group
@@ -158,6 +169,8 @@ func (p *planner) feedAggregate(n *plan.Aggregate, input placed) placed {
 	switch {
 	case few:
 		return input.gathered()
+	case p.shuffleKeys[n] != nil:
+		return input.shuffled(p.shuffleKeys[n])
 	case n.Identifier != nil:
 		return input.shuffled([]*expr.Column{n.Identifier})
 	}

@@ -2,6 +2,8 @@ package collate
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"unicode/utf8"
 )
 
@@ -70,10 +72,29 @@ func (c Collation) AppendFolded(dst, text []byte) []byte {
 		return append(dst, text...)
 	}
 	for len(text) > 0 {
+		if word, ok := c.foldedWord(text); ok {
+			dst, text = binary.LittleEndian.AppendUint64(dst, word), text[8:]
+			continue
+		}
 		char := c.Next(text)
 		dst, text = utf8.AppendRune(dst, char.Rune), text[char.Size:]
 	}
 	return dst
+}
+
+const eachByte = 0x0101010101010101
+
+// foldedWord folds the next eight bytes of text at once, if there are so many and all are ASCII.
+func (c Collation) foldedWord(text []byte) (word uint64, ok bool) {
+	if len(text) < 8 {
+		return 0, false
+	}
+	word = binary.LittleEndian.Uint64(text)
+	if c.IgnoresCase() {
+		upper := (word + (0x80-'A')*eachByte) &^ (word + (0x80-'Z'-1)*eachByte) & highBits
+		return word | upper>>2, word&highBits == 0
+	}
+	return word, word&highBits == 0
 }
 
 // FoldName returns the one spelling shared by all identifiers that differ only in case.
@@ -97,6 +118,10 @@ func (c Collation) Prefix(text, prefix []byte) (size int, ok bool) {
 		if size == len(text) {
 			return 0, false
 		}
+		if b := prefix[0]; b == text[size] && b < utf8.RuneSelf {
+			size, prefix = size+1, prefix[1:]
+			continue
+		}
 		x, y := c.Next(text[size:]), c.Next(prefix)
 		if x.Rune != y.Rune {
 			return 0, false
@@ -112,13 +137,13 @@ func (c Collation) Index(text, needle []byte) (start, end int) {
 		start = bytes.Index(text, needle)
 		return start, start + len(needle)
 	}
-	first := c.Next(needle).Rune
+	first := c.Next(needle)
 	for start < len(text) {
-		char := Char{rune(text[start]), 1}
-		if char.Rune >= utf8.RuneSelf || char.Rune|0x20 == first|0x20 {
-			char = c.Next(text[start:])
+		if start += skip(text[start:], needle); start == len(text) {
+			break
 		}
-		if char.Rune == first {
+		char := c.Next(text[start:])
+		if char.Rune == first.Rune {
 			if size, ok := c.Prefix(text[start:], needle); ok {
 				return start, start + size
 			}
@@ -128,9 +153,26 @@ func (c Collation) Index(text, needle []byte) (start, end int) {
 	return -1, -1
 }
 
-// MayFoldToASCII reports whether a character of text outside ASCII may equal one inside it.
-func (c Collation) MayFoldToASCII(text []byte) bool {
+// skip passes, eight bytes at a time, over ASCII text that lacks the first two letters of needle in either case.
+func skip(text, needle []byte) (n int) {
+	gap := min(len(needle)-1, 1)
+	if needle[0]|needle[gap] >= utf8.RuneSelf {
+		return 0
+	}
+	first, second := uint64(needle[0])*eachByte|caseBits, uint64(needle[gap])*eachByte|caseBits
+	for ; n+9 <= len(text); n += 8 {
+		x, y := binary.LittleEndian.Uint64(text[n:]), binary.LittleEndian.Uint64(text[n+gap:])
+		differs := (x | caseBits ^ first) | (y | caseBits ^ second)
+		if stops := ((differs-eachByte)&^differs | x | y) & highBits; stops != 0 {
+			return n + bits.TrailingZeros64(stops)/8
+		}
+	}
+	return n
+}
+
+// MayFoldTo reports whether a character of text outside ASCII may equal one of those in an ASCII needle.
+func (c Collation) MayFoldTo(text, needle []byte) bool {
 	const kelvinSign, longS = "\u212a", "\u017f"
-	return c.IgnoresAccents() ||
-		c.IgnoresCase() && (bytes.Contains(text, []byte(kelvinSign)) || bytes.Contains(text, []byte(longS)))
+	return c.IgnoresAccents() || c.IgnoresCase() && (bytes.ContainsAny(needle, "kK") && bytes.Contains(text, []byte(kelvinSign)) ||
+		bytes.ContainsAny(needle, "sS") && bytes.Contains(text, []byte(longS)))
 }

@@ -36,9 +36,21 @@ type sorter struct {
 	sortKey []*vector.Vector // of each text key, made when first needed
 }
 
-// Sort returns the numbers of n rows in key order. Only the first so many need
-// be right. Rows that tie keep their order.
-func Sort(a *vector.Arena, keys []SortKey, n, first int) []int32 {
+// Span is the places from one up to another.
+type Span struct{ From, To int }
+
+// after returns the span as seen from a later start.
+func (s Span) after(start int) Span { return Span{s.From - start, s.To - start} }
+
+func (s Span) misses(entries []entry) bool {
+	return len(entries) < 2 || s.To <= 0 || s.From >= len(entries)
+}
+
+// Sort returns the numbers of n rows in key order. Rows that tie keep their order.
+func Sort(a *vector.Arena, keys []SortKey, n int) []int32 { return Select(a, keys, n, Span{0, n}) }
+
+// Select is Sort for when only some places matter. The rows before those, and the rows after, are in any order.
+func Select(a *vector.Arena, keys []SortKey, n int, wanted Span) []int32 {
 	s := sorter{a, slices.Clone(keys), vector.Make[entry](a, n), make([]*vector.Vector, len(keys))}
 	for i, k := range keys {
 		s.keys[i].Values = Normal(a, k.Values, k.Type)
@@ -47,7 +59,7 @@ func Sort(a *vector.Arena, keys []SortKey, n, first int) []int32 {
 	for i := range entries {
 		entries[i].row = int32(i)
 	}
-	s.byKey(entries, 0, first)
+	s.byKey(entries, 0, wanted)
 	rows := vector.Make[int32](a, n)
 	for i, e := range entries {
 		rows[i] = e.row
@@ -55,13 +67,13 @@ func Sort(a *vector.Arena, keys []SortKey, n, first int) []int32 {
 	return rows
 }
 
-func (s *sorter) byKey(entries []entry, key, first int) {
-	if key == len(s.keys) || len(entries) < 2 || first <= 0 {
+func (s *sorter) byKey(entries []entry, key int, wanted Span) {
+	if key == len(s.keys) || wanted.misses(entries) {
 		return
 	}
 	k := s.keys[key]
 	if k.Values.Nulls == nil {
-		s.byWord(entries, key, 0, first)
+		s.byWord(entries, key, 0, wanted)
 		return
 	}
 	split := 0
@@ -70,18 +82,18 @@ func (s *sorter) byKey(entries []entry, key, first int) {
 		entries[i].word = uint64(later)
 		split += 1 - later
 	}
-	s.radix(entries, len(entries))
+	s.radix(entries, Span{0, len(entries)})
 	if k.NullsFirst {
-		s.byKey(entries[:split], key+1, first)
-		s.byWord(entries[split:], key, 0, first-split)
+		s.byKey(entries[:split], key+1, wanted)
+		s.byWord(entries[split:], key, 0, wanted.after(split))
 	} else {
-		s.byWord(entries[:split], key, 0, first)
-		s.byKey(entries[split:], key+1, first-split)
+		s.byWord(entries[:split], key, 0, wanted)
+		s.byKey(entries[split:], key+1, wanted.after(split))
 	}
 }
 
-func (s *sorter) byWord(entries []entry, key, word, first int) {
-	if len(entries) < 2 || first <= 0 {
+func (s *sorter) byWord(entries []entry, key, word int, wanted Span) {
+	if wanted.misses(entries) {
 		return
 	}
 	more := s.load(entries, key, word)
@@ -89,18 +101,18 @@ func (s *sorter) byWord(entries []entry, key, word, first int) {
 		word++
 		more = s.load(entries, key, word)
 	}
-	s.radix(entries, first)
+	s.radix(entries, wanted)
 	if !more && key+1 == len(s.keys) {
 		return
 	}
-	for start, end := 0, 1; start < min(first, len(entries)); start, end = end, end+1 {
+	for start, end := 0, 1; start < min(wanted.To, len(entries)); start, end = end, end+1 {
 		for end < len(entries) && entries[end].word == entries[start].word {
 			end++
 		}
 		if more {
-			s.byWord(entries[start:end], key, word+1, first-start)
+			s.byWord(entries[start:end], key, word+1, wanted.after(start))
 		} else {
-			s.byKey(entries[start:end], key+1, first-start)
+			s.byKey(entries[start:end], key+1, wanted.after(start))
 		}
 	}
 }
@@ -153,9 +165,12 @@ func (s *sorter) textKeys(key int) *vector.Vector {
 }
 
 // radix sorts entries by word, stably, from the highest bit in which any
-// differ. It leaves buckets past the first so many entries unsorted.
-func (s *sorter) radix(entries []entry, first int) {
+// differ. It leaves unsorted the buckets that are not wanted.
+func (s *sorter) radix(entries []entry, wanted Span) {
 	const short = 48
+	if wanted.misses(entries) {
+		return
+	}
 	if len(entries) <= short {
 		insertionSort(entries)
 		return
@@ -182,8 +197,8 @@ func (s *sorter) radix(entries []entry, first int) {
 		ends[bucket]++
 	}
 	copy(entries, s.spare)
-	for i, start := 0, 0; shift > 0 && i < len(ends) && start < first; i, start = i+1, ends[i] {
-		s.radix(entries[start:ends[i]], first-start)
+	for i, start := 0, 0; shift > 0 && i < len(ends) && start < wanted.To; i, start = i+1, ends[i] {
+		s.radix(entries[start:ends[i]], wanted.after(start))
 	}
 }
 

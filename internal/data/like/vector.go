@@ -9,11 +9,16 @@ import (
 
 // Rows returns the rows of a flat vector that match, whether or not they are NULL.
 func (p *Pattern) Rows(a *vector.Arena, v *vector.Vector) kernel.Mask {
+	const stretch = 1024 // rows whose text is likely to stay in the cache from one pass to the next
 	matches := a.NoRows(v.Len)
-	if !p.search(a, v, matches) {
-		for i := range v.Len {
-			matches.SetIf(i, p.Match(v.Bytes(i)))
+	for from, mark := 0, a.Mark(); from < v.Len; from += stretch {
+		part := v.Slice(a, from, min(from+stretch, v.Len))
+		if found := matches[from/64:]; !p.search(a, part, found) {
+			for i := range part.Len {
+				found.SetIf(i, p.Match(part.Bytes(i)))
+			}
 		}
+		a.Rewind(mark)
 	}
 	return matches
 }
@@ -27,15 +32,15 @@ func (p *Pattern) search(a *vector.Arena, v *vector.Vector, matches kernel.Mask)
 	}
 	base := v.Starts[0]
 	text := v.Data[base:v.Ends[v.Len-1]]
-	if !v.ASCII && p.collation.MayFoldToASCII(text) {
-		return false
-	}
 	var blur byte
 	if p.collation.IgnoresCase() {
 		blur = 0x20
 	}
 	places := a.Mask(len(text))
 	kernel.Candidates(places, text, p.needle, blur)
+	if !v.ASCII && p.collation.MayFoldTo(text, p.needle) {
+		return false
+	}
 	row := -1
 	for place := range places.All() {
 		at := base + uint32(place)

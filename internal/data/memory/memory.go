@@ -58,7 +58,9 @@ func (p *Pool) Get(size int) []byte {
 	if slab := p.reuse(class); slab != nil {
 		return slab
 	}
-	return make([]byte, 1<<class)
+	slab := make([]byte, 1<<class)
+	preferHugePages(slab)
+	return slab
 }
 
 func (p *Pool) reuse(class int) []byte {

@@ -86,7 +86,7 @@ func (a *Arena) alloc(size int) unsafe.Pointer {
 }
 
 func (a *Arena) nextSlab(size int) {
-	const smallest, doublings = 32 << 10, 5
+	const smallest, doublings = 32 << 10, 7
 	if a.top.used > 0 {
 		a.top = cursor{chunk: a.top.chunk + 1}
 	}

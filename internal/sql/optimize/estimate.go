@@ -189,6 +189,7 @@ func (o *optimizer) groups(keys []*expr.Column, rows float64) float64 {
 func (o *optimizer) selectivity(p *expr.Expr) float64 {
 	share := 1.0
 	switch {
+	case p.Equal(expr.True):
 	case p.Op == expr.OpAnd:
 		for _, arg := range p.Args {
 			share *= o.selectivity(arg)

@@ -85,7 +85,7 @@ func (s *Segment) appendIndex(a *vector.Arena, dst []byte, x Index, table *schem
 			order[i] *= PageRows
 		}
 	} else {
-		order = keys.Sort(a, by, s.Rows, s.Rows)
+		order = keys.Sort(a, by, s.Rows)
 	}
 	var columns []*vector.Vector
 	for _, key := range by {
