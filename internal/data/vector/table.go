@@ -40,7 +40,9 @@ func (t *Table) Append(scratch *Arena, b *Batch) {
 	mark := scratch.Mark()
 	for i, column := range t.Columns {
 		column.Append(scratch, b.Columns[i])
-		scratch.Rewind(mark)
+		if scratch != column.arena { // or else the column itself may have grown there
+			scratch.Rewind(mark)
+		}
 	}
 	t.Len += b.Len
 }
