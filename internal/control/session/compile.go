@@ -61,7 +61,13 @@ func (r *request) plan(query *plan.Query) (*compiled, error) {
 	o := r.newOracle()
 	defer o.release()
 	optimize.Query(query, o, r.Unoptimized)
-	return &compiled{mpp.Plan(query), query.Fields, r.txn.View().CatalogVersion(), r.Effect().Meaning, r.args.Types, o.sizes}, nil
+	steps := mpp.Plan(query)
+	for _, s := range steps.Steps {
+		if err := checkEnabled(s.Root); err != nil {
+			return nil, err
+		}
+	}
+	return &compiled{steps, query.Fields, r.txn.View().CatalogVersion(), r.Effect().Meaning, r.args.Types, o.sizes}, nil
 }
 
 func (r *request) describe(node ast.Statement) (Description, error) {

@@ -9,16 +9,12 @@ import (
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system"
 	"mppd/internal/control/txn"
-	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/plan"
-	"mppd/internal/sql/schema"
 	"mppd/internal/store"
-	"mppd/internal/store/segment"
-	"mppd/internal/store/vfs"
 )
 
 func describeData[S ast.Statement](r *request, s S) (Description, error) { return r.describe(s) }
@@ -132,13 +128,7 @@ func (s *Session) environment(server *system.Context) *function.Environment {
 // storage is the operator.Storage of one snapshot.
 type storage struct {
 	*store.Snapshot
-	store *store.Store
+	*store.Store
 }
 
 func (s *Session) storage() storage { return storage{s.txn.View(), s.Store} }
-
-func (s storage) Column(scratch *vector.Arena, seg *segment.Segment, c schema.Column) (*segment.Column, error) {
-	return s.store.Column(scratch, seg, c)
-}
-
-func (s storage) TempFile() (vfs.File, error) { return s.store.TempFile() }

@@ -58,13 +58,19 @@ func newObject(qualifiedName string) schema.Object {
 	return schema.Object{ID: firstID + schema.ID(xxh3.HashString(qualifiedName)%firstID), Schema: in, Name: name}
 }
 
-// defineTable adds a view with columns written as in CREATE TABLE.
-func defineTable(qualifiedName, columns string, rows maker) {
+// newTable returns a system table with columns written as in CREATE TABLE.
+func newTable(qualifiedName, columns string) *schema.Table {
 	table := &schema.Table{Object: newObject(qualifiedName), System: true}
 	for i, c := range must(parser.Columns(columns)) {
 		t := must(types.Named(c.Type.Name, c.Type.Args))
 		table.Columns = append(table.Columns, schema.Column{ID: schema.ColumnID(i + 1), Name: c.Name.Text, Type: t, NotNull: c.NotNull})
 	}
+	return table
+}
+
+// defineTable adds a view.
+func defineTable(qualifiedName, columns string, rows maker) {
+	table := newTable(qualifiedName, columns)
 	entries[collate.FoldName(qualifiedName)], makers[table] = &schema.Entry{Table: table}, rows
 }
 
@@ -103,10 +109,15 @@ func (s *stream) Next() (dms.Piece, error) {
 }
 
 func (s *stream) rows(a *vector.Arena, emit func(*vector.Batch) error) error {
-	columns := s.table.Types()
+	return collect(s.context, s.table, a, emit, makers[s.table])
+}
+
+// collect passes to emit, in batches, the rows that a maker gives for a table.
+func collect(c *Context, table *schema.Table, a *vector.Arena, emit func(*vector.Batch) error, makeRows maker) error {
+	columns := table.Types()
 	rows := vector.NewTable(nil, columns, vector.Capacity{})
 	mark := a.Mark()
-	err := makers[s.table](s.context, func(row ...types.Value) {
+	err := makeRows(c, func(row ...types.Value) {
 		for i, t := range columns {
 			rows.Columns[i].AppendValue(a, t, row[i])
 		}

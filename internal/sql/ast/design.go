@@ -48,7 +48,24 @@ const (
 	Disable    Upkeep = "DISABLE"
 )
 
+// StorageCommand is a DBCC command about storage.
+type StorageCommand string
+
+// The commands.
+const (
+	ShowSpaceUsed      StorageCommand = "PDW_SHOWSPACEUSED"
+	ShowPartitionStats StorageCommand = "PDW_SHOWPARTITIONSTATS"
+	DropCleanBuffers   StorageCommand = "DROPCLEANBUFFERS"
+	FreeProcCache      StorageCommand = "FREEPROCCACHE"
+)
+
 type (
+	// Inspect is DBCC with a StorageCommand, and perhaps a table.
+	Inspect struct {
+		Start
+		Command StorageCommand
+		Table   Name
+	}
 	// CreateIndex is CREATE INDEX of any kind.
 	CreateIndex struct {
 		Start

@@ -13,18 +13,17 @@ import (
 	"mppd/internal/sql/schema"
 )
 
-// MaxPartitions is the most partitions that a table has.
-const MaxPartitions = 15_000
+const maxPartitions = 15_000
 
 func (b *binder) partitioning(table *schema.Table, s *ast.Partitioning) *schema.Partitioning {
 	column := table.Columns[positions(table, []ast.Ident{s.Column})[0]]
-	if len(s.Boundaries) >= MaxPartitions {
-		panic(errorAt(s.Column, sqlerr.LimitExceeded, "a table has at most %d partitions", MaxPartitions))
+	if len(s.Boundaries) >= maxPartitions {
+		panic(errorAt(s.Column, sqlerr.LimitExceeded, "a table has at most %d partitions", maxPartitions))
 	}
 	p := &schema.Partitioning{Column: column.ID, Right: s.Right}
 	for _, e := range s.Boundaries {
-		value := b.boundary(e, column)
-		at, found := FindBoundary(p, value, column.Type)
+		value := b.boundary(b.evaluated(e, nil), column, e)
+		at, found := findBoundary(p, value, column.Type)
 		if found {
 			panic(errorAt(e, sqlerr.InvalidTableDefinition, "this partition boundary is listed twice"))
 		}
@@ -33,28 +32,76 @@ func (b *binder) partitioning(table *schema.Table, s *ast.Partitioning) *schema.
 	return p
 }
 
-// FindBoundary returns the place that a value of type t has, or would have, among the boundaries.
-func FindBoundary(p *schema.Partitioning, value types.Value, t types.Type) (at int, found bool) {
+// findBoundary returns the place that a value of type t has, or would have, among the boundaries.
+func findBoundary(p *schema.Partitioning, value types.Value, t types.Type) (at int, found bool) {
 	return slices.BinarySearchFunc(p.Boundaries, value, func(b schema.Boundary, v types.Value) int {
 		return keys.CompareValues(b.Value(), v, t)
 	})
 }
 
-// Boundary returns the value of a partition boundary on a column.
-func Boundary(catalog Catalog, e ast.Expr, column schema.Column) (types.Value, error) {
-	return run(catalog, nil, func(b *binder) types.Value { return b.boundary(e, column) })
+// evaluated binds an expression that uses no column. Unless there is a way to evaluate it, it must be a literal.
+func (b *binder) evaluated(e ast.Expr, evaluate plan.Evaluator) *expr.Expr {
+	bound := b.expr(&block{node: plan.OneRow(), clause: "a partition"}, e)
+	if evaluate != nil && bound.IsInvariant() && !slices.ContainsFunc(b.params, types.Type.IsUnknown) {
+		value, err := evaluate(bound)
+		check(e, err)
+		bound = expr.Const(bound.Type, value)
+	}
+	if bound.Op != expr.OpConst || bound.Value.Null {
+		panic(errorAt(e, sqlerr.InvalidTableDefinition, "a partition's boundary or number must be a constant, and not NULL"))
+	}
+	return bound
 }
 
-func (b *binder) boundary(e ast.Expr, column schema.Column) types.Value {
-	written := b.expr(&block{node: plan.OneRow(), clause: "a partition boundary"}, e)
-	if written.Op != expr.OpConst || written.Value.Null {
-		panic(errorAt(e, sqlerr.InvalidTableDefinition, "a partition boundary must be a constant, and not NULL"))
-	}
-	stored := b.convert(b.assign(written, column, e), column.Type, convert.Store, column.Name, e)
-	if written.Type.IsExact() && column.Type.IsExact() {
-		if back := b.convert(stored, written.Type, convert.Explicit, "", e); back.Value != written.Value {
-			panic(errorAt(e, sqlerr.InvalidParameter, "this partition boundary does not convert to %s without loss", column.Type))
+// PartitionNumber returns the partition of a table that an expression numbers, counting from zero.
+func PartitionNumber(catalog Catalog, table *schema.Table, e ast.Expr, params []types.Type, evaluate plan.Evaluator) (int, error) {
+	return run(catalog, params, func(b *binder) int {
+		n := b.coerce(b.evaluated(e, evaluate), types.BigInt, e).Value.Int()
+		if n < 1 || n > int64(table.Partitions()) {
+			panic(errorAt(e, sqlerr.InvalidParameter, "table %q has no partition %d: it has %d", table.Name, n, table.Partitions()))
 		}
+		return int(n - 1)
+	})
+}
+
+// Range returns a copy of a table after SPLIT or MERGE, and the place of the boundary that is added or removed.
+func Range(catalog Catalog, old *schema.Table, s *ast.AlterRange, params []types.Type, evaluate plan.Evaluator) (table *schema.Table, at int, err error) {
+	table, err = run(catalog, params, func(b *binder) *schema.Table {
+		if old.Partitioning == nil {
+			panic(errorAt(s.Table, sqlerr.WrongObjectType, "table %q is not partitioned", old.Name))
+		}
+		changed, p := *old, *old.Partitioning
+		column := old.Column(p.Column)
+		value := b.boundary(b.evaluated(s.Boundary, evaluate), column, s.Boundary)
+		var found bool
+		switch at, found = findBoundary(&p, value, column.Type); {
+		case s.Split && found:
+			panic(errorAt(s.Boundary, sqlerr.InvalidTableDefinition, "table %q already has this partition boundary", old.Name))
+		case s.Split && old.Partitions() == maxPartitions:
+			panic(errorAt(s.Boundary, sqlerr.LimitExceeded, "a table has at most %d partitions", maxPartitions))
+		case s.Split:
+			p.Boundaries = slices.Insert(slices.Clone(p.Boundaries), at, schema.BoundaryAt(value))
+		case found:
+			p.Boundaries = slices.Delete(slices.Clone(p.Boundaries), at, at+1)
+		default:
+			panic(errorAt(s.Boundary, sqlerr.InvalidTableDefinition, "table %q has no such partition boundary", old.Name))
+		}
+		changed.Partitioning = &p
+		return &changed
+	})
+	return table, at, err
+}
+
+func (b *binder) boundary(written *expr.Expr, column schema.Column, e ast.Expr) types.Value {
+	stored := b.convert(b.assign(written, column, e), column.Type, convert.Store, column.Name, e)
+	if column.Type.IsFloat() { // which few decimal fractions are, exactly
+		return stored.Value
+	}
+	if written.Type.IsText() && (column.Type.IsTimestamp() || column.Type.Kind == types.KindDate) {
+		written = b.convert(written, types.DateTime2, convert.Explicit, "", e)
+	}
+	if pair := b.comparable([]*expr.Expr{written, stored}, e); keys.CompareValues(pair[0].Value, pair[1].Value, pair[1].Type) != 0 {
+		panic(errorAt(e, sqlerr.InvalidParameter, "this partition boundary does not convert to %s without loss", column.Type))
 	}
 	return stored.Value
 }

@@ -1,0 +1,180 @@
+package session
+
+import (
+	"slices"
+
+	"mppd/internal/data/convert"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/vector"
+	"mppd/internal/data/wide"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+	"mppd/internal/store/segment"
+)
+
+func init() {
+	register(handler[*ast.AlterRange]{access: writesDatabase, run: func(r *request, s *ast.AlterRange) (string, error) {
+		return "ALTER TABLE", r.alterRange(s)
+	}})
+	register(handler[*ast.Switch]{access: writesDatabase, run: func(r *request, s *ast.Switch) (string, error) {
+		return "ALTER TABLE", r.switchPartition(s)
+	}})
+}
+
+func inPartition(partition int) func(store.Part) bool {
+	return func(p store.Part) bool { return p.Partition == partition }
+}
+
+// partitionNumber returns the partition that a statement names, counting from zero.
+func (r *request) partitionNumber(table *schema.Table, n ast.PartitionNumber) (int, error) {
+	o := r.newOracle()
+	defer o.release()
+	return bind.PartitionNumber(r.catalog(), table, n.Value, r.args.Types, o.Evaluate)
+}
+
+func (r *request) alterRange(s *ast.AlterRange) error {
+	old, err := r.seizeRows(s.Table)
+	if err != nil {
+		return err
+	}
+	o := r.newOracle()
+	defer o.release()
+	table, at, err := bind.Range(r.catalog(), old, s, r.args.Types, o.Evaluate)
+	if err == nil {
+		err = r.define(&schema.Entry{Table: table})
+	}
+	if err != nil {
+		return err
+	}
+	renumber := store.Change{Kind: store.RenumberPartitions, Table: table.ID, Partition: at + 1, TargetPartition: at}
+	if !s.Split {
+		return r.txn.Apply(renumber)
+	}
+	renumber.TargetPartition = at + 2
+	if err := r.txn.Apply(renumber); err != nil {
+		return err
+	}
+	// A segment that lies wholly below the new boundary stays as it is.
+	column := table.Column(table.Partitioning.Column)
+	moves := func(p store.Part) bool {
+		chunk := p.Chunk(column.ID)
+		if p.Partition != at || chunk == nil || !column.Type.AlwaysInt() {
+			return p.Partition == at
+		}
+		return table.Partitioning.Of(keys.Cell{Number: wide.From(chunk.Range.Max)}, column.Type) > at
+	}
+	return r.rewrite(store.Rewrite{From: table, To: table, Pick: store.Where(moves), Origin: segment.Reorganized})
+}
+
+// A side is one table of a SWITCH, and its partition.
+type side struct {
+	*schema.Table
+	partition int
+}
+
+func (r *request) side(name ast.Name, n ast.PartitionNumber) (s side, err error) {
+	if s.Table, err = r.seizeRows(name); err != nil {
+		return s, err
+	}
+	if n.Value != nil {
+		s.partition, err = r.partitionNumber(s.Table, n)
+	} else if s.Partitioning != nil {
+		err = sqlerr.New(sqlerr.InvalidTableDefinition, "SWITCH needs a PARTITION number for %q, which is partitioned", name).At(name.Offset())
+	}
+	return s, err
+}
+
+func (r *request) partsOf(s side) (parts []store.Part) {
+	for _, p := range r.txn.View().Table(s.ID).All() {
+		if p.Partition == s.partition {
+			parts = append(parts, p)
+		}
+	}
+	return parts
+}
+
+func (r *request) switchPartition(s *ast.Switch) error {
+	from, err := r.side(s.Source, s.From)
+	if err != nil {
+		return err
+	}
+	to, err := r.side(s.Target, s.To)
+	if err != nil {
+		return err
+	}
+	if err := bind.Switch(s, from.Table, from.partition, to.Table, to.partition); err != nil {
+		return err
+	}
+	if !s.TruncateTarget && r.partsOf(to) != nil {
+		return sqlerr.New(sqlerr.WrongState, "SWITCH needs an empty target, and %q has rows there", s.Target).
+			At(s.Target.Offset()).Hint("To discard them, add WITH (TRUNCATE_TARGET = ON).")
+	}
+	parts := r.partsOf(from)
+	if from.Partitioning == nil && to.Partitioning != nil {
+		if err := r.checkWithin(parts, from.Table, to); err != nil {
+			return err
+		}
+	}
+	if err := r.txn.Apply(store.Change{Kind: store.ClearPartition, Table: to.ID, Partition: to.partition}); err != nil {
+		return err
+	}
+	if !canAdopt(to.Table, from.Table, parts) {
+		return r.rewrite(store.Rewrite{From: from.Table, To: to.Table, Pick: store.Where(inPartition(from.partition)), Origin: segment.Rebuilt})
+	}
+	move := store.Change{Kind: store.MovePartition, Table: from.ID, Partition: from.partition, Target: to.ID, TargetPartition: to.partition}
+	if err := r.txn.Apply(move); err != nil {
+		return err
+	}
+	if !mayClash(from, to) {
+		return nil
+	}
+	return r.Store.CheckUnique(to.Table, r.txn.View().Table(to.ID), inPartition(to.partition), store.Any)
+}
+
+// mayClash reports whether switched rows need a check of the target's unique keys. They need
+// none if the source kept each unique too, and no other partition can have the same values.
+func mayClash(from, to side) bool {
+	return slices.ContainsFunc(to.UniqueIndexes(), func(x schema.Index) bool {
+		return !enforces(from.Table, x) || to.Partitioning != nil && !slices.Contains(x.Columns(), to.Partitioning.Column)
+	})
+}
+
+// canAdopt reports whether a table can take another's segments as they are. It cannot if
+// they lack one of its indexes, or if dropping columns has numbered the two tables' apart.
+func canAdopt(to, from *schema.Table, parts []store.Part) bool {
+	sameIDs := slices.EqualFunc(from.Columns, to.Columns, func(x, y schema.Column) bool { return x.ID == y.ID })
+	return sameIDs && from.LastDropped <= to.NextColumnID()-1 && !slices.ContainsFunc(parts, lacksIndex(to))
+}
+
+// checkWithin checks that all the rows of some segments belong in a partition.
+func (r *request) checkWithin(parts []store.Part, from *schema.Table, to side) error {
+	a := vector.NewArena(r.Memory)
+	defer a.Release()
+	column := from.Columns[to.Position(to.Partitioning.Column)]
+	values := to.Partitioning.Values(to.partition)
+	for _, p := range parts {
+		stored, err := r.Store.Column(a, p.Segment, column)
+		if err != nil {
+			return err
+		}
+		for row := range p.LiveRows(a).All() {
+			if v := keys.CellAt(stored.Vector, row); !values.From.Precedes(v, column.Type) || values.To.Precedes(v, column.Type) {
+				return outOfPartition(v, column, to)
+			}
+		}
+		a.Rewind(vector.Mark{})
+	}
+	return nil
+}
+
+func outOfPartition(v keys.Cell, column schema.Column, to side) error {
+	text := "NULL"
+	if !v.Null {
+		text = sqlerr.Excerpt(convert.DisplayValue(v.Value(), column.Type))
+	}
+	return sqlerr.New(sqlerr.CheckViolation, "SWITCH needs all rows to belong in partition %d of %q", to.partition+1, to.Name).
+		Detail("A row has %s = %s.", column.Name, text)
+}
