@@ -1,6 +1,7 @@
 package session
 
 import (
+	"math"
 	"slices"
 
 	"mppd/internal/compute/eval"
@@ -40,6 +41,16 @@ func (o *oracle) Rows(table *schema.Table) float64 {
 
 func (o *oracle) Distinct(table *schema.Table, column schema.ColumnID) float64 {
 	return o.storage.Table(table.ID).Distinct(column)
+}
+
+func (o *oracle) Range(table *schema.Table, column schema.ColumnID) (lo, hi int64) {
+	lo, hi = math.MaxInt64, math.MinInt64
+	for _, part := range o.storage.Table(table.ID).All() {
+		if chunk := part.Chunk(column); chunk != nil {
+			lo, hi = min(lo, chunk.Range.Min), max(hi, chunk.Range.Max)
+		}
+	}
+	return lo, hi
 }
 
 func (o *oracle) Sample(scan *plan.Scan) (rows int, passed []kernel.Mask) {

@@ -3,40 +3,167 @@ package optimize
 import (
 	"slices"
 
+	"mppd/internal/data/types"
+	"mppd/internal/data/wide"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 )
 
-// aggregateEarly groups one side of a join by its keys first, when the
-// aggregates use only that side and the join would otherwise handle many rows
-// for each key. The Aggregate above then merges the results.
+// An earlyGrouping is a place below some joins where an Aggregate could do part of its work.
+type earlyGrouping struct {
+	above   []plan.Node // from the Aggregate's input down to the join whose left side is grouped
+	place   *plan.Node
+	columns expr.Set // of that side
+	padded  bool     // a join above adds rows in which they are NULL
+	keys    expr.Set
+	groups  float64
+}
+
+// aggregateEarly groups the side of a join that the aggregates use, by those
+// of its columns that are needed further up, when that leaves far fewer rows.
+// Facts are then summed by a dimension's key before they meet its text. The
+// Aggregate above merges the results.
 func (o *optimizer) aggregateEarly(n *plan.Aggregate) {
-	const worthwhile = 4 // rows for each group
-	j, ok := n.Input.(*plan.Join)
-	if !ok || o.asWritten || !n.Splittable() || j.Kind != plan.Inner && j.Kind != plan.Left && j.Kind != plan.Right {
+	if o.asWritten || !n.Splittable() {
 		return
 	}
-	joinColumns := plan.ExprColumns(j)
-	side, columns, padded := &j.Left, j.Left.Output(), j.Kind == plan.Right
-	keys := joinColumns.With(n.GroupBy...).Within(columns)
-	movable := func(a expr.Aggregate) bool {
-		if a.Arg == nil {
-			return !padded // COUNT(*) counts a padded row
+	best := o.bestEarlyGrouping(n)
+	if best == nil {
+		return
+	}
+	early := plan.Distinct(*best.place, best.keys)
+	for i, a := range n.Aggregates {
+		n.Aggregates[i] = expr.Aggregate{Function: a.Function.Merge, Arg: o.precomputed(early, a, best.columns), Result: a.Result}
+	}
+	*best.place = o.estimate(early)
+	for _, node := range slices.Backward(best.above) {
+		node.Estimated().Rows = max(rowsOf(node)*early.Rows/rowsOf(early.Input), n.Rows)
+		if j, ok := node.(*plan.Join); ok {
+			if j.Kind == plan.Right {
+				j.Kind, j.Left, j.Right = plan.Left, j.Right, j.Left
+			}
+			o.orient(j)
 		}
-		return columns.Covers(a.Arg) && !a.Arg.MayFail() && (!padded || a.Arg.IsNullWithout(columns))
 	}
-	// Text that groups together may yet differ under the join's collation.
-	textKey := slices.ContainsFunc(joinColumns, func(c *expr.Column) bool { return c.Type.IsText() })
-	rows := rowsOf(*side)
-	if len(keys) == 0 || textKey || !every(n.Aggregates, movable) || j.Rows < rows/2 || o.groups(keys, rows)*worthwhile > rows {
-		return
+}
+
+// bestEarlyGrouping goes down the left sides of the joins, which are the larger, for the place with the fewest groups.
+func (o *optimizer) bestEarlyGrouping(n *plan.Aggregate) (best *earlyGrouping) {
+	var g earlyGrouping
+	var used expr.Set
+	for node := n.Input; ; node = *g.place {
+		j, isJoin := node.(*plan.Join)
+		if !passesGroups(node) {
+			return best
+		}
+		g.above, g.place, used = append(g.above, node), node.Inputs()[0], used.With(plan.ExprColumns(node)...)
+		if !isJoin {
+			continue
+		}
+		g.columns, g.padded = j.Left.Output(), g.padded || j.Kind == plan.Right
+		tested, movable := g.split(n.Aggregates)
+		tested = tested.With(used...).Within(g.columns)
+		// Text that groups together may yet differ to a join or a function.
+		if !movable || slices.ContainsFunc(tested, func(c *expr.Column) bool { return c.Type.IsText() }) {
+			continue
+		}
+		g.keys = tested.With(n.GroupBy...).Within(g.columns)
+		g.groups = o.groups(g.keys, rowsOf(j.Left))
+		if len(g.keys) > 0 && g.pays(n) && (best == nil || g.groups <= best.groups) {
+			best = new(g)
+		}
 	}
-	early := plan.Distinct(*side, keys)
-	early.Aggregates, n.Aggregates = plan.SplitAggregates(o.maker, n.Aggregates)
-	*side = o.estimate(early)
-	j.Rows = max(j.Rows*early.Rows/rows, n.Rows)
-	if j.Kind == plan.Right {
-		j.Kind, j.Left, j.Right = plan.Left, j.Right, j.Left
+}
+
+// passesGroups reports whether a node treats a group of alike rows of its first input as it would each of them.
+func passesGroups(node plan.Node) bool {
+	if slices.ContainsFunc(node.Exprs(), func(e **expr.Expr) bool { return (*e).IsVolatile() }) {
+		return false
 	}
-	o.orient(j)
+	switch n := node.(type) {
+	case *plan.Join:
+		return !n.Kind.TracksRight() || n.Kind == plan.Right
+	case *plan.Filter, *plan.Compute:
+		return true
+	}
+	return false
+}
+
+func (g *earlyGrouping) pays(n *plan.Aggregate) bool {
+	const worthwhile = 4 // rows for each group
+	rows := rowsOf(*g.place)
+	isCheap := len(g.above) == 1 || g.groups <= max(cachedRows, worthwhile*n.Rows) || slices.Contains(g.keys, hashedOn(*g.place))
+	return isCheap && rowsOf(n.Input) >= rows/2 && g.groups*worthwhile <= rows
+}
+
+// split reports whether the side can compute its part of each aggregate. Of a CASE whose conditions
+// need other tables, it can aggregate each result; tested is the columns of such conditions.
+func (g *earlyGrouping) split(aggregates []expr.Aggregate) (tested expr.Set, ok bool) {
+	movable := func(arg *expr.Expr) bool {
+		return g.columns.Covers(arg) && isSafe(arg) && (!g.padded || arg.IsNullWithout(g.columns))
+	}
+	for _, a := range aggregates {
+		switch {
+		case a.Arg == nil && !g.padded, a.Arg != nil && movable(a.Arg):
+			continue
+		case a.Arg == nil || a.Arg.Op != expr.OpCase || g.columns.Covers(a.Arg) || a.Arg.IsVolatile():
+			return nil, false
+		}
+		for i, arg := range a.Arg.Args {
+			if isCondition(a.Arg, i) {
+				tested = tested.With(expr.Uses(arg)...)
+			} else if !movable(arg) {
+				return nil, false
+			}
+		}
+	}
+	return tested, true
+}
+
+func isCondition(choice *expr.Expr, arg int) bool { return arg%2 == 0 && arg+1 < len(choice.Args) }
+
+// isSafe reports whether e may run on rows that a join would have dropped.
+func isSafe(e *expr.Expr) bool {
+	if !e.MayFail() {
+		return true
+	}
+	switch e.Op {
+	case expr.OpCall:
+		return false
+	case expr.OpCast:
+		return e.Conversion().NeverFails() && isSafe(e.Args[0])
+	case expr.OpArithmetic:
+		// Short of the widest, a decimal has the digits for any result.
+		byConstant := isConst(e.Args[1]) && !e.Args[1].Value.Number.IsZero()
+		divides := e.Operator == types.Divide || e.Operator == types.Modulo
+		if e.Type.Kind != types.KindDecimal || e.Type.Precision == wide.MaxDigits || divides && !byConstant {
+			return false
+		}
+	}
+	return every(e.Args, isSafe)
+}
+
+// precomputed has early, over the given columns, compute its part of an aggregate, and returns what is left to merge.
+func (o *optimizer) precomputed(early *plan.Aggregate, a expr.Aggregate, columns expr.Set) *expr.Expr {
+	if a.Arg != nil && !columns.Covers(a.Arg) {
+		args := slices.Clone(a.Arg.Args)
+		for i, arg := range args {
+			if part := a; !isCondition(a.Arg, i) {
+				part.Arg = arg
+				args[i] = o.precomputed(early, part, columns)
+			}
+		}
+		return expr.New(expr.Head{Op: expr.OpCase, Type: a.Result.Type}, args...)
+	}
+	if a.Arg != nil && a.Arg.IsNullConst() {
+		return expr.Const(a.Result.Type, types.Null)
+	}
+	for _, other := range early.Aggregates {
+		if other.Function == a.Function && (other.Arg == a.Arg || other.Arg != nil && a.Arg != nil && other.Arg.Equal(a.Arg)) {
+			return other.Result.Ref()
+		}
+	}
+	a.Result = o.maker.Like(a.Result)[0]
+	early.Aggregates = append(early.Aggregates, a)
+	return a.Result.Ref()
 }

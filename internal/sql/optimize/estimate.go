@@ -79,6 +79,7 @@ func (o *optimizer) estimate(node plan.Node) plan.Node {
 		rows = rowsOf(n.Left) * o.fanOut(n)
 	}
 	node.Estimated().Rows = max(rows, 1)
+	o.trace(node)
 	return node
 }
 
@@ -178,14 +179,6 @@ func distinct(domain, rows float64) float64 {
 	return min(rows, -1.5*domain*math.Expm1(-rows/domain))
 }
 
-func (o *optimizer) groups(keys []*expr.Column, rows float64) float64 {
-	domain := 1.0
-	for _, key := range keys {
-		domain = min(domain*o.domain(key.Ref()), 1e30)
-	}
-	return distinct(domain, rows)
-}
-
 func (o *optimizer) selectivity(p *expr.Expr) float64 {
 	share := 1.0
 	switch {
@@ -219,7 +212,8 @@ func (o *optimizer) fanOut(j *plan.Join) float64 {
 	keys, rest := j.Keys()
 	leftDomain, rightDomain := 1.0, 1.0
 	for _, key := range keys {
-		leftDomain, rightDomain = max(leftDomain, o.domain(key.Left)), max(rightDomain, o.domain(key.Right))
+		leftDomain = max(leftDomain, o.keyDomain(key.Left, key.Right.Column))
+		rightDomain = max(rightDomain, o.keyDomain(key.Right, key.Left.Column))
 	}
 	domain, passing := max(leftDomain, rightDomain), o.selectivity(expr.And(rest...))
 	if len(keys) > 1 {

@@ -12,17 +12,17 @@ func withImplied(predicates []*expr.Expr, sides ...expr.Set) []*expr.Expr {
 	for _, p := range predicates {
 		for _, side := range sides {
 			if p.Op == expr.OpOr && !side.Covers(p) {
-				implied = append(implied, restricted(p, side)...)
+				implied = append(implied, restricted(p.Args, side)...)
 			}
 		}
 	}
 	return including(predicates, implied)
 }
 
-// restricted weakens an OR to what it says of one side: of (a AND x) OR (b AND y), a OR b.
-func restricted(or *expr.Expr, side expr.Set) []*expr.Expr {
-	arms := make([]*expr.Expr, len(or.Args))
-	for i, arm := range or.Args {
+// restricted weakens the OR of some predicates to what it says of one side: of (a AND x) OR (b AND y), a OR b.
+func restricted(or []*expr.Expr, side expr.Set) []*expr.Expr {
+	arms := make([]*expr.Expr, len(or))
+	for i, arm := range or {
 		own, _ := partition(arm.Split(expr.OpAnd), func(term *expr.Expr) bool { return side.Covers(term) && !term.MayFail() })
 		if own == nil {
 			return nil

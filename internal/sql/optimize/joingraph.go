@@ -130,13 +130,16 @@ func (g *joinGraph) usedBy(columns expr.Set) (used relations) {
 
 func (g *joinGraph) addClass(columns expr.Set) {
 	c := class{columns: columns}
+	largest := slices.MaxFunc(columns, func(a, b *expr.Column) int {
+		return cmp.Compare(g.members[g.owner[a]].factor, g.members[g.owner[b]].factor)
+	})
 	for _, column := range columns {
 		i := g.owner[column]
 		if c.among.has(i) { // joins will compare only the member's first column
 			g.edges = append(g.edges, edge{equality(g.representative(&c, 1<<i), column), 1 << i, 1})
 			continue
 		}
-		c.among, c.domains[i] = c.among|1<<i, g.domain(column.Ref())
+		c.among, c.domains[i] = c.among|1<<i, g.keyDomain(column.Ref(), largest)
 	}
 	g.classes = append(g.classes, c)
 }

@@ -22,6 +22,8 @@ type Oracle interface {
 	Rows(table *schema.Table) float64
 	// Distinct estimates the number of values in a column.
 	Distinct(table *schema.Table, column schema.ColumnID) float64
+	// Range bounds the values of a column of integers. If it has none, lo is above hi.
+	Range(table *schema.Table, column schema.ColumnID) (lo, hi int64)
 	// Sample tries each filter of a scan on the same few rows of its table. It
 	// returns how many those were and which passed, or nil for a filter that cannot be tried.
 	Sample(scan *plan.Scan) (rows int, passed []kernel.Mask)
@@ -33,6 +35,7 @@ type optimizer struct {
 	maker *expr.ColumnMaker
 	// domains estimates how many values each column draws from.
 	domains map[*expr.Column]float64
+	origins map[*expr.Column]origin
 	// hasJoins says that estimates will choose something, and so are worth sampling for.
 	hasJoins bool
 	// asWritten turns off the rewrites that only make a plan faster.
@@ -48,6 +51,7 @@ var rules = []struct {
 	{apply: onEachRoot((*optimizer).pushFilters), optional: true},
 	{apply: onEachRoot((*optimizer).decorrelate)},
 	{apply: onEachRoot((*optimizer).pushFilters), optional: true},
+	{apply: (*optimizer).filterCommons, optional: true},
 	{apply: onEachRoot((*optimizer).splitDistinct), optional: true},
 	{apply: (*optimizer).prune},
 	{apply: onEachRoot((*optimizer).order)},
@@ -56,7 +60,8 @@ var rules = []struct {
 // Query optimizes q in place. With asWritten it does only what a plan needs in
 // order to run, which tests use to check the other rules.
 func Query(q *plan.Query, oracle Oracle, asWritten bool) {
-	o := &optimizer{Oracle: oracle, query: q, maker: q.Columns, domains: map[*expr.Column]float64{}, asWritten: asWritten}
+	o := &optimizer{Oracle: oracle, query: q, maker: q.Columns, asWritten: asWritten}
+	o.domains, o.origins = map[*expr.Column]float64{}, map[*expr.Column]origin{}
 	for _, rule := range rules {
 		if !rule.optional || !asWritten {
 			rule.apply(o)
