@@ -88,8 +88,10 @@ func (l *Lane) expand(n *plan.Expand, need []*expr.Column, out Consumer) produce
 				return err
 			}
 		}
-		if rows := eval.WithoutNulls(call); rows != nil {
-			b = b.Select(a, a.Pick(rows))
+		if !n.Function.SeesNulls {
+			if rows := eval.WithoutNulls(call); rows != nil {
+				b = b.Select(a, a.Pick(rows))
+			}
 		}
 		return n.Function.Rows(call, func(sources []int32, columns ...*vector.Vector) error {
 			l.worker.Yield()

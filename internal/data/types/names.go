@@ -62,6 +62,10 @@ func IsName(name string) bool {
 
 // Named returns the type spelt name(args...).
 func Named(name string, args []int) (Type, error) {
+	if element, ok := strings.CutSuffix(name, "[]"); ok {
+		t, err := Named(element, args)
+		return ArrayOf(t), err
+	}
 	t, ok := byName[strings.ToLower(name)]
 	if !ok {
 		return Unknown, sqlerr.New(sqlerr.UndefinedObject, "type %q does not exist", name)

@@ -56,6 +56,8 @@ type Select struct {
 type SelectItem struct {
 	Expr  Expr
 	Alias string
+	// Comparison is the other reading of "alias = expr".
+	Comparison Expr
 }
 
 // Values is a list of rows.
@@ -126,7 +128,8 @@ type (
 	// TableCall is a function that returns rows.
 	TableCall struct {
 		*Call
-		Alias Alias
+		Ordinality bool
+		Alias      Alias
 	}
 	// Join is two sources. If Lateral, the right may use the columns of the left.
 	Join struct {

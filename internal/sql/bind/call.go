@@ -12,9 +12,12 @@ import (
 	"mppd/internal/sql/function"
 )
 
+// builtinSchemas may qualify the name of a built-in function.
+var builtinSchemas = []string{"", "pg_catalog", "sys", "information_schema"}
+
 func (b *binder) call(k *block, call *ast.Call) *expr.Expr {
 	name := strings.ToUpper(call.Last().Text)
-	if schema := strings.ToLower(call.Qualifier(1)); schema != "" && schema != "pg_catalog" && schema != "sys" {
+	if schema := strings.ToLower(call.Qualifier(1)); !slices.Contains(builtinSchemas, schema) {
 		panic(unknownFunction(call.Name))
 	}
 	if e := b.analytic(k, name, call); e != nil {
@@ -29,6 +32,12 @@ func (b *binder) call(k *block, call *ast.Call) *expr.Expr {
 	if e := b.conditional(k, name, call); e != nil {
 		return e
 	}
+	if e := b.arrayCall(k, name, call); e != nil {
+		return e
+	}
+	if f := function.LookupTable(name); f != nil {
+		return b.setCall(k, f, call)
+	}
 	f := function.LookupScalar(name)
 	switch {
 	case f == nil:
@@ -40,9 +49,6 @@ func (b *binder) call(k *block, call *ast.Call) *expr.Expr {
 }
 
 func unknownFunction(name ast.Name) *sqlerr.Error {
-	if function.LookupTable(name.Last().Text) != nil {
-		return sqlerr.Unsupported("%s outside FROM", name).At(name.Offset())
-	}
 	return errorAt(name, sqlerr.UndefinedFunction, "function %s does not exist", name).Suggest(name.Last().Text, slices.Values(functionNames()))
 }
 
@@ -51,7 +57,7 @@ func (b *binder) builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Exp
 	overload, wanted, err := function.LookupScalar(name).Resolve(expr.Types(args))
 	check(at, err)
 	result := overload.Result(wanted)
-	if result.IsText() && result.Strength == types.Coercible {
+	if result.IsText() && result.Strength == types.Coercible && result.Domain == types.NoDomain {
 		result.Collation = b.text().Collation
 	}
 	return expr.New(expr.Head{Op: expr.OpCall, Type: result, Function: overload}, b.coerceAll(args, wanted, at)...)

@@ -21,6 +21,9 @@ func (b *binder) convert(e *expr.Expr, to types.Type, mode convert.Mode, column 
 	if e.Type == to {
 		return e
 	}
+	if to.IsReference() && !e.Type.IsUnknown() && e.Type.Domain != to.Domain {
+		return b.reference(e, to, at)
+	}
 	cast := expr.New(expr.Head{Op: expr.OpCast, Type: to, Mode: mode, Target: column}, e)
 	if e.Op != expr.OpConst {
 		return cast
@@ -36,8 +39,10 @@ func (b *binder) convert(e *expr.Expr, to types.Type, mode convert.Mode, column 
 // paramType is the widest type that is sent on the wire as t is.
 func paramType(t types.Type) types.Type {
 	switch {
-	case t.IsText():
+	case t.IsText() || t.IsReference():
 		return types.Text
+	case t.IsArray() && t.Domain == types.NoDomain:
+		return types.ArrayOf(paramType(t.Element()))
 	case t.IsBinary():
 		return types.Varbinary
 	case t.IsTimestamp():

@@ -28,7 +28,7 @@ func Table(catalog Catalog, s *ast.CreateTable, object schema.Object, params []t
 			b.hints = s.Hints
 			r := b.typed(b.query(s.Query, nil), types.Int)
 			for _, f := range namedFields(r.fields, s.ColumnNames, s.Query) {
-				t := f.Column.Type
+				t := f.Column.Type.Plain()
 				t.Strength = types.Coercible
 				addColumn(table, schema.Column{Name: f.Name, Type: t, NotNull: f.NotNull}, s.Query)
 			}
@@ -61,7 +61,7 @@ func addColumn(table *schema.Table, column schema.Column, at ast.Node) {
 		panic(errorAt(at, sqlerr.DuplicateColumn, "column %q is defined twice", column.Name))
 	case len(table.Columns) == maxTableColumns:
 		panic(errorAt(at, sqlerr.TooManyColumns, "a table has at most %d columns", maxTableColumns))
-	case column.Type.Kind == types.KindInterval:
+	case !column.Type.IsStorable():
 		panic(sqlerr.Unsupported("a column of type %s", column.Type).At(at.Offset()))
 	}
 	column.ID = schema.ColumnID(len(table.Columns) + 1)

@@ -52,7 +52,15 @@ func (b *binder) expr(k *block, e ast.Expr) *expr.Expr {
 	case *ast.Quantified:
 		return b.quantified(k, e)
 	case *ast.Row:
-		panic(sqlerr.Unsupported("a row as a value").At(e.Offset()))
+		return b.builtin("ROW", e, b.exprs(k, e.Items)...)
+	case *ast.Array:
+		return b.array(k, e)
+	case *ast.Subscript:
+		return b.subscript(k, e)
+	case *ast.FieldOf:
+		return b.fieldOf(k, e)
+	case *ast.AnyElement:
+		return b.anyElement(k, e)
 	case *ast.Default:
 		panic(errorAt(e, sqlerr.Syntax, "DEFAULT can only be the whole of a value in INSERT or UPDATE"))
 	}
@@ -139,6 +147,10 @@ func (b *binder) like(k *block, e *ast.Like) *expr.Expr {
 			args[i] = b.coerce(arg, b.text(), e)
 		}
 	}
+	if args[0].Type.Domain == types.DomainName { // drivers send names as patterns, and know of no classes
+		text := func(s string) *expr.Expr { return expr.Const(b.text(), types.Value{Bytes: s}) }
+		args[1] = b.builtin("REPLACE", e, args[1], text("["), text("[[]"))
+	}
 	if e.IgnoreCase {
 		args[0] = withCollation(args[0], collate.Default)
 	}
@@ -184,8 +196,14 @@ func (b *binder) cast(k *block, e *ast.Cast) *expr.Expr {
 	operand, to := b.expr(k, e.Operand), b.typeNamed(e.Type)
 	from, mode := operand.Type, convert.Explicit
 	switch bare := e.Type.Args == nil; {
-	case to.IsText() && from.IsText():
+	case to.IsText() && from.IsText() && to.Domain == types.NoDomain && from.Domain != types.DomainChar:
 		to.Collation, to.Strength = from.Collation, from.Strength
+	case to.IsArray() && to.Domain == types.NoDomain && from.IsArray() && from.FirstSubscript() == 0:
+		to.Domain = types.DomainFromZero
+	case bare && to.Kind == types.KindDecimal && from.IsText() && operand.Op == expr.OpConst:
+		if written := asWritten(operand); written.Type.IsExact() {
+			to.Scale = written.Type.Scale
+		}
 	case bare && to.Kind == types.KindDecimal && from.IsExact():
 		to.Scale = from.Scale
 	}
@@ -205,8 +223,11 @@ func (b *binder) cast(k *block, e *ast.Cast) *expr.Expr {
 
 func (b *binder) typeNamed(name ast.TypeName) types.Type {
 	t, err := types.Named(name.Name, name.Args)
-	if check(name, err); t.IsText() {
+	switch check(name, err); {
+	case t.IsText() && t.Domain == types.NoDomain:
 		t.Collation = b.text().Collation
+	case t == types.ArrayOf(types.Text):
+		t = types.ArrayOf(b.text())
 	}
 	return t
 }
@@ -228,8 +249,11 @@ func withCollation(e *expr.Expr, c collate.Collation) *expr.Expr {
 }
 
 func (b *binder) collationNamed(name ast.Ident) collate.Collation {
-	if collate.SameName(name.Text, "database_default") || collate.SameName(name.Text, "default") {
+	switch {
+	case collate.SameName(name.Text, "database_default"):
 		return b.text().Collation
+	case collate.SameName(name.Text, "default"): // psql matches names under it
+		return collate.Default
 	}
 	c, err := Collation(name)
 	check(name, err)

@@ -8,7 +8,6 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/expr"
-	"mppd/internal/sql/function"
 	"mppd/internal/sql/parser"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
@@ -88,31 +87,6 @@ func (b *binder) view(view *schema.View, use ast.Node) relation {
 		}
 		return relation{r.node, renamed(r.fields, names)}
 	})
-}
-
-func (b *binder) tableCall(k *block, call *ast.TableCall) {
-	f := function.LookupTable(call.Last().Text)
-	if f == nil {
-		panic(unknownFunction(call.Name))
-	}
-	k.clause = "FROM"
-	args := b.exprs(k, call.Args)
-	wanted, err := f.Resolve(expr.Types(args))
-	check(call, err)
-	node := &plan.Expand{Unary: plan.Over(k.node), Function: f, Args: b.coerceAll(args, wanted, call)}
-	var fields []plan.Field
-	columns := f.Columns(wanted)
-	for _, c := range columns {
-		column := b.maker.New(c.Name, c.Type)
-		node.Columns, fields = append(node.Columns, column), append(fields, plan.Field{Name: c.Name, Column: column})
-	}
-	if alias := call.Alias.Name.Text; len(fields) == 1 && alias != "" {
-		fields[0].Name = alias // as in PostgreSQL, the alias names a lone column too
-	}
-	k.node, k.columns = node, show(fields, "", call.Last().Text, call.Alias)
-	for i, c := range columns[len(call.Alias.Columns):] {
-		k.columns[len(call.Alias.Columns)+i].otherName = c.OtherName
-	}
 }
 
 func (b *binder) join(k *block, s *ast.Join) {

@@ -10,6 +10,7 @@ import (
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
+	"mppd/internal/sql/function/arrays"
 	"mppd/internal/sql/plan"
 )
 
@@ -48,6 +49,9 @@ func (b *binder) applyAggregate(call *ast.Call, f *function.Aggregate, args []*e
 			return add(f, nil)
 		}
 		args = []*expr.Expr{expr.True}
+	}
+	if f == arrays.Aggregate && len(args) == 1 {
+		args[0] = b.arrayOf([]*expr.Expr{args[0]}, call)
 	}
 	wanted, err := f.Resolve(expr.Types(args))
 	check(call, err)
@@ -126,6 +130,9 @@ func (b *binder) group(k *block, g grouping, items []item, having []*expr.Expr) 
 	}
 	for i := range items {
 		items[i].value = regroup(items[i].value)
+	}
+	for i := range k.sets.args {
+		k.sets.args[i] = regroup(k.sets.args[i])
 	}
 	for i := range having {
 		having[i] = regroup(having[i])

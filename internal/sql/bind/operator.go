@@ -55,6 +55,9 @@ func (b *binder) binary(k *block, e *ast.Binary) *expr.Expr {
 	case "=", "<>", "<", "<=", ">", ">=":
 		return b.compare(e.Op, left, right, e)
 	}
+	if e.Op == "||" && (left.Type.IsArray() || right.Type.IsArray()) {
+		return b.concatenation([]*expr.Expr{left, right}, e)
+	}
 	if function.LookupScalar(e.Op) == nil {
 		panic(sqlerr.Unsupported("the operator %s", e.Op).At(e.Offset()))
 	}

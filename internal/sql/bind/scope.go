@@ -34,6 +34,8 @@ type block struct {
 	windows     []ast.NamedWindow
 	// windowCalls range over the grouped rows, and withinGroups over the rows of each group.
 	windowCalls, withinGroups []windowCall
+	// sets is the set-returning functions of the select list.
+	sets expansion
 	// While deferring, subqueries wait in deferred, because what they join is not built yet.
 	deferring bool
 	deferred  []*plan.Join

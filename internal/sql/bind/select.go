@@ -74,7 +74,7 @@ func (b *binder) selectFrom(k *block, s *ast.Select, order []ast.OrderItem, limi
 		b.group(k, b.groupBy(k, s.GroupBy, items), items, having)
 	}
 	b.finishWindows(k, having)
-	r := b.project(k.node, items)
+	r := b.project(k.sets.over(k.node), items)
 	if s.Distinct {
 		r.node = plan.Distinct(r.node, plan.FieldColumns(r.fields))
 	}
@@ -97,6 +97,9 @@ func (b *binder) selectFrom(k *block, s *ast.Select, order []ast.OrderItem, limi
 func (b *binder) selectList(k *block, list []ast.SelectItem) (items []item) {
 	for _, entry := range list {
 		var it item
+		if entry.Comparison != nil && k.isCatalogColumn(entry.Alias) {
+			entry = ast.SelectItem{Expr: entry.Comparison}
+		}
 		switch e := entry.Expr.(type) {
 		case *ast.Star:
 			for _, v := range k.star(e) {
@@ -119,6 +122,11 @@ func (b *binder) selectList(k *block, list []ast.SelectItem) (items []item) {
 		}
 	}
 	return items
+}
+
+// isCatalogColumn reports whether a name is that of a column of pg_catalog. Drivers that select "name = x" there mean to compare.
+func (k *block) isCatalogColumn(name string) bool {
+	return slices.ContainsFunc(k.columns, func(v visible) bool { return v.Table.IsCatalog() && collate.SameName(v.Name, name) })
 }
 
 // neverNull applies T-SQL's rules for which expressions make a NOT NULL column.
@@ -149,7 +157,13 @@ func defaultName(e ast.Expr) string {
 		if name := defaultName(e.Operand); name != unnamed && name != "case" {
 			return name
 		}
-		return e.Type.Name
+		return strings.Trim(e.Type.Name, `"[]`)
+	case *ast.Array:
+		return "array"
+	case *ast.Subscript:
+		return defaultName(e.Operand)
+	case *ast.FieldOf:
+		return e.Field.Text
 	case *ast.Collate:
 		return defaultName(e.Operand)
 	case *ast.Case:

@@ -49,7 +49,8 @@ const FewGroups = 8
 
 var aggregates = map[string]*Aggregate{}
 
-func registerAggregates(list ...*Aggregate) {
+// RegisterAggregates adds aggregates.
+func RegisterAggregates(list ...*Aggregate) {
 	for _, f := range list {
 		for _, name := range append(f.Aliases, f.Name) {
 			aggregates[name] = f

@@ -46,6 +46,7 @@ func (f *Scalar) SeeingNulls() *Scalar {
 var paramsByName = map[string]Param{
 	"text": text, "binary": binary, "integer": integer, "integral": integral, "exact": exact, "float": float,
 	"temporal": temporal, "datetime": datetime, "interval": interval, "any": anyValue, "part": partParam,
+	"array": ArrayParam,
 }
 
 // Signature returns the parameters that a signature names, and how many of them are in brackets.

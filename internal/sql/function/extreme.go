@@ -10,7 +10,7 @@ import (
 )
 
 func init() {
-	registerAggregates(
+	RegisterAggregates(
 		extremeAggregate("MIN", "least", "1", keys.Less),
 		extremeAggregate("MAX", "greatest", "2", keys.Greater),
 	)

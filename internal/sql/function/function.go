@@ -96,6 +96,7 @@ type Param struct {
 var (
 	TextParam    = text
 	IntegerParam = integer
+	ArrayParam   = Param{"array", types.Type.IsArray, types.ArrayOf(types.Text)}
 )
 
 var (

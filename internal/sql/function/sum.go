@@ -39,7 +39,7 @@ var (
 
 func init() {
 	Sum.Merge, sumOfCounts.Merge = Sum, sumOfCounts
-	registerAggregates(Count, Sum, Avg)
+	RegisterAggregates(Count, Sum, Avg)
 }
 
 func sumType(args []types.Type) types.Type {

@@ -19,6 +19,8 @@ type Table struct {
 	Columns  func(args []types.Type) []TableColumn
 	// Rows passes the rows for each row of the arguments to emit. It never gets a NULL argument.
 	Rows func(c *Call, emit Emit) error
+	// SeesNulls lifts that promise.
+	SeesNulls bool
 	// Estimate guesses how many rows one call gives, if the arguments are constants.
 	Estimate func(args []types.Value) float64
 }

@@ -10,7 +10,7 @@ import (
 
 func init() {
 	same := func(x float64) float64 { return x }
-	registerAggregates(
+	RegisterAggregates(
 		spread("VAR", "sample variance", "0.3333333333333333", 1, same, "VAR_SAMP", "VARIANCE"),
 		spread("VARP", "population variance", "0.2222222222222222", 0, same, "VAR_POP"),
 		spread("STDEV", "sample standard deviation", "0.5773502691896257", 1, math.Sqrt, "STDDEV", "STDDEV_SAMP"),

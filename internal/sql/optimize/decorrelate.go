@@ -42,6 +42,12 @@ func (o *optimizer) unnest(j *plan.Join) plan.Node {
 			*input = o.unnest(j)
 			return right
 		}
+	case *plan.Expand:
+		if isCross {
+			j.Right = right.Input
+			right.Input = o.unnest(j)
+			return right
+		}
 	case *plan.Aggregate:
 		if isCross && len(right.GroupBy) == 0 {
 			// Grouping by the outer row gives no row where there were none to aggregate.

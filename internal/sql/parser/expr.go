@@ -70,7 +70,7 @@ func (p *parser) predicate() ast.Expr {
 func (p *parser) comparison(pos ast.Pos, op string, left ast.Expr) ast.Expr {
 	if all := p.is("ALL"); p.acceptAny("ANY", "SOME", "ALL") {
 		if p.is("(") && !p.atQuery(p.at) {
-			p.unsupported("a comparison with an array")
+			return &ast.AnyElement{Pos: pos, Operand: left, Op: op, All: all, Array: parenthesized(p, p.expr)}
 		}
 		return &ast.Quantified{Pos: pos, Operand: left, Op: op, All: all, Query: parenthesized(p, p.query)}
 	}
@@ -117,14 +117,22 @@ func (p *parser) value() ast.Expr { return p.operators(1) }
 func (p *parser) operators(least int) ast.Expr {
 	defer p.ascend(p.depth)
 	left := p.unary()
-	for ; precedence[p.peek().key] >= least; p.descend() {
-		op := p.advance()
-		left = &ast.Binary{Pos: ast.Pos(op.pos), Op: op.key, Left: left, Right: p.operators(precedence[op.key] + 1)}
+	for ; ; p.descend() {
+		var op *token
+		rank := precedence[p.peek().key]
+		switch {
+		case rank >= least:
+			op = p.advance()
+		case least == 1 && p.is("OPERATOR", "("):
+			op, rank = p.namedOperator(), 1
+		default:
+			return left
+		}
+		left = &ast.Binary{Pos: ast.Pos(op.pos), Op: op.key, Left: left, Right: p.operators(rank + 1)}
 	}
-	return left
 }
 
-// unary = NOT predicate | ( "+" | "-" | "~" ) unary | primary { "::" type | COLLATE name }
+// unary = NOT predicate | ( "+" | "-" | "~" ) unary | primary { "::" type | subscript | COLLATE name }
 func (p *parser) unary() ast.Expr {
 	defer p.ascend(p.depth)
 	pos := p.pos()
@@ -143,7 +151,7 @@ func (p *parser) unary() ast.Expr {
 		case p.accept("COLLATE"):
 			operand = &ast.Collate{Pos: pos, Operand: operand, Collation: p.name().Last()}
 		case p.is("["):
-			p.unsupported("an array")
+			operand = p.subscript(operand)
 		case p.is("AT", "TIME", "ZONE"):
 			p.unsupported("AT TIME ZONE")
 		default:
@@ -155,6 +163,9 @@ func (p *parser) unary() ast.Expr {
 // typeName = name [ PRECISION | VARYING ] [ "(" ( MAX | integer [ "," integer ] ) ")" ] [ ( WITH | WITHOUT ) TIME ZONE ]
 func (p *parser) typeName() ast.TypeName {
 	t := ast.TypeName{Pos: p.pos(), Name: strings.ToLower(p.name().Last().Text)}
+	if t.Name == "char" && p.src[p.tokens[p.at-1].pos] == '"' {
+		t.Name = `"char"`
+	}
 	if t.Name == "double" && p.is("PRECISION") || strings.HasPrefix(t.Name, "char") && p.is("VARYING") {
 		t.Name += " " + strings.ToLower(p.advance().text)
 	}
@@ -166,8 +177,8 @@ func (p *parser) typeName() ast.TypeName {
 	} else if p.accept("WITHOUT", "TIME", "ZONE") {
 		t.Name += " without time zone"
 	}
-	if p.is("[") {
-		p.unsupported("an array")
+	if p.accept("[", "]") {
+		t.Name += "[]"
 	}
 	return t
 }

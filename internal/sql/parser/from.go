@@ -69,7 +69,7 @@ func (p *parser) joinKind(j *ast.Join) bool {
 	return true
 }
 
-// source = "(" query ")" alias | "(" from ")" | call alias | table
+// source = "(" query ")" alias | "(" from ")" | call [ WITH ORDINALITY ] alias | table
 func (p *parser) fromItem() ast.Source {
 	pos := p.pos()
 	switch {
@@ -84,7 +84,7 @@ func (p *parser) fromItem() ast.Source {
 	}
 	name := p.name()
 	if p.is("(") && !p.is("(", "NOLOCK") {
-		return &ast.TableCall{Call: p.call(name), Alias: p.alias()}
+		return &ast.TableCall{Call: p.call(name), Ordinality: p.accept("WITH", "ORDINALITY"), Alias: p.alias()}
 	}
 	return p.table(name)
 }

@@ -168,7 +168,7 @@ func (l *lexer) atSubscript() bool {
 		return false
 	}
 	last := l.tokens[len(l.tokens)-1]
-	return last.end == l.at && (last.key == ")" || last.key == "]" || last.kind == wordToken && !reserved[last.key])
+	return last.end == l.at && (last.key == ")" || last.key == "]" || l.src[l.at-1] == '"' || last.kind == wordToken && !reserved[last.key])
 }
 
 // escapedString reads E'...'.

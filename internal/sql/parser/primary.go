@@ -37,7 +37,9 @@ func (p *parser) primary() ast.Expr {
 	case p.atQuery(p.at):
 		return &ast.Subquery{Pos: pos, Query: parenthesized(p, p.query)}
 	case p.is("("):
-		return p.rowOrExpr()
+		return p.fields(p.rowOrExpr())
+	case p.is("ARRAY", "[") || p.is("ARRAY", "("):
+		return p.array()
 	case p.accept("ROW", "("):
 		row := &ast.Row{Pos: pos, Items: list(p, p.expr)}
 		p.expect(")")

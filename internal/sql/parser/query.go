@@ -171,6 +171,9 @@ func (p *parser) selectItem() ast.SelectItem {
 		item.Alias = p.label().Text
 	case named:
 		item.Alias = first.text
+		if e, ok := item.Expr.(*ast.Binary); ok && first.isName() {
+			item.Comparison = &ast.Binary{Pos: e.Pos, Op: e.Op, Left: e.Left, Right: e.Right}
+		}
 		dropAssignment(&item.Expr)
 	}
 	return item
@@ -201,6 +204,8 @@ func dropAssignment(e *ast.Expr) {
 		case *ast.Like:
 			e = &node.Operand
 		case *ast.Quantified:
+			e = &node.Operand
+		case *ast.AnyElement:
 			e = &node.Operand
 		default:
 			return

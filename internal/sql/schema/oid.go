@@ -1,0 +1,22 @@
+package schema
+
+// PostgreSQL's clients know objects by OIDs, which have 32 bits and start at 16,384 for those that users make.
+const (
+	firstUserOID = 16384
+	// The relations of pg_catalog have fixed OIDs, and IDs that much above this.
+	catalogIDs ID = 1 << 62
+)
+
+// CatalogID returns the ID of the object of pg_catalog or information_schema that has an OID.
+func CatalogID(oid uint32) ID { return catalogIDs + ID(oid) }
+
+// IsCatalog reports whether id came from CatalogID.
+func (id ID) IsCatalog() bool { return id >= catalogIDs }
+
+// OID returns the number that PostgreSQL's clients know an object by.
+func (id ID) OID() uint32 {
+	if id.IsCatalog() {
+		return uint32(id)
+	}
+	return uint32(id + firstUserOID)
+}
