@@ -168,7 +168,7 @@ func (b *binder) arrayCall(k *block, name string, call *ast.Call) *expr.Expr {
 		if array := args[1-i].Type; array.IsArray() && (args[i].Type.IsUnknown() || args[i].Type.IsText()) {
 			args[i] = b.coerce(args[i], array.Element(), call)
 		}
-		args[i] = b.arrayOf(args[i:i+1:i+1], call)
+		args[i] = b.arrayOf([]*expr.Expr{args[i]}, call)
 		return b.concatenation(args, call)
 	case "ARRAY_POSITION", "ARRAY_REMOVE":
 		array, value := b.withElement(b.expr(k, call.Args[0]), b.expr(k, call.Args[1]), call)

@@ -161,7 +161,7 @@ func (p *parser) selectItem() ast.SelectItem {
 		return ast.SelectItem{Expr: &ast.Star{Pos: pos}}
 	}
 	first := p.peek()
-	named := (first.isName() || first.kind == stringToken) && p.ahead(1).key == "="
+	named := (first.isName() || first.kind == stringToken) && p.ahead(1).key == "=" && !quantifiers[p.ahead(2).key]
 	item := ast.SelectItem{Expr: p.expr()}
 	explicit := p.accept("AS")
 	switch {
@@ -178,6 +178,8 @@ func (p *parser) selectItem() ast.SelectItem {
 	}
 	return item
 }
+
+var quantifiers = wordSet("ANY SOME ALL")
 
 func (p *parser) atAlias() bool { return p.peek().isName() && !notAlias[p.peek().key] }
 
