@@ -14,7 +14,7 @@ import (
 // Generator makes SQL.
 type Generator struct {
 	*rand.Rand
-	// Portable keeps to what DuckDB means the same by: text in one case with no trailing spaces, and no table options.
+	// Portable keeps to what DuckDB means the same by: text in one case with no trailing spaces.
 	Portable bool
 	aliases  int
 }
@@ -65,9 +65,7 @@ func (g *Generator) Schema(storage ...string) (statements []string) {
 	for i, rows := range tableRows {
 		create := fmt.Sprintf("CREATE TABLE t%d (%s)", i, strings.Join(definitions, ", "))
 		distribution := pick(g, "HASH(id)", "HASH(a)", "HASH(s)", "HASH(a, b)", "HASH(d)", "ROUND_ROBIN", "REPLICATE")
-		if turn := g.Uint32(); !g.Portable {
-			create += fmt.Sprintf(" WITH (DISTRIBUTION = %s, %s)", distribution, storage[int(turn)%len(storage)])
-		}
+		create += fmt.Sprintf(" WITH (DISTRIBUTION = %s, %s)", distribution, storage[int(g.Uint32())%len(storage)])
 		statements = append(statements, create)
 		for start := 0; start < rows; start += rows/2 + 1 {
 			var tuples []string
