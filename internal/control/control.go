@@ -78,8 +78,8 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 		err = fmt.Errorf("the data directory has %d distributions, and that number never changes", s.Distributions())
 	case s.Latest().Entry(catalog.LoginKey(Admin)) == nil:
 		err = w.bootstrap(c.AdminPassword)
-	default: // a crash leaves temporary tables behind
-		err = catalog.Discard(s, catalog.AllTemporaries(s.Latest()))
+	default:
+		err = catalog.Discard(s, catalog.Leftovers(s.Latest()))
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())

@@ -6,6 +6,8 @@
 //	schema   DATABASE-ID NAME
 //	relation DATABASE-ID SCHEMA NAME     tables and views share one namespace
 //	temporary SESSION NAME
+//	counter  ID                          of an IDENTITY column
+//	profile  ID                          of some statistics
 //
 // Names in keys are folded, and parts end in a zero byte. A key also names the
 // lock on its object, which can thus be taken before the object exists.
@@ -56,6 +58,8 @@ type Catalog struct {
 	Of       *schema.Database
 	// Session is the one whose temporary tables are seen, if any.
 	Session int
+	// IdentityInsert is the table that has IDENTITY_INSERT on, if any.
+	IdentityInsert schema.ID
 	// Path, if set, replaces SearchPath.
 	Path []string
 	// Builtin, if set, returns the system view with a name, or nil.
@@ -69,6 +73,9 @@ func IsSystemSchema(name string) bool {
 
 // Database implements bind.Catalog.
 func (c Catalog) Database() *schema.Database { return c.Of }
+
+// TakesIdentityValues implements bind.Catalog.
+func (c Catalog) TakesIdentityValues(table *schema.Table) bool { return table.ID == c.IdentityInsert }
 
 // Within implements bind.Catalog. The text of a view means the same to every
 // session: its bare names are looked for in its own schema first, and are never temporary.
@@ -207,7 +214,25 @@ func Remove(key string, entry *schema.Entry) []store.Change {
 	if entry.Table == nil {
 		return []store.Change{Define(key, nil)}
 	}
-	return []store.Change{Define(key, nil), {Kind: store.ClearTable, Table: entry.Table.ID}}
+	changes := []store.Change{Define(key, nil), {Kind: store.ClearTable, Table: entry.Table.ID}}
+	for _, key := range Belongings(entry.Table) {
+		changes = append(changes, Define(key, nil))
+	}
+	return changes
+}
+
+// ProfileKey returns the key of what was found for some statistics.
+func ProfileKey(s schema.Statistics) string { return idKey("profile", s.ID) }
+
+// Belongings lists the keys of the entries that go when a table does.
+func Belongings(table *schema.Table) (keys []string) {
+	if i := table.IdentityPosition(); i >= 0 {
+		keys = append(keys, CounterKey(table.Columns[i].Identity))
+	}
+	for _, s := range table.Statistics {
+		keys = append(keys, ProfileKey(s))
+	}
+	return keys
 }
 
 // NewDatabase returns the changes that create a database and its schemas.

@@ -41,11 +41,6 @@ func (c Catalog) Temporaries() iter.Seq2[string, *schema.Entry] {
 	return c.Snapshot.Entries(c.temporaryKey())
 }
 
-// AllTemporaries yields the temporary tables of every session.
-func AllTemporaries(s *store.Snapshot) iter.Seq2[string, *schema.Entry] {
-	return s.Entries(key("temporary"))
-}
-
 // Discard removes some definitions in a commit of its own. No transaction may be using them.
 func Discard(s *store.Store, entries iter.Seq2[string, *schema.Entry]) error {
 	var changes []store.Change

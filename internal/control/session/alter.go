@@ -1,8 +1,6 @@
 package session
 
 import (
-	"slices"
-
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/sqlerr"
@@ -14,7 +12,6 @@ import (
 func init() {
 	register(handler[*ast.Drop]{access: writesServer, run: (*request).drop})
 	register(handler[*ast.Truncate]{access: writesDatabase, run: (*request).truncate})
-	register(handler[*ast.Rename]{access: writesDatabase, run: (*request).rename})
 }
 
 // seize finds a table or view and locks it against all other writers. With
@@ -77,49 +74,12 @@ func (r *request) truncate(s *ast.Truncate) (string, error) {
 		if err == nil {
 			err = r.txn.Apply(store.Change{Kind: store.ClearTable, Table: entry.Table.ID})
 		}
+		if err == nil {
+			err = r.restartIdentity(entry.Table)
+		}
 		if err != nil {
 			return "", err
 		}
 	}
 	return "TRUNCATE TABLE", nil
-}
-
-func (r *request) rename(s *ast.Rename) (string, error) {
-	const tag = "ALTER TABLE"
-	if s.Column.Text != "" {
-		return tag, r.renameColumn(s)
-	}
-	entry, err := r.seize(s.Object, "", s.IfExists)
-	if entry == nil || err != nil {
-		return tag, err
-	}
-	old := entry.Relation()
-	name := ast.Name{{Pos: s.To.Pos, Text: old.Schema}, s.To}
-	if _, existing, err := r.reserve(name); err != nil {
-		return "", err
-	} else if existing != nil && existing != entry {
-		return "", taken(name)
-	}
-	if err := r.txn.Apply(catalog.Define(r.catalog().RelationKey(old), nil)); err != nil {
-		return "", err
-	}
-	return tag, r.define(entry.Renamed(s.To.Text))
-}
-
-func (r *request) renameColumn(s *ast.Rename) error {
-	entry, err := r.seize(s.Object, ast.TableObject, s.IfExists)
-	if entry == nil || err != nil {
-		return err
-	}
-	table := *entry.Table
-	i := table.Find(s.Column.Text)
-	if i < 0 {
-		return sqlerr.New(sqlerr.UndefinedColumn, "column %q does not exist", s.Column.Text).At(s.Column.Offset())
-	}
-	if other := table.Find(s.To.Text); other >= 0 && other != i {
-		return sqlerr.New(sqlerr.DuplicateColumn, "there is already a column named %q", s.To.Text).At(s.To.Offset())
-	}
-	table.Columns = slices.Clone(table.Columns)
-	table.Columns[i].Name = s.To.Text
-	return r.define(&schema.Entry{Table: &table})
 }

@@ -21,16 +21,20 @@ type compiled struct {
 	steps  *step.Plan
 	fields []plan.Field
 
-	catalog store.CatalogVersion
-	meaning settings.Meaning
-	params  []types.Type
-	sizes   map[schema.ID]int64
+	catalog  store.CatalogVersion
+	meaning  settings.Meaning
+	standing standing
+	params   []types.Type
+	sizes    map[schema.ID]int64
 }
 
 // suits reports whether the plan is still right, and its tables still about the same size.
 func (c *compiled) suits(r *request) bool {
 	view := r.txn.View()
 	if c == nil || c.catalog != view.CatalogVersion() || c.meaning != r.Effect().Meaning || !slices.Equal(c.params, r.args.Types) {
+		return false
+	}
+	if c.standing != r.standing {
 		return false
 	}
 	for id, then := range c.sizes {
@@ -67,7 +71,7 @@ func (r *request) plan(query *plan.Query) (*compiled, error) {
 			return nil, err
 		}
 	}
-	return &compiled{steps, query.Fields, r.txn.View().CatalogVersion(), r.Effect().Meaning, r.args.Types, o.sizes}, nil
+	return &compiled{steps, query.Fields, r.txn.View().CatalogVersion(), r.Effect().Meaning, r.standing, r.args.Types, o.sizes}, nil
 }
 
 func (r *request) describe(node ast.Statement) (Description, error) {

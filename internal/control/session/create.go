@@ -1,8 +1,6 @@
 package session
 
 import (
-	"slices"
-
 	"mppd/internal/compute/operator"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/txn"
@@ -45,11 +43,11 @@ func (r *request) define(entry *schema.Entry) error {
 		entry.View.Modified = catalog.Now()
 	}
 	if table := entry.Table; table != nil {
-		if err := checkTemporary(table); err != nil {
+		if err := r.checkTemporary(table); err != nil {
 			return err
 		}
 		table.Modified = catalog.Now()
-		table.NumberDefaults(r.Store.NewID)
+		table.NumberColumns(r.Store.NewID)
 		for i, key := range table.Constraints {
 			if key.ID == 0 {
 				table.Constraints[i].ID = r.Store.NewID()
@@ -57,18 +55,6 @@ func (r *request) define(entry *schema.Entry) error {
 		}
 	}
 	return r.txn.Apply(catalog.Define(r.catalog().RelationKey(entry.Relation()), entry))
-}
-
-// checkTemporary refuses the designs that a temporary table cannot have.
-func checkTemporary(table *schema.Table) error {
-	switch {
-	case table.Session == 0:
-	case table.Partitioning != nil:
-		return sqlerr.Unsupported("partitioning a temporary table")
-	case slices.ContainsFunc(table.Indexes, func(x schema.Index) bool { return table.ConstraintNamed(x.Name) == nil }):
-		return sqlerr.Unsupported("a nonclustered index on a temporary table")
-	}
-	return nil
 }
 
 func (r *request) createTable(s *ast.CreateTable) (string, error) {

@@ -46,16 +46,27 @@ func (r *request) createDatabase(s *ast.CreateDatabase) (_ string, err error) {
 			return "", err
 		}
 	}
-	exists := func() bool { return r.txn.View().Entry(catalog.DatabaseKey(s.Name.Text)) != nil }
+	if err := setDatabaseOptions(&database, s.Options); err != nil {
+		return "", err
+	}
+	if err := r.reserveDatabase(s.Name); err != nil {
+		return "", err
+	}
+	return "CREATE DATABASE", r.txn.Apply(catalog.NewDatabase(r.Store, database)...)
+}
+
+// reserveDatabase locks a name that no database has.
+func (r *request) reserveDatabase(name ast.Ident) error {
+	exists := func() bool { return r.txn.View().Entry(catalog.DatabaseKey(name.Text)) != nil }
 	if !exists() {
-		if err := r.lockDatabase(s.Name); err != nil {
-			return "", err
+		if err := r.lockDatabase(name); err != nil {
+			return err
 		}
 	}
 	if exists() {
-		return "", sqlerr.New(sqlerr.DuplicateDatabase, "database %q already exists", s.Name.Text).At(s.Name.Offset())
+		return sqlerr.New(sqlerr.DuplicateDatabase, "database %q already exists", name.Text).At(name.Offset())
 	}
-	return "CREATE DATABASE", r.txn.Apply(catalog.NewDatabase(r.Store, database)...)
+	return nil
 }
 
 func (r *request) dropDatabase(s *ast.Drop, name ast.Name) error {

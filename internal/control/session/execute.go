@@ -123,5 +123,8 @@ func (s *Session) Execute(ctx context.Context, statement *Statement, args Argume
 }
 
 func (s *Session) catalog() catalog.Catalog {
-	return catalog.Catalog{Snapshot: s.txn.View(), Of: s.database, Session: s.id, Path: s.Effect().SearchPath, Builtin: system.Lookup}
+	return catalog.Catalog{
+		Snapshot: s.txn.View(), Of: s.database, Session: s.id, IdentityInsert: s.identityInsert,
+		Path: s.Effect().SearchPath, Builtin: system.Lookup,
+	}
 }

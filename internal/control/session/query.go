@@ -99,6 +99,7 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) error 
 	if write == nil {
 		return r.Cluster.Run(r.ctx, c.steps, q, out)
 	}
+	q.Env.TakeIdentities = r.identitySource(write.Table)
 	q.Writer = r.Store.NewWriter(write.Table)
 	if err := r.Cluster.Run(r.ctx, c.steps, q, nil); err != nil {
 		q.Writer.Abort()

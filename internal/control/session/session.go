@@ -33,6 +33,7 @@ type Services struct {
 	Cluster     *compute.Cluster
 	Memory      *memory.Pool
 	Log         *zap.Logger
+	Counters    catalog.Counters
 	Version     string
 	Unoptimized bool
 }
@@ -63,11 +64,21 @@ type Session struct {
 	id       int
 	login    *schema.Login
 	database *schema.Database
-	presence txn.Owner // holds a lock that keeps the database from being dropped
-	settings settings.Session
-	clock    *time.Timer // of statement_timeout
-	scripts  *simplelru.LRU[string, []*Statement]
+	// seenCatalog is the version that database was read from.
+	seenCatalog store.CatalogVersion
+	presence    txn.Owner // holds a lock that keeps the database from being dropped
+	settings    settings.Session
+	clock       *time.Timer // of statement_timeout
+	scripts     *simplelru.LRU[string, []*Statement]
+	// actsOnCommit says that the session has made a temporary table with ON COMMIT.
+	actsOnCommit bool
+	standing
 	transaction
+}
+
+// standing is what a session's plans depend on, beside the catalog and the settings.
+type standing struct {
+	identityInsert schema.ID // the table, if any
 }
 
 // Scripts are remembered by their text, which spares a repeated query its parsing and planning.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"mppd/internal/control/catalog"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/collate"
@@ -46,6 +47,12 @@ func (s *Session) refresh() {
 		s.txn.KeepsSnapshot = s.Effect().KeepsSnapshot
 	}
 	s.txn.Refresh()
+	if version := s.txn.View().CatalogVersion(); version != s.seenCatalog {
+		s.seenCatalog = version
+		if entry := s.txn.View().Entry(catalog.DatabaseKey(s.database.Name)); entry != nil {
+			s.database = entry.Database
+		}
+	}
 }
 
 // Sync commits what has run, unless the client has begun a transaction.
@@ -62,6 +69,10 @@ func (s *Session) autocommit() (err error) {
 	defer sqlerr.Recover(&err)
 	if s.txn == nil {
 		return nil
+	}
+	if err := s.applyOnCommit(); err != nil {
+		s.txn.Rollback()
+		return err
 	}
 	return s.txn.Commit()
 }

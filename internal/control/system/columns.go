@@ -69,6 +69,22 @@ func init() {
 		return nil
 	}
 	defineTable("sys.columns", columnColumns, allColumns)
+	defineTable("sys.identity_columns", columnColumns+", seed_value bigint, increment_value bigint", func(c *Context, add func(...types.Value)) error {
+		for o, column := range c.columns(userTable) {
+			if identity := column.Identity; identity != nil {
+				add(columnRow(o, column, integer(identity.Seed), integer(identity.Step))...)
+			}
+		}
+		return nil
+	})
+	defineTable("sys.masked_columns", columnColumns+", masking_function nvarchar(4000)", func(c *Context, add func(...types.Value)) error {
+		for o, column := range c.columns(userTable) {
+			if column.Mask != nil {
+				add(columnRow(o, column, text(column.Mask.Text))...)
+			}
+		}
+		return nil
+	})
 	defineTable("sys.all_columns", columnColumns, func(c *Context, add func(...types.Value)) error {
 		for _, entry := range entries {
 			if o := objectsOf(entry)[0]; o.Schema == "sys" {

@@ -137,7 +137,7 @@ const objectColumns = `name sysname NOT NULL, object_id int NOT NULL, principal_
 func (c *Context) objectRow(o object, more ...types.Value) []types.Value {
 	no := types.BoolValue(false)
 	return append([]types.Value{
-		text(o.Name), integer(o.ID), optionalID(o.Owner), c.schemaID(o.Schema),
+		text(o.Name), integer(o.ID), types.Null, c.schemaID(o.Schema),
 		integer(o.parent), text(o.kind.padded()), text(o.kind.description), integer(o.Created),
 		integer(o.Modified), types.BoolValue(catalog.IsSystemSchema(o.Schema)), no, no,
 	}, more...)

@@ -1,5 +1,7 @@
 package ast
 
+import "mppd/internal/sql/schema"
+
 // ObjectKind is a kind of thing in the catalog, as DROP spells it.
 type ObjectKind string
 
@@ -20,6 +22,7 @@ type CreateTable struct {
 	Columns     []ColumnDefinition
 	Keys        []Key // but for those written on a column
 	Options     TableOptions
+	OnCommit    schema.OnCommit
 	ColumnNames []Ident
 	Query       *Query
 }
@@ -33,6 +36,9 @@ type ColumnDefinition struct {
 	Default   Expr
 	// DefaultText is the source of Default, which is what the catalog keeps.
 	DefaultText string
+	DefaultName Ident
+	Identity    *schema.Identity
+	Mask        *schema.Mask
 	Keys        []Key
 }
 
@@ -64,6 +70,7 @@ type (
 	CreateDatabase struct {
 		Start
 		Name, Collation Ident
+		Options         []DatabaseOption
 	}
 	// Drop is DROP of some objects of one kind.
 	Drop struct {
@@ -77,11 +84,12 @@ type (
 		Start
 		Tables []Name
 	}
-	// Rename gives a table or view, or with Column set one of a table's columns, another name.
+	// Rename gives a table or view, or the one part of a table that is set, another name.
 	Rename struct {
 		Start
-		Object     Name
-		Column, To Ident
-		IfExists   bool
+		Object                    Name
+		Column, Constraint, Index Ident
+		To                        Ident
+		IfExists                  bool
 	}
 )

@@ -21,6 +21,8 @@ type Catalog interface {
 	Database() *schema.Database
 	// Relation finds a table or view.
 	Relation(name ast.Name) (*schema.Entry, error)
+	// TakesIdentityValues reports whether IDENTITY_INSERT is on for a table.
+	TakesIdentityValues(table *schema.Table) bool
 	// Within returns the catalog as the text of a view or function sees it.
 	Within(module schema.Object) Catalog
 }

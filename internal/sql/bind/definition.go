@@ -20,7 +20,7 @@ const (
 // also returns the plan that fills the table.
 func Table(catalog Catalog, s *ast.CreateTable, object schema.Object, params []types.Type) (table *schema.Table, fill *plan.Query, err error) {
 	table, err = run(catalog, params, func(b *binder) *schema.Table {
-		table := &schema.Table{Object: object}
+		table := &schema.Table{Object: object, OnCommit: s.OnCommit}
 		for _, c := range s.Columns {
 			addColumn(table, b.column(c), c.Name)
 		}
@@ -32,17 +32,22 @@ func Table(catalog Catalog, s *ast.CreateTable, object schema.Object, params []t
 				t.Strength = types.Coercible
 				addColumn(table, schema.Column{Name: f.Name, Type: t, NotNull: f.NotNull}, s.Query)
 			}
+			table.Distribution = distribution(table, s.Options)
+			inheritIdentity(table, r)
 			fill = b.finish(relation{node: b.write(table, r, positions(table, nil), s.Query)})
+		} else {
+			table.Distribution = distribution(table, s.Options)
 		}
-		table.Distribution = distribution(table, s.Options)
 		b.design(table, s)
+		checkColumns(table, s.Name)
 		return table
 	})
 	return table, fill, err
 }
 
 func (b *binder) column(c ast.ColumnDefinition) schema.Column {
-	column := schema.Column{Name: c.Name.Text, Type: b.typeNamed(c.Type), NotNull: c.NotNull, Default: c.DefaultText}
+	column := schema.Column{Name: c.Name.Text, Type: b.typeNamed(c.Type), NotNull: c.NotNull || c.Identity != nil}
+	column.Default, column.DefaultName, column.Identity, column.Mask = c.DefaultText, c.DefaultName.Text, c.Identity, c.Mask
 	if c.Collation.Text != "" {
 		if !column.Type.IsText() {
 			panic(errorAt(c.Collation, sqlerr.TypeMismatch, "%s has no collation", column.Type))
@@ -64,7 +69,7 @@ func addColumn(table *schema.Table, column schema.Column, at ast.Node) {
 	case !column.Type.IsStorable():
 		panic(sqlerr.Unsupported("a column of type %s", column.Type).At(at.Offset()))
 	}
-	column.ID = schema.ColumnID(len(table.Columns) + 1)
+	column.ID = table.NextColumnID()
 	table.Columns = append(table.Columns, column)
 }
 

@@ -137,7 +137,7 @@ func (m *merger) chooseClause() *expr.Column {
 func (m *merger) inserted(c ast.MergeClause) []*expr.Expr {
 	var targets []int
 	if c.Values != nil {
-		targets = m.binder.target.positions(m.scan, m.binder.target.orAll(c.Columns))
+		targets = m.insertable(m.scan.Table, m.binder.target.positions(m.scan, m.binder.target.orAll(c.Columns)), c.Columns)
 	}
 	if len(targets) != len(c.Values) {
 		panic(errorAt(c.Values[0], sqlerr.Syntax, "INSERT has %d values for %d columns", len(c.Values), len(targets)))

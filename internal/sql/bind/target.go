@@ -114,7 +114,7 @@ func (b *binder) updated(k *block, scan *plan.Scan, set []ast.Assignment) []*exp
 		values[i] = c.Ref()
 	}
 	k.clause = "SET"
-	for i, position := range b.target.positions(scan, assigned(set)) {
+	for i, position := range updatable(scan.Table, b.target.positions(scan, assigned(set)), assigned(set)) {
 		if column := set[i].Column; len(column) > 1 && k.resolve(column).Column != scan.Columns[position] {
 			panic(errorAt(column, sqlerr.UndefinedColumn, "%q is not a column of the table being updated", column))
 		}
@@ -172,11 +172,11 @@ func tablesIn(source ast.Source) []*ast.Table {
 func (b *binder) insertTarget(name ast.Name, columns []ast.Ident) (*schema.Table, []int) {
 	if entry, err := b.catalog.Relation(name); b.findCTE(name) == nil && (err != nil || entry.View == nil) {
 		table := b.storedTable(name)
-		return table, positions(table, columns)
+		return table, b.insertable(table, positions(table, columns), columns)
 	}
 	b.target.Table = &ast.Table{Name: name}
 	b.from(b.target.Table, nil)
-	columns = b.target.orAll(columns)
-	scan := b.target.scanOf(columns)
-	return scan.Table, b.target.positions(scan, columns)
+	all := b.target.orAll(columns)
+	scan := b.target.scanOf(all)
+	return scan.Table, b.insertable(scan.Table, b.target.positions(scan, all), columns)
 }

@@ -96,6 +96,9 @@ func (b *binder) columnValue(k *block, e ast.Expr, column schema.Column) *expr.E
 }
 
 func (b *binder) defaultOf(column schema.Column, use ast.Node) *expr.Expr {
+	if column.Identity != nil {
+		return nextIdentity(column)
+	}
 	if column.Default == "" {
 		return expr.Const(column.Type, types.Null)
 	}

@@ -78,6 +78,8 @@ type Environment struct {
 	SessionID      int
 	Version        string
 	Metadata       Metadata
+	// TakeIdentities returns the first of so many values for the IDENTITY column of the table being written.
+	TakeIdentities func(rows int) (int64, error)
 
 	// A function that reads these is Stable, so no plan depends on them.
 	DateFirst int // the first day of the week: 1 is Monday, and 7 or 0 Sunday

@@ -3,10 +3,23 @@ package schema
 import (
 	"fmt"
 	"slices"
+
+	"mppd/internal/data/collate"
 )
 
 // Identity makes a column number its rows, with values of the form Seed + k × Step.
-type Identity struct{ Seed, Step int64 }
+type Identity struct {
+	Seed, Step int64
+	// TakesValues lets any statement give the column a value, as with PostgreSQL's serial.
+	TakesValues bool `json:",omitempty"`
+	Counter     ID
+}
+
+// Counter bounds the k that an Identity has handed out.
+type Counter struct {
+	Table ID
+	Bound uint64
+}
 
 // Mask is what a column shows to those who may not see its values.
 type Mask struct {
@@ -32,10 +45,23 @@ func (t *Table) NextColumnID() ColumnID {
 	return last + 1
 }
 
-// NumberDefaults gives each new default an ID and, if it has none, a name.
-func (t *Table) NumberDefaults(newID func() ID) {
+// DefaultNamed returns the column whose default has a name, or nil.
+func (t *Table) DefaultNamed(name string) *Column {
+	if i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Default != "" && collate.SameName(c.DefaultName, name) }); i >= 0 {
+		return &t.Columns[i]
+	}
+	return nil
+}
+
+// NumberColumns gives each new IDENTITY its counter, and each new default an ID and, if it has none, a name.
+func (t *Table) NumberColumns(newID func() ID) {
 	for i := range t.Columns {
-		if c := &t.Columns[i]; c.Default != "" && c.DefaultID == 0 {
+		c := &t.Columns[i]
+		if c.Identity != nil && c.Identity.Counter == 0 {
+			identity := *c.Identity
+			c.Identity, identity.Counter = &identity, newID()
+		}
+		if c.Default != "" && c.DefaultID == 0 {
 			c.DefaultID = newID()
 			if c.DefaultName == "" {
 				c.DefaultName = fmt.Sprintf("%s%.40s__%.40s__%08X", DefaultPrefix, t.Name, c.Name, uint64(c.DefaultID))

@@ -17,6 +17,8 @@ type ID uint64
 
 // Entry is one definition. Exactly one field is set.
 type Entry struct {
+	Counter  *Counter  `json:",omitempty"`
+	Profile  *Profile  `json:",omitempty"`
 	Database *Database `json:",omitempty"`
 	Schema   *Schema   `json:",omitempty"`
 	Table    *Table    `json:",omitempty"`
@@ -29,8 +31,6 @@ type Object struct {
 	ID     ID
 	Schema string `json:",omitempty"`
 	Name   string
-	// Owner is the principal that was given the object. If it is zero, the object belongs to the owner of its schema.
-	Owner ID `json:",omitempty"`
 	// Created and Modified are in ticks, UTC.
 	Created, Modified int64 `json:",omitempty"`
 	// Session is set for a temporary table, and is the only session that sees it.
@@ -55,14 +55,14 @@ func (e *Entry) Relation() Object {
 }
 
 // Renamed returns a copy of a table or view with another name.
-func (e *Entry) Renamed(name string) *Entry {
+func (e *Entry) Renamed(in, name string) *Entry {
 	if e.Table != nil {
 		table := *e.Table
-		table.Name = name
+		table.Schema, table.Name = in, name
 		return &Entry{Table: &table}
 	}
 	view := *e.View
-	view.Name = name
+	view.Schema, view.Name = in, name
 	return &Entry{View: &view}
 }
 
@@ -117,11 +117,22 @@ type Table struct {
 	Columns      []Column
 	Distribution Distribution
 	Design
+	Statistics []Statistics `json:",omitempty"`
+	OnCommit   OnCommit     `json:",omitempty"`
 	// LastDropped is the highest ID among the columns that have been dropped.
 	LastDropped ColumnID `json:",omitempty"`
 	// System marks a table of the server's own, whose rows are made up when it is read.
 	System bool `json:"-"`
 }
+
+// OnCommit is what becomes of a temporary table when a transaction ends. If it is empty, nothing does.
+type OnCommit string
+
+// The things that can become of it.
+const (
+	DropOnCommit  OnCommit = "DROP"
+	EmptyOnCommit OnCommit = "DELETE ROWS"
+)
 
 // ColumnID identifies a column's data in the segments of its table, whatever its name or position.
 type ColumnID int
