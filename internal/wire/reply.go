@@ -43,6 +43,9 @@ func rowDescription(fields []plan.Field, sent formats) pgproto3.BackendMessage {
 		d.Fields[i] = pgproto3.FieldDescription{
 			Name: []byte(f.Name), DataTypeOID: t.OID, DataTypeSize: t.Size, TypeModifier: pgtype.Modifier(f.Column.Type), Format: sent.of(i),
 		}
+		if f.Table != 0 {
+			d.Fields[i].TableOID, d.Fields[i].TableAttributeNumber = f.Table.OID(), uint16(f.Position+1)
+		}
 	}
 	return d
 }

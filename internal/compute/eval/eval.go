@@ -10,6 +10,7 @@ package eval
 
 import (
 	"slices"
+	"time"
 
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/data/kernel"
@@ -25,6 +26,8 @@ type Context struct {
 	Scratch, Lasting *vector.Arena
 	Env              *function.Environment
 	Params           []types.Value
+	// Pause is function.Call.Pause.
+	Pause func(time.Duration) error
 	// KeyFilters has each filter by number. One that is nil passes everything.
 	KeyFilters []*hashtable.KeySet
 }

@@ -97,6 +97,7 @@ type Lane struct {
 func NewLane(ctx context.Context, q *Query, worker Worker, shared *Task, tasks int) *Lane {
 	l := &Lane{ctx: ctx, query: q, worker: worker, shared: shared, task: shared, tasks: tasks}
 	l.Context = eval.Context{
+		Pause:   l.pause,
 		Scratch: l.newArena(), Lasting: l.newArena(), Env: q.Env, Params: q.Params,
 		KeyFilters: append([]*hashtable.KeySet(nil), q.KeyFilters...),
 	}

@@ -4,10 +4,12 @@ import (
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
+	"iter"
 
 	"github.com/xdg-go/scram"
 
 	"mppd/internal/sql/schema"
+	"mppd/internal/store"
 )
 
 // As PostgreSQL has them.
@@ -15,6 +17,9 @@ const (
 	saltBytes  = 16
 	iterations = 4096
 )
+
+// Logins yields the logins.
+func Logins(s *store.Snapshot) iter.Seq2[string, *schema.Entry] { return s.Entries(key("login")) }
 
 // NewLogin returns a login that holds the SCRAM-SHA-256 verifier of a password.
 func NewLogin(object schema.Object, password string) (*schema.Login, error) {

@@ -8,6 +8,7 @@ import (
 	"mppd/internal/compute/operator"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system"
+	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/control/txn"
 	"mppd/internal/dms"
 	"mppd/internal/sql/ast"
@@ -89,9 +90,9 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) error 
 	defer r.Store.Unpin(view)
 	server := r.systemContext()
 	q.Storage, q.Env, q.Params = r.storage(), r.environment(server), r.args.Values
-	q.Open = func(n *plan.Stream, _ expr.Set) (dms.Stream, error) {
+	q.Open = func(n *plan.Stream, needed expr.Set) (dms.Stream, error) {
 		if view, ok := n.Source.(plan.SystemView); ok {
-			return system.Open(server, view.Table), nil
+			return system.Open(server, view.Table, func(i int) bool { return needed.Has(n.Columns[i]) }), nil
 		}
 		return r.copyInput, nil
 	}
@@ -113,7 +114,10 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) error 
 }
 
 func (s *Session) systemContext() *system.Context {
-	return &system.Context{Catalog: s.catalog(), Store: s.Store, Cluster: s.Cluster, Settings: &s.settings, Version: s.Version}
+	return &system.Context{
+		Catalog: s.catalog(), Store: s.Store, Cluster: s.Cluster, Settings: &s.settings, Version: s.Version,
+		Postgres: &pgcatalog.Context{Catalog: s.catalog(), Settings: &s.settings, Cache: &s.postgresModels},
+	}
 }
 
 func (s *Session) environment(server *system.Context) *function.Environment {

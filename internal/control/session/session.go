@@ -15,6 +15,7 @@ import (
 	"mppd/internal/compute"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/settings"
+	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
@@ -36,6 +37,8 @@ type Services struct {
 	Counters    catalog.Counters
 	Version     string
 	Unoptimized bool
+
+	postgresModels pgcatalog.Cache
 }
 
 // Client is the other end of a session, for the length of one statement.

@@ -5,6 +5,7 @@
 package system
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -13,6 +14,7 @@ import (
 	"mppd/internal/compute"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/settings"
+	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -30,6 +32,7 @@ type Context struct {
 	Cluster  *compute.Cluster
 	Settings *settings.Session
 	Version  string
+	Postgres *pgcatalog.Context
 
 	indexOnce sync.Once
 	index     map[schema.ID]object
@@ -46,9 +49,16 @@ var (
 	answerers = map[string]answerer{}
 )
 
+func init() {
+	for name, answer := range pgcatalog.Functions() {
+		answerers[name] = func(c *Context, args []types.Value) (types.Value, error) { return answer(c.Postgres, args) }
+	}
+}
+
 // Lookup returns the system view with a name, or nil.
 func Lookup(schemaName, name string) *schema.Entry {
-	return entries[collate.FoldName(schemaName+"."+name)]
+	key := collate.FoldName(schemaName + "." + name)
+	return cmp.Or(entries[key], pgcatalog.Lookup(key))
 }
 
 // newObject gives a system view an ID that is the same at every start, and above those of users' objects.
@@ -91,25 +101,23 @@ func (c *Context) Answer(name string, args []types.Value) (types.Value, error) {
 	return answerers[name](c, args)
 }
 
-// Open returns the rows of a system table.
-func Open(c *Context, table *schema.Table) dms.Stream { return &stream{c, table, false} }
-
-type stream struct {
-	context *Context
-	table   *schema.Table
-	taken   bool
+// Open returns the rows of a system table. It may leave out the columns that are not needed.
+func Open(c *Context, table *schema.Table, needed func(column int) bool) dms.Stream {
+	return &stream{func(a *vector.Arena, emit func(*vector.Batch) error) error {
+		if table.ID.IsCatalog() {
+			return c.Postgres.Read(a, table, needed, emit)
+		}
+		return collect(c, table, a, emit, makers[table])
+	}}
 }
+
+// A stream has one piece.
+type stream struct{ rest dms.Piece }
 
 func (s *stream) Next() (dms.Piece, error) {
-	if s.taken {
-		return nil, nil
-	}
-	s.taken = true
-	return s.rows, nil
-}
-
-func (s *stream) rows(a *vector.Arena, emit func(*vector.Batch) error) error {
-	return collect(s.context, s.table, a, emit, makers[s.table])
+	piece := s.rest
+	s.rest = nil
+	return piece, nil
 }
 
 // collect passes to emit, in batches, the rows that a maker gives for a table.

@@ -64,7 +64,7 @@ func (b *binder) scan(table *schema.Table) (relation, *plan.Scan) {
 		}
 		column := b.maker.New(c.Name, c.Type)
 		scan.Columns = append(scan.Columns, column)
-		r.fields = append(r.fields, plan.Field{Name: c.Name, Column: column, NotNull: c.NotNull, Table: table.ID, Position: i})
+		r.fields = append(r.fields, plan.Field{Name: c.Name, Column: column, NotNull: c.NotNull, Hidden: c.Hidden, Table: table.ID, Position: i})
 	}
 	return r, scan
 }
@@ -167,7 +167,7 @@ func needs(subquery *plan.Join, columns expr.Set) bool {
 func (b *binder) joinUsing(k *block, j *plan.Join, s *ast.Join, split int) {
 	left, right, names := &block{columns: k.columns[:split]}, &block{columns: k.columns[split:]}, s.Using
 	for _, v := range left.columns {
-		if name := (ast.Ident{Pos: s.Pos, Text: v.Name}); s.Natural && !v.merged && find(right.columns, ast.Name{name}) >= 0 {
+		if name := (ast.Ident{Pos: s.Pos, Text: v.Name}); s.Natural && !v.merged && !v.Hidden && find(right.columns, ast.Name{name}) >= 0 {
 			names = append(names, name)
 		}
 	}

@@ -112,7 +112,7 @@ func notInFrom(table ast.Name) *sqlerr.Error {
 // star returns the columns that * or t.* stands for.
 func (k *block) star(star *ast.Star) (columns []visible) {
 	for _, v := range k.columns {
-		if star.Table == nil && !v.merged || star.Table != nil && v.isIn(star.Table) {
+		if !v.Hidden && (star.Table == nil && !v.merged || star.Table != nil && v.isIn(star.Table)) {
 			columns = append(columns, v)
 		}
 	}

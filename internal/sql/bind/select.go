@@ -107,7 +107,7 @@ func (b *binder) selectList(k *block, list []ast.SelectItem) (items []item) {
 			}
 		case *ast.ColumnRef:
 			it.Field = k.resolve(e.Name).Field
-			it.value = b.ref(it.Column, e)
+			it.value, it.Hidden = b.ref(it.Column, e), false
 		default:
 			it.value, it.NotNull = b.expr(k, e), neverNull(k, e)
 		}
@@ -126,7 +126,7 @@ func (b *binder) selectList(k *block, list []ast.SelectItem) (items []item) {
 
 // isCatalogColumn reports whether a name is that of a column of pg_catalog. Drivers that select "name = x" there mean to compare.
 func (k *block) isCatalogColumn(name string) bool {
-	return slices.ContainsFunc(k.columns, func(v visible) bool { return v.Table.IsCatalog() && collate.SameName(v.Name, name) })
+	return slices.ContainsFunc(k.columns, func(v visible) bool { return v.Table.IsInPGCatalog() && collate.SameName(v.Name, name) })
 }
 
 // neverNull applies T-SQL's rules for which expressions make a NOT NULL column.

@@ -69,6 +69,8 @@ type Call struct {
 	Args   []*vector.Vector
 	Types  []types.Type
 	Result types.Type
+	// Pause waits without holding a worker, and fails if the query is cancelled. It is nil outside a query.
+	Pause func(time.Duration) error
 }
 
 // Environment is what a statement's functions may know of its session.

@@ -1,6 +1,10 @@
 package parser
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // reserved words name nothing unless they are quoted, or follow AS or a dot.
 // All are reserved in T-SQL too, so no script that ran there uses them.
@@ -18,6 +22,19 @@ var notAlias = wordSet("COPY EXPLAIN ILIKE LIMIT NATURAL OFFSET OUTPUT RENAME RE
 // niladic functions are called without parentheses.
 var niladic = wordSet(`CURRENT_CATALOG CURRENT_DATE CURRENT_SCHEMA CURRENT_TIMESTAMP CURRENT_USER LOCALTIMESTAMP
 	SESSION_USER SYSTEM_USER`)
+
+// IsReserved reports whether a word must be quoted to be a name.
+func IsReserved(word string) bool {
+	return reserved[strings.ToUpper(word)] || niladic[strings.ToUpper(word)]
+}
+
+// Keywords lists the words that cannot be used freely as names, in order.
+func Keywords() []string {
+	all := maps.Clone(reserved)
+	maps.Copy(all, notAlias)
+	maps.Copy(all, niladic)
+	return slices.Sorted(maps.Keys(all))
+}
 
 func wordSet(words string) map[string]bool {
 	set := map[string]bool{}

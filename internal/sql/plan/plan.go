@@ -75,6 +75,7 @@ type Field struct {
 	Name    string
 	Column  *expr.Column
 	NotNull bool
+	Hidden  bool // from *
 	// Table and Position are set for a column that comes straight from a table.
 	Table    schema.ID
 	Position int

@@ -144,6 +144,8 @@ type Column struct {
 	Type    types.Type
 	NotNull bool   `json:",omitempty"`
 	Default string `json:",omitempty"` // the text of an expression
+	// Hidden leaves a column of a system table out of *.
+	Hidden bool `json:"-"`
 	// DefaultID and DefaultName make the default a constraint.
 	DefaultID   ID        `json:",omitempty"`
 	DefaultName string    `json:",omitempty"`

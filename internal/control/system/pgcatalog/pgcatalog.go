@@ -1,0 +1,87 @@
+// Package pgcatalog is pg_catalog and information_schema: the warehouse's catalog as PostgreSQL 16 would show it.
+//
+// A model arranges one version of one database's catalog by OID. A view is a
+// function from the model to rows, which the ordinary engine reads. The model
+// keeps each view's rows as vectors, so until the next DDL a query only scans them.
+package pgcatalog
+
+import (
+	"slices"
+	"sync"
+
+	"mppd/internal/control/catalog"
+	"mppd/internal/control/settings"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+)
+
+// Context is what views and functions may look at, for one statement. Several workers may use it at once.
+type Context struct {
+	Catalog  catalog.Catalog
+	Settings *settings.Session
+	Cache    *Cache
+
+	once  sync.Once
+	known *model
+}
+
+func (c *Context) model() *model {
+	c.once.Do(func() { c.known = c.Cache.model(c.Catalog) })
+	return c.known
+}
+
+// Cache keeps the models that were used last. The zero Cache is ready for use.
+type Cache struct {
+	mu     sync.Mutex
+	recent []*model
+}
+
+const cachedModels = 4
+
+// A modelKey is all that a model depends on. Sessions with no temporary tables share one.
+type modelKey struct {
+	version  store.CatalogVersion
+	database schema.ID
+	session  int
+}
+
+func (cache *Cache) model(c catalog.Catalog) *model {
+	key := modelKey{version: c.Snapshot.CatalogVersion(), database: c.Of.ID}
+	for range c.Temporaries() {
+		key.session = c.Session
+		break
+	}
+	cache.mu.Lock()
+	m := &model{key: key}
+	if i := slices.IndexFunc(cache.recent, func(m *model) bool { return m.key == key }); i >= 0 {
+		m = cache.recent[i]
+		cache.recent = slices.Delete(cache.recent, i, i+1)
+	}
+	cache.recent = slices.Insert(cache.recent[:min(len(cache.recent), cachedModels-1)], 0, m)
+	cache.mu.Unlock()
+	m.loaded.Do(func() { m.load(c) })
+	return m
+}
+
+var null = types.Null
+
+func text(s string) types.Value { return types.Value{Bytes: s} }
+
+func char(c byte) types.Value { return text(string(c)) }
+
+func number[T ~int | ~int16 | ~int32 | ~int64 | ~uint32](n T) types.Value {
+	return types.IntValue(int64(n))
+}
+
+func flag(b bool) types.Value { return types.BoolValue(b) }
+
+// textOrNull takes the empty string for NULL.
+func textOrNull(s string) types.Value { return types.Value{Null: s == "", Bytes: s} }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
