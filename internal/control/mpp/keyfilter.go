@@ -66,11 +66,15 @@ func isIntColumn(e *expr.Expr) bool { return e.Op == expr.OpColumn && e.Type.Alw
 
 // isWholeTable reports whether a node has all the rows of a table, whose keys are unlikely to rule anything out.
 func isWholeTable(n plan.Node) bool {
-	if m, ok := n.(*move); ok {
-		n = m.Input
+	switch n := n.(type) {
+	case *move:
+		return isWholeTable(n.Input)
+	case *plan.Compute:
+		return isWholeTable(n.Input)
+	case *plan.Scan:
+		return len(n.Filters) == 0
 	}
-	scan, ok := n.(*plan.Scan)
-	return ok && len(scan.Filters) == 0
+	return false
 }
 
 func (p *planner) filterByTop(n *plan.Sort) {

@@ -101,16 +101,15 @@ func (b *binder) group(k *block, g grouping, items []item, having []*expr.Expr) 
 	input, columns := plan.Materialize(b.maker, k.node, g.keys...)
 	node := &plan.Aggregate{Unary: plan.Over(input), GroupBy: expr.SetOf(columns...), Aggregates: k.aggregates}
 	var set *expr.Column
-	if len(g.sets) > 1 {
-		columns, set = b.groupBySets(node, columns, g.sets, k.withinGroups)
-		for i := range items {
-			items[i].NotNull = false
-		}
-	} else {
+	switch k.node = node; {
+	case len(g.sets) == 1:
 		node.Input = b.withinGroups(node, k.withinGroups)
+	case len(g.sets) <= maxCascade && len(columns) > 0 && node.Splittable() && k.withinGroups == nil && k.outer == nil && !plan.Recurs(input):
+		k.node, columns, set = b.cascade(node, columns, g.sets)
+	default:
+		columns, set = b.groupBySets(node, columns, g.sets, k.withinGroups)
 	}
-	k.node = node
-	lost, bits := input.Output().Without(node.Output()), expr.Substitution{}
+	lost, bits := input.Output().Without(k.node.Output()), expr.Substitution{}
 	for _, call := range k.groupingCalls {
 		bits[call.result] = g.bits(call, set)
 	}
@@ -129,7 +128,7 @@ func (b *binder) group(k *block, g grouping, items []item, having []*expr.Expr) 
 		return e.MapArgs(regroup)
 	}
 	for i := range items {
-		items[i].value = regroup(items[i].value)
+		items[i].value, items[i].NotNull = regroup(items[i].value), items[i].NotNull && set == nil
 	}
 	for i := range k.sets.args {
 		k.sets.args[i] = regroup(k.sets.args[i])

@@ -33,7 +33,9 @@ func (o *optimizer) aggregateEarly(n *plan.Aggregate) {
 	}
 	early := plan.Distinct(*best.place, best.keys)
 	for i, a := range n.Aggregates {
-		n.Aggregates[i] = expr.Aggregate{Function: a.Function.Merge, Arg: o.precomputed(early, a, best.columns), Result: a.Result}
+		if !best.leaves(a) {
+			n.Aggregates[i] = expr.Aggregate{Function: a.Function.Merge, Arg: o.precomputed(early, a, best.columns), Result: a.Result}
+		}
 	}
 	*best.place = o.estimate(early)
 	for _, node := range slices.Backward(best.above) {
@@ -46,6 +48,20 @@ func (o *optimizer) aggregateEarly(n *plan.Aggregate) {
 		}
 	}
 }
+
+// withoutRepeats returns the right side of a join. If the join asks only whether a match
+// exists, and that side is itself a join, it is grouped early, as it would be under DISTINCT.
+func (o *optimizer) withoutRepeats(j *plan.Join) plan.Node {
+	if j.Kind != plan.Semi && j.Kind != plan.Anti || !every(j.On, treatsEqualsAlike) {
+		return j.Right
+	}
+	distinct := plan.Distinct(j.Right, plan.ExprColumns(j).Within(j.Right.Output()))
+	o.estimate(distinct)
+	o.aggregateEarly(distinct)
+	return distinct.Input
+}
+
+func isText(c *expr.Column) bool { return c.Type.IsText() }
 
 // bestEarlyGrouping goes down the left sides of the joins, which are the larger, for the place with the fewest groups.
 func (o *optimizer) bestEarlyGrouping(n *plan.Aggregate) (best *earlyGrouping) {
@@ -64,7 +80,7 @@ func (o *optimizer) bestEarlyGrouping(n *plan.Aggregate) (best *earlyGrouping) {
 		tested, movable := g.split(n.Aggregates)
 		tested = tested.With(used...).Within(g.columns)
 		// Text that groups together may yet differ to a join or a function.
-		if !movable || slices.ContainsFunc(tested, func(c *expr.Column) bool { return c.Type.IsText() }) {
+		if !movable || slices.ContainsFunc(tested, isText) {
 			continue
 		}
 		g.keys = tested.With(n.GroupBy...).Within(g.columns)
@@ -90,7 +106,10 @@ func passesGroups(node plan.Node) bool {
 }
 
 func (g *earlyGrouping) pays(n *plan.Aggregate) bool {
-	const worthwhile = 4 // rows for each group
+	worthwhile := 4.0 // rows for each group
+	if slices.ContainsFunc(expr.SetOf(n.GroupBy...).Without(g.columns), isText) {
+		worthwhile = 2 // each row saved is text that need not be fetched and hashed
+	}
 	rows := rowsOf(*g.place)
 	isCheap := len(g.above) == 1 || g.groups <= max(cachedRows, worthwhile*n.Rows) || slices.Contains(g.keys, hashedOn(*g.place))
 	return isCheap && rowsOf(n.Input) >= rows/2 && g.groups*worthwhile <= rows
@@ -104,7 +123,7 @@ func (g *earlyGrouping) split(aggregates []expr.Aggregate) (tested expr.Set, ok 
 	}
 	for _, a := range aggregates {
 		switch {
-		case a.Arg == nil && !g.padded, a.Arg != nil && movable(a.Arg):
+		case g.leaves(a), a.Arg == nil && !g.padded, a.Arg != nil && movable(a.Arg):
 			continue
 		case a.Arg == nil || a.Arg.Op != expr.OpCase || g.columns.Covers(a.Arg) || a.Arg.IsVolatile():
 			return nil, false
@@ -118,6 +137,11 @@ func (g *earlyGrouping) split(aggregates []expr.Aggregate) (tested expr.Set, ok 
 		}
 	}
 	return tested, true
+}
+
+// leaves reports whether an aggregate can stay as it is: it uses other tables, and how often their rows repeat is nothing to it.
+func (g *earlyGrouping) leaves(a expr.Aggregate) bool {
+	return a.Function.IgnoresRepeats && !g.columns.UsedBy(a.Arg) && !a.Arg.IsVolatile()
 }
 
 func isCondition(choice *expr.Expr, arg int) bool { return arg%2 == 0 && arg+1 < len(choice.Args) }

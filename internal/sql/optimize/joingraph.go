@@ -102,6 +102,7 @@ func (g *joinGraph) collect(node plan.Node, room int, predicates *[]*expr.Expr) 
 			m.needs = 1<<len(g.members) - 1<<start
 		}
 		n.Right = g.order(n.Right)
+		n.Right = g.withoutRepeats(n)
 		m.node, m.factor = n.Right, g.fanOut(n)
 		g.add(m)
 	}

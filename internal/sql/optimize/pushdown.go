@@ -91,7 +91,7 @@ func (o *optimizer) pushIntoJoin(j *plan.Join, above []*expr.Expr) plan.Node {
 		j.Left = o.push(j.Left, left)
 		return plan.Where(j, stay...)
 	}
-	tighten(j, above)
+	tighten(j, expr.And(above...))
 	leftColumns, rightColumns := j.Left.Output(), j.Right.Output()
 	var left, right, stay []*expr.Expr
 	volatile, on := partition(conjuncts(j.On), (*expr.Expr).IsVolatile)
@@ -113,6 +113,10 @@ func (o *optimizer) pushIntoJoin(j *plan.Join, above []*expr.Expr) plan.Node {
 			left = append(left, own...)
 		}
 	}
+	if j.Kind == plan.Inner {
+		tightenBelow(j.Left, expr.And(on...))
+		tightenBelow(j.Right, expr.And(on...))
+	}
 	j.Left, j.Right, j.On = o.push(j.Left, left), o.push(j.Right, right), append(on, volatile...)
 	return plan.Where(j, stay...)
 }
@@ -129,17 +133,4 @@ func (o *optimizer) markAsFilter(j *plan.Join, above []*expr.Expr) plan.Node {
 	}
 	j.Kind, j.On, j.Mark, j.Test = kind, conjuncts(append(j.On, j.Test)), nil, nil
 	return o.push(plan.Define(j, mark), slices.Delete(slices.Clone(above), i, i+1))
-}
-
-// tighten makes an outer join less so, where predicates above it drop the rows that it pads.
-func tighten(j *plan.Join, above []*expr.Expr) {
-	rejected := func(side plan.Node) bool { return expr.And(above...).Rejects(side.Output()) }
-	if j.Kind == plan.Full && rejected(j.Left) {
-		j.Kind = plan.Left
-	} else if j.Kind == plan.Full && rejected(j.Right) {
-		j.Kind, j.Left, j.Right = plan.Left, j.Right, j.Left
-	}
-	if j.Kind == plan.Left && rejected(j.Right) {
-		j.Kind = plan.Inner
-	}
 }
