@@ -1,0 +1,107 @@
+package test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"mppd/internal/control"
+	"mppd/internal/store/vfs"
+	"mppd/test/harness"
+)
+
+// awaitMover waits for background work. The limit is only there to end a test that fails.
+func awaitMover(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for limit := time.Now().Add(time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(limit) {
+			t.Fatal("the mover never " + what)
+		}
+	}
+}
+
+const rowGroups = "SELECT state_description, COUNT(*), SUM(total_rows), SUM(deleted_rows) FROM sys.pdw_nodes_column_store_row_groups GROUP BY state_description"
+
+func TestMoverCompressesAndPurges(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{Distributions: 1}).Connect(t)
+	c.Run("CREATE TABLE t (n int); INSERT INTO t SELECT * FROM generate_series(1, 300)")
+	c.Expect(rowGroups, "OPEN|1|300|0")
+	c.Run("INSERT INTO t SELECT * FROM generate_series(301, 600); INSERT INTO t SELECT * FROM generate_series(601, 900)")
+	awaitMover(t, "compressed the open rowgroup", func() bool { return c.Run(rowGroups) == "COMPRESSED|1|900|0" })
+	c.Expect("BEGIN; DELETE FROM t WHERE n % 5 = 0; "+rowGroups, "COMPRESSED|1|900|180")
+	c.Run("COMMIT")
+	awaitMover(t, "purged the deleted rows", func() bool { return c.Run(rowGroups) == "COMPRESSED|1|720|0" })
+	c.Expect("SELECT SUM(n) FROM t", "324000")
+}
+
+func TestSpaceOfSharedFileComesBack(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	dataBytes := func() (total int64) {
+		files, _ := filepath.Glob(filepath.Join(folder, "*.data"))
+		for _, name := range files {
+			if info, err := os.Stat(name); err == nil {
+				total += info.Size()
+			}
+		}
+		return total
+	}
+	c := harness.StartIn(t, vfs.Dir(folder), control.Config{Distributions: 2}).Connect(t)
+	c.Run(`CREATE TABLE t WITH (HEAP, PARTITION (n RANGE FOR VALUES (20000))) AS SELECT n FROM generate_series(1, 200000) AS g(n);
+		CREATE TABLE kept WITH (HEAP) AS SELECT * FROM t WHERE 1 = 0`)
+	loaded := dataBytes()
+	c.Run("ALTER TABLE t SWITCH PARTITION 1 TO kept; DROP TABLE t")
+	awaitMover(t, "freed the file", func() bool { return dataBytes() < loaded/5 })
+	c.Expect("SELECT COUNT(*), MAX(n) FROM kept", "20000|20000")
+}
+
+func TestSwitchSurvivesRestart(t *testing.T) {
+	t.Parallel()
+	folder := vfs.Dir(t.TempDir())
+	server := harness.StartIn(t, folder, control.Config{})
+	server.Connect(t).Run(`CREATE TABLE a WITH (PARTITION (n RANGE FOR VALUES (10, 20, 30))) AS SELECT n FROM generate_series(1, 40) AS g(n);
+		CREATE TABLE b WITH (PARTITION (n RANGE FOR VALUES (20))) AS SELECT * FROM a WHERE n IN (1, 25);
+		ALTER TABLE a SWITCH PARTITION 3 TO b PARTITION 2 WITH (TRUNCATE_TARGET = ON);
+		ALTER TABLE a MERGE RANGE (10); ALTER TABLE b SPLIT RANGE (22)`)
+	for range 2 { // from the log, and then from a checkpoint
+		server.Stop()
+		server = harness.StartIn(t, folder, control.Config{})
+		server.Connect(t).Expect("SELECT [rows] FROM sys.partitions ORDER BY object_id, partition_number", "20\n0\n10\n1\n2\n8")
+	}
+}
+
+func TestConcurrentInsertsKeepKeysUnique(t *testing.T) {
+	t.Parallel()
+	const writers, keys = 4, 150
+	server := harness.Start(t, control.Config{Distributions: 2})
+	c := server.Connect(t)
+	c.Run("CREATE TABLE t (k int PRIMARY KEY)")
+	var inserted atomic.Int64
+	var wg sync.WaitGroup
+	for range writers {
+		writer := server.Connect(t)
+		wg.Go(func() {
+			for k := range keys {
+				_, err := writer.Try(fmt.Sprintf("INSERT INTO t VALUES (%d)", k))
+				if e, _ := errors.AsType[*pgconn.PgError](err); err == nil {
+					inserted.Add(1)
+				} else if e == nil || e.Code != "23505" {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	wg.Wait()
+	c.Expect("SELECT COUNT(*), COUNT(DISTINCT k) FROM t", fmt.Sprint(inserted.Load(), "|", keys))
+	if inserted.Load() != keys {
+		t.Errorf("%d inserts of %d keys succeeded", inserted.Load(), keys)
+	}
+}
