@@ -43,6 +43,8 @@ type Config struct {
 	Log           *zap.Logger
 	// Unoptimized runs queries as they are written. Tests use it to check the optimizer.
 	Unoptimized bool
+	// Redesign changes each new table that names no storage. Tests use it to check every kind of table.
+	Redesign func(*schema.Table)
 	// AlwaysSpill acts as if memory were short. Tests use it to check spilling.
 	AlwaysSpill bool
 }
@@ -71,7 +73,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	}
 	w := &Warehouse{services: session.Services{
 		Store: s, Locks: &txn.Locks{}, Cluster: compute.NewCluster(c.Nodes, s.Distributions(), pool), Memory: pool,
-		Log: c.Log, Version: c.Version, Unoptimized: c.Unoptimized,
+		Log: c.Log, Version: c.Version, Unoptimized: c.Unoptimized, Redesign: c.Redesign,
 	}}
 	switch {
 	case c.Distributions != 0 && c.Distributions != s.Distributions():

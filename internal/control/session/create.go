@@ -87,6 +87,9 @@ func (r *request) compileCreate(s *ast.CreateTable, create bool) (*compiled, err
 	}
 	table, fill, err := bind.Table(r.catalog(), s, object, r.args.Types)
 	if err == nil && create {
+		if r.Redesign != nil && s.Options.Storage == nil && table.Storage.Kind == schema.Columnstore {
+			r.Redesign(table)
+		}
 		err = r.define(&schema.Entry{Table: table})
 	}
 	if err != nil || fill == nil {

@@ -35,7 +35,7 @@ func (r *request) seizeRows(name ast.Name) (*schema.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entry.Table, r.txn.SeesAll(entry.Table.ID)
+	return entry.Table, r.txn.SeesLatest(entry.Table.ID)
 }
 
 // rewrite replaces some of a table's segments.

@@ -37,6 +37,7 @@ type Services struct {
 	Counters    catalog.Counters
 	Version     string
 	Unoptimized bool
+	Redesign    func(*schema.Table)
 
 	postgresModels pgcatalog.Cache
 }

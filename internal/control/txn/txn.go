@@ -76,14 +76,6 @@ func (t *Txn) Lock(ctx context.Context, key string, mode Mode) error {
 	return nil
 }
 
-// SeesAll fails if a kept snapshot hides changes to a table, which must be locked. Rows cannot be rearranged unseen.
-func (t *Txn) SeesAll(table schema.ID) error {
-	if t.KeepsSnapshot && t.store.Latest().Table(table) != t.base.Table(table) {
-		return conflict("the table's rows")
-	}
-	return nil
-}
-
 func conflict(what string) error {
 	return sqlerr.New(sqlerr.SerializationFailure, "another transaction has changed %s since this one's snapshot", what).
 		Hint("Roll back, and run the transaction again.")

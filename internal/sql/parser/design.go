@@ -13,7 +13,7 @@ func (p *parser) tableOptions() (options ast.TableOptions) {
 		return options
 	}
 	for seen := map[string]bool{}; ; {
-		pos, option := p.pos(), p.peek().key
+		pos, option, code := p.pos(), p.peek().key, sqlerr.Syntax
 		switch {
 		case p.accept("DISTRIBUTION"):
 			p.distribution(&options)
@@ -22,10 +22,10 @@ func (p *parser) tableOptions() (options ast.TableOptions) {
 		case p.accept("LOCATION"):
 			p.expect("=", "USER_DB")
 		default:
-			option, options.Storage = "HEAP or CLUSTERED option", p.storage()
+			option, code, options.Storage = "HEAP or CLUSTERED option", sqlerr.InvalidTableDefinition, p.storage()
 		}
 		if seen[option] {
-			panic(sqlerr.New(sqlerr.Syntax, "a table has only one %s", option).At(pos.Offset()))
+			panic(sqlerr.New(code, "a table has only one %s", option).At(pos.Offset()))
 		}
 		if seen[option] = true; !p.accept(",") {
 			p.expect(")")
