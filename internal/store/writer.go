@@ -83,7 +83,9 @@ func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (t
 	if taken = min(rows.Len, w.bufferRows-b.rows.Len); taken < rows.Len {
 		rows = rows.Slice(scratch, 0, taken)
 	}
-	if b.rows.Append(scratch, rows); b.rows.Len == w.bufferRows || b.rows.Size() >= w.bufferBytes {
+	b.rows.Append(scratch, rows)
+	squeezed := b.rows.Len >= vector.BatchRows && !w.store.options.Memory.HasRoomFor(b.arena.Size())
+	if b.rows.Len == w.bufferRows || b.rows.Size() >= w.bufferBytes || squeezed {
 		full, b.pending, b.room = b.pending, pending{}, vector.Capacity{}
 		if !isArranged(w.table) {
 			b.room.Add(full.rows.Batch(scratch))

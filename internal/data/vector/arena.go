@@ -86,7 +86,7 @@ func (a *Arena) alloc(size int) unsafe.Pointer {
 }
 
 func (a *Arena) nextSlab(size int) {
-	const smallest, doublings = 32 << 10, 7
+	const smallest, doublings, shareOfPool = 32 << 10, 7, 1024
 	if a.top.used > 0 {
 		a.top = cursor{chunk: a.top.chunk + 1}
 	}
@@ -94,7 +94,7 @@ func (a *Arena) nextSlab(size int) {
 	if i < len(a.slabs) && len(a.slabs[i]) >= size {
 		return
 	}
-	slab := a.pool.Get(max(size, smallest<<min(i, doublings)))
+	slab := a.pool.Get(max(size, min(smallest<<min(i, doublings), int(a.pool.Limit()/shareOfPool))))
 	if i == len(a.slabs) {
 		a.slabs = append(a.slabs, slab)
 		return

@@ -35,8 +35,11 @@ type token struct {
 	closer   int    // of "(": the index of its ")", or zero
 }
 
-// maxName is the longest identifier, in characters.
-const maxName = 128
+const (
+	maxName = 128 // characters
+	// maxTokens bounds the memory that a text takes to parse and bind.
+	maxTokens = 4_000_000
+)
 
 type lexer struct {
 	src    string
@@ -46,13 +49,18 @@ type lexer struct {
 
 // tokenize splits src, and ends the list with an endToken. Like the parser, it panics on bad input.
 func tokenize(src string) []token {
-	l := lexer{src: src, tokens: make([]token, 0, len(src)/4+2)}
+	l := lexer{src: src, tokens: make([]token, 0, min(len(src)/4+2, 1<<12))}
 	var open []int
 	for l.skipSpace(); l.at < len(src); l.skipSpace() {
 		start := l.at
 		t := l.next()
 		t.pos, t.end = start, l.at
 		switch {
+		case len(l.tokens) == maxTokens:
+			panic(sqlerr.New(sqlerr.LimitExceeded, "the text has more than %d words and symbols", maxTokens).At(start).
+				Hint("Send it in parts, or load its rows with COPY."))
+		case len(open) > MaxDepth:
+			panic(tooDeep(start))
 		case t.key == "(":
 			open = append(open, len(l.tokens))
 		case t.key == ")" && len(open) > 0:
@@ -271,4 +279,8 @@ func (l *lexer) symbol(first rune) token {
 	l.at += size
 	text := l.src[l.at-size : l.at]
 	return token{kind: symbolToken, text: text, key: text}
+}
+
+func tooDeep(at int) *sqlerr.Error {
+	return sqlerr.New(sqlerr.TooComplex, "the statement is nested more than %d deep", MaxDepth).At(at)
 }

@@ -154,7 +154,7 @@ func (p *parser) unsupported(feature string) {
 // descend counts one more level of the tree. A production that calls it starts with "defer p.ascend(p.depth)".
 func (p *parser) descend() {
 	if p.depth++; p.depth > MaxDepth {
-		panic(sqlerr.New(sqlerr.TooComplex, "the statement is nested more than %d deep", MaxDepth).At(p.peek().pos))
+		panic(tooDeep(p.peek().pos))
 	}
 }
 
