@@ -38,6 +38,8 @@ func (b *binder) analytic(k *block, name string, call *ast.Call) *expr.Expr {
 	arity, isWindow := windowFunctions[kind]
 	percentile, picksRow := strings.HasPrefix(name, "PERCENTILE_"), kind == plan.Lag || kind == plan.Lead || strings.HasSuffix(name, "_VALUE")
 	switch {
+	case name == "MODE" && aggregate == nil:
+		panic(sqlerr.Unsupported("MODE").At(call.Offset()))
 	case !isWindow && aggregate == nil && call.Over != nil && function.LookupScalar(name) == nil:
 		panic(unknownFunction(call.Name))
 	case call.IgnoreNulls && (!isWindow || !picksRow):

@@ -45,7 +45,10 @@ func (b *binder) groupingCall(k *block, call *ast.Call) *expr.Expr {
 
 func (b *binder) groupBy(k *block, groupBy []ast.Expr, items []item) (g grouping) {
 	k.clause = "GROUP BY"
+	written := 0
 	g.sets = setsOf(&ast.Row{Items: groupBy}, func(e ast.Expr) int {
+		written++
+		checkLength(written, "GROUP BY", e)
 		key := b.groupKey(k, e, items)
 		if !slices.ContainsFunc(g.keys, key.Equal) {
 			g.keys = append(g.keys, key)

@@ -24,6 +24,7 @@ type merger struct {
 
 func (b *binder) merge(s *ast.Merge) plan.Node {
 	defer b.with(s.With, nil)()
+	checkLength(len(s.Clauses), "MERGE", s)
 	m := &merger{binder: b, Merge: s}
 	m.join()
 	clause := m.chooseClause()

@@ -22,11 +22,11 @@ const (
 type recursion struct {
 	node   *plan.Recursion
 	fields []plan.Field
-	reads  int
+	isRead bool
 }
 
 func (b *binder) readLastRound(r *recursion) relation {
-	r.reads++
+	r.isRead = true
 	round, fields := &plan.LastRound{Of: r.node, Columns: b.maker.Like(r.node.Columns...)}, slices.Clone(r.fields)
 	for i, c := range round.Columns {
 		fields[i].Column = c
@@ -48,7 +48,7 @@ func (b *binder) cteQuery(c *cte) relation {
 	for _, operand := range rest {
 		c.recursion = b.newRecursion(c, anchors[0].fields, ts)
 		switch r := b.body(operand, c.outer); {
-		case c.recursion.reads > 0:
+		case c.recursion.isRead:
 			steps, ts = append(steps, operand), widened(ts, commonTypes(s, ts, r, operand))
 		case steps == nil:
 			anchors, ts = append(anchors, r), commonTypes(s, ts, r, operand)
@@ -98,12 +98,8 @@ func (b *binder) recursive(c *cte, s *ast.SetOperation, anchors []relation, step
 	c.recursion, r.node.Distinct = r, !s.All
 	rounds := make([]relation, len(steps))
 	for i, step := range steps {
-		r.reads = 0
 		rounds[i] = b.body(step, c.outer)
-		if r.reads > 1 {
-			panic(errorAt(step, sqlerr.InvalidRecursion, "a query may read the recursive CTE %q only once", c.Name.Text))
-		}
-		checkRound(rounds[i].node, step)
+		checkRound(rounds[i].node, r.node, step)
 	}
 	for _, operands := range [][]relation{anchors, rounds} {
 		for i, operand := range operands {
@@ -116,11 +112,16 @@ func (b *binder) recursive(c *cte, s *ast.SetOperation, anchors []relation, step
 }
 
 // checkRound refuses what would make a round depend on more than each row of the last, or give rows when that had none.
-func checkRound(round plan.Node, at ast.Node) {
+func checkRound(round plan.Node, of *plan.Recursion, at ast.Node) {
+	reads := 0
 	for node := range plan.All(round) {
 		var barred plan.Node
 		what := "an aggregate"
 		switch n := node.(type) {
+		case *plan.LastRound:
+			if n.Of == of {
+				reads++
+			}
 		case *plan.Aggregate:
 			if n.Aggregates != nil {
 				barred = n
@@ -139,6 +140,9 @@ func checkRound(round plan.Node, at ast.Node) {
 		if barred != nil && plan.Recurs(barred) {
 			panic(errorAt(at, sqlerr.InvalidRecursion, "a recursive CTE cannot read itself through %s", what))
 		}
+	}
+	if reads != 1 {
+		panic(errorAt(at, sqlerr.InvalidRecursion, "a query must read the recursive CTE %q just once", of.Name))
 	}
 }
 

@@ -14,9 +14,17 @@ func isRow(e ast.Expr) bool {
 // row binds each item of a row, or else the one value that e is.
 func (b *binder) row(k *block, e ast.Expr) []*expr.Expr {
 	if row, ok := e.(*ast.Row); ok {
+		checkLength(len(row.Items), "a row", row)
 		return b.exprs(k, row.Items)
 	}
 	return []*expr.Expr{b.expr(k, e)}
+}
+
+// checkLength bounds a list whose items are compared with each other.
+func checkLength(n int, what string, at ast.Node) {
+	if n > maxColumns {
+		panic(errorAt(at, sqlerr.TooManyColumns, "%s has at most %d items", what, maxColumns))
+	}
 }
 
 // rowOrSubquery is row for the other side of a comparison with one, where a subquery may have several columns.

@@ -122,7 +122,8 @@ func (b *binder) finishWindows(k *block, having []*expr.Expr) {
 
 // nameWindows reads a WINDOW clause. An entry may extend any before it.
 func (k *block) nameWindows(named []ast.NamedWindow) {
-	for _, w := range named {
+	for i, w := range named {
+		checkLength(i+1, "WINDOW", w.Name)
 		if k.windowNamed(w.Name) != nil {
 			panic(errorAt(w.Name, sqlerr.Windowing, "window %q is defined twice", w.Name.Text))
 		}
@@ -158,6 +159,7 @@ func (k *block) extended(w *ast.Window) *ast.Window {
 }
 
 func (b *binder) window(k *block, w *ast.Window) window {
+	checkLength(len(w.PartitionBy)+len(w.OrderBy), "a window", w)
 	over := window{frame: frame.Default[plan.FrameOffset]()}
 	for _, e := range w.PartitionBy {
 		if key := b.expr(k, e); !key.IsInvariant() {

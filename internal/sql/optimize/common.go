@@ -29,7 +29,7 @@ func (o *optimizer) filterCommons() {
 		for _, column := range expr.Uses(wanted[c]...) {
 			implied = append(implied, restricted(wanted[c], expr.SetOf(column))...)
 		}
-		if implied != nil {
+		if implied = conjuncts(mapped(implied, o.simplified)); len(implied) > 0 {
 			c.Root = o.push(c.Root, implied)
 		}
 		noteReaders(c.Root)

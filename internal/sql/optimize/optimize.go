@@ -51,6 +51,7 @@ var rules = []struct {
 	{apply: onEachRoot((*optimizer).pushFilters), optional: true},
 	{apply: onEachRoot((*optimizer).decorrelate)},
 	{apply: onEachRoot((*optimizer).pushFilters), optional: true},
+	{apply: onEachRoot((*optimizer).hashRowTests), optional: true},
 	{apply: (*optimizer).filterCommons, optional: true},
 	{apply: onEachRoot((*optimizer).splitDistinct), optional: true},
 	{apply: (*optimizer).prune},

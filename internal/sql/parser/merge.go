@@ -1,8 +1,6 @@
 package parser
 
 import (
-	"slices"
-
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 )
@@ -18,12 +16,13 @@ func (p *parser) merge(start ast.Start, with []ast.CTE) ast.Statement {
 	s.Source = p.joined()
 	p.expect("ON")
 	s.On = p.expr()
+	exhausted := map[ast.Match]bool{}
 	for s.Clauses == nil || p.is("WHEN") {
 		clause := p.mergeClause()
-		if slices.ContainsFunc(s.Clauses, func(c ast.MergeClause) bool { return c.Match == clause.Match && c.Condition == nil }) {
+		if exhausted[clause.Match] {
 			panic(sqlerr.New(sqlerr.Syntax, "no row can reach this WHEN: an earlier one of its kind has no condition").At(clause.Offset()))
 		}
-		s.Clauses = append(s.Clauses, clause)
+		s.Clauses, exhausted[clause.Match] = append(s.Clauses, clause), clause.Condition == nil
 	}
 	p.refuse("OUTPUT")
 	return s
