@@ -2,14 +2,47 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 SUITE ?= tpch
 LINTER := bin/golangci-lint
 LINTER_VERSION := v2.15.0
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+CERTIFICATES ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
+DOCKER ?= docker
+BUILD_FLAGS = -trimpath -ldflags '$(STRIP) -X main.version=$(VERSION)'
 
-.PHONY: build run test lint bench generate clean
+.PHONY: build run demo install dist image image-files test lint bench generate clean help
 
 build: ## Write bin/mppd.
-	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/mppd ./cmd/mppd
+	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/mppd ./cmd/mppd
 
 run: build ## Start a server on ./mppd-data.
 	bin/mppd serve
+
+demo: build ## Start a server on ./mppd-demo, with five million sales to query.
+	bin/mppd demo
+
+install: ## Put mppd in GOBIN, which is ~/go/bin by default.
+	CGO_ENABLED=0 go install $(BUILD_FLAGS) ./cmd/mppd
+
+dist image-files: STRIP := -s -w
+
+dist: ## Write an archive for each platform to dist/.
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=mppd-$(VERSION)-$$platform; \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build $(BUILD_FLAGS) -o dist/$$name/mppd ./cmd/mppd; \
+		cp -R *.md docs deploy dist/$$name; \
+		tar -czf dist/$$name.tar.gz -C dist $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS
+
+image: image-files ## Make the container image mppd from a binary built here. For podman, add DOCKER=podman.
+	$(DOCKER) build -f deploy/Dockerfile --build-arg FILES=prebuilt -t mppd .
+
+image-files:
+	rm -rf bin/image
+	mkdir -p $(addprefix bin/image/,root/etc/ssl/certs root/init writable/data writable/import)
+	CGO_ENABLED=0 GOOS=linux go build $(BUILD_FLAGS) -o bin/image/root/bin/mppd ./cmd/mppd
+	cp $(CERTIFICATES) bin/image/root/etc/ssl/certs/ca-certificates.crt
+	chmod -R a+rX bin/image
 
 test: ## Run the tests.
 	go test ./...
@@ -27,5 +60,8 @@ bench: build ## Race DuckDB, which needs a C compiler. For example: make bench S
 generate: ## Rewrite the SIMD routines.
 	go generate ./internal/data/kernel
 
-clean:
-	rm -rf bin
+clean: ## Remove what was built. Data directories stay.
+	rm -rf bin dist
+
+help: ## List these targets.
+	@awk -F ':.*## ' 'NF == 2 && !/awk/ { printf "%-18s %s\n", $$1, $$2 }' Makefile

@@ -2,23 +2,22 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
-	"os/signal"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"syscall"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"mppd/internal/client/script"
 	"mppd/internal/control"
 	"mppd/internal/store"
 	"mppd/internal/store/vfs"
@@ -28,16 +27,22 @@ import (
 // drainTime is how long statements and transactions get to finish after SIGTERM.
 const drainTime = 8 * time.Second
 
+const defaultAddress = "127.0.0.1:5432"
+
 type serveOptions struct {
 	data, listen         string
 	nodes, distributions int
 	memory               byteSize
 	externalRoots        []string
+	// initialize gives the scripts of the first start, if it is not nil.
+	initialize func(*script.Reader) error
+	// welcome is printed after the way to connect.
+	welcome string
 }
 
 func serveCommand() *cobra.Command {
-	const coresPerNode, leastNodes = 8, 2
 	var o serveOptions
+	var initDir string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the warehouse",
@@ -46,22 +51,30 @@ func serveCommand() *cobra.Command {
 Each flag can also be given as a variable: MPPD_DATA for --data, and so on.
 The first start makes the database "dw" and the login "admin". Its password is
 MPPD_ADMIN_PASSWORD or, without that, a random one that is shown once.`,
-		Args: cobra.NoArgs,
+		Example: `  mppd serve --data /var/lib/mppd --listen 0.0.0.0:5432 --memory 16GiB
+  mppd serve --external-root ./files --init-dir ./schema`,
+		Args:    cobra.NoArgs,
+		PreRunE: readEnvironment,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
-			defer stop()
-			context.AfterFunc(ctx, stop) // a second signal ends the process at once
-			return serve(ctx, o, cmd.OutOrStdout())
+			if initDir != "" {
+				o.initialize = scriptsIn(initDir)
+			}
+			return serve(cmd.Context(), o, cmd.OutOrStdout())
 		},
 	}
-	f := cmd.Flags()
-	f.StringVar(&o.data, "data", "mppd-data", "the `directory` that holds the warehouse")
-	f.StringVar(&o.listen, "listen", "127.0.0.1:5432", "the `address` for clients")
+	o.addFlags(cmd.Flags(), "mppd-data")
+	cmd.Flags().StringVar(&initDir, "init-dir", "", "a `directory` of .sql files to run on the first start, in order of name")
+	return cmd
+}
+
+func (o *serveOptions) addFlags(f *pflag.FlagSet, data string) {
+	const coresPerNode, leastNodes = 8, 2
+	f.StringVar(&o.data, "data", data, "the `directory` that holds the warehouse")
+	f.StringVar(&o.listen, "listen", defaultAddress, "the `address` for clients")
 	f.IntVar(&o.nodes, "nodes", max(runtime.GOMAXPROCS(0)/coresPerNode, leastNodes), "compute nodes")
 	f.IntVar(&o.distributions, "distributions", 0, "distributions of a new data directory (default 8 for each node)")
 	f.Var(&o.memory, "memory", "memory for the cache and for queries, such as 512MiB (default half of what there is)")
 	f.StringArrayVar(&o.externalRoots, "external-root", nil, "a `directory` whose files SQL may read and write; repeatable")
-	return cmd
 }
 
 func (o serveOptions) check() error {
@@ -83,6 +96,8 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	if err := o.check(); err != nil {
 		return err
 	}
+	ctx, stop := untilSignal(ctx)
+	defer stop()
 	lock, err := lockDirectory(o.data)
 	if err != nil {
 		return err
@@ -95,7 +110,7 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	}
 	log, memory := newLogger(), o.memory.orDefault()
 	debug.SetMemoryLimit(memory)
-	w, err := control.Open(vfs.Dir(o.data), control.Config{
+	w, err := o.open(ctx, control.Config{
 		Nodes: o.nodes, Distributions: o.distributions, Memory: memory,
 		AdminPassword: os.Getenv("MPPD_ADMIN_PASSWORD"), Version: version, Log: log,
 	})
@@ -104,22 +119,37 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	}
 	log.Info("ready", zap.Stringer("address", listener.Addr()), zap.String("data", o.data),
 		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(memory))))
-	greet(out, listener.Addr(), w.NewPassword)
+	greet(out, listener.Addr(), w.NewPassword, o.welcome)
 	wire.NewServer(w, log).Serve(ctx, listener, drainTime)
 	log.Info("stopped")
 	return w.Close()
 }
 
-func lockDirectory(dir string) (*flock.Flock, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+// open opens the warehouse. If there is none, it first makes one with the scripts.
+func (o serveOptions) open(ctx context.Context, config control.Config) (*control.Warehouse, error) {
+	if err := settleFirstStart(o.data); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
-	locked, err := lock.TryLock()
-	if err == nil && !locked {
-		err = fmt.Errorf("another server is using %s", dir)
+	names, err := vfs.Dir(o.data).List()
+	if err != nil {
+		return nil, err
 	}
-	return lock, err
+	if o.initialize == nil || store.Exists(names) {
+		return control.Open(vfs.Dir(o.data), config)
+	}
+	newPassword := ""
+	if config.AdminPassword == "" {
+		newPassword = rand.Text()
+		config.AdminPassword = newPassword
+	}
+	if err := buildAside(o.data, func(dir string) error { return initialize(ctx, dir, config, o.initialize) }); err != nil {
+		return nil, fmt.Errorf("%w (nothing is kept, and the next start runs the scripts again)", err)
+	}
+	w, err := control.Open(vfs.Dir(o.data), config)
+	if err == nil {
+		w.NewPassword = newPassword
+	}
+	return w, err
 }
 
 func newLogger() *zap.Logger {
@@ -128,7 +158,7 @@ func newLogger() *zap.Logger {
 	return zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(format), zapcore.Lock(os.Stderr), zap.InfoLevel))
 }
 
-func greet(out io.Writer, address net.Addr, newPassword string) {
+func greet(out io.Writer, address net.Addr, newPassword, welcome string) {
 	host, port, _ := net.SplitHostPort(address.String())
 	if net.ParseIP(host).IsUnspecified() {
 		host = "127.0.0.1"
@@ -137,5 +167,5 @@ func greet(out io.Writer, address net.Addr, newPassword string) {
 	if newPassword != "" {
 		command = "PGPASSWORD=" + newPassword + " " + command + "\n\nKeep that password: it is not shown again."
 	}
-	_, _ = fmt.Fprintf(out, "\nConnect with:\n\n    %s\n\n", command)
+	_, _ = fmt.Fprintf(out, "\nConnect with:\n\n    %s\n\n%sCtrl-C stops the server.\n\n", command, welcome)
 }

@@ -77,7 +77,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	}}
 	switch {
 	case c.Distributions != 0 && c.Distributions != s.Distributions():
-		err = fmt.Errorf("the data directory has %d distributions, and that number never changes", s.Distributions())
+		err = fmt.Errorf("the data directory has %d distributions, and that number never changes; leave out --distributions", s.Distributions())
 	case s.Latest().Entry(catalog.LoginKey(Admin)) == nil:
 		err = w.bootstrap(c.AdminPassword)
 	default:

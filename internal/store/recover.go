@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,9 +92,14 @@ func Open(folder vfs.FS, options Options) (*Store, error) {
 	return s, nil
 }
 
+// Exists reports whether a folder with these files holds a store, or what is left of one.
+func Exists(names []string) bool {
+	return slices.Contains(names, formatFile) || numbered(names, logSuffix) != nil || numbered(names, dataSuffix) != nil
+}
+
 func (s *Store) readFormat(names []string) (distributions int, err error) {
 	text, err := vfs.ReadFile(s.fs, formatFile)
-	if errors.Is(err, fs.ErrNotExist) && numbered(names, logSuffix) == nil && numbered(names, dataSuffix) == nil {
+	if !Exists(names) {
 		f := format{Version: FormatVersion, Distributions: s.options.Distributions}
 		f.Checksum = f.checksum()
 		if text, err = json.Marshal(f); err == nil {

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"mppd/internal/control"
+	"mppd/internal/data/sqlerr"
+)
+
+// connection is the flags that say which server to reach, and as whom.
+type connection struct{ host, port, user, database string }
+
+func (c *connection) addFlags(f *pflag.FlagSet) {
+	f.StringVarP(&c.host, "host", "H", cmp.Or(os.Getenv("PGHOST"), "127.0.0.1"), "the server's `name` or address")
+	f.StringVarP(&c.port, "port", "p", cmp.Or(os.Getenv("PGPORT"), "5432"), "the server's port `number`")
+	f.StringVarP(&c.user, "user", "U", cmp.Or(os.Getenv("PGUSER"), control.Admin), "the `login`")
+	f.StringVarP(&c.database, "database", "d", cmp.Or(os.Getenv("PGDATABASE"), control.DefaultDatabase), "the database's `name`")
+}
+
+func (c *connection) config() (*pgconn.Config, error) {
+	quote := strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace
+	config, err := pgconn.ParseConfig(fmt.Sprintf("host='%s' port='%s' user='%s' dbname='%s'",
+		quote(c.host), quote(c.port), quote(c.user), quote(c.database)))
+	if err != nil {
+		return nil, err
+	}
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "mppd sql")
+	return config, nil
+}
+
+func (c *connection) connect(ctx context.Context) (*pgconn.PgConn, error) {
+	config, err := c.config()
+	if err != nil {
+		return nil, err
+	}
+	conn, err := pgconn.ConnectConfig(ctx, config)
+	if isWrongPassword(err) && config.Password == "" && isTerminal(os.Stdin) {
+		if config.Password, err = askPassword(c.user); err != nil {
+			return nil, err
+		}
+		conn, err = pgconn.ConnectConfig(ctx, config)
+	}
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		if isWrongPassword(err) {
+			return nil, fmt.Errorf("%s; put the password in PGPASSWORD or ~/.pgpass", refusal.Message)
+		}
+		return nil, errors.New(refusal.Message)
+	}
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
+		return nil, fmt.Errorf("%w; start a server with mppd serve, or name another with --host and --port", failure)
+	}
+	return conn, err
+}
+
+func isWrongPassword(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code == string(sqlerr.InvalidPassword)
+}
+
+func askPassword(user string) (string, error) {
+	fmt.Fprintf(os.Stderr, "Password for %s: ", user)
+	defer fmt.Fprintln(os.Stderr)
+	password, err := term.ReadPassword(int(os.Stdin.Fd()))
+	return string(password), err
+}
