@@ -19,7 +19,12 @@ func LookupZone(name string) (*time.Location, bool) {
 // IsWindowsZone reports whether name is one such as Pacific Standard Time, or UTC.
 func IsWindowsZone(name string) bool { return windowsZones[strings.ToLower(name)] != "" }
 
-var windowsZones = map[string]string{"utc": "UTC"}
+// ParseOffset reads text such as +05:30 as minutes east of UTC.
+func ParseOffset(text []byte) (minutes int64, ok bool) {
+	s := scanner{rest: text}
+	minutes = s.offset()
+	return minutes, s.err == nil && len(s.rest) == 0 && len(text) > 0
+}
 
 // Clock converts between UTC and a zone's local time. It remembers the
 // periods that it has met, as rows mostly fall into a few.

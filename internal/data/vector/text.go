@@ -57,3 +57,9 @@ func CharOffset(text []byte, n int64, ascii bool) int {
 	}
 	return len(text)
 }
+
+// Extend adds size bytes to a row, to be filled in, and leaves it open.
+func (w *TextWriter) Extend(size int) []byte {
+	w.data = w.Room(size)[:len(w.data)+size]
+	return w.data[len(w.data)-size:]
+}

@@ -52,32 +52,9 @@ func unknownFunction(name ast.Name) *sqlerr.Error {
 	return errorAt(name, sqlerr.UndefinedFunction, "function %s does not exist", name).Suggest(name.Last().Text, slices.Values(functionNames()))
 }
 
-// builtin calls a function of the registry.
-func (b *binder) builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Expr {
-	overload, wanted, err := function.LookupScalar(name).Resolve(expr.Types(args))
-	check(at, err)
-	result := overload.Result(wanted)
-	if result.IsText() && result.Strength == types.Coercible && result.Domain == types.NoDomain {
-		result.Collation = b.text().Collation
-	}
-	return expr.New(expr.Head{Op: expr.OpCall, Type: result, Function: overload}, b.coerceAll(args, wanted, at)...)
-}
-
-func (b *binder) datePart(e ast.Expr) *expr.Expr {
-	var name string
-	switch e := e.(type) {
-	case *ast.ColumnRef:
-		name = e.String()
-	case *ast.Literal:
-		name = e.Text
-	}
-	check(e, function.CheckDatePart(name))
-	return expr.Const(b.text(), types.Value{Bytes: name})
-}
-
 // conditional binds the functions that do not evaluate all their arguments, or returns nil.
 func (b *binder) conditional(k *block, name string, call *ast.Call) *expr.Expr {
-	count, ok := map[string]int{"COALESCE": max(len(call.Args), 1), "ISNULL": 2, "NULLIF": 2, "IIF": 3}[name]
+	count, ok := map[string]int{"COALESCE": max(len(call.Args), 1), "ISNULL": 2, "NULLIF": 2, "IIF": 3, "CHOOSE": max(len(call.Args), 2)}[name]
 	switch {
 	case !ok:
 		return nil
@@ -88,6 +65,8 @@ func (b *binder) conditional(k *block, name string, call *ast.Call) *expr.Expr {
 	}
 	args := b.exprs(k, call.Args)
 	switch t := args[0].Type; {
+	case name == "CHOOSE":
+		return b.chooseNth(args, call)
 	case name == "NULLIF":
 		return b.choose([]*expr.Expr{b.compare("=", args[0], args[1], call)}, []*expr.Expr{expr.Const(t, types.Null), args[0]}, call)
 	case name == "ISNULL" && types.Assignable(args[1].Type, t) && !t.IsUnknown():

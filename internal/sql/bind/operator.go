@@ -38,6 +38,8 @@ func (b *binder) unary(k *block, e *ast.Unary) *expr.Expr {
 			return b.builtin("^", e, operand, expr.Const(t, types.IntValue(unsigned)))
 		}
 		return b.builtin("^", e, operand, expr.Const(t, types.IntValue(-1)))
+	case e.Op == "-" && t.Kind == types.KindInterval:
+		return b.intervals(types.Multiply, operand, expr.Const(types.Int, types.IntValue(-1)), e)
 	case e.Op == "-" && t.IsNumber():
 		if t.IsInteger() && t.Kind < types.KindSmallInt {
 			t = types.SmallInt
@@ -69,6 +71,9 @@ func calculation(op types.Operator, result types.Type, left, right *expr.Expr) *
 }
 
 func (b *binder) arithmetic(op types.Operator, left, right *expr.Expr, at ast.Node) *expr.Expr {
+	if e := b.intervals(op, left, right, at); e != nil {
+		return e
+	}
 	l, r := left.Type, right.Type
 	stringlike := func(t types.Type) bool { return t.IsText() || t.IsBinary() || t.IsUnknown() }
 	switch {

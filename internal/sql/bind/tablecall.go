@@ -21,6 +21,7 @@ type expansion struct {
 
 // expand adds a call to x, and returns the call's columns.
 func (b *binder) expand(x *expansion, f *function.Table, args []*expr.Expr, at ast.Node) []*expr.Column {
+	f = f.For(expr.Types(args))
 	wanted, err := f.Resolve(expr.Types(args))
 	check(at, err)
 	args = b.coerceAll(args, wanted, at)

@@ -47,7 +47,7 @@ func InStep(steps []Step) *Table {
 	}
 	return &Table{
 		Name: "ROWS FROM", SeesNulls: true,
-		Estimate: func([]types.Value) float64 { return 1 },
+		Estimate: func([]types.Type, []types.Value) float64 { return 1 },
 		Columns: func(args []types.Type) (columns []TableColumn) {
 			for _, s := range steps {
 				columns, args = append(columns, s.Function.Columns(args[:s.Args])...), args[s.Args:]

@@ -45,7 +45,7 @@ func (f *Scalar) SeeingNulls() *Scalar {
 
 var paramsByName = map[string]Param{
 	"text": text, "binary": binary, "integer": integer, "integral": integral, "exact": exact, "float": float,
-	"temporal": temporal, "datetime": datetime, "interval": interval, "any": anyValue, "part": partParam,
+	"temporal": temporal, "datetime": datetime, "interval": interval, "any": anyValue, "part": partParam, "days": dayCount,
 	"array": ArrayParam,
 }
 
@@ -59,4 +59,10 @@ func Signature(signature string) (params []Param, optional int) {
 		params = append(params, p)
 	}
 	return params, strings.Count(signature, "[")
+}
+
+// Inspects sets the Inspector.
+func (f *Scalar) Inspects(inspect Inspector) *Scalar {
+	f.Inspect = inspect
+	return f
 }

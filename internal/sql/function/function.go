@@ -29,7 +29,13 @@ type Scalar struct {
 	// NamesPart says that the first argument is a bare word, such as the day of DATEADD(day, ...).
 	NamesPart  bool
 	Volatility Volatility
+	// Unifies says that the arguments are first converted to their common type.
+	Unifies bool
+	Inspect Inspector
 }
+
+// Inspector checks a call when it is bound, and may refine its result type. An argument that is no constant is nil.
+type Inspector func(result types.Type, args []types.Type, constants []*types.Value) (types.Type, error)
 
 // Example is an expression and the text of its value.
 type Example struct{ SQL, Want string }
@@ -71,6 +77,11 @@ type Call struct {
 	Result types.Type
 	// Pause waits without holding a worker, and fails if the query is cancelled. It is nil outside a query.
 	Pause func(time.Duration) error
+	Place int // of a call of RAND in its statement
+
+	nulls []bool
+	err   error
+	state any // see State
 }
 
 // Environment is what a statement's functions may know of its session.
@@ -104,16 +115,18 @@ var (
 )
 
 var (
-	text      = Param{"text", types.Type.IsText, types.Text}
-	binary    = Param{"binary", types.Type.IsBinary, types.Unknown}
-	integer   = Param{"integer", types.Type.IsInteger, types.BigInt}
-	integral  = Param{"integer", types.Type.IsInteger, types.Unknown}
-	exact     = Param{"exact number", types.Type.IsExact, types.Unknown}
-	float     = Param{"float", types.Type.IsFloat, types.Float}
-	temporal  = Param{"date or time", types.Type.IsTemporal, types.DateTime2}
-	datetime  = Param{"date or time", types.Type.IsTemporal, types.DateTime}
-	interval  = Param{"interval", func(t types.Type) bool { return t == types.Interval }, types.Interval}
-	anyValue  = Param{"any", func(t types.Type) bool { return !t.IsUnknown() }, types.Int}
+	text     = Param{"text", types.Type.IsText, types.Text}
+	binary   = Param{"binary", types.Type.IsBinary, types.Unknown}
+	integer  = Param{"integer", types.Type.IsInteger, types.BigInt}
+	integral = Param{"integer", types.Type.IsInteger, types.Unknown}
+	exact    = Param{"exact number", types.Type.IsExact, types.Unknown}
+	float    = Param{"float", types.Type.IsFloat, types.Float}
+	temporal = Param{"date or time", types.Type.IsTemporal, types.DateTime2}
+	datetime = Param{"date or time", types.Type.IsTemporal, types.DateTime}
+	interval = Param{"interval", func(t types.Type) bool { return t == types.Interval }, types.Interval}
+	anyValue = Param{"any", func(t types.Type) bool { return !t.IsUnknown() }, types.Int}
+	// As in T-SQL, a number stands for a datetime, which is days since 1900.
+	dayCount  = Param{"number", func(types.Type) bool { return false }, types.DateTime}
 	partParam = Param{"part", types.Type.IsText, types.Unknown}
 )
 

@@ -104,7 +104,7 @@ func expansion(n *plan.Expand) float64 {
 	if n.Function.Estimate == nil || !every(n.Args, isConst) {
 		return guessedExpansion
 	}
-	return n.Function.Estimate(mapped(n.Args, func(e *expr.Expr) types.Value { return e.Value }))
+	return n.Function.Estimate(expr.Types(n.Args), mapped(n.Args, func(e *expr.Expr) types.Value { return e.Value }))
 }
 
 // estimateScan also puts first the filters that drop the most rows.

@@ -152,8 +152,8 @@ func (p *parser) unary() ast.Expr {
 			operand = &ast.Collate{Pos: pos, Operand: operand, Collation: p.name().Last()}
 		case p.is("["):
 			operand = p.subscript(operand)
-		case p.is("AT", "TIME", "ZONE"):
-			p.unsupported("AT TIME ZONE")
+		case p.accept("AT", "TIME", "ZONE"):
+			operand = &ast.Call{Name: ast.Name{{Pos: pos, Text: "AT TIME ZONE"}}, Args: []ast.Expr{operand, p.primary()}}
 		default:
 			return operand
 		}

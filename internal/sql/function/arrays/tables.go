@@ -35,7 +35,7 @@ func init() {
 func defineTable(f *function.Table, signature string, pick func(elements, numbers *vector.Vector) []*vector.Vector) {
 	const usualLength = 4
 	f.Params, f.Optional = function.Signature(signature)
-	f.Estimate = func([]types.Value) float64 { return usualLength }
+	f.Estimate = func([]types.Type, []types.Value) float64 { return usualLength }
 	f.Rows = func(c *function.Call, emit function.Emit) error {
 		a, arrays, first := c.Arena, unpack(c, 0), int64(1)
 		if len(c.Args) > 1 {

@@ -1,0 +1,32 @@
+package datefn
+
+import (
+	"mppd/internal/data/calendar"
+	"mppd/internal/data/convert"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/function"
+)
+
+func init() {
+	const utc, local = false, true
+	now("Gives the statement's start in UTC", types.DateTime, utc, "GETDATE", "GETUTCDATE", "CURRENT_TIMESTAMP")
+	now("Gives the statement's start in UTC", types.DateTime2, utc, "SYSDATETIME", "SYSUTCDATETIME")
+	now("Gives the statement's start in UTC", types.DateTimeOffset, utc, "SYSDATETIMEOFFSET")
+	now("Gives the statement's start in the session's zone", types.DateTimeOffset, local, "NOW", "STATEMENT_TIMESTAMP")
+	now("Gives the statement's start in the session's zone", types.DateTime2, local, "LOCALTIMESTAMP")
+	now("Gives today in the session's zone", types.Date, local, "CURRENT_DATE")
+}
+
+func now(doc string, t types.Type, local bool, name string, aliases ...string) {
+	kernel := func(c *function.Call) (*vector.Vector, error) {
+		unit := convert.Resolution(t)
+		m := calendar.At(c.Env.Now/unit*unit, 0)
+		if local {
+			m = calendar.NewClock(c.Env.Zone).Local(m.Ticks())
+		}
+		return moments(c, func(int) (calendar.Moment, bool) { return m, true })
+	}
+	topic.Define(name, aliases...).Does(doc+", as a "+t.Kind.String()+".", "YEAR("+name+"()) > 2020", "t").
+		Varies(function.Stable).On("", function.Returns(t), kernel)
+}

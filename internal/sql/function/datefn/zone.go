@@ -1,0 +1,101 @@
+package datefn
+
+import (
+	"mppd/internal/data/calendar"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/function"
+)
+
+const zones function.Topic = "Time zones"
+
+func init() {
+	zones.Define("AT TIME ZONE").
+		Does("Takes a time with no offset to be in a zone, or moves a datetimeoffset to it. "+
+			"With a constant IANA name the latter gives the local time alone, as in PostgreSQL.",
+			"TIMESTAMP '2023-07-15 20:00' AT TIME ZONE 'Eastern Standard Time'", "2023-07-16 00:00:00+00").
+		Inspects(zonedType).On("temporal, text", withOffset, inZone(0, 1))
+	zones.Define("TIMEZONE").
+		Does("Is PostgreSQL's AT TIME ZONE, with the zone first.", "TIMEZONE('Asia/Tokyo', TO_TIMESTAMP(0))", "1970-01-01 09:00:00").
+		On("text, temporal", toggleOffset, inZone(1, 0))
+	zones.Define("SWITCHOFFSET").
+		Does("Gives the same instant at another offset, in minutes or as text.",
+			"CAST(SWITCHOFFSET(TO_TIMESTAMP(0), '+02:00') AS time)", "02:00:00").
+		On("temporal, text", withOffset, setOffset(true)).On("temporal, integer", withOffset, setOffset(true))
+	zones.Define("TODATETIMEOFFSET").
+		Does("Gives the same local time at an offset.", "TODATETIMEOFFSET('2024-01-01 12:00', 60)", "2024-01-01 11:00:00+00").
+		On("temporal, text", withOffset, setOffset(false)).On("temporal, integer", withOffset, setOffset(false))
+}
+
+func withOffset(args []types.Type) types.Type {
+	return types.Type{Kind: types.KindDateTimeOffset, Scale: args[0].Scale}
+}
+
+func toggleOffset(args []types.Type) types.Type {
+	if args[1].Kind == types.KindDateTimeOffset {
+		return types.DateTime2
+	}
+	return types.DateTimeOffset
+}
+
+func zonedType(result types.Type, args []types.Type, constants []*types.Value) (types.Type, error) {
+	name := constants[1]
+	if name == nil || name.Null {
+		return result, nil
+	}
+	if args[0].Kind == types.KindDateTimeOffset && !calendar.IsWindowsZone(name.Bytes) {
+		result = types.DateTime2
+	}
+	_, err := clockNamed([]byte(name.Bytes))
+	return result, err
+}
+
+func clockNamed(name []byte) (*calendar.Clock, error) {
+	zone, ok := calendar.LookupZone(string(name))
+	if !ok {
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "time zone %q does not exist", sqlerr.Excerpt(name)).
+			Hint("Zones are named like 'Pacific Standard Time' or 'America/Los_Angeles'.")
+	}
+	return calendar.NewClock(zone), nil
+}
+
+func inZone(timeArg, zoneArg int) function.Kernel {
+	return func(c *function.Call) (*vector.Vector, error) {
+		in, clocks := timesOf(c, timeArg, nil), function.Compiler(c, zoneArg, clockNamed).Remembering()
+		return moments(c, func(i int) (calendar.Moment, bool) {
+			switch zone, ok := clocks.At(i); {
+			case !ok:
+				return calendar.Moment{}, false
+			case in.offsets == nil:
+				return zone.Place(in.ticks[i]), true
+			default:
+				return zone.Local(in.utc(i)), true
+			}
+		})
+	}
+}
+
+func isOffset(minutes int64) bool { return -14*60 <= minutes && minutes <= 14*60 }
+
+func setOffset(sameInstant bool) function.Kernel {
+	return func(c *function.Call) (*vector.Vector, error) {
+		in := timesOf(c, 0, nil)
+		return moments(c, func(i int) (calendar.Moment, bool) {
+			offset, ok := offsetAt(c.Args[1], i)
+			if !ok {
+				c.Fail(sqlerr.New(sqlerr.InvalidParameter, "an offset must be from -14:00 to +14:00"))
+			} else if sameInstant {
+				return calendar.At(in.utc(i), offset), true
+			}
+			return calendar.At(in.ticks[i]-offset*calendar.Minute, offset), ok
+		})
+	}
+}
+
+func offsetAt(v *vector.Vector, row int) (minutes int64, ok bool) {
+	if v.Class == types.ClassBytes {
+		return calendar.ParseOffset(v.Bytes(row))
+	}
+	return v.Ints[row], isOffset(v.Ints[row])
+}
