@@ -24,6 +24,15 @@ type Client interface {
 	Deliver(encoded []byte, rows int) error
 }
 
+// Receiver is a Client that takes batches as they are. It may block, and is never called concurrently.
+type Receiver func(scratch *vector.Arena, rows *vector.Batch) error
+
+// Encode implements Client.
+func (Receiver) Encode(*vector.Arena, *vector.Batch) []byte { return nil }
+
+// Deliver implements Client.
+func (Receiver) Deliver([]byte, int) error { return nil }
+
 // An execution is one run of a plan.
 type execution struct {
 	*Cluster
@@ -139,7 +148,11 @@ func (e *execution) deliver(scratch *vector.Arena, w operator.Worker, b *vector.
 	w.Park(func() {
 		e.clientMu.Lock()
 		defer e.clientMu.Unlock()
-		err = e.client.Deliver(encoded, b.Len)
+		if receive, ok := e.client.(Receiver); ok {
+			err = receive(scratch, b)
+		} else {
+			err = e.client.Deliver(encoded, b.Len)
+		}
 	})
 	return err
 }

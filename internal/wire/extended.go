@@ -104,6 +104,10 @@ func (f formats) suit(count int) bool {
 
 func (c *conn) bind(m *pgproto3.Bind) error {
 	s, err := c.statement(m.PreparedStatement)
+	if err == nil && s.statement != nil && s.statement.Tentative() {
+		s = new(*s)
+		s.Description, err = c.session.Describe(s.statement, s.Params)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -128,6 +132,10 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 
 func (c *conn) describe(m *pgproto3.Describe) error {
 	if m.ObjectType != 'S' {
+		if fields := c.session.CursorFields(m.Name); fields != nil && c.portals[m.Name] == nil {
+			c.send(rowDescription(fields, nil))
+			return nil
+		}
 		p, err := c.portal(m.Name)
 		if err == nil {
 			c.send(rowDescription(p.Fields, p.formats))

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -27,6 +28,7 @@ type portal struct {
 	resume     chan bool          // false to give up
 	paused     chan *outcome      // nil when out of room
 	finished   bool
+	innerTag   string // of the result of a block or procedure
 }
 
 type outcome struct {
@@ -50,11 +52,11 @@ func (p *portal) execute(limit int) error {
 	case result == nil:
 		c.send(&pgproto3.PortalSuspended{})
 		return nil
-	case strings.HasPrefix(result.tag, "SELECT") && p.Fields != nil:
+	case strings.HasPrefix(cmp.Or(p.innerTag, result.tag), "SELECT") && p.Fields != nil:
 		result.tag = fmt.Sprint("SELECT ", p.sent)
 	}
 	if p.finished = true; result.err == nil {
-		r.complete(result.tag)
+		r.complete(cmp.Or(result.tag, p.innerTag))
 	}
 	return result.err
 }

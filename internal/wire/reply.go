@@ -56,6 +56,9 @@ func (r *reply) Rows(fields []plan.Field) (compute.Client, error) {
 		r.send(rowDescription(fields, nil))
 		return rowWriter{fields, nil, func(data []byte, _ int) error { return r.sendEncoded(data) }}, nil
 	}
+	if r.portal.innerTag != "" {
+		return nil, errSecondResult()
+	}
 	sameType := func(a, b plan.Field) bool { return pgtype.Of(a.Column.Type) == pgtype.Of(b.Column.Type) }
 	if !slices.EqualFunc(fields, r.portal.Fields, sameType) {
 		err := sqlerr.New(sqlerr.FeatureNotSupported, "cached plan must not change result type")
@@ -67,11 +70,18 @@ func (r *reply) Rows(fields []plan.Field) (compute.Client, error) {
 
 // Notice implements session.Client.
 func (r *reply) Notice(severity session.Severity, message *sqlerr.Error) {
-	r.send((*pgproto3.NoticeResponse)(response(string(severity), message, "")))
+	if r.session.Wants(severity) {
+		r.send((*pgproto3.NoticeResponse)(response(string(severity), message, "")))
+		_ = r.flush() // a long script reports its progress so; broken remembers a failure
+	}
 }
 
 func (r *reply) complete(tag string) {
+	if tag == "" {
+		return
+	}
 	if r.copying {
+		r.copying = false
 		r.send(&pgproto3.CopyDone{})
 	}
 	r.send(&pgproto3.CommandComplete{CommandTag: []byte(tag)})

@@ -30,6 +30,10 @@ type Context struct {
 	Pause func(time.Duration) error
 	// KeyFilters has each filter by number. One that is nil passes everything.
 	KeyFilters []*hashtable.KeySet
+	// Checkpoint is called in loops that may never end. It lets others run, and fails if the request is cancelled.
+	Checkpoint func() error
+
+	nesting int // of programs
 }
 
 // Expr is a compiled expression.
@@ -121,6 +125,9 @@ func (c compiler) operation(e *expr.Expr) Expr {
 	case expr.OpArithmetic:
 		return c.arithmetic(e)
 	case expr.OpCall:
+		if e.Program != nil {
+			return c.program(e)
+		}
 		return c.call(e)
 	case expr.OpCase:
 		return c.choice(e)

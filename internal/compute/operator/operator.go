@@ -101,6 +101,10 @@ func NewLane(ctx context.Context, q *Query, worker Worker, shared *Task, tasks i
 		Scratch: l.newArena(), Lasting: l.newArena(), Env: q.Env, Params: q.Params,
 		KeyFilters: append([]*hashtable.KeySet(nil), q.KeyFilters...),
 	}
+	l.Checkpoint = func() error {
+		worker.Yield()
+		return ctx.Err()
+	}
 	if q.Profile != nil {
 		l.meter = newMeter(q.Profile)
 	}

@@ -4,7 +4,7 @@
 //	database NAME
 //	login    NAME
 //	schema   DATABASE-ID NAME
-//	relation DATABASE-ID SCHEMA NAME     tables and views share one namespace
+//	relation DATABASE-ID SCHEMA NAME     tables, views and routines share one namespace
 //	temporary SESSION NAME
 //	counter  ID                          of an IDENTITY column
 //	profile  ID                          of some statistics
@@ -24,6 +24,7 @@ import (
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
 	"mppd/internal/sql/schema"
@@ -61,7 +62,10 @@ type Catalog struct {
 	// IdentityInsert is the table that has IDENTITY_INSERT on, if any.
 	IdentityInsert schema.ID
 	// Path, if set, replaces SearchPath.
-	Path []string
+	Path      []string
+	Variables interface {
+		Type(name string) (types.Type, error)
+	}
 	// Builtin, if set, returns the system view with a name, or nil.
 	Builtin func(schemaName, name string) *schema.Entry
 }
@@ -76,6 +80,9 @@ func (c Catalog) Database() *schema.Database { return c.Of }
 
 // TakesIdentityValues implements bind.Catalog.
 func (c Catalog) TakesIdentityValues(table *schema.Table) bool { return table.ID == c.IdentityInsert }
+
+// VariableType implements bind.Catalog.
+func (c Catalog) VariableType(name string) (types.Type, error) { return c.Variables.Type(name) }
 
 // Within implements bind.Catalog. The text of a view means the same to every
 // session: its bare names are looked for in its own schema first, and are never temporary.

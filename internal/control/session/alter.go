@@ -49,6 +49,8 @@ func (r *request) drop(s *ast.Drop) (string, error) {
 	switch s.Kind {
 	case ast.DatabaseObject:
 		dropOne = r.dropDatabase
+	case ast.ProcedureObject, ast.FunctionObject:
+		dropOne = r.dropRoutine
 	case ast.SchemaObject:
 		dropOne = r.dropSchema
 	}

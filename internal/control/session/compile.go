@@ -5,6 +5,7 @@ import (
 
 	"mppd/internal/compute/step"
 	"mppd/internal/control/mpp"
+	"mppd/internal/control/procedure"
 	"mppd/internal/control/settings"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -21,11 +22,12 @@ type compiled struct {
 	steps  *step.Plan
 	fields []plan.Field
 
-	catalog  store.CatalogVersion
-	meaning  settings.Meaning
-	standing standing
-	params   []types.Type
-	sizes    map[schema.ID]int64
+	catalog   store.CatalogVersion
+	meaning   settings.Meaning
+	standing  standing
+	variables procedure.Variables
+	params    []types.Type
+	sizes     map[schema.ID]int64
 }
 
 // suits reports whether the plan is still right, and its tables still about the same size.
@@ -34,7 +36,7 @@ func (c *compiled) suits(r *request) bool {
 	if c == nil || c.catalog != view.CatalogVersion() || c.meaning != r.Effect().Meaning || !slices.Equal(c.params, r.args.Types) {
 		return false
 	}
-	if c.standing != r.standing {
+	if c.standing != r.standing || !c.variables.SameTypes(r.procedural.Variables) {
 		return false
 	}
 	for id, then := range c.sizes {
@@ -71,7 +73,10 @@ func (r *request) plan(query *plan.Query) (*compiled, error) {
 			return nil, err
 		}
 	}
-	return &compiled{steps, query.Fields, r.txn.View().CatalogVersion(), r.Effect().Meaning, r.standing, r.args.Types, o.sizes}, nil
+	return &compiled{
+		steps: steps, fields: query.Fields, catalog: r.txn.View().CatalogVersion(), meaning: r.Effect().Meaning,
+		standing: r.standing, variables: r.procedural.Variables, params: r.args.Types, sizes: o.sizes,
+	}, nil
 }
 
 func (r *request) describe(node ast.Statement) (Description, error) {

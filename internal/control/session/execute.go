@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/procedure"
 	"mppd/internal/control/system"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -34,6 +35,8 @@ type request struct {
 	args      Arguments
 	client    Client
 	copyInput dms.Stream
+	// nested says that the interpreter runs it, inside the statement that the client sent.
+	nested bool
 }
 
 // access says what a kind of statement touches.
@@ -73,14 +76,22 @@ func register[S ast.Statement](h handler[S]) {
 
 // admit returns a statement's handler, with the transaction ready for it.
 func (r *request) admit(node ast.Statement) (handler[ast.Statement], error) {
-	h := handlers[reflect.TypeOf(node)]
-	if h.access > endsTransaction && r.failed {
-		return h, sqlerr.New(sqlerr.FailedTransaction, "the transaction has failed, so statements are ignored until ROLLBACK")
+	if _, ok := node.(ast.Procedural); ok {
+		return interpreted, nil
 	}
-	if h.access >= readsDatabase {
+	h := handlers[reflect.TypeOf(node)]
+	return h, r.ready(h.access)
+}
+
+// ready prepares the transaction for a statement. As in T-SQL, a script may still read in one that has failed.
+func (r *request) ready(a access) error {
+	if r.failed && a > endsTransaction && (!r.nested || a > readsDatabase) {
+		return sqlerr.New(sqlerr.FailedTransaction, "the transaction has failed, so statements are ignored until ROLLBACK")
+	}
+	if a >= readsDatabase {
 		r.refresh()
 	}
-	return h, nil
+	return nil
 }
 
 // permit checks that a statement may write.
@@ -98,33 +109,46 @@ func (r *request) permit(a access) error {
 func (s *Session) Describe(statement *Statement, params []types.Type) (_ Description, err error) {
 	defer sqlerr.Recover(&err)
 	r := &request{Session: s, ctx: context.Background(), statement: statement, args: Arguments{Types: params}}
-	h, err := r.admit(statement.node)
+	h, err := r.admit(statement.Statement)
 	if err != nil {
 		return Description{}, err
 	}
-	return h.describe(r, statement.node)
+	return h.describe(r, statement.Statement)
 }
 
-// Execute runs a statement, and returns its command tag. After an error, the caller must call Abort.
+// Execute runs a statement, and returns its command tag, or "" if Client.Complete has had the last.
+// After an error, the caller must call Abort.
 func (s *Session) Execute(ctx context.Context, statement *Statement, args Arguments, client Client) (tag string, err error) {
 	ctx, done := s.timed(ctx)
 	defer done()
-	defer func() { err = withCause(ctx, err) }()
-	defer sqlerr.Recover(&err)
 	r := &request{Session: s, ctx: ctx, statement: statement, args: args, client: client}
-	h, err := r.admit(statement.node)
+	if tag, err = r.execute(); err != nil {
+		s.procedural.LastError = procedure.Classify(err).Number
+	}
+	return tag, withCause(ctx, err)
+}
+
+func (r *request) execute() (tag string, err error) {
+	defer sqlerr.Recover(&err)
+	node := r.statement.Statement
+	h, err := r.admit(node)
 	if err != nil {
 		return "", err
 	}
-	if err := cmp.Or(ctx.Err(), r.permit(h.access)); err != nil {
+	if err := cmp.Or(r.ctx.Err(), r.permit(h.access)); err != nil {
 		return "", err
 	}
-	return h.run(r, statement.node)
+	tag, err = h.run(r, node)
+	if _, keepsCount := node.(ast.Procedural); err == nil && !keepsCount {
+		rows, _ := rowsOf(tag)
+		r.procedural.Succeeded(rows)
+	}
+	return tag, err
 }
 
 func (s *Session) catalog() catalog.Catalog {
 	return catalog.Catalog{
 		Snapshot: s.txn.View(), Of: s.database, Session: s.id, IdentityInsert: s.identityInsert,
-		Path: s.Effect().SearchPath, Builtin: system.Lookup,
+		Path: s.Effect().SearchPath, Builtin: system.Lookup, Variables: s.procedural.Variables,
 	}
 }

@@ -24,6 +24,7 @@ type oracle struct {
 
 func (r *request) newOracle() *oracle {
 	context := eval.Context{Scratch: vector.NewArena(r.Memory), Lasting: vector.NewArena(r.Memory), Env: r.environment(r.systemContext()), Params: r.args.Values}
+	context.Checkpoint = r.ctx.Err
 	return &oracle{context, r.storage(), map[schema.ID]int64{}}
 }
 

@@ -116,7 +116,8 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) error 
 func (s *Session) systemContext() *system.Context {
 	return &system.Context{
 		Catalog: s.catalog(), Store: s.Store, Cluster: s.Cluster, Settings: &s.settings, Version: s.Version,
-		Postgres: &pgcatalog.Context{Catalog: s.catalog(), Settings: &s.settings, Cache: &s.postgresModels},
+		Postgres:   &pgcatalog.Context{Catalog: s.catalog(), Settings: &s.settings, Cache: &s.postgresModels},
+		Procedural: s.procedural, Transaction: system.Transaction{Depth: s.depth, Failed: s.failed},
 	}
 }
 

@@ -15,6 +15,7 @@ type savepoint struct {
 	name     string
 	work     txn.Mark
 	settings settings.Mark
+	cursors  int
 }
 
 func init() {
@@ -22,7 +23,7 @@ func init() {
 		if r.depth == 0 {
 			return "", sqlerr.New(sqlerr.NoActiveTransaction, "a savepoint needs a transaction").At(s.Offset())
 		}
-		point := savepoint{name: s.Name.Text, settings: r.settings.Mark()}
+		point := savepoint{name: s.Name.Text, settings: r.settings.Mark(), cursors: r.cursors.Mark()}
 		if r.txn != nil {
 			point.work = r.txn.Mark()
 		}
@@ -55,6 +56,7 @@ func (s *Session) findSavepoint(name ast.Ident) (int, error) {
 func (s *Session) rollBackTo(i int) {
 	point := s.savepoints[i]
 	s.savepoints, s.failed = s.savepoints[:i+1], false
+	s.cursors.RollBackTo(point.cursors)
 	s.settings.RollBackTo(point.settings)
 	if s.txn != nil {
 		s.txn.RollBackTo(point.work)

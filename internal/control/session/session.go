@@ -14,6 +14,8 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/cursor"
+	"mppd/internal/control/procedure"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/control/txn"
@@ -51,6 +53,11 @@ type Client interface {
 	// CopyIn asks for the input of COPY FROM.
 	CopyIn(columns int) (io.Reader, error)
 	Notice(severity Severity, message *sqlerr.Error)
+	// Complete ends a result of a block or procedure, which may go on to another.
+	Complete(tag string)
+	// Deallocate forgets a statement that the client prepared through the protocol, and reports whether there was one.
+	Deallocate(name string) bool
+	DeallocateAll()
 }
 
 // Severity is how much a notice matters.
@@ -77,6 +84,10 @@ type Session struct {
 	// actsOnCommit says that the session has made a temporary table with ON COMMIT.
 	actsOnCommit bool
 	standing
+	plans      *simplelru.LRU[ast.Statement, *Statement] // of the statements inside blocks and procedures
+	prepared   map[string]*prepared
+	cursors    cursor.Set
+	procedural procedure.State
 	transaction
 }
 
@@ -88,6 +99,7 @@ type standing struct {
 // Scripts are remembered by their text, which spares a repeated query its parsing and planning.
 const (
 	rememberedScripts = 128
+	rememberedPlans   = 512
 	longestRemembered = 16 << 10
 )
 
@@ -97,7 +109,11 @@ func Open(ctx context.Context, services *Services, id int, login *schema.Login, 
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Services: services, id: id, login: login, scripts: scripts}
+	plans, err := simplelru.NewLRU[ast.Statement, *Statement](rememberedPlans, nil)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{Services: services, id: id, login: login, scripts: scripts, plans: plans, prepared: map[string]*prepared{}}
 	key := catalog.DatabaseKey(database)
 	if err := s.Locks.Acquire(ctx, &s.presence, key, txn.Shared); err != nil {
 		return nil, err
@@ -116,6 +132,7 @@ func (s *Session) ID() int { return s.id }
 
 // Close ends the session, rolling back any transaction and dropping its temporary tables.
 func (s *Session) Close() {
+	s.cursors.CloseAll()
 	s.rollback()
 	if err := catalog.Discard(s.Store, catalog.Catalog{Snapshot: s.Store.Latest(), Session: s.id}.Temporaries()); err != nil {
 		s.Log.Warn("temporary tables stay until the next start", zap.Error(err))
@@ -125,8 +142,17 @@ func (s *Session) Close() {
 
 // Statement is a parsed statement, and the plan that it last ran with.
 type Statement struct {
-	node     ast.Statement
+	*ast.Step
 	compiled *compiled
+}
+
+// Tentative reports whether the statement's result may differ from one run to the next.
+func (s *Statement) Tentative() bool {
+	switch s.Statement.(type) {
+	case ast.Procedural, *ast.Fetch:
+		return true
+	}
+	return false
 }
 
 // Parse returns the statements of a script.
@@ -134,13 +160,13 @@ func (s *Session) Parse(text string) ([]*Statement, error) {
 	if statements, ok := s.scripts.Get(text); ok {
 		return statements, nil
 	}
-	nodes, err := parser.Script(text)
+	steps, err := parser.Script(text)
 	if err != nil {
 		return nil, err
 	}
-	statements := make([]*Statement, len(nodes))
-	for i, node := range nodes {
-		statements[i] = &Statement{node: node}
+	statements := make([]*Statement, len(steps))
+	for i, step := range steps {
+		statements[i] = &Statement{Step: step}
 	}
 	if len(text) <= longestRemembered {
 		s.scripts.Add(text, statements)

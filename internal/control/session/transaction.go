@@ -89,6 +89,7 @@ func (s *Session) Abort() {
 }
 
 func (s *Session) rollback() {
+	s.cursors.EndTransaction(false) // before the files that they read go
 	if s.txn != nil {
 		s.txn.Rollback()
 	}
@@ -97,6 +98,7 @@ func (s *Session) rollback() {
 
 func (s *Session) ended(committed bool) {
 	s.transaction = transaction{}
+	s.cursors.EndTransaction(committed)
 	s.settings.EndTransaction(committed)
 }
 

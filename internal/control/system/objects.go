@@ -43,6 +43,8 @@ func objectsOf(entry *schema.Entry) []object {
 	switch {
 	case entry.View != nil:
 		self.kind, self.definition = userView, entry.View.Definition()
+	case entry.Routine != nil:
+		self.kind, self.definition = routineKinds[entry.Routine.Kind], entry.Routine.Text
 	case entry.Table != nil && entry.Table.System:
 		self.kind = userView
 	case entry.Table != nil:

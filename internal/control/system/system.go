@@ -13,6 +13,7 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/procedure"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/data/collate"
@@ -27,12 +28,14 @@ import (
 
 // Context is what views and functions may look at, for one statement. Several workers may use it at once.
 type Context struct {
-	Catalog  catalog.Catalog
-	Store    *store.Store
-	Cluster  *compute.Cluster
-	Settings *settings.Session
-	Version  string
-	Postgres *pgcatalog.Context
+	Catalog     catalog.Catalog
+	Store       *store.Store
+	Cluster     *compute.Cluster
+	Settings    *settings.Session
+	Procedural  procedure.State
+	Transaction Transaction
+	Version     string
+	Postgres    *pgcatalog.Context
 
 	indexOnce sync.Once
 	index     map[schema.ID]object

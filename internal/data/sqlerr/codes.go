@@ -5,6 +5,7 @@ type Code string
 
 // The SQLSTATEs in use, in order of code.
 const (
+	Success                Code = "00000"
 	ConnectionFailure      Code = "08006"
 	ProtocolViolation      Code = "08P01"
 	FeatureNotSupported    Code = "0A000"

@@ -56,6 +56,9 @@ type Select struct {
 type SelectItem struct {
 	Expr  Expr
 	Alias string
+	// Target is the variable of SELECT @v = expr, and ReadsTarget says that Expr uses it.
+	Target      *Variable
+	ReadsTarget bool
 	// Comparison is the other reading of "alias = expr".
 	Comparison Expr
 }

@@ -23,6 +23,9 @@ type Catalog interface {
 	Relation(name ast.Name) (*schema.Entry, error)
 	// TakesIdentityValues reports whether IDENTITY_INSERT is on for a table.
 	TakesIdentityValues(table *schema.Table) bool
+	// Find finds any object, or returns nil.
+	Find(name ast.Name) (*schema.Entry, error)
+	VariableType(name string) (types.Type, error)
 	// Within returns the catalog as the text of a view or function sees it.
 	Within(module schema.Object) Catalog
 }
@@ -41,6 +44,9 @@ type binder struct {
 	ctes    *cte // the innermost in scope
 	views   []schema.ID
 	sources int
+	// locals is set inside a function. programs has the head of each that is not inlined.
+	locals   locals
+	programs map[schema.ID]expr.Head
 	// places has the position of each column reference, for grouping errors.
 	places map[*expr.Expr]ast.Node
 

@@ -18,7 +18,7 @@ var builtinSchemas = []string{"", "pg_catalog", "sys", "information_schema"}
 func (b *binder) call(k *block, call *ast.Call) *expr.Expr {
 	name := strings.ToUpper(call.Last().Text)
 	if schema := strings.ToLower(call.Qualifier(1)); !slices.Contains(builtinSchemas, schema) {
-		panic(unknownFunction(call.Name))
+		return b.scalarFunction(k, call)
 	}
 	if e := b.analytic(k, name, call); e != nil {
 		return e
@@ -41,7 +41,7 @@ func (b *binder) call(k *block, call *ast.Call) *expr.Expr {
 	f := function.LookupScalar(name)
 	switch {
 	case f == nil:
-		panic(unknownFunction(call.Name))
+		return b.scalarFunction(k, call)
 	case f.NamesPart && len(call.Args) > 0:
 		return b.builtin(name, call, append([]*expr.Expr{b.datePart(call.Args[0])}, b.exprs(k, call.Args[1:])...)...)
 	}

@@ -22,6 +22,8 @@ func (b *binder) expr(k *block, e ast.Expr) *expr.Expr {
 		return b.ref(k.resolve(e.Name).Column, e)
 	case *ast.Param:
 		return b.param(e)
+	case *ast.Variable:
+		return b.variable(e)
 	case *ast.Unary:
 		return b.unary(k, e)
 	case *ast.Binary:

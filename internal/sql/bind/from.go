@@ -32,7 +32,11 @@ func (b *binder) from(source ast.Source, outer *block) *block {
 		r := b.query(s.Query, outer)
 		k.node, k.columns = r.node, show(r.fields, "", "", s.Alias)
 	case *ast.TableCall:
-		b.tableCall(k, s)
+		if b.isTableFunction(s.Name) {
+			b.tableFunction(k, s)
+		} else {
+			b.tableCall(k, s)
+		}
 	case *ast.Join:
 		b.join(k, s)
 	}
@@ -45,6 +49,9 @@ func (b *binder) table(t *ast.Table) (r relation, schema string) {
 	}
 	entry, err := b.catalog.Relation(t.Name)
 	check(t, err)
+	if entry.Routine != nil {
+		panic(errorAt(t, sqlerr.WrongObjectType, "%q is a procedure or function, not a table", t.Name))
+	}
 	if entry.View != nil {
 		return b.view(entry.View, t), entry.View.Schema
 	}

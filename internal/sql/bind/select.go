@@ -96,6 +96,9 @@ func (b *binder) selectFrom(k *block, s *ast.Select, order []ast.OrderItem, limi
 
 func (b *binder) selectList(k *block, list []ast.SelectItem) (items []item) {
 	for _, entry := range list {
+		if entry.Target != nil {
+			panic(errorAt(entry.Target, sqlerr.Syntax, "only a SELECT that is a whole statement can set variables"))
+		}
 		var it item
 		if entry.Comparison != nil && k.isCatalogColumn(entry.Alias) {
 			entry = ast.SelectItem{Expr: entry.Comparison}

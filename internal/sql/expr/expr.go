@@ -52,6 +52,7 @@ type Head struct {
 	Mode       convert.Mode
 	Target     string // the table column that a cast stores in
 	Function   *function.Overload
+	Program    *Program // the body of a user's function, which has no kernel
 }
 
 // Expr is an expression.

@@ -27,6 +27,7 @@ type parser struct {
 	tokens []token
 	at     int
 	depth  int
+	place
 }
 
 func run[T any](src string, production func(*parser) T) (result T, err error) {
@@ -42,7 +43,7 @@ func run[T any](src string, production func(*parser) T) (result T, err error) {
 }
 
 // Script parses any number of statements.
-func Script(src string) ([]ast.Statement, error) { return run(src, (*parser).script) }
+func Script(src string) ([]*ast.Step, error) { return run(src, (*parser).script) }
 
 // Query parses one query, such as the text of a view.
 func Query(src string) (*ast.Query, error) { return run(src, (*parser).query) }
@@ -53,28 +54,6 @@ func Expr(src string) (ast.Expr, error) { return run(src, (*parser).expr) }
 // Columns parses a list of column definitions.
 func Columns(src string) ([]ast.ColumnDefinition, error) {
 	return run(src, (*parser).columnDefinitions)
-}
-
-// script = { statement | ";" | GO [count] }
-func (p *parser) script() (statements []ast.Statement) {
-	for batchStart := 0; p.peek().kind != endToken; {
-		switch {
-		case p.accept(";"):
-		case p.peek().kind == goToken:
-			t, batch := p.advance(), statements[batchStart:]
-			count, _ := strconv.Atoi(t.text)
-			if count > maxRepeats || len(statements)+count*len(batch) > maxRepeats {
-				panic(sqlerr.New(sqlerr.LimitExceeded, "GO repeats more than %d statements", maxRepeats).At(t.pos))
-			}
-			for range count - 1 {
-				statements = append(statements, batch...)
-			}
-			batchStart = len(statements)
-		default:
-			statements = append(statements, p.statement())
-		}
-	}
-	return statements
 }
 
 func (p *parser) peek() *token { return &p.tokens[p.at] }

@@ -29,9 +29,10 @@ func (p *parser) primary() ast.Expr {
 		if err != nil || n < 1 || n > maxParams {
 			panic(sqlerr.New(sqlerr.UndefinedParameter, "there is no parameter $%s", t.text).At(t.pos))
 		}
+		p.params = max(p.params, n)
 		return &ast.Param{Pos: pos, Number: n}
-	case t.kind == variableToken && !strings.HasPrefix(t.text, "@@"):
-		p.unsupported("a variable")
+	case p.atVariable():
+		return p.variable()
 	case t.kind == variableToken || niladic[t.key] && p.ahead(1).key != "(":
 		return &ast.Call{Name: ast.Name{{Pos: pos, Text: p.advance().text}}}
 	case p.atQuery(p.at):

@@ -160,6 +160,9 @@ func (p *parser) selectItem() ast.SelectItem {
 	if pos := p.pos(); p.accept("*") {
 		return ast.SelectItem{Expr: &ast.Star{Pos: pos}}
 	}
+	if p.atVariableAssignment() {
+		return p.variableAssignment()
+	}
 	first := p.peek()
 	named := (first.isName() || first.kind == stringToken) && p.ahead(1).key == "=" && !quantifiers[p.ahead(2).key]
 	item := ast.SelectItem{Expr: p.expr()}

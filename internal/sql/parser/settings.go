@@ -16,7 +16,7 @@ func init() {
 // set = [ LOCAL ] setting { "," setting } [ "=" | TO ] ( DEFAULT | word { "," word } )
 func (p *parser) set(start ast.Start) ast.Statement {
 	if p.peek().kind == variableToken {
-		p.unsupported("a variable")
+		return p.setVariable(start)
 	}
 	s := &ast.Set{Start: start, Local: p.accept("LOCAL")}
 	p.refuse("ROLE", "AUTHORIZATION", "CONSTRAINTS", "STATISTICS")

@@ -21,9 +21,7 @@ func define(parse production, leading ...string) {
 
 // unbuilt words start statements of T-SQL or PostgreSQL. Where no production
 // matches, such a statement is refused as unsupported, not as bad syntax.
-var unbuilt = wordSet(`ALTER ANALYZE BREAK CALL CLOSE COMMENT CONTINUE CREATE DBCC DEALLOCATE DECLARE DENY DISCARD DO DROP EXEC
-	EXECUTE FETCH GRANT IF KILL LISTEN LOCK MOVE OPEN PREPARE PRINT RAISERROR RELEASE RENAME RESTORE RETURN REVERT REVOKE
-	SAVE SAVEPOINT THROW UNLISTEN VACUUM WAITFOR WHILE`)
+var unbuilt = wordSet(`ALTER ANALYZE COMMENT CREATE DBCC DENY DISCARD DO DROP GOTO GRANT KILL LISTEN LOCK OPEN RENAME RESTORE REVERT REVOKE VACUUM WAITFOR`)
 
 func (p *parser) statement() ast.Statement {
 	defer p.ascend(p.depth)
@@ -46,7 +44,7 @@ func (p *parser) statement() ast.Statement {
 		}
 		p.unsupported(word)
 	}
-	return p.hinted(p.dataStatement(start))
+	return selectVariables(p.hinted(p.dataStatement(start)))
 }
 
 // dataStatement = [ with ] ( query | insert | update | delete | merge )

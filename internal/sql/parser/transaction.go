@@ -19,10 +19,10 @@ func init() {
 
 // begin = [ ( TRAN | TRANSACTION ) [ name ] | WORK ] mode
 func (p *parser) begin(start ast.Start) ast.Statement {
-	bare := p.peek().kind == endToken || p.peek().kind == goToken || p.is(";")
+	bare := p.atBatchEnd() || p.is(";") && p.routine == nil
 	nests := p.is("TRAN") || p.is("TRANSACTION")
 	if !nests && !bare && !p.is("WORK") && !p.is("ISOLATION") && !p.is("READ") {
-		p.unsupported("a BEGIN ... END block")
+		return p.block(start)
 	}
 	return &ast.Begin{Start: start, Name: p.transactionName(), Mode: p.transactionMode(), Nests: nests}
 }

@@ -23,6 +23,7 @@ type Entry struct {
 	Schema   *Schema   `json:",omitempty"`
 	Table    *Table    `json:",omitempty"`
 	View     *View     `json:",omitempty"`
+	Routine  *Routine  `json:",omitempty"`
 	Login    *Login    `json:",omitempty"`
 }
 
@@ -46,20 +47,28 @@ const DBO ID = 1
 // QualifiedName returns schema.name.
 func (o Object) QualifiedName() string { return o.Schema + "." + o.Name }
 
-// Relation returns the table or view of an entry that holds one.
+// Relation returns the table, view or routine of an entry that holds one.
 func (e *Entry) Relation() Object {
 	if e.Table != nil {
 		return e.Table.Object
 	}
+	if e.Routine != nil {
+		return e.Routine.Object
+	}
 	return e.View.Object
 }
 
-// Renamed returns a copy of a table or view with another name.
+// Renamed returns a copy of a table, view or routine with another name.
 func (e *Entry) Renamed(in, name string) *Entry {
 	if e.Table != nil {
 		table := *e.Table
 		table.Schema, table.Name = in, name
 		return &Entry{Table: &table}
+	}
+	if e.Routine != nil {
+		routine := *e.Routine
+		routine.Name = name
+		return &Entry{Routine: &routine}
 	}
 	view := *e.View
 	view.Schema, view.Name = in, name

@@ -1,0 +1,181 @@
+package session
+
+import (
+	"strconv"
+	"strings"
+
+	"mppd/internal/compute"
+	"mppd/internal/compute/operator"
+	"mppd/internal/control/procedure"
+	"mppd/internal/data/convert"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/dms/delimited"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind"
+	"mppd/internal/sql/plan"
+)
+
+// interpreted is the handler of every ast.Procedural statement. It runs in a
+// failed transaction too, so that a script can look at XACT_STATE and roll back.
+var interpreted = handler[ast.Statement]{access: endsTransaction}
+
+func init() {
+	interpreted.run, interpreted.describe = (*request).interpret, (*request).describeProcedural
+}
+
+// A host is a request as the interpreter sees it.
+type host struct {
+	*request
+	// results counts those that have been sent, and tag is the last of a statement that wrote rows.
+	results int
+	tag     string
+}
+
+func (r *request) interpret(node ast.Statement) (string, error) {
+	h := &host{request: r, tag: "DO"}
+	switch node.(type) {
+	case *ast.Declare:
+		h.tag = "DECLARE"
+	case *ast.SetVariables:
+		h.tag = "SET"
+	case *ast.Exec, *ast.ExecText:
+		h.tag = "CALL"
+	}
+	if _, isTry := node.(*ast.Try); isTry { // to catch an error must not undo what a driver sent before
+		if err := r.autocommit(); err != nil {
+			return "", err
+		}
+	}
+	if err := r.procedural.Run(r.ctx, h, r.statement.Step); err != nil || h.results > 0 {
+		return "", err
+	}
+	return h.tag, nil
+}
+
+// inner returns the request for a statement inside the client's, with the plan that it last had.
+func (h *host) inner(step *ast.Step) *request {
+	statement, ok := h.plans.Get(step.Statement)
+	if !ok {
+		statement = &Statement{Step: step}
+		h.plans.Add(step.Statement, statement)
+	}
+	inner := &request{Session: h.Session, ctx: h.ctx, statement: statement, client: h.client, nested: true}
+	if h.procedural.Level == 0 {
+		inner.args = h.args
+	}
+	return inner
+}
+
+// watched is a Client that notes whether a result has started.
+type watched struct {
+	Client
+	started bool
+}
+
+func (w *watched) Rows(fields []plan.Field) (compute.Client, error) {
+	out, err := w.Client.Rows(fields)
+	w.started = err == nil
+	return out, err
+}
+
+func (w *watched) CopyOut(fields []plan.Field, format delimited.Format) (compute.Client, error) {
+	w.started = true
+	return w.Client.CopyOut(fields, format)
+}
+
+func (h *host) Run(step *ast.Step) error { return h.perform(h.inner(step), (*request).execute) }
+
+// perform does what a request is for, commits it if no transaction is open, and ends any result that it sent.
+func (h *host) perform(r *request, do func(*request) (string, error)) error {
+	if err := h.autocommit(); err != nil {
+		return err
+	}
+	client := &watched{Client: r.client}
+	r.client = client
+	tag, err := do(r)
+	if err == nil {
+		err = h.autocommit()
+	}
+	_, counts := rowsOf(tag)
+	switch {
+	case client.started && err == nil:
+		h.results++
+		h.client.Complete(tag)
+	case client.started && h.procedural.Tries > 0 && h.ctx.Err() == nil: // the script goes on
+		h.results++
+		h.client.Complete("SELECT 0")
+	case counts && !h.Effect().NoCount:
+		h.tag = tag
+	}
+	return err
+}
+
+// rowsOf returns the count that a command tag ends with, if it has one.
+func rowsOf(tag string) (int64, bool) {
+	last := tag[strings.LastIndexByte(tag, ' ')+1:]
+	if last == "" || last[0] > '9' {
+		return 0, false
+	}
+	rows, err := strconv.ParseInt(last, 10, 64)
+	return rows, err == nil
+}
+
+func (h *host) Query(q *ast.Query) (last []procedure.Datum, rows int64, err error) {
+	defer sqlerr.Recover(&err)
+	if err := h.autocommit(); err != nil {
+		return nil, 0, err
+	}
+	r := h.inner(&ast.Step{Statement: q})
+	r.refresh()
+	c, err := r.compile(q)
+	if err != nil {
+		return nil, 0, err
+	}
+	err = r.run(c, &operator.Query{}, compute.Receiver(func(a *vector.Arena, b *vector.Batch) error {
+		if rows += int64(b.Len); b.Len > 0 {
+			last = last[:0]
+			for i, field := range c.fields {
+				last = append(last, procedure.Datum{Type: field.Column.Type, Value: b.Flat(a, i).Value(b.Len - 1)})
+			}
+		}
+		return nil
+	}))
+	return last, rows, err
+}
+
+func (h *host) Print(message string) {
+	h.client.Notice(Notice, sqlerr.New(sqlerr.Success, "%s", message))
+}
+
+func (h *host) Type(name ast.TypeName) (types.Type, error) { return h.typeNamed(name) }
+
+func (s *Session) typeNamed(name ast.TypeName) (types.Type, error) {
+	s.refresh()
+	return bind.Type(s.catalog(), name)
+}
+
+func (h *host) Convert(d procedure.Datum, to types.Type) (types.Value, error) {
+	switch {
+	case d.Null || d.Type == to:
+		return d.Value, nil
+	case !types.Assignable(d.Type, to):
+		return types.Null, sqlerr.New(sqlerr.TypeMismatch, "%s is not converted to %s without a CAST", d.Type, to)
+	}
+	return convert.Cast{From: d.Type, To: to, Mode: convert.Explicit}.Value(d.Value)
+}
+
+func (h *host) Parse(text string) ([]*ast.Step, error) {
+	statements, err := h.Session.Parse(text)
+	steps := make([]*ast.Step, len(statements))
+	for i, statement := range statements {
+		steps[i] = statement.Step
+	}
+	return steps, err
+}
+
+func (h *host) Enter() (leave func()) {
+	options := h.settings.Options()
+	return func() { h.settings.RestoreOptions(options) }
+}

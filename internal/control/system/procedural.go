@@ -1,0 +1,84 @@
+package system
+
+import (
+	"mppd/internal/control/procedure"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/function"
+	"mppd/internal/sql/schema"
+)
+
+// Transaction is the state of a session's transaction.
+type Transaction struct {
+	Depth  int
+	Failed bool
+}
+
+var routineKinds = map[schema.RoutineKind]objectKind{
+	schema.Procedure: {"P", "SQL_STORED_PROCEDURE"}, schema.ScalarFunction: {"FN", "SQL_SCALAR_FUNCTION"},
+	schema.TableFunction: {"IF", "SQL_INLINE_TABLE_VALUED_FUNCTION"},
+}
+
+// defineStatus adds a function of no arguments. idle is its value in a session that has done nothing.
+func defineStatus(name string, t types.Type, idle, doc string, read func(*Context) types.Value) {
+	call := name
+	if name[0] != '@' {
+		call += "()"
+	}
+	example := function.Example{SQL: call, Want: idle}
+	if idle == "" {
+		example = function.Example{SQL: call + " >= 0", Want: "t"}
+	}
+	defineFunction(&function.Scalar{Name: name, Doc: doc, Example: example, Overloads: []function.Overload{{Result: function.Returns(t)}}},
+		func(c *Context, _ []types.Value) (types.Value, error) { return read(c), nil })
+}
+
+func defineCaught(name string, t types.Type, what string, read func(*procedure.Failure) types.Value) {
+	defineStatus(name, t, "NULL", "Gives "+what+" of the error that CATCH is handling.", func(c *Context) types.Value {
+		if c.Procedural.Caught == nil {
+			return types.Null
+		}
+		return read(c.Procedural.Caught)
+	})
+}
+
+func init() {
+	answerers[function.Variable.Function.Name] = func(c *Context, args []types.Value) (types.Value, error) {
+		return c.Procedural.Variables.Value(args[0].Bytes), nil
+	}
+	rowCount := func(c *Context) types.Value { return integer(c.Procedural.RowCount) }
+	defineStatus("@@ROWCOUNT", types.BigInt, "", "Counts the rows of the last statement.", rowCount)
+	defineStatus("ROWCOUNT_BIG", types.BigInt, "", "Counts the rows of the last statement.", rowCount)
+	defineStatus("@@ERROR", types.Int, "0", "Gives the number of the last statement's error, or 0.",
+		func(c *Context) types.Value { return integer(c.Procedural.LastError) })
+	defineStatus("@@NESTLEVEL", types.Int, "0", "Counts the procedures that are running.",
+		func(c *Context) types.Value { return integer(c.Procedural.Level) })
+	defineStatus("@@PROCID", types.Int, "NULL", "Gives the object ID of the procedure that is running.", func(c *Context) types.Value {
+		if c.Procedural.Routine == nil {
+			return types.Null
+		}
+		return integer(c.Procedural.Routine.ID)
+	})
+	defineStatus("@@TRANCOUNT", types.Int, "0", "Counts the BEGIN TRANSACTIONs that have not ended.",
+		func(c *Context) types.Value { return integer(c.Transaction.Depth) })
+	defineStatus("XACT_STATE", types.SmallInt, "0", "Gives 1 in a transaction, -1 in one that has failed, and otherwise 0.",
+		func(c *Context) types.Value {
+			if c.Transaction.Failed {
+				return integer(-1)
+			}
+			return integer(min(c.Transaction.Depth, 1))
+		})
+
+	defineCaught("ERROR_NUMBER", types.Int, "T-SQL's number", func(f *procedure.Failure) types.Value { return integer(f.Number) })
+	defineCaught("ERROR_SEVERITY", types.Int, "the severity", func(f *procedure.Failure) types.Value { return integer(f.Severity) })
+	defineCaught("ERROR_STATE", types.Int, "the state", func(f *procedure.Failure) types.Value { return integer(f.State) })
+	defineCaught("ERROR_LINE", types.Int, "the line", func(f *procedure.Failure) types.Value { return integer(f.Line) })
+	defineCaught("ERROR_MESSAGE", types.Text, "the message", func(f *procedure.Failure) types.Value { return text(f.Cause.Message) })
+	defineCaught("ERROR_PROCEDURE", types.Text, "the procedure", func(f *procedure.Failure) types.Value { return optionalText(f.Procedure) })
+
+	defineTable("sys.procedures", objectColumns, func(c *Context, add func(...types.Value)) error {
+		for o := range c.objects(routineKinds[schema.Procedure]) {
+			add(c.objectRow(o)...)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,153 @@
+package bind
+
+import (
+	"maps"
+	"slices"
+
+	"mppd/internal/data/collate"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
+)
+
+// An inliner writes a scalar function as one expression. It walks the body,
+// keeping for each variable the expression that it holds, and joins the two sides of an IF with CASE.
+type inliner struct {
+	*binder
+	block *block
+	// largest is the size past which a Program is cheaper, since each use of a variable repeats its expression.
+	largest  int
+	tooLarge bool
+}
+
+// The function's result, and whether it has returned, are kept as variables that no name can reach.
+const resultName, returnedName = "result", "returned"
+
+// inline returns the value of the function that the binder has entered, or nil if that is too large.
+func (b *binder) inline(k *block, f *schema.Routine, definition *ast.CreateRoutine) *expr.Expr {
+	in := &inliner{binder: b, block: k, largest: 500}
+	if definition.Reads {
+		in.largest = 1 << 20
+	}
+	b.locals[resultName], b.locals[returnedName] = expr.Const(f.Returns, types.Null), expr.False
+	if in.steps(definition.Steps); in.tooLarge {
+		return nil
+	}
+	if b.locals[returnedName] != expr.True {
+		panic(errorAt(definition, sqlerr.InvalidDefinition, "a function must end with RETURN"))
+	}
+	return b.locals[resultName]
+}
+
+// either is CASE WHEN condition THEN yes ELSE no END.
+func either(condition, yes, no *expr.Expr) *expr.Expr {
+	switch {
+	case yes == no || condition == expr.True:
+		return yes
+	case condition == expr.False:
+		return no
+	}
+	return expr.New(expr.Head{Op: expr.OpCase, Type: yes.Type}, condition, yes, no)
+}
+
+func (in *inliner) set(name string, value *expr.Expr) {
+	in.locals[name], in.tooLarge = value, in.tooLarge || value.Size() > in.largest
+}
+
+func (in *inliner) steps(steps []*ast.Step) {
+	for _, step := range steps {
+		if step == nil || in.tooLarge {
+			return
+		}
+		for _, d := range step.Declared {
+			in.set(collate.FoldName(d.Name.Text), expr.Const(in.typeNamed(d.Type), types.Null))
+		}
+		in.statement(step.Statement)
+	}
+}
+
+func (in *inliner) statement(statement ast.Statement) {
+	switch s := statement.(type) {
+	case *ast.Block:
+		in.steps(s.Steps)
+	case *ast.Declare:
+		for _, value := range s.Values {
+			in.assign(value)
+		}
+	case *ast.SetVariables:
+		in.assign(s)
+	case *ast.If:
+		// A row that has returned must not meet an error of the condition.
+		condition := either(in.locals[returnedName], expr.False, in.predicate(in.block, s.Condition.Scalars()[0]))
+		before := maps.Clone(in.locals)
+		in.steps([]*ast.Step{s.Then})
+		after := in.locals
+		in.locals = before
+		in.steps([]*ast.Step{s.Else})
+		for name, value := range after {
+			in.set(name, either(condition, value, in.locals[name]))
+		}
+	case *ast.Return:
+		earlier := in.locals[resultName]
+		in.set(resultName, either(in.locals[returnedName], earlier, in.returnValue(in.block, s, earlier.Type)))
+		in.set(returnedName, expr.True)
+	default:
+		panic(notInFunction(statement))
+	}
+}
+
+func notInFunction(at ast.Node) *sqlerr.Error {
+	return errorAt(at, sqlerr.InvalidDefinition, "a function can only declare and set variables, branch, loop and return")
+}
+
+func (b *binder) returnValue(k *block, s *ast.Return, t types.Type) *expr.Expr {
+	if s.Value == nil {
+		panic(errorAt(s, sqlerr.InvalidDefinition, "RETURN in a function needs a value"))
+	}
+	return b.coerce(b.expr(k, s.Value.Scalars()[0]), t, s)
+}
+
+func (in *inliner) assign(s *ast.SetVariables) {
+	values, found := in.exprs(in.block, s.Query.Scalars()), expr.True
+	if len(values) == 0 {
+		values, found = in.lastRow(s)
+	}
+	for i, target := range s.Targets {
+		old := in.variable(target)
+		in.set(collate.FoldName(target.Text), either(found, in.coerce(values[i], old.Type, target), old))
+		in.tooLarge = in.tooLarge || values[i].IsVolatile() // each use would compute it again
+	}
+}
+
+// lastRow joins the row that SELECT @v = ... FROM leaves in its variables, if there is one.
+func (in *inliner) lastRow(s *ast.SetVariables) (values []*expr.Expr, found *expr.Expr) {
+	q := *s.Query
+	body, _ := q.Body.(*ast.Select)
+	if body.Top.Count == nil && q.Limit == (ast.Limit{}) && q.OrderBy != nil {
+		q.OrderBy, q.Limit.Count = slices.Clone(q.OrderBy), &ast.Literal{Kind: ast.NumberLiteral, Text: "1"}
+		for i, key := range q.OrderBy {
+			q.OrderBy[i].Descending, q.OrderBy[i].NullsFirst = !key.Descending, !key.NullsFirst
+		}
+	}
+	r := in.query(&q, in.block)
+	if !plan.IsAtMostOneRow(r.node) || s.Query.OrderBy != nil && body.Top.Count == nil {
+		if s.ReadsTargets {
+			panic(RowByRow(s))
+		}
+		r.node = &plan.Sort{Unary: plan.Over(r.node), Count: expr.Const(types.BigInt, types.IntValue(1))}
+	}
+	mark := in.maker.New("found", types.Bit)
+	in.block.attach(&plan.Join{Kind: plan.Left, Right: plan.Define(r.node, plan.Definition{Column: mark, Value: expr.True}), Lateral: true})
+	for _, field := range r.fields {
+		values = append(values, field.Column.Ref())
+	}
+	return values, expr.NotNull(mark.Ref())
+}
+
+// RowByRow is the error for a SELECT whose variable would have to carry a value from each row to the next.
+func RowByRow(s *ast.SetVariables) error {
+	return sqlerr.Unsupported("building up a variable over the rows of a SELECT").At(s.Offset()).Hint("Use STRING_AGG or SUM.")
+}
