@@ -61,12 +61,12 @@ type Warehouse struct {
 // Open starts the warehouse in a folder, making it if need be.
 func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	// The rest of the budget is for the collector's slack and for what is not counted.
-	const cacheShare, queryShare = 0.4, 0.5
+	const countedShare, queryShare = 0.8, 0.75
 	pool := memory.NewPool(int64(float64(c.Memory) * queryShare))
 	pool.AlwaysShort = c.AlwaysSpill
 	s, err := store.Open(folder, store.Options{
 		Distributions: cmp.Or(c.Distributions, min(c.Nodes*DistributionsPerNode, store.MaxDistributions)),
-		CacheBytes:    int64(float64(c.Memory) * cacheShare), Memory: pool, Log: c.Log,
+		Budget:        int64(float64(c.Memory) * countedShare), Memory: pool, Log: c.Log,
 	})
 	if err != nil {
 		return nil, err

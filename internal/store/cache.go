@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync"
 
+	"mppd/internal/data/memory"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
@@ -15,6 +16,7 @@ import (
 type cache struct {
 	mu          sync.Mutex
 	limit, size int64
+	queries     *memory.Pool // shares the limit, and comes first
 	chunks      map[*segment.Chunk]int64
 }
 
@@ -123,9 +125,17 @@ func (c *cache) add(chunk *segment.Chunk, column *segment.Column) {
 		c.chunks = map[*segment.Chunk]int64{}
 	}
 	c.evict(chunk)
-	// A clock whose hand starts at a random place. Under a scan larger than the
-	// cache that keeps a fair share of it, where least-recently-used keeps none.
-	for c.size+size > c.limit && len(c.chunks) > 0 {
+	c.makeRoom(size)
+	c.chunks[chunk], c.size = size, c.size+size
+	chunk.Cached.Store(column)
+}
+
+// makeRoom evicts until size more bytes fit beside what queries hold.
+//
+// It is a clock whose hand starts at a random place. Under a scan larger than
+// the cache that keeps a fair share of it, where least-recently-used keeps none.
+func (c *cache) makeRoom(size int64) {
+	for room := c.limit - c.queries.Held() - size; c.size > room && len(c.chunks) > 0; {
 		for victim := range c.chunks {
 			if !victim.Used.Swap(false) {
 				c.evict(victim)
@@ -133,8 +143,13 @@ func (c *cache) add(chunk *segment.Chunk, column *segment.Column) {
 			}
 		}
 	}
-	c.chunks[chunk], c.size = size, c.size+size
-	chunk.Cached.Store(column)
+}
+
+// trimCache gives up what queries have come to need.
+func (s *Store) trimCache() {
+	s.cache.mu.Lock()
+	defer s.cache.mu.Unlock()
+	s.cache.makeRoom(0)
 }
 
 func (c *cache) evict(chunk *segment.Chunk) {

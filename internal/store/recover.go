@@ -64,7 +64,8 @@ func corrupt(file string, cause error) error {
 func Open(folder vfs.FS, options Options) (*Store, error) {
 	s := &Store{fs: folder, options: options, wake: make(chan struct{}, 1)}
 	s.mover.untidy = map[schema.ID]chore{}
-	s.cache.limit = options.CacheBytes
+	s.cache.limit, s.cache.queries = options.Budget, options.Memory
+	options.Memory.OnGrowth = s.trimCache
 	s.latest.Store(emptySnapshot())
 	names, err := folder.List()
 	if err != nil {

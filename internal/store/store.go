@@ -40,9 +40,10 @@ const MaxDistributions = 1024
 type Options struct {
 	// Distributions is the count for a new store. An existing one keeps its own.
 	Distributions int
-	CacheBytes    int64
-	Memory        *memory.Pool
-	Log           *zap.Logger
+	// Budget is the bytes for the cache and for Memory together.
+	Budget int64
+	Memory *memory.Pool
+	Log    *zap.Logger
 }
 
 // Store is an open data folder.

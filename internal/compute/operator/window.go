@@ -107,39 +107,6 @@ func (w *windower) store(b *vector.Batch, ids []int64) {
 	w.rows.Append(w.Scratch, b)
 }
 
-// spill moves the rows out, so that they can be taken back a few partitions at a time.
-func (w *windower) spill() error {
-	a := w.Scratch
-	w.spilled = w.newPartitions(append(expr.ColumnTypes(w.stored), types.BigInt), []int{len(w.stored)}, []types.Type{types.BigInt}, 0)
-	all := beside(a, w.rows.Batch(a), a.BatchOf(w.rows.Len, vector.OfInts(a, w.ids)))
-	err := w.emit(all, func(b *vector.Batch) error { return w.spilled.add(a, b) })
-	w.arena.Shrink()
-	w.room = vector.Capacity{}
-	w.clear()
-	return err
-}
-
-func (w *windower) flushSpilled() error {
-	take := func(b *vector.Batch) error {
-		w.store(b, b.Flat(w.Scratch, len(w.stored)).Ints)
-		return nil
-	}
-	return w.drain(w.spilled, take, func() (err error) {
-		if w.rows.Len > 0 {
-			err = w.flush()
-		}
-		w.clear()
-		return err
-	})
-}
-
-func (w *windower) dropSpilled() {
-	if w.spilled != nil {
-		w.spilled.Release()
-		w.spilled = nil
-	}
-}
-
 // leaders drops the rows that the first sort key puts behind another of their partition.
 func (w *windower) leaders(b *vector.Batch, ids []int64) (*vector.Batch, []int64) {
 	a, key := w.Scratch, w.node.Order[0]

@@ -19,15 +19,17 @@ type Pool struct {
 	limit int64
 	// AlwaysShort makes everything spill that can. Tests set it.
 	AlwaysShort bool
-	inUse       atomic.Int64
+	// OnGrowth, if set, is called before the pool takes more from the heap, so that a cache can make way.
+	OnGrowth func()
+	inUse    atomic.Int64
 
 	mu        sync.Mutex
-	idle      [bits.UintSize][][]byte // by the logarithm of their size
+	idle      map[int][][]byte // by size
 	idleBytes int64
 }
 
 // NewPool returns a pool that lends at most limit bytes.
-func NewPool(limit int64) *Pool { return &Pool{limit: limit} }
+func NewPool(limit int64) *Pool { return &Pool{limit: limit, idle: map[int][][]byte{}} }
 
 // Limit returns the most that the pool lends.
 func (p *Pool) Limit() int64 { return p.limit }
@@ -35,8 +37,15 @@ func (p *Pool) Limit() int64 { return p.limit }
 // InUse returns the bytes that are out.
 func (p *Pool) InUse() int64 { return p.inUse.Load() }
 
+// Held returns the bytes that are out, and those kept for reuse.
+func (p *Pool) Held() int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.InUse() + p.idleBytes
+}
+
 // IsPlentiful reports whether there is room to keep rows that could as well wait on disk.
-func (p *Pool) IsPlentiful() bool { return !p.AlwaysShort && p.InUse() < p.Limit()/3 }
+func (p *Pool) IsPlentiful() bool { return !p.AlwaysShort && p.InUse() < p.Limit()/4 }
 
 // HasRoomFor reports whether a table that holds so many bytes may go on growing.
 // Growing doubles it, and a quarter of the pool is left for what cannot spill.
@@ -49,43 +58,46 @@ func (p *Pool) HasRoomFor(held int) bool {
 // limit it panics with a SQL error, for sqlerr.Recover to fail the request:
 // allocation is too frequent to check at each call.
 func (p *Pool) Get(size int) []byte {
-	class := bits.Len(uint(size - 1))
-	if p.inUse.Add(1<<class) > p.limit {
-		p.inUse.Add(-1 << class)
+	step := 1 << max(bits.Len(uint(size))-2, 0) // two sizes to each doubling
+	size = (size + step - 1) &^ (step - 1)
+	if p.inUse.Add(int64(size)) > p.limit {
+		p.inUse.Add(-int64(size))
 		panic(sqlerr.New(sqlerr.OutOfMemory, "out of memory: running queries need more than %d MiB", p.limit>>20).
 			Hint("Start the server with a larger --memory."))
 	}
-	if slab := p.reuse(class); slab != nil {
+	if slab := p.reuse(size); slab != nil {
 		return slab
 	}
-	slab := make([]byte, 1<<class)
+	if p.OnGrowth != nil {
+		p.OnGrowth()
+	}
+	slab := make([]byte, size)
 	preferHugePages(slab)
 	return slab
 }
 
-func (p *Pool) reuse(class int) []byte {
+func (p *Pool) reuse(size int) []byte {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	last := len(p.idle[class]) - 1
+	last := len(p.idle[size]) - 1
 	if last < 0 {
 		return nil
 	}
-	slab := p.idle[class][last]
-	p.idle[class][last], p.idle[class] = nil, p.idle[class][:last]
+	slab := p.idle[size][last]
+	p.idle[size][last], p.idle[size] = nil, p.idle[size][:last]
 	p.idleBytes -= int64(len(slab))
 	return slab
 }
 
 // Put takes back a slab from Get.
 func (p *Pool) Put(slab []byte) {
-	const mostIdle = 384 << 20
+	const mostIdle = 1 << 30
 	size := int64(len(slab))
 	p.inUse.Add(-size)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.idleBytes+size <= min(p.limit/4, mostIdle) {
-		class := bits.Len(uint(size - 1))
-		p.idle[class] = append(p.idle[class], slab)
+	if p.idleBytes+size <= min(p.limit/8, mostIdle) {
+		p.idle[len(slab)] = append(p.idle[len(slab)], slab)
 		p.idleBytes += size
 	}
 }
