@@ -171,8 +171,8 @@ func (p *planner) feedAggregate(n *plan.Aggregate, input placed) placed {
 		return input.gathered()
 	case p.shuffleKeys[n] != nil:
 		return input.shuffled(p.shuffleKeys[n])
-	case n.Identifier != nil:
-		return input.shuffled([]*expr.Column{n.Identifier})
+	case n.Spread != nil:
+		return input.shuffled([]*expr.Column{n.Spread})
 	}
 	return input.shuffled(n.GroupBy)
 }

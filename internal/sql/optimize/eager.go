@@ -85,7 +85,7 @@ func (o *optimizer) bestEarlyGrouping(n *plan.Aggregate) (best *earlyGrouping) {
 		}
 		g.keys = tested.With(n.GroupBy...).Within(g.columns)
 		g.groups = o.groups(g.keys, rowsOf(j.Left))
-		if len(g.keys) > 0 && g.pays(n) && (best == nil || g.groups <= best.groups) {
+		if len(g.keys) > 0 && g.pays(n, j) && (best == nil || g.groups <= best.groups) {
 			best = new(g)
 		}
 	}
@@ -105,14 +105,26 @@ func passesGroups(node plan.Node) bool {
 	return false
 }
 
-func (g *earlyGrouping) pays(n *plan.Aggregate) bool {
+func (g *earlyGrouping) pays(n *plan.Aggregate, j *plan.Join) bool {
 	worthwhile := 4.0 // rows for each group
 	if slices.ContainsFunc(expr.SetOf(n.GroupBy...).Without(g.columns), isText) {
 		worthwhile = 2 // each row saved is text that need not be fetched and hashed
 	}
-	rows := rowsOf(*g.place)
+	rows := rowsOf(j.Left)
+	if isKeyFiltered(j) {
+		rows = min(rows, j.Rows)
+	}
 	isCheap := len(g.above) == 1 || g.groups <= max(cachedRows, worthwhile*n.Rows) || slices.Contains(g.keys, hashedOn(*g.place))
 	return isCheap && rowsOf(n.Input) >= rows/2 && g.groups*worthwhile <= rows
+}
+
+// isKeyFiltered foresees that the keys of a join will reach the scan on its left, which then drops the rows with no match.
+func isKeyFiltered(j *plan.Join) bool {
+	_, isScan := j.Left.(*plan.Scan)
+	return isScan && j.Kind == plan.Inner && len(j.On) > 0 && every(j.On, func(p *expr.Expr) bool {
+		a, b, ok := p.EquatedColumns()
+		return ok && a.Type.AlwaysInt() && b.Type.AlwaysInt()
+	})
 }
 
 // split reports whether the side can compute its part of each aggregate. Of a CASE whose conditions

@@ -67,6 +67,7 @@ func (o *optimizer) estimate(node plan.Node) plan.Node {
 				n.Identifier = key
 			}
 		}
+		n.Spread = cmp.Or(n.Identifier, o.spread(n.GroupBy))
 	case *plan.Sort:
 		if n.Count != nil && isConst(n.Count) && !n.Percent && !n.Count.Value.Null {
 			rows = min(rows, float64(n.Count.Value.Int())*o.groups(n.Per, rows))

@@ -98,3 +98,17 @@ func (o *optimizer) keyDomain(key *expr.Expr, other *expr.Column) float64 {
 	inside := (float64(passed[1].Count()) + 0.5) / (float64(passed[0].Count()) + 0.5)
 	return max(min(domain, o.Distinct(own.scan.Table, own.id())*shared/inside), 1)
 }
+
+// spread returns a key that all but names the rows of a large table, or nil. Shuffling
+// on it alone hashes less, and leaves rows in place for later steps that use it.
+func (o *optimizer) spread(key []*expr.Column) *expr.Column {
+	const plenty = 4096 // values, for an even deal
+	for _, c := range key {
+		from := o.origins[c]
+		if from.scan != nil && min(o.domain(c.Ref()), from.scan.Rows) >= plenty &&
+			o.Distinct(from.scan.Table, from.id()) >= o.Rows(from.scan.Table)/3 {
+			return c
+		}
+	}
+	return nil
+}

@@ -101,6 +101,8 @@ type Aggregate struct {
 	Partial bool
 	// Identifier, if set, is a key that is expected to tell the groups apart by itself.
 	Identifier *expr.Column
+	// Spread, if set, is a key that is expected to deal the groups evenly over the distributions by itself.
+	Spread *expr.Column
 }
 
 // Distinct returns one row for each value of some columns.
