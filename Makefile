@@ -35,7 +35,7 @@ dist: ## Write an archive for each platform to dist/.
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS
 
 image: image-files ## Make the container image mppd from a binary built here. For podman, add DOCKER=podman.
-	$(DOCKER) build -f deploy/Dockerfile --build-arg FILES=prebuilt -t mppd .
+	BUILDAH_FORMAT=docker $(DOCKER) build -f deploy/Dockerfile --build-arg FILES=prebuilt -t mppd .
 
 image-files:
 	rm -rf bin/image

@@ -155,6 +155,7 @@ func testScripts(t *testing.T, mppd harness.Command) {
 	if got := mppd.Run(t, "sql", "--keep-going", "bad.sql"); got.Status != 1 || !strings.HasPrefix(got.Errors, "bad.sql:5") {
 		t.Errorf("--keep-going gives %+v", got)
 	}
+	mppd.Refuses(t, "command:3: error 22012", "sql", "-c", "SELECT 1\n-- why\nSELECT 1 / (a - a) FROM t")
 	mppd.Refuses(t, "ends inside a transaction", "sql", "-c", "BEGIN TRAN DELETE t")
 	server.Connect(t).Expect("SELECT SUM(a) FROM t", "129")
 }

@@ -194,6 +194,9 @@ func (c *conn) simpleQuery(text string) {
 		}
 		if err == nil {
 			r.complete(tag)
+		} else if i > 0 || statements[i].Line > 1 { // a script's reader needs to know which statement it was
+			placed := *sqlerr.From(err)
+			err = placed.At(statements[i].Offset())
 		}
 	}
 	if err != nil {
