@@ -121,7 +121,11 @@ func (c compiler) exprs(list []*expr.Expr) []Expr {
 func (c compiler) operation(e *expr.Expr) Expr {
 	switch e.Op {
 	case expr.OpCast:
-		return &cast{c.Scratch, c.expr(e.Args[0]), e.Conversion()}
+		conversion := e.Conversion()
+		if c.Env != nil {
+			conversion.Order = c.Env.DateOrder
+		}
+		return &cast{c.Scratch, c.expr(e.Args[0]), conversion}
 	case expr.OpArithmetic:
 		return c.arithmetic(e)
 	case expr.OpCall:

@@ -31,7 +31,7 @@ func (o Order) String() string { return orderNames[o] }
 // arrange names three fields. A four-digit year may also come first, as in ISO 8601, or last.
 func (o Order) arrange(fields []number) (year, month, day number) {
 	switch {
-	case fields[0].digits == 4 && o != YDM:
+	case fields[0].digits == 4:
 		o = YMD
 	case fields[2].digits == 4 && (o == YMD || o == MYD):
 		o = MDY
@@ -40,4 +40,15 @@ func (o Order) arrange(fields []number) (year, month, day number) {
 	}
 	field := func(letter byte) number { return fields[strings.IndexByte(o.String(), letter)] }
 	return field('y'), field('m'), field('d')
+}
+
+// DependsOnOrder reports whether some order reads text differently from another.
+func DependsOnOrder(text []byte) bool {
+	usual, usualErr := Parse(text)
+	for o := DMY; o <= DYM; o++ {
+		if m, err := o.Parse(text); (err == nil) != (usualErr == nil) || err == nil && m != usual {
+			return true
+		}
+	}
+	return false
 }

@@ -3,6 +3,7 @@
 package convert
 
 import (
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -25,6 +26,7 @@ type Cast struct {
 	From, To types.Type
 	Mode     Mode
 	Column   string // names the destination in errors
+	Order    calendar.Order
 }
 
 // RowError is the failure of one row of a vector.
@@ -140,7 +142,7 @@ func (j *job) describe(row int, f failure) *sqlerr.Error {
 		return sqlerr.New(sqlerr.StringTooLong, "the value %q is too long for %s", value, target)
 	case f == outOfRange && j.To.IsTemporal():
 		return sqlerr.New(sqlerr.DatetimeOverflow, "the value %q is out of range for %s", value, target).
-			Hint("Dates are read as year-month-day or month/day/year.")
+			Hint("Dates are read as year-month-day, or in the order %s (SET DATEFORMAT).", j.Order)
 	case f == outOfRange:
 		return sqlerr.New(sqlerr.OutOfRange, "the value %s is out of range for %s", value, target)
 	case j.To.IsTemporal() || j.To.Kind == types.KindInterval:
@@ -151,6 +153,9 @@ func (j *job) describe(row int, f failure) *sqlerr.Error {
 
 // IsNoOp reports whether c leaves every value as it is stored.
 func (c Cast) IsNoOp() bool {
+	if c.Mode == Try {
+		c.Mode = Explicit // giving NULL is a change too
+	}
 	from, to := c.From, c.To
 	switch {
 	case c.Mode == Input && from.IsText(), to.Domain == types.DomainJSON && from.Domain != to.Domain:

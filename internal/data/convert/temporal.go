@@ -101,7 +101,7 @@ func (j *job) momentReader() func(row int) (calendar.Moment, failure) {
 	switch {
 	case j.From.IsText():
 		return func(i int) (calendar.Moment, failure) {
-			switch m, err := calendar.Parse(j.in.Bytes(i)); {
+			switch m, err := j.Order.Parse(j.in.Bytes(i)); {
 			case err == nil:
 				return m, converted
 			case errors.Is(err, calendar.ErrRange):

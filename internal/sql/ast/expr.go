@@ -167,6 +167,8 @@ type (
 		Operand Expr
 		Type    TypeName
 		Try     bool
+		Style   Expr // of CONVERT, or with Parse set the culture of PARSE
+		Parse   bool
 	}
 	// Collate is x COLLATE name.
 	Collate struct {

@@ -132,6 +132,7 @@ type (
 	TableCall struct {
 		*Call
 		Ordinality bool
+		With       []JSONColumn
 		Alias      Alias
 	}
 	// Join is two sources. If Lateral, the right may use the columns of the left.
@@ -149,3 +150,11 @@ func (*Table) isSource()     {}
 func (*Derived) isSource()   {}
 func (*TableCall) isSource() {}
 func (*Join) isSource()      {}
+
+// JSONColumn is a column of OPENJSON ... WITH.
+type JSONColumn struct {
+	Name   Ident
+	Type   TypeName
+	Path   string
+	AsJSON bool
+}

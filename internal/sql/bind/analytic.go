@@ -106,7 +106,7 @@ func (b *binder) windowArguments(kind plan.WindowKind, args []*expr.Expr, at ast
 }
 
 func (b *binder) aggregateOver(k *block, call *ast.Call, f *function.Aggregate) *expr.Expr {
-	if call.Distinct && !f.IgnoresRepeats || call.OrderBy != nil {
+	if call.Distinct && !f.IgnoresRepeats || call.OrderBy != nil || f == function.ApproxCountDistinct {
 		panic(sqlerr.Unsupported("DISTINCT or WITHIN GROUP in an aggregate with OVER").At(call.Offset()))
 	}
 	defer k.enterWindow(call)()

@@ -9,6 +9,7 @@ import (
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	_ "mppd/internal/sql/function/datefn" // each of these registers its functions
+	_ "mppd/internal/sql/function/formatfn"
 	_ "mppd/internal/sql/function/mathfn"
 	_ "mppd/internal/sql/function/textfn"
 )
@@ -21,6 +22,8 @@ func (b *binder) builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Exp
 		b.unify(args, at)
 	case name == "LOG" && len(args) == 2 && args[0].Op == expr.OpConst && !args[1].IsInvariant():
 		slices.Reverse(args) // PostgreSQL has the base first
+	case name == "JSON_MODIFY" && len(args) == 3:
+		args[2] = markJSON(args[2])
 	case name == "RAND" && len(args) == 0:
 		head.Index = at.Offset()
 	}

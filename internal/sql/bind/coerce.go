@@ -25,7 +25,7 @@ func (b *binder) convert(e *expr.Expr, to types.Type, mode convert.Mode, column 
 		return b.reference(e, to, at)
 	}
 	cast := expr.New(expr.Head{Op: expr.OpCast, Type: to, Mode: mode, Target: column}, e)
-	if e.Op != expr.OpConst {
+	if e.Op != expr.OpConst || cast.NeedsDateOrder() {
 		return cast
 	}
 	if cast.Conversion().IsNoOp() {

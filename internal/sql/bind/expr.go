@@ -220,6 +220,9 @@ func (b *binder) cast(k *block, e *ast.Cast) *expr.Expr {
 	if !types.Castable(from, to) {
 		panic(errorAt(e, sqlerr.CannotCast, "%s cannot be converted to %s", from, to))
 	}
+	if e.Style != nil {
+		return b.styled(k, e, operand, to)
+	}
 	return b.convert(operand, to, mode, "", e)
 }
 

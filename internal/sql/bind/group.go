@@ -16,11 +16,9 @@ import (
 
 // aggregate binds a call of an aggregate, and returns the column that will hold its result.
 func (b *binder) aggregate(k *block, call *ast.Call, f *function.Aggregate) *expr.Expr {
-	if call.OrderBy != nil {
-		panic(sqlerr.Unsupported("%s with WITHIN GROUP", f.Name).At(call.Offset()))
-	}
 	leave := k.enterAggregate()
 	args, filter := b.exprs(k, call.Args), b.filterOf(k, call)
+	by := b.aggregateOrder(k, call, args)
 	leave()
 
 	owner := k.ownerOf(expr.Uses(args...))
@@ -28,7 +26,7 @@ func (b *binder) aggregate(k *block, call *ast.Call, f *function.Aggregate) *exp
 		panic(errorAt(call, sqlerr.Grouping, "an aggregate is not allowed in %s", owner.clause))
 	}
 	return b.applyAggregate(call, f, args, filter, func(f *function.Aggregate, arg *expr.Expr) *expr.Expr {
-		return b.addAggregate(owner, f, arg, call.Distinct)
+		return b.addOrdered(owner, f, arg, by, call.Distinct)
 	})
 }
 
@@ -49,6 +47,9 @@ func (b *binder) applyAggregate(call *ast.Call, f *function.Aggregate, args []*e
 			return add(f, nil)
 		}
 		args = []*expr.Expr{expr.True}
+	}
+	if f == function.StringAgg {
+		return b.stringAgg(call, args, filter, add)
 	}
 	if f == arrays.Aggregate && len(args) == 1 {
 		args[0] = b.arrayOf([]*expr.Expr{args[0]}, call)

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -65,7 +66,9 @@ func (b *binder) tableCall(k *block, call *ast.TableCall) {
 	k.clause = "FROM"
 	var fields []plan.Field
 	var declared []function.TableColumn
-	if f := function.LookupTable(call.Last().Text); f != nil {
+	if call.With != nil {
+		fields = b.openJSON(k, call)
+	} else if f := function.LookupTable(call.Last().Text); f != nil {
 		node := b.expandInFrom(k, f, call)
 		k.node, declared = node, node.Function.Columns(expr.Types(node.Args))
 		for _, c := range node.Columns {
@@ -76,12 +79,12 @@ func (b *binder) tableCall(k *block, call *ast.TableCall) {
 		node, columns := plan.Materialize(b.maker, k.node, value)
 		k.node, fields = node, []plan.Field{{Name: strings.ToLower(call.Last().Text), Column: columns[0]}}
 	}
-	if alias := call.Alias.Name.Text; alias != "" && (len(fields) == 1 || len(fields) == 2 && call.Ordinality) {
+	if alias := call.Alias.Name.Text; alias != "" && call.With == nil && (len(fields) == 1 || len(fields) == 2 && call.Ordinality) {
 		fields[0].Name = alias // as in PostgreSQL, the alias names a lone column too
 	}
 	k.columns = show(fields, "", call.Last().Text, call.Alias)
 	for i := len(call.Alias.Columns); i < len(declared); i++ {
-		k.columns[i].otherName = declared[i].OtherName
+		k.columns[i].otherName = cmp.Or(declared[i].OtherName, declared[i].Name)
 	}
 }
 

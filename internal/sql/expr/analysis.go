@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/keys"
 	"mppd/internal/sql/function"
 )
@@ -131,4 +132,9 @@ func (e *Expr) Sides(left, right Set) (l, r *Expr, ok bool) {
 		l, r = r, l
 	}
 	return l, r, left.UsedBy(l) && left.Covers(l) && right.UsedBy(r) && right.Covers(r)
+}
+
+// NeedsDateOrder reports whether e casts a constant such as '01/02/2003', whose meaning the session gives.
+func (e *Expr) NeedsDateOrder() bool {
+	return e.Op == OpCast && e.Type.IsTemporal() && e.Args[0].Type.IsText() && calendar.DependsOnOrder([]byte(e.Args[0].Value.Bytes))
 }

@@ -25,7 +25,7 @@ func isConst(e *expr.Expr) bool { return e.Op == expr.OpConst }
 func (o *optimizer) simplified(e *expr.Expr) *expr.Expr {
 	e = e.MapArgs(o.simplified)
 	foldable := len(e.Args) > 0 && every(e.Args, isConst) && (e.Op != expr.OpCall || e.Function.Function.Volatility == function.Immutable)
-	if foldable {
+	if foldable && !e.NeedsDateOrder() {
 		// One that fails is left alone: its error is due only if a row reaches it.
 		if value, err := o.Evaluate(e); err == nil {
 			return expr.Const(e.Type, value)

@@ -84,7 +84,7 @@ func (p *parser) fromItem() ast.Source {
 	}
 	name := p.name()
 	if p.is("(") && !p.is("(", "NOLOCK") {
-		return &ast.TableCall{Call: p.call(name), Ordinality: p.accept("WITH", "ORDINALITY"), Alias: p.alias()}
+		return p.tableCall(name)
 	}
 	return p.table(name)
 }

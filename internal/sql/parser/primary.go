@@ -55,7 +55,8 @@ func (p *parser) primary() ast.Expr {
 		return &ast.Exists{Pos: pos, Query: parenthesized(p, p.query)}
 	case p.accept("CASE"):
 		return p.caseExpr(pos)
-	case t.kind == wordToken && p.ahead(1).kind == stringToken && types.IsName(t.text):
+	case t.kind == wordToken && p.ahead(1).kind == stringToken && types.IsName(t.text),
+		p.is("TIMESTAMP", "WITH", "TIME", "ZONE") || p.is("TIMESTAMP", "WITHOUT", "TIME", "ZONE"):
 		return p.typedLiteral()
 	case t.kind == wordToken && p.ahead(1).key == "(":
 		if e := p.specialCall(); e != nil {
@@ -98,6 +99,9 @@ func (p *parser) caseExpr(pos ast.Pos) ast.Expr {
 // typedLiteral = type string | INTERVAL string [ unit ]
 func (p *parser) typedLiteral() ast.Expr {
 	t := p.typeName()
+	if p.peek().kind != stringToken {
+		p.fail()
+	}
 	text := &ast.Literal{Pos: p.pos(), Kind: ast.StringLiteral, Text: p.advance().text}
 	if unit := p.peek().text; t.Name == "interval" && p.acceptAny("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND") {
 		if text.Text += " " + unit; p.is("(") {
@@ -123,7 +127,9 @@ func (p *parser) call(name ast.Name) *ast.Call {
 		c.Args = list(p, p.expr)
 	}
 	p.nullTreatment(c)
-	p.refuse("ORDER")
+	if p.accept("ORDER", "BY") {
+		c.OrderBy = list(p, p.orderItem)
+	}
 	p.expect(")")
 	if p.accept("WITHIN", "GROUP") {
 		p.expect("(", "ORDER", "BY")
@@ -140,7 +146,7 @@ func (p *parser) specialCall() ast.Expr {
 	switch word {
 	case "LEFT", "RIGHT":
 		return p.call(ast.Name{p.label()})
-	case "CAST", "TRY_CAST", "CONVERT", "TRY_CONVERT":
+	case "CAST", "TRY_CAST", "CONVERT", "TRY_CONVERT", "PARSE", "TRY_PARSE":
 		p.advance()
 		return parenthesized(p, func() ast.Expr { return p.cast(pos, word) })
 	case "EXTRACT", "SUBSTRING", "POSITION", "TRIM":
@@ -153,19 +159,24 @@ func (p *parser) specialCall() ast.Expr {
 	return nil
 }
 
-// cast = expr AS type | type "," expr
+// cast = expr AS type [ USING culture ] | type "," expr [ "," style ]
 func (p *parser) cast(pos ast.Pos, word string) ast.Expr {
 	c := &ast.Cast{Pos: pos, Try: strings.HasPrefix(word, "TRY_")}
-	if strings.HasSuffix(word, "CAST") {
+	if !strings.HasSuffix(word, "CONVERT") {
 		c.Operand = p.expr()
 		p.expect("AS")
-		c.Type = p.typeName()
+		c.Type, c.Parse = p.typeName(), strings.HasSuffix(word, "PARSE")
+		if c.Parse && p.accept("USING") {
+			c.Style = p.expr()
+		} else if c.Parse {
+			c.Style = &ast.Literal{Pos: pos, Kind: ast.StringLiteral, Text: "en-US"}
+		}
 		return c
 	}
 	c.Type = p.typeName()
 	p.expect(",")
-	if c.Operand = p.expr(); p.is(",") {
-		p.unsupported("CONVERT with a style")
+	if c.Operand = p.expr(); p.accept(",") {
+		c.Style = p.expr()
 	}
 	return c
 }

@@ -16,6 +16,10 @@ func init() {
 	now("Gives the statement's start in the session's zone", types.DateTimeOffset, local, "NOW", "STATEMENT_TIMESTAMP")
 	now("Gives the statement's start in the session's zone", types.DateTime2, local, "LOCALTIMESTAMP")
 	now("Gives today in the session's zone", types.Date, local, "CURRENT_DATE")
+	topic.Define("@@DATEFIRST").Does("Gives the week's first day, from 1 for Monday.", "@@DATEFIRST", "7").Varies(function.Stable).
+		On("", anInt, func(c *function.Call) (*vector.Vector, error) {
+			return c.Ints(func(int) int64 { return (firstWeekday(c)+6)%7 + 1 })
+		})
 }
 
 func now(doc string, t types.Type, local bool, name string, aliases ...string) {

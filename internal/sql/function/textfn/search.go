@@ -47,7 +47,7 @@ type finder struct {
 // newFinder folds ASCII text all at once, so that the search can compare bytes.
 func newFinder(c *function.Call, text, needle int) finder {
 	f := finder{c.Args[text], c.Args[needle], c.Types[text].Collation}
-	if f.collation.IgnoresCase() && f.text.ASCII && f.needle.ASCII {
+	if c.Len > 0 && f.collation.IgnoresCase() && f.text.ASCII && f.needle.ASCII {
 		if f.needle.Const && !bytes.ContainsFunc(f.needle.Bytes(0), isASCIILetter) {
 			return finder{f.text, f.needle, collate.Exact}
 		}
