@@ -1,22 +1,35 @@
 package wire
 
 import (
+	"encoding/binary"
 	"io"
+	"slices"
 
 	"github.com/jackc/pgproto3/v2"
 
 	"mppd/internal/compute"
+	"mppd/internal/control/session"
+	"mppd/internal/data/pgtype"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms/delimited"
+	"mppd/internal/dms/pgcopy"
 	"mppd/internal/sql/plan"
 )
 
 // CopyIn implements session.Client.
-func (r *reply) CopyIn(columns int) (io.Reader, error) {
-	r.send(&pgproto3.CopyInResponse{ColumnFormatCodes: make([]uint16, columns)})
+func (r *reply) CopyIn(columns int, isBinary bool) (io.Reader, error) {
+	overall, each := copyFormats(columns, isBinary)
+	r.send(&pgproto3.CopyInResponse{OverallFormat: overall, ColumnFormatCodes: each})
 	return &copyReader{transport: r.transport}, r.flush()
+}
+
+func copyFormats(columns int, isBinary bool) (overall byte, each []uint16) {
+	if isBinary {
+		overall = byte(pgtype.Binary)
+	}
+	return overall, slices.Repeat([]uint16{uint16(overall)}, columns)
 }
 
 // copyReader reads the CopyData messages of a client as one stream.
@@ -50,10 +63,15 @@ func (r *copyReader) Read(p []byte) (int, error) {
 }
 
 // CopyOut implements session.Client.
-func (r *reply) CopyOut(fields []plan.Field, format delimited.Format) (compute.Client, error) {
+func (r *reply) CopyOut(fields []plan.Field, format session.CopyFormat) (compute.Client, error) {
 	r.copying = true
-	r.send(&pgproto3.CopyOutResponse{ColumnFormatCodes: make([]uint16, len(fields))})
-	w := copyWriter{r.transport, fields, delimited.NewWriter(format)}
+	overall, each := copyFormats(len(fields), format.Binary)
+	r.send(&pgproto3.CopyOutResponse{OverallFormat: overall, ColumnFormatCodes: each})
+	if format.Binary {
+		r.copyEnd = pgcopy.Header + pgcopy.Trailer
+		return binaryCopyWriter{r, fields}, nil
+	}
+	w := copyWriter{r.transport, fields, delimited.NewWriter(format.Format)}
 	if format.Header {
 		names := make([]*vector.Vector, len(fields))
 		for i, f := range fields {
@@ -83,3 +101,22 @@ func (w copyWriter) Encode(a *vector.Arena, b *vector.Batch) []byte {
 }
 
 func (w copyWriter) Deliver(data []byte, _ int) error { return w.sendEncoded(data) }
+
+// A binaryCopyWriter sends a CopyData message for each row. As clients expect, the header shares the first.
+type binaryCopyWriter struct {
+	*reply
+	fields []plan.Field
+}
+
+func (w binaryCopyWriter) Encode(a *vector.Arena, b *vector.Batch) []byte {
+	return encodeRows(a, b, w.fields, formats{pgtype.Binary}, 'd')
+}
+
+func (w binaryCopyWriter) Deliver(data []byte, rows int) error {
+	if rows > 0 && w.copyEnd != pgcopy.Trailer {
+		end := 1 + binary.BigEndian.Uint32(data[1:])
+		w.send(&pgproto3.CopyData{Data: append([]byte(pgcopy.Header), data[headerSize:end]...)})
+		data, w.copyEnd = data[end:], pgcopy.Trailer
+	}
+	return w.sendEncoded(data)
+}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"crypto/tls"
 	"net"
 	"syscall"
 
@@ -9,6 +10,9 @@ import (
 
 // hasHungUp reports whether the client has closed its end, even if what it sent before is still unread.
 func hasHungUp(socket net.Conn) (gone bool) {
+	if secure, ok := socket.(*tls.Conn); ok {
+		socket = secure.NetConn()
+	}
 	system, ok := socket.(syscall.Conn)
 	if !ok {
 		return false

@@ -21,6 +21,7 @@ type reply struct {
 	describes bool
 	portal    *portal // of the extended protocol
 	copying   bool
+	copyEnd   string // what binary COPY has yet to send, after the rows
 }
 
 // formats is the format of each of some values, as Bind gives it: none for all text, or one for all.
@@ -80,6 +81,10 @@ func (r *reply) complete(tag string) {
 	if tag == "" {
 		return
 	}
+	if r.copyEnd != "" {
+		r.send(&pgproto3.CopyData{Data: []byte(r.copyEnd)})
+		r.copyEnd = ""
+	}
 	if r.copying {
 		r.copying = false
 		r.send(&pgproto3.CopyDone{})
@@ -117,8 +122,13 @@ func frame(data []byte, start int, kind byte) {
 }
 
 func (w rowWriter) Encode(a *vector.Arena, b *vector.Batch) []byte {
+	return encodeRows(a, b, w.fields, w.formats, 'D')
+}
+
+// encodeRows makes a message of a kind for each row. DataRow and binary CopyData have the same body.
+func encodeRows(a *vector.Arena, b *vector.Batch, fields []plan.Field, sent formats, kind byte) []byte {
 	const null = 1<<32 - 1
-	columns, size := encodeColumns(a, b, w.fields, w.formats)
+	columns, size := encodeColumns(a, b, fields, sent)
 	data := vector.Make[byte](a, size+b.Len*(headerSize+2+4*len(columns)))[:0]
 	for row := range b.Len {
 		start := len(data)
@@ -131,7 +141,7 @@ func (w rowWriter) Encode(a *vector.Arena, b *vector.Batch) []byte {
 				data = append(binary.BigEndian.AppendUint32(data, uint32(len(value))), value...)
 			}
 		}
-		frame(data, start, 'D')
+		frame(data, start, kind)
 	}
 	return data
 }

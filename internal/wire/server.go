@@ -23,6 +23,8 @@ import (
 // maxConnections counts those that have not logged in too.
 const maxConnections = 2048
 
+const hangUpInterval = 250 * time.Millisecond
+
 // Server serves one warehouse.
 type Server struct {
 	warehouse *control.Warehouse
@@ -43,6 +45,7 @@ func NewServer(w *control.Warehouse, log *zap.Logger) *Server {
 // and returns when all are gone.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, grace time.Duration) {
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+	s.running.Go(func() { s.watch(ctx) })
 	for {
 		socket, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -57,6 +60,26 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, grace time.Du
 	s.each((*conn).drain)
 	defer time.AfterFunc(grace, func() { s.each((*conn).kill) }).Stop()
 	s.running.Wait()
+}
+
+// watch ends the statements of clients that have gone. A busy connection reads nothing, so it cannot notice by itself.
+func (s *Server) watch(ctx context.Context) {
+	ticker := time.NewTicker(hangUpInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		s.each(func(c *conn) {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			if c.cancelStatement != nil && hasHungUp(c.socket) {
+				c.kill()
+			}
+		})
+	}
 }
 
 func (s *Server) start(c *conn) {

@@ -27,7 +27,7 @@ func (c *conn) startUp(full bool) error {
 	defer cancel()
 	defer time.AfterFunc(loginTime, c.kill).Stop()
 	for {
-		message, err := c.receiveBy(c.backend.ReceiveStartupMessage)
+		message, err := c.receiveStartup()
 		switch m := message.(type) {
 		case *pgproto3.SSLRequest, *pgproto3.GSSEncRequest:
 			err = c.write([]byte{'N'})

@@ -1,12 +1,14 @@
 package session
 
 import (
+	"slices"
 	"strings"
 
 	"mppd/internal/compute/operator"
 	"mppd/internal/control/settings"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/dms/delimited"
+	"mppd/internal/dms/pgcopy"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
 	"mppd/internal/sql/schema"
@@ -28,7 +30,7 @@ func init() {
 	}})
 }
 
-func (r *request) copyIn(s *ast.Copy, format delimited.Format, q *operator.Query) error {
+func (r *request) copyIn(s *ast.Copy, format CopyFormat, q *operator.Query) error {
 	if err := r.permit(writesDatabase); err != nil {
 		return err
 	}
@@ -43,15 +45,19 @@ func (r *request) copyIn(s *ast.Copy, format delimited.Format, q *operator.Query
 	if err != nil {
 		return err
 	}
-	input, err := r.client.CopyIn(len(columns))
+	input, err := r.client.CopyIn(len(columns), format.Binary)
 	if err != nil {
 		return err
 	}
-	r.copyInput = delimited.NewReader(input, format, c.steps.Write().Table.Name, columns)
+	if name := c.steps.Write().Table.Name; format.Binary {
+		r.copyInput = pgcopy.NewReader(input, name, columns)
+	} else {
+		r.copyInput = delimited.NewReader(input, format.Format, name, columns)
+	}
 	return r.run(c, q, nil)
 }
 
-func (r *request) copyOut(s *ast.Copy, format delimited.Format, q *operator.Query) error {
+func (r *request) copyOut(s *ast.Copy, format CopyFormat, q *operator.Query) error {
 	query := s.Query
 	if query == nil {
 		body := &ast.Select{Pos: s.Pos, From: &ast.Table{Name: s.Table}}
@@ -73,7 +79,27 @@ func (r *request) copyOut(s *ast.Copy, format delimited.Format, q *operator.Quer
 	return r.run(c, q, out)
 }
 
-func copyFormat(options []ast.Option) (delimited.Format, error) {
+// CopyFormat is the form of the data of COPY.
+type CopyFormat struct {
+	delimited.Format // unless it is binary
+	Binary           bool
+}
+
+func copyFormat(options []ast.Option) (CopyFormat, error) {
+	isBinary := func(o ast.Option) bool { return o.Name == "format" && strings.EqualFold(o.Value, "binary") }
+	if !slices.ContainsFunc(options, isBinary) {
+		f, err := delimitedFormat(options)
+		return CopyFormat{Format: f}, err
+	}
+	for _, o := range options {
+		if !isBinary(o) && o.Name != "freeze" {
+			return CopyFormat{}, sqlerr.New(sqlerr.Syntax, "option %q cannot go with FORMAT binary", o.Name).At(o.Offset())
+		}
+	}
+	return CopyFormat{Binary: true}, nil
+}
+
+func delimitedFormat(options []ast.Option) (delimited.Format, error) {
 	f, given := delimited.Text, map[string]bool{}
 	for _, o := range options {
 		if o.Name == "format" && strings.EqualFold(o.Value, "csv") {

@@ -11,7 +11,6 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
-	"mppd/internal/dms/delimited"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
 	"mppd/internal/sql/plan"
@@ -80,7 +79,7 @@ func (w *watched) Rows(fields []plan.Field) (compute.Client, error) {
 	return out, err
 }
 
-func (w *watched) CopyOut(fields []plan.Field, format delimited.Format) (compute.Client, error) {
+func (w *watched) CopyOut(fields []plan.Field, format CopyFormat) (compute.Client, error) {
 	w.started = true
 	return w.Client.CopyOut(fields, format)
 }

@@ -21,7 +21,6 @@ import (
 	"mppd/internal/control/txn"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
-	"mppd/internal/dms/delimited"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/parser"
 	"mppd/internal/sql/plan"
@@ -49,9 +48,9 @@ type Client interface {
 	// Rows starts a result.
 	Rows(fields []plan.Field) (compute.Client, error)
 	// CopyOut starts the result of COPY TO.
-	CopyOut(fields []plan.Field, format delimited.Format) (compute.Client, error)
+	CopyOut(fields []plan.Field, format CopyFormat) (compute.Client, error)
 	// CopyIn asks for the input of COPY FROM.
-	CopyIn(columns int) (io.Reader, error)
+	CopyIn(columns int, isBinary bool) (io.Reader, error)
 	Notice(severity Severity, message *sqlerr.Error)
 	// Complete ends a result of a block or procedure, which may go on to another.
 	Complete(tag string)

@@ -5,12 +5,13 @@ const ProtocolVersion = "16.0"
 
 // The isolation levels, as SHOW spells them.
 const (
-	ReadCommitted  = "read committed"
-	RepeatableRead = "repeatable read"
+	ReadUncommitted = "read uncommitted" // which reads committed data too
+	ReadCommitted   = "read committed"
+	RepeatableRead  = "repeatable read"
 )
 
 var isolation = oneOf(map[string]string{
-	ReadCommitted: ReadCommitted, "read uncommitted": ReadCommitted, RepeatableRead: RepeatableRead, "snapshot": RepeatableRead,
+	ReadCommitted: ReadCommitted, ReadUncommitted: ReadUncommitted, RepeatableRead: RepeatableRead, "snapshot": RepeatableRead,
 })
 
 var all = []*Setting{

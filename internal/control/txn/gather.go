@@ -24,7 +24,9 @@ type run struct {
 }
 
 // isSmallAddition reports whether c adds a segment that lives in the log, and so shares no file with another.
-func isSmallAddition(c store.Change) bool { return c.Kind == store.AddSegment && c.Segment.Inline != nil }
+func isSmallAddition(c store.Change) bool {
+	return c.Kind == store.AddSegment && c.Segment.Inline != nil
+}
 
 // extendRun notes the changes of a statement, which have been applied.
 func (t *Txn) extendRun(changes []store.Change) error {

@@ -6,14 +6,17 @@ import "slices"
 type Mark struct{ changes, locks int }
 
 // Mark notes the present moment.
-func (t *Txn) Mark() Mark { return Mark{len(t.changes), len(t.owner.held)} }
+func (t *Txn) Mark() Mark {
+	t.run.settled = len(t.changes)
+	return Mark{len(t.changes), len(t.owner.held)}
+}
 
 // RollBackTo forgets the changes made since a mark, and gives up the locks first taken since.
 func (t *Txn) RollBackTo(m Mark) {
 	if len(t.changes) > m.changes {
 		t.store.Discard(t.changes[m.changes:])
 		t.changes = slices.Clip(t.changes[:m.changes])
-		t.view = t.base.With(t.changes)
+		t.view, t.run = t.base.With(t.changes), run{settled: m.changes}
 	}
 	t.locks.releaseFrom(&t.owner, m.locks)
 }

@@ -26,6 +26,7 @@ type Txn struct {
 	base, view *store.Snapshot
 	changes    []store.Change
 	keyed      map[schema.ID]keyed
+	run        run
 }
 
 // Begin starts a transaction.
@@ -93,7 +94,7 @@ func (t *Txn) Apply(changes ...store.Change) error {
 		return err
 	}
 	t.changes, t.view = append(t.changes, changes...), after
-	return nil
+	return t.extendRun(changes)
 }
 
 // clashes reports whether some of the rows that changes delete have been deleted by others.
@@ -117,6 +118,12 @@ func (t *Txn) Commit() error {
 	defer t.end()
 	if len(t.changes) == 0 {
 		return nil
+	}
+	if t.run.statements >= gatherAtCommit {
+		if err := t.gather(0); err != nil {
+			t.store.Discard(t.changes)
+			return err
+		}
 	}
 	if t.keyed != nil {
 		return t.store.CommitIf(t.changes, t.checkRivals)

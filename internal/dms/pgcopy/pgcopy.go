@@ -1,4 +1,4 @@
-// Package pgcopy reads and writes the binary format of PostgreSQL's COPY.
+// Package pgcopy reads the binary format of PostgreSQL's COPY.
 //
 //	header   "PGCOPY\n\xff\r\n\0", 4 bytes of flags, then an extension after its length
 //	row      the number of fields in 2 bytes, then each after its length in 4, or -1 for NULL
@@ -31,15 +31,6 @@ const (
 )
 
 var order = binary.BigEndian
-
-// AppendRow writes a row of columns that pgtype.Encode has made. It is also the body of a DataRow message.
-func AppendRow(dst []byte, columns []*vector.Vector, row int) []byte {
-	dst = order.AppendUint16(dst, uint16(len(columns)))
-	for _, v := range columns {
-		dst = pgtype.AppendField(dst, v, row)
-	}
-	return dst
-}
 
 // Reader is a dms.Stream of the rows in the format.
 type Reader struct {
