@@ -22,8 +22,9 @@ import (
 
 const (
 	signature = "PGCOPY\n\xff\r\n\x00"
-	// Header and Trailer enclose the rows.
-	Header  = signature + "\x00\x00\x00\x00\x00\x00\x00\x00"
+	// Header comes before the rows.
+	Header = signature + "\x00\x00\x00\x00\x00\x00\x00\x00"
+	// Trailer comes after them.
 	Trailer = "\xff\xff"
 
 	pieceBytes  = 1 << 20
