@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -14,16 +15,16 @@ import (
 	"mppd/internal/store/segment"
 )
 
-// CheckUnique checks a table's unique indexes: no key of the segments that are
+// CheckUnique checks some unique indexes of a table: no key of the segments that are
 // fresh may be repeated, among them or in those that are rivals. NULL is a value like any other.
 //
 // The fresh keys are sorted, and then stepped through beside each rival's
 // index. So a small insert costs a search of each segment, and a large one a sort.
-func (s *Store) CheckUnique(table *schema.Table, data *Table, fresh, rival func(Part) bool) (err error) {
+func (s *Store) CheckUnique(table *schema.Table, indexes []schema.Index, data *Table, fresh, rival func(Part) bool) (err error) {
 	defer sqlerr.Recover(&err)
 	a := vector.NewArena(s.options.Memory)
 	defer a.Release()
-	for _, index := range table.UniqueIndexes() {
+	for _, index := range indexes {
 		c := uniqueCheck{Store: s, arena: a, table: table, index: index}
 		key := index.Columns()
 		for _, id := range key {
@@ -52,22 +53,23 @@ type uniqueCheck struct {
 	types []types.Type
 }
 
-// check takes as many fresh segments at a time as memory allows.
+// check takes the fresh keys in as many passes as memory demands, each with its share of their hashes.
 func (c *uniqueCheck) check(fresh, rivals []Part) error {
-	const bytesPerKey, shareOfMemory = 64, 8
-	for mark := c.arena.Mark(); len(fresh) > 0; c.arena.Rewind(mark) {
+	const bytesPerKey, expansion, shareOfMemory = 64, 4, 4
+	size := 0
+	for _, p := range fresh {
+		size += bytesPerKey*len(c.types)*p.Live + expansion*p.Index(c.index.Keys, false).Size()
+	}
+	passes, mark := 1+uint64(int64(size)/(c.options.Memory.Limit()/shareOfMemory)), c.arena.Mark()
+	for pass := range passes {
 		all := vector.NewTable(c.arena, c.types, vector.Capacity{})
-		taken := 0
-		for room := c.options.Memory.Limit() / shareOfMemory; taken < len(fresh); {
-			if err := c.appendLive(all, fresh[taken]); err != nil {
+		for _, p := range fresh {
+			if err := c.appendLive(all, p, pass, passes); err != nil {
 				return err
-			}
-			if taken++; int64(all.Size()+bytesPerKey*all.Len) > room {
-				break
 			}
 		}
 		sorted := all.Batch(c.arena)
-		if fresh = fresh[taken:]; taken > 1 {
+		if len(fresh) > 1 {
 			sorted = c.sort(sorted)
 		}
 		for i := 1; i < sorted.Len; i++ {
@@ -75,45 +77,57 @@ func (c *uniqueCheck) check(fresh, rivals []Part) error {
 				return c.violation(sorted, i)
 			}
 		}
-		for _, rival := range slices.Concat(fresh, rivals) {
+		for _, rival := range rivals {
 			if err := c.meet(sorted, rival); err != nil {
 				return err
 			}
 		}
+		c.arena.Rewind(mark)
 	}
 	return nil
 }
 
 // entries returns a segment's keys in order, and the number of the row of each.
-func (c *uniqueCheck) entries(p Part) (entries *vector.Batch, rows *vector.Vector, err error) {
+func (c *uniqueCheck) entries(a *vector.Arena, p Part) (entries *vector.Batch, rows *vector.Vector, err error) {
 	x := p.Index(c.index.Keys, false)
-	entries = c.arena.Batch(p.Rows, len(c.types))
+	entries = a.Batch(p.Rows, len(c.types))
 	for i := range entries.Columns {
-		column, err := c.IndexColumn(c.arena, p.Segment, x, i)
+		column, err := c.IndexColumn(a, p.Segment, x, i)
 		if err != nil {
 			return nil, nil, err
 		}
 		entries.Columns[i] = vector.Column{Vector: column}
 	}
-	rows, err = c.IndexColumn(c.arena, p.Segment, x, len(c.types))
+	rows, err = c.IndexColumn(a, p.Segment, x, len(c.types))
 	return entries, rows, err
 }
 
-func (c *uniqueCheck) appendLive(to *vector.Table, p Part) error {
-	entries, rows, err := c.entries(p)
+func (c *uniqueCheck) appendLive(to *vector.Table, p Part, pass, passes uint64) error {
+	scratch := vector.NewArena(c.options.Memory)
+	defer scratch.Release()
+	entries, rows, err := c.entries(scratch, p)
 	if err != nil {
 		return err
 	}
+	wanted := scratch.AllRows(p.Rows)
+	if passes > 1 {
+		columns := make([]*vector.Vector, len(c.types))
+		for i := range columns {
+			columns[i] = entries.Columns[i].Vector
+		}
+		clear(wanted)
+		for i, hash := range keys.Hash(scratch, columns, c.types) {
+			wanted.SetIf(i, uint64(uint32(hash))*passes>>32 == pass) // the high bits chose the distribution
+		}
+	}
 	if p.Deleted != nil {
-		live := c.arena.NoRows(p.Rows)
-		for i, row := range rows.Flat(c.arena).Ints {
+		live := scratch.NoRows(p.Rows)
+		for i, row := range rows.Flat(scratch).Ints {
 			live.SetIf(i, !p.Deleted.Has(int(row)))
 		}
-		entries = entries.Filter(c.arena, live)
+		wanted.And(live)
 	}
-	scratch := vector.NewArena(c.options.Memory)
-	defer scratch.Release()
-	to.Append(scratch, entries)
+	to.Append(scratch, entries.Filter(scratch, wanted))
 	return nil
 }
 
@@ -129,10 +143,17 @@ func (c *uniqueCheck) sort(entries *vector.Batch) *vector.Batch {
 	return sorted
 }
 
+func isPlain(v *vector.Vector) bool { return v.Class == types.ClassInt && v.Nulls == nil }
+
 func (c *uniqueCheck) compare(x *vector.Batch, i int, y *vector.Batch, j int) int {
-	for k, key := range c.index.Keys {
-		order := keys.CellAt(x.Columns[k].Vector, i).Compare(keys.CellAt(y.Columns[k].Vector, j), c.types[k])
-		if key.Descending {
+	for k := range c.types {
+		var order int
+		if u, v := x.Columns[k].Vector, y.Columns[k].Vector; isPlain(u) && isPlain(v) {
+			order = cmp.Compare(u.Integers().At(i), v.Integers().At(j))
+		} else {
+			order = keys.CellAt(u, i).Compare(keys.CellAt(v, j), c.types[k])
+		}
+		if c.index.Keys[k].Descending {
 			order = -order
 		}
 		if order != 0 {
@@ -145,8 +166,8 @@ func (c *uniqueCheck) compare(x *vector.Batch, i int, y *vector.Batch, j int) in
 // meet looks for a live row of a segment among sorted keys. Each side in turn skips to the other's next key.
 func (c *uniqueCheck) meet(sorted *vector.Batch, p Part) error {
 	defer c.arena.Rewind(c.arena.Mark())
-	entries, rows, err := c.entries(p)
-	if err != nil || c.compare(entries, p.Rows-1, sorted, 0) < 0 {
+	entries, rows, err := c.entries(c.arena, p)
+	if err != nil || sorted.Len == 0 || c.compare(entries, p.Rows-1, sorted, 0) < 0 {
 		return err
 	}
 	for i, j := 0, 0; i < sorted.Len && j < entries.Len; {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/plan"
 )
@@ -22,6 +23,8 @@ type Measure struct {
 	// Time is spent in the node itself, summed over workers.
 	Time time.Duration
 	rows []int64 // by distribution
+	// Partitions has those of which a scan read a segment.
+	Partitions kernel.Mask
 }
 
 // Of returns the measure of a node.
@@ -35,6 +38,14 @@ func (p *Profile) Of(n plan.Node) *Measure {
 		p.nodes[n] = &Measure{}
 	}
 	return p.nodes[n]
+}
+
+func (p *Profile) noteRead(n *plan.Scan, partition int) {
+	m := p.Of(n)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	m.Partitions = vector.GrowTo(nil, m.Partitions, kernel.MaskWords(partition+1), 0)
+	m.Partitions.Set(partition)
 }
 
 // Rows counts the rows that the node gave.

@@ -57,6 +57,9 @@ func (s *scan) read(part store.Part) error {
 	if slices.ContainsFunc(s.bounds, func(b eval.Bounds) bool { return s.excludes(b, part) }) {
 		return nil
 	}
+	if s.query.Profile != nil {
+		s.query.Profile.noteRead(s.node, part.Partition)
+	}
 	mask, err := s.candidates(part)
 	if mask == nil {
 		return err

@@ -2,6 +2,7 @@ package mpp
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,7 +70,12 @@ func (e *explainer) access(n *plan.Scan) (facts []string) {
 		share("distributions", n.Distributions(nil, e.evaluate, e.copies), e.copies)
 	}
 	if n.Table.Partitioning != nil {
-		share("partitions", n.Partitions(nil, e.evaluate), n.Table.Partitions())
+		partitions := n.Partitions(nil, e.evaluate)
+		// What join keys rule out is known only after a run.
+		if e.profile != nil && slices.ContainsFunc(n.Filters, func(f *expr.Expr) bool { return f.Op == expr.OpKeyFilter }) {
+			partitions = append(kernel.Mask{}, e.profile.Of(n).Partitions...)
+		}
+		share("partitions", partitions, n.Table.Partitions())
 	}
 	for _, seek := range n.Access.Seeks {
 		facts = append(facts, "index: "+seek.Index.Name)

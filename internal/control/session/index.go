@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 
 	"mppd/internal/data/sqlerr"
@@ -35,7 +36,7 @@ func (r *request) seizeRows(name ast.Name) (*schema.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entry.Table, r.txn.SeesLatest(entry.Table.ID)
+	return entry.Table, cmp.Or(r.txn.SeesLatest(entry.Table.ID), r.txn.CheckRivals())
 }
 
 // rewrite replaces some of a table's segments.
@@ -61,14 +62,16 @@ func enforces(table *schema.Table, x schema.Index) bool {
 // redesign gives a table other indexes. It rewrites the segments that they do not fit, and any others that rebuild picks.
 func (r *request) redesign(old, table *schema.Table, rebuild func(store.Part) bool) error {
 	moved := old.Storage.Kind != table.Storage.Kind || !slices.Equal(old.Storage.Keys, table.Storage.Keys)
-	// A key that becomes unique is checked as its segments are written, even if they have an index on it.
-	unchecked := slices.ContainsFunc(table.UniqueIndexes(), func(x schema.Index) bool { return !enforces(old, x) })
 	if err := r.define(&schema.Entry{Table: table}); err != nil {
 		return err
 	}
 	lacks := lacksIndex(table)
-	pick := store.Where(func(p store.Part) bool { return moved || unchecked || lacks(p) || rebuild != nil && rebuild(p) })
-	return r.rewrite(store.Rewrite{From: old, To: table, Pick: pick, Origin: segment.Rebuilt})
+	pick := store.Where(func(p store.Part) bool { return moved || lacks(p) || rebuild != nil && rebuild(p) })
+	if err := r.rewrite(store.Rewrite{From: old, To: table, Pick: pick, Origin: segment.Rebuilt}); err != nil {
+		return err
+	}
+	unchecked := slices.DeleteFunc(table.UniqueIndexes(), func(x schema.Index) bool { return enforces(old, x) })
+	return r.Store.CheckUnique(table, unchecked, r.txn.View().Table(table.ID), store.Any, store.Any)
 }
 
 func (r *request) createIndex(s *ast.CreateIndex) error {

@@ -118,28 +118,31 @@ func (r *request) switchPartition(s *ast.Switch) error {
 			return err
 		}
 	}
-	if err := r.txn.Apply(store.Change{Kind: store.ClearPartition, Table: to.ID, Partition: to.partition}); err != nil {
-		return err
-	}
-	if !canAdopt(to.Table, from.Table, parts) {
-		return r.rewrite(store.Rewrite{From: from.Table, To: to.Table, Pick: store.Where(inPartition(from.partition)), Origin: segment.Rebuilt})
-	}
-	move := store.Change{Kind: store.MovePartition, Table: from.ID, Partition: from.partition, Target: to.ID, TargetPartition: to.partition}
-	if err := r.txn.Apply(move); err != nil {
-		return err
-	}
-	if !mayClash(from, to) {
-		return nil
-	}
-	return r.Store.CheckUnique(to.Table, r.txn.View().Table(to.ID), inPartition(to.partition), store.Any)
+	return r.handOver(from, to, parts)
 }
 
-// mayClash reports whether switched rows need a check of the target's unique keys. They need
-// none if the source kept each unique too, and no other partition can have the same values.
-func mayClash(from, to side) bool {
-	return slices.ContainsFunc(to.UniqueIndexes(), func(x schema.Index) bool {
-		return !enforces(from.Table, x) || to.Partitioning != nil && !slices.Contains(x.Columns(), to.Partitioning.Column)
-	})
+// handOver replaces the rows of one side by those of the other, which are in parts.
+func (r *request) handOver(from, to side, parts []store.Part) error {
+	err := r.txn.Apply(store.Change{Kind: store.ClearPartition, Table: to.ID, Partition: to.partition})
+	if err != nil {
+		return err
+	}
+	unchecked := to.UniqueIndexes()
+	if canAdopt(to.Table, from.Table, parts) {
+		// A key needs no check if the source kept it unique too, and no other partition can have the same values.
+		unchecked = slices.DeleteFunc(unchecked, func(x schema.Index) bool {
+			return enforces(from.Table, x) && (to.Partitioning == nil || slices.Contains(x.Columns(), to.Partitioning.Column))
+		})
+		err = r.txn.Apply(store.Change{
+			Kind: store.MovePartition, Table: from.ID, Partition: from.partition, Target: to.ID, TargetPartition: to.partition,
+		})
+	} else {
+		err = r.rewrite(store.Rewrite{From: from.Table, To: to.Table, Pick: store.Where(inPartition(from.partition)), Origin: segment.Rebuilt})
+	}
+	if err != nil {
+		return err
+	}
+	return r.Store.CheckUnique(to.Table, unchecked, r.txn.View().Table(to.ID), inPartition(to.partition), store.Any)
 }
 
 // canAdopt reports whether a table can take another's segments as they are. It cannot if

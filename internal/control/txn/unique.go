@@ -3,6 +3,7 @@ package txn
 import (
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
+	"mppd/internal/store/segment"
 )
 
 // Inserts do not wait for each other, so unique keys are checked twice: by each
@@ -18,7 +19,7 @@ type keyed struct {
 func (t *Txn) checkKeys(after *store.Snapshot, changes []store.Change) error {
 	var added map[schema.ID]map[uint64]bool
 	for _, c := range changes {
-		if c.Kind != store.AddSegment {
+		if c.Kind != store.AddSegment || c.Segment.Origin != segment.Loaded { // others hold rows that were there before
 			continue
 		}
 		if table := after.Definition(c.Table); table == nil || table.UniqueIndexes() == nil {
@@ -33,7 +34,8 @@ func (t *Txn) checkKeys(after *store.Snapshot, changes []store.Change) error {
 		added[c.Table][c.Segment.ID] = true
 	}
 	for table, segments := range added {
-		if err := t.store.CheckUnique(after.Definition(table), after.Table(table), among(segments), store.Any); err != nil {
+		definition := after.Definition(table)
+		if err := t.store.CheckUnique(definition, definition.UniqueIndexes(), after.Table(table), among(segments), store.Any); err != nil {
 			return err
 		}
 		if t.keyed == nil {
@@ -54,6 +56,9 @@ func among(segments map[uint64]bool) func(store.Part) bool {
 	return func(p store.Part) bool { return segments[p.ID] }
 }
 
+// CheckRivals makes now the check of keys that is due at commit. Call it before rearranging rows, which hides whose they are.
+func (t *Txn) CheckRivals() error { return t.checkRivals(t.view) }
+
 // checkRivals checks the snapshot that committing would lead to.
 func (t *Txn) checkRivals(after *store.Snapshot) error {
 	for id, k := range t.keyed {
@@ -73,7 +78,7 @@ func (t *Txn) checkRivals(after *store.Snapshot) error {
 		if theirRows < myRows { // other commits wait for this, so sort the smaller side
 			mine, theirs = theirs, mine
 		}
-		if err := t.store.CheckUnique(table, data, mine, theirs); err != nil {
+		if err := t.store.CheckUnique(table, table.UniqueIndexes(), data, mine, theirs); err != nil {
 			return err
 		}
 	}

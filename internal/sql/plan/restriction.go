@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"mppd/internal/data/convert"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/expr"
@@ -46,18 +47,42 @@ func relax(e *expr.Expr, c *expr.Column) (relaxed *expr.Expr, listed bool) {
 			return expr.Or(terms...), lists == len(terms)
 		}
 	case expr.OpCompare:
-		if isColumn(e.Args[1], c) {
+		if e.Args[0].IsInvariant() {
 			e = expr.Compare(e.Comparison.Mirrored(), e.Args[1], e.Args[0])
 		}
-		if isColumn(e.Args[0], c) && e.Args[1].IsInvariant() && e.Comparison != keys.NotEqual {
-			return e, e.Comparison == keys.Equal
+		if e.Args[1].IsInvariant() && e.Comparison != keys.NotEqual {
+			return onColumn(e, c), e.Comparison == keys.Equal
 		}
-	case expr.OpIn, expr.OpIsNull:
+	case expr.OpIn:
+		return onColumn(e, c), true
+	case expr.OpIsNull:
 		if isColumn(e.Args[0], c) {
 			return e, true
 		}
 	}
 	return nil, false
+}
+
+// onColumn returns a test that follows from one of an operand against invariants, and is of c itself, or nil.
+func onColumn(test *expr.Expr, c *expr.Column) *expr.Expr {
+	operand := test.Args[0]
+	if isColumn(operand, c) {
+		return test
+	}
+	to, from := operand.Type, c.Type
+	widens := from.Kind == types.KindDate && to.IsTimestamp() || from.IsExact() && to.Kind == types.KindDecimal && to.Scale >= from.Scale
+	if operand.Op != expr.OpCast || !widens || from.Kind == types.KindBit || !isColumn(operand.Args[0], c) {
+		return nil
+	}
+	// In the column's own type a limit becomes one of its neighbours, so the range must include its end.
+	head, args := test.Head, []*expr.Expr{c.Ref()}
+	if head.Op == expr.OpCompare {
+		head.Comparison |= keys.Equal
+	}
+	for _, limit := range test.Args[1:] {
+		args = append(args, expr.Cast(limit, from, convert.Explicit))
+	}
+	return expr.New(head, args...)
 }
 
 // isColumn reports whether e is c, with its order unchanged.
