@@ -2,7 +2,6 @@ package test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"mppd/internal/control"
@@ -63,7 +62,9 @@ func BenchmarkTrickle(b *testing.B) {
 		_, err := c.Exec(b.Context(), "INSERT INTO trickled VALUES ($1, $2, $3)", n, n%100, n%9973)
 		harness.Must(b, err)
 	}
-	awaitMover(b, "compressed the open rowgroups", func() bool { return !strings.Contains(c.Run(rowGroups), "OPEN") })
+	const busiest = `SELECT MAX(n) <= 2
+		FROM (SELECT COUNT(*) AS n FROM sys.pdw_nodes_column_store_row_groups GROUP BY distribution_id) AS groups`
+	awaitMover(b, "merged the rowgroups", func() bool { return c.Run(busiest) == "t" })
 	c.Run("CREATE TABLE loaded AS SELECT * FROM trickled")
 	for _, table := range []string{"loaded", "trickled"} {
 		measure(b, c, table, "SELECT day, SUM(amount) FROM "+table+" GROUP BY day")

@@ -34,9 +34,15 @@ type target struct {
 	earlier, built bool
 }
 
+// isPartitionColumn reports whether the mere range of some keys could spare the scan whole partitions.
+func (t target) isPartitionColumn() bool {
+	p := t.scan.Table.Partitioning
+	return p != nil && t.column == t.scan.Columns[t.scan.Table.Position(p.Column)]
+}
+
 func (p *planner) filterByJoin(j *plan.Join, at step.Location) {
 	const worthAStep = 4 // scanned rows for each key
-	if !j.Kind.DropsUnmatchedLeft() || isWholeTable(j.Right) || at == step.Control && plan.Recurs(j) {
+	if !j.Kind.DropsUnmatchedLeft() || at == step.Control && plan.Recurs(j) {
 		return
 	}
 	keys, _ := j.Keys()
@@ -45,6 +51,9 @@ func (p *planner) filterByJoin(j *plan.Join, at step.Location) {
 			continue
 		}
 		found := targets(j.Left, target{column: key.Left.Column})
+		if isWholeTable(j.Right) {
+			found = slices.DeleteFunc(found, func(t target) bool { return !t.isPartitionColumn() })
+		}
 		source, moved := j.Right.(*move)
 		// A scan in another step runs before this one builds its table, unless the right side gets a step too.
 		if !moved && slices.ContainsFunc(found, func(t target) bool { return t.earlier && t.scan.Rows > worthAStep*j.Right.Estimated().Rows }) {
