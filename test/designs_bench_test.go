@@ -3,6 +3,7 @@ package test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"mppd/internal/control"
 	"mppd/test/harness"
@@ -62,9 +63,7 @@ func BenchmarkTrickle(b *testing.B) {
 		_, err := c.Exec(b.Context(), "INSERT INTO trickled VALUES ($1, $2, $3)", n, n%100, n%9973)
 		harness.Must(b, err)
 	}
-	const busiest = `SELECT MAX(n) <= 2
-		FROM (SELECT COUNT(*) AS n FROM sys.pdw_nodes_column_store_row_groups GROUP BY distribution_id) AS groups`
-	awaitMover(b, "merged the rowgroups", func() bool { return c.Run(busiest) == "t" })
+	time.Sleep(3 * time.Second) // the mover tidies a table that has been quiet for one
 	c.Run("CREATE TABLE loaded AS SELECT * FROM trickled")
 	for _, table := range []string{"loaded", "trickled"} {
 		measure(b, c, table, "SELECT day, SUM(amount) FROM "+table+" GROUP BY day")

@@ -35,6 +35,9 @@ func (c compiler) conjunction(conditions []*expr.Expr) *Conjunction {
 		}
 		term := c.predicate(e)
 		and.terms = append(and.terms, term)
+		if o, ok := term.(*optional); ok {
+			and.bounders = append(and.bounders, o.filter)
+		}
 		if leaf, ok := term.(*leaf); ok {
 			if b, ok := leaf.tester.(bounder); ok {
 				and.bounders = append(and.bounders, b)
