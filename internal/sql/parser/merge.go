@@ -56,7 +56,7 @@ func (p *parser) mergeClause() ast.MergeClause {
 		c.Action = ast.DoDelete
 	default:
 		p.expect("UPDATE", "SET")
-		c.Action, c.Set = ast.DoUpdate, list(p, p.assignment)
+		c.Action, c.Set = ast.DoUpdate, p.assignments()
 	}
 	return c
 }

@@ -36,6 +36,9 @@ func (p *parser) with() []ast.CTE {
 		cte := ast.CTE{Name: p.ident(), Columns: p.columnList(), Recursive: recursive}
 		p.expect("AS")
 		_ = p.accept("MATERIALIZED") || p.accept("NOT", "MATERIALIZED")
+		if p.is("(", "INSERT") || p.is("(", "UPDATE") || p.is("(", "DELETE") || p.is("(", "MERGE") {
+			p.unsupported("a statement that changes data inside WITH")
+		}
 		cte.Query = parenthesized(p, p.query)
 		return cte
 	})

@@ -1,6 +1,9 @@
 package parser
 
 import (
+	"slices"
+
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 )
 
@@ -104,11 +107,34 @@ func (p *parser) update(start ast.Start, with []ast.CTE) ast.Statement {
 	p.refuse("STATISTICS")
 	s := &ast.Change{Start: start, With: with, Top: p.top(), Target: p.table(p.name())}
 	p.expect("SET")
-	s.Set = list(p, p.assignment)
+	s.Set = p.assignments()
 	return p.changeSource(s)
 }
 
 var compoundAssignments = wordSet("+= -= *= /= %= &= |= ^=")
+
+// assignments = ( assignment | "(" names ")" "=" "(" exprs ")" ) { "," ... }
+func (p *parser) assignments() []ast.Assignment {
+	return slices.Concat(list(p, func() (set []ast.Assignment) {
+		if !p.is("(") {
+			return []ast.Assignment{p.assignment()}
+		}
+		columns := parenthesizedList(p, p.name)
+		p.expect("=")
+		p.accept("ROW")
+		if p.atQuery(p.at) {
+			p.unsupported("setting several columns from one subquery")
+		}
+		at, values := p.peek().pos, parenthesizedList(p, p.expr)
+		if len(values) != len(columns) {
+			panic(sqlerr.New(sqlerr.Syntax, "SET has %d values for %d columns", len(values), len(columns)).At(at))
+		}
+		for i, column := range columns {
+			set = append(set, ast.Assignment{Column: column, Value: values[i]})
+		}
+		return set
+	})...)
+}
 
 // assignment = name ( "=" | "+=" | ... ) expr
 func (p *parser) assignment() ast.Assignment {
