@@ -18,7 +18,7 @@ var perRow = map[string]string{
 	"DATE_TRUNC": "DATE_TRUNC('hour', seen)", "DATETRUNC": "DATETRUNC(month, seen)", "DATEPART": "DATEPART(week, seen)",
 	"DATEADD": "DATEADD(day, 1, seen)", "DATEDIFF": "DATEDIFF(day, '2020-01-01', seen)", "YEAR": "YEAR(seen)",
 	"EXTRACT": "EXTRACT(hour FROM seen)", "DATE_PART": "DATE_PART('hour', seen)", "HASHBYTES": "HASHBYTES('SHA2_256', url)",
-	"COMPRESS": "COMPRESS(url)",
+	"COMPRESS": "COMPRESS(url)", "PG_SLEEP": "PG_SLEEP(0)",
 }
 
 var firstLiteral = regexp.MustCompile(`(?:\b(?:DATE|TIMESTAMP|INTERVAL) |\bN)?'(?:[^']|'')*'|\b0x\w+|\b\d[\d.]*`)
