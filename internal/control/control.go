@@ -95,8 +95,8 @@ func (w *Warehouse) bootstrap(password string) error {
 		password = rand.Text()
 		w.NewPassword = password
 	}
-	admin, err := catalog.NewLogin(schema.Object{ID: s.NewID(), Name: Admin}, password)
-	if err != nil {
+	admin := &schema.Login{Object: schema.Object{ID: s.NewID(), Name: Admin, Created: catalog.Now()}, Administrator: true}
+	if err := catalog.SetPassword(admin, password); err != nil {
 		return err
 	}
 	changes := []store.Change{catalog.Define(catalog.LoginKey(Admin), &schema.Entry{Login: admin})}
@@ -110,14 +110,28 @@ func (w *Warehouse) bootstrap(password string) error {
 // Distributions returns the number of distributions.
 func (w *Warehouse) Distributions() int { return w.services.Store.Distributions() }
 
-// Login returns the login with a name. For a name that has none it makes one up
+// Login returns the login with a name. For a name that has none, or a disabled one, it makes one up
 // that no password matches, so that a client cannot tell the two apart.
 func (w *Warehouse) Login(name string) *schema.Login {
 	snapshot := w.services.Store.Latest()
-	if entry := snapshot.Entry(catalog.LoginKey(name)); entry != nil {
+	if entry := snapshot.Entry(catalog.LoginKey(name)); entry != nil && !entry.Login.Disabled {
 		return entry.Login
 	}
 	return catalog.DecoyLogin(name, snapshot.Entry(catalog.LoginKey(Admin)).Login)
+}
+
+// ResetPassword gives a login a password, and enables it.
+func (w *Warehouse) ResetPassword(name, password string) error {
+	entry := w.services.Store.Latest().Entry(catalog.LoginKey(name))
+	if entry == nil {
+		return fmt.Errorf("there is no login named %q", name)
+	}
+	login := *entry.Login
+	login.Disabled, login.Modified = false, catalog.Now()
+	if err := catalog.SetPassword(&login, password); err != nil {
+		return err
+	}
+	return w.services.Store.Commit([]store.Change{catalog.Define(catalog.LoginKey(name), &schema.Entry{Login: &login})})
 }
 
 // Connect starts a session for a login that has proved itself. The caller must close it.

@@ -6,6 +6,9 @@
 //	schema   DATABASE-ID NAME
 //	relation DATABASE-ID SCHEMA NAME     tables, views and routines share one namespace
 //	temporary SESSION NAME
+//	principal DATABASE-ID NAME           a user or role
+//	policy   DATABASE-ID SCHEMA NAME
+//	access   ID                          the owner and permissions of anything
 //	counter  ID                          of an IDENTITY column
 //	profile  ID                          of some statistics
 //
@@ -61,6 +64,12 @@ type Catalog struct {
 	Session int
 	// IdentityInsert is the table that has IDENTITY_INSERT on, if any.
 	IdentityInsert schema.ID
+	// Actor is the user whose permissions apply. Without one, none do.
+	Actor *Actor
+	// Chain is the owner of the view or routine that is being run, if any.
+	Chain schema.ID
+	// Authority, if set, replaces Snapshot in saying who may do what.
+	Authority *store.Snapshot
 	// Path, if set, replaces SearchPath.
 	Path      []string
 	Variables interface {
@@ -88,6 +97,7 @@ func (c Catalog) VariableType(name string) (types.Type, error) { return c.Variab
 // session: its bare names are looked for in its own schema first, and are never temporary.
 func (c Catalog) Within(module schema.Object) bind.Catalog {
 	c.Session, c.Path = 0, append([]string{module.Schema}, SearchPath...)
+	c.Chain = c.ChainOf(module)
 	return c
 }
 
@@ -133,8 +143,15 @@ func (c Catalog) Schemas() iter.Seq2[string, *schema.Entry] {
 }
 
 // Relations yields the tables and views of the database or, if one is named, of a schema.
+// It leaves out those that the actor may not see.
 func (c Catalog) Relations(inSchema ...string) iter.Seq2[string, *schema.Entry] {
-	return c.Snapshot.Entries(c.key("relation", inSchema...))
+	return func(yield func(string, *schema.Entry) bool) {
+		for key, entry := range c.Snapshot.Entries(c.key("relation", inSchema...)) {
+			if c.Sees(entry.Relation()) && !yield(key, entry) {
+				return
+			}
+		}
+	}
 }
 
 func (c Catalog) check(name ast.Name) error {
@@ -218,10 +235,14 @@ func Define(key string, entry *schema.Entry) store.Change {
 
 // Remove returns the changes that remove a definition, and a table's rows with it.
 func Remove(key string, entry *schema.Entry) []store.Change {
-	if entry.Table == nil {
-		return []store.Change{Define(key, nil)}
+	changes := []store.Change{Define(key, nil)}
+	if entry.Table != nil || entry.View != nil || entry.Routine != nil {
+		changes = append(changes, Define(AccessKey(entry.Relation().ID), nil))
 	}
-	changes := []store.Change{Define(key, nil), {Kind: store.ClearTable, Table: entry.Table.ID}}
+	if entry.Table == nil {
+		return changes
+	}
+	changes = append(changes, store.Change{Kind: store.ClearTable, Table: entry.Table.ID})
 	for _, key := range Belongings(entry.Table) {
 		changes = append(changes, Define(key, nil))
 	}

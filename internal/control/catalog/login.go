@@ -21,18 +21,29 @@ const (
 // Logins yields the logins.
 func Logins(s *store.Snapshot) iter.Seq2[string, *schema.Entry] { return s.Entries(key("login")) }
 
-// NewLogin returns a login that holds the SCRAM-SHA-256 verifier of a password.
-func NewLogin(object schema.Object, password string) (*schema.Login, error) {
+// SetPassword gives a login the SCRAM-SHA-256 verifier of a password.
+func SetPassword(login *schema.Login, password string) error {
+	login.Salt, login.Iterations = make([]byte, saltBytes), iterations
+	_, _ = rand.Read(login.Salt) // it never fails
+	keys, err := verifier(login, password)
+	login.StoredKey, login.ServerKey = keys.StoredKey, keys.ServerKey
+	return err
+}
+
+// HasPassword reports whether a password is a login's.
+func HasPassword(login *schema.Login, password string) bool {
+	keys, err := verifier(login, password)
+	return err == nil && hmac.Equal(keys.StoredKey, login.StoredKey)
+}
+
+func verifier(login *schema.Login, password string) (scram.StoredCredentials, error) {
 	client, err := scram.SHA256.NewClient("", password, "")
 	if err != nil { // like libpq, take a password that SASLprep refuses as it is
 		if client, err = scram.SHA256.NewClientUnprepped("", password, ""); err != nil {
-			return nil, err
+			return scram.StoredCredentials{}, err
 		}
 	}
-	salt := make([]byte, saltBytes)
-	_, _ = rand.Read(salt) // it never fails
-	keys, err := client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: string(salt), Iters: iterations})
-	return &schema.Login{Object: object, Salt: salt, Iterations: iterations, StoredKey: keys.StoredKey, ServerKey: keys.ServerKey}, err
+	return client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: string(login.Salt), Iters: login.Iterations})
 }
 
 // DecoyLogin returns a login that no password matches. Its salt comes from the

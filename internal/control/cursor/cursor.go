@@ -21,6 +21,8 @@ type Cursor struct {
 	Fields []plan.Field
 	// Position counts the rows that have been passed.
 	Position int64
+	// Permitted fails if the user may no longer have the rest of the rows.
+	Permitted func() error
 
 	hold   bool
 	number int // in order of opening

@@ -27,6 +27,9 @@ func (r *request) seize(name ast.Name, kind ast.ObjectKind, ifExists bool) (*sch
 		case kind == ast.TableObject && entry.Table == nil, kind == ast.ViewObject && entry.View == nil:
 			return nil, sqlerr.New(sqlerr.WrongObjectType, "%q is not a %s", name, kind).At(name.Offset())
 		}
+		if err := r.onEntry(entry, schema.Alter); err != nil { // the name may mean another object than when it was authorized
+			return nil, err
+		}
 		key := r.catalog().RelationKey(entry.Relation())
 		r.txn.Claim(entry.Relation().ID)
 		if err := r.lock(key, txn.Exclusive); err != nil || r.txn.View().Entry(key) == entry {
@@ -67,7 +70,7 @@ func (r *request) dropRelation(s *ast.Drop, name ast.Name) error {
 	if entry == nil || err != nil {
 		return err
 	}
-	return r.txn.Apply(catalog.Remove(r.catalog().RelationKey(entry.Relation()), entry)...)
+	return r.remove(r.catalog().RelationKey(entry.Relation()), entry)
 }
 
 func (r *request) truncate(s *ast.Truncate) (string, error) {

@@ -27,6 +27,9 @@ func (r *request) alterTable(s *ast.AlterTable) error {
 	if err != nil {
 		return err
 	}
+	if err := r.checkFilterColumns(entry.Table, table); err != nil {
+		return err
+	}
 	if err := r.redefine(entry.Table, table); err != nil || rewrite == nil {
 		return err
 	}

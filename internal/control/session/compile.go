@@ -21,6 +21,8 @@ import (
 type compiled struct {
 	steps  *step.Plan
 	fields []plan.Field
+	// These are those of the plan.Query.
+	masked, filtered, joinsHidden bool
 
 	catalog   store.CatalogVersion
 	meaning   settings.Meaning
@@ -76,6 +78,7 @@ func (r *request) plan(query *plan.Query) (*compiled, error) {
 	return &compiled{
 		steps: steps, fields: query.Fields, catalog: r.txn.View().CatalogVersion(), meaning: r.Effect().Meaning,
 		standing: r.standing, variables: r.procedural.Variables, params: r.args.Types, sizes: o.sizes,
+		masked: query.Masked, filtered: query.Filtered, joinsHidden: query.JoinsHidden,
 	}, nil
 }
 

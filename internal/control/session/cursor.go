@@ -51,16 +51,27 @@ func (r *request) declareCursor(s *ast.DeclareCursor) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return "DECLARE CURSOR", r.cursors.Open(r.ctx, s, c.fields, func(ctx context.Context, out compute.Client) error {
+	err = r.cursors.Open(r.ctx, s, c.fields, func(ctx context.Context, out compute.Client) error {
 		detached := *r
 		detached.ctx = ctx
 		return detached.run(c, &operator.Query{}, out)
 	})
+	if err != nil {
+		return "", err
+	}
+	opened, err := r.cursors.Find(s.Name)
+	if err == nil {
+		opened.Permitted = func() error { return r.stillPermits(s.Query, c) }
+	}
+	return "DECLARE CURSOR", err
 }
 
 func (r *request) fetch(s *ast.Fetch) (tag string, err error) {
 	c, err := r.cursors.Find(s.Cursor)
 	if err != nil {
+		return "", err
+	}
+	if err := c.Permitted(); err != nil {
 		return "", err
 	}
 	count := s.Count

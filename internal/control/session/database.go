@@ -84,6 +84,7 @@ func (r *request) dropDatabase(s *ast.Drop, name ast.Name) error {
 		return r.excuse(missing, missing.Code, s.IfExists)
 	}
 	contents, changes := catalog.Catalog{Snapshot: r.txn.Current(), Of: entry.Database}, catalog.Remove(key, entry)
+	changes = append(changes, contents.RemoveSecurity()...)
 	for key, entry := range contents.Relations() {
 		changes = append(changes, catalog.Remove(key, entry)...)
 	}
@@ -110,7 +111,17 @@ func (r *request) createSchema(s *ast.CreateSchema) (string, error) {
 		duplicate := sqlerr.New(sqlerr.DuplicateSchema, "schema %q already exists", s.Name.Text).At(s.Name.Offset())
 		return "CREATE SCHEMA", r.excuse(duplicate, duplicate.Code, s.IfNotExists)
 	}
-	return "CREATE SCHEMA", r.txn.Apply(r.catalog().NewSchema(r.Store, s.Name.Text))
+	if s.Owner.Text != "" || r.user != schema.DBO { // the owner must not be dropped meanwhile
+		if err := r.lock(r.catalog().SecurityKey(), txn.Shared); err != nil {
+			return "", err
+		}
+	}
+	owner, err := r.newOwner(r.catalog(), s.Owner)
+	if err != nil {
+		return "", err
+	}
+	created := r.catalog().NewSchema(r.Store, s.Name.Text)
+	return "CREATE SCHEMA", r.txn.Apply(created, putAccess(created.Entry.Schema.ID, schema.Access{Owner: owner}))
 }
 
 func (r *request) dropSchema(s *ast.Drop, name ast.Name) error {
@@ -134,9 +145,14 @@ func (r *request) dropSchema(s *ast.Drop, name ast.Name) error {
 		if err := r.lock(key, txn.Exclusive); err != nil {
 			return err
 		}
-		if err := r.txn.Apply(catalog.Remove(key, entry)...); err != nil {
+		if err := r.remove(key, entry); err != nil {
 			return err
 		}
 	}
-	return r.txn.Apply(catalog.Define(key, nil))
+	for policy := range r.catalog().Policies() {
+		if collate.SameName(policy.Schema, name.String()) {
+			return sqlerr.New(sqlerr.DependentObjects, "schema %q has the security policy %q", name, policy.Name).At(name.Offset())
+		}
+	}
+	return r.txn.Apply(catalog.Define(key, nil), putAccess(r.catalog().SchemaSecurable(name.String()).ID, schema.Access{}))
 }

@@ -37,6 +37,8 @@ type request struct {
 	copyInput dms.Stream
 	// nested says that the interpreter runs it, inside the statement that the client sent.
 	nested bool
+	// conceals says that its errors must not show values.
+	conceals bool
 }
 
 // access says what a kind of statement touches.
@@ -135,10 +137,12 @@ func (r *request) execute() (tag string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if err := cmp.Or(r.ctx.Err(), r.permit(h.access)); err != nil {
+	if err := cmp.Or(r.ctx.Err(), r.permit(h.access), r.authorize(node)); err != nil {
 		return "", err
 	}
-	tag, err = h.run(r, node)
+	if tag, err = h.run(r, node); r.conceals {
+		err = discreet(err)
+	}
 	if _, keepsCount := node.(ast.Procedural); err == nil && !keepsCount {
 		rows, _ := rowsOf(tag)
 		r.procedural.Succeeded(rows)
@@ -147,8 +151,13 @@ func (r *request) execute() (tag string, err error) {
 }
 
 func (s *Session) catalog() catalog.Catalog {
-	return catalog.Catalog{
+	c := catalog.Catalog{
+		Actor: s.actor, Authority: s.authority,
 		Snapshot: s.txn.View(), Of: s.database, Session: s.id, IdentityInsert: s.identityInsert,
-		Path: s.Effect().SearchPath, Builtin: system.Lookup, Variables: s.procedural.Variables,
+		Path: s.searchPath(), Builtin: system.Lookup, Variables: s.procedural.Variables,
 	}
+	if s.routine != nil {
+		c.Chain = c.ChainOf(s.routine.Object)
+	}
+	return c
 }

@@ -12,6 +12,7 @@ import (
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
 )
 
 var planFields = textFields("QUERY PLAN")
@@ -30,6 +31,9 @@ func init() {
 func (r *request) explain(s *ast.Explain) (string, error) {
 	start := time.Now()
 	c, err := r.explained(s)
+	if err == nil && c.joinsHidden {
+		err = r.onDatabase(schema.AlterAnyPolicy)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -83,6 +83,8 @@ func (r *request) discard(s *ast.Discard) (string, error) {
 		if r.depth > 0 || r.nested {
 			return "", sqlerr.New(sqlerr.ActiveTransaction, "DISCARD ALL cannot run inside a transaction, block or procedure")
 		}
+		r.revertTo(r.floor)
+		r.identityInsert = 0
 		r.cursors.CloseAll()
 		r.settings.ResetAll()
 		r.client.DeallocateAll()

@@ -175,6 +175,9 @@ func (h *host) Parse(text string) ([]*ast.Step, error) {
 }
 
 func (h *host) Enter() (leave func()) {
-	options := h.settings.Options()
-	return func() { h.settings.RestoreOptions(options) }
+	options, revert := h.settings.Options(), h.keepIdentity()
+	return func() {
+		h.settings.RestoreOptions(options)
+		revert()
+	}
 }

@@ -42,6 +42,8 @@ func (r *request) spRename(args []types.Value) error {
 	switch {
 	case kind == "column" && len(name) > 1:
 		s.Object, s.Column = name[:len(name)-1], name.Last()
+	case kind == "index" && len(name) > 1:
+		s.Object, s.Index = name[:len(name)-1], name.Last()
 	case kind != "" && kind != "object":
 		return sqlerr.Unsupported("sp_rename of %q as %s", name, args[2].Bytes)
 	}

@@ -84,7 +84,10 @@ func (r *request) lockTarget(compile func() (*compiled, error)) (*compiled, erro
 }
 
 // run runs steps on the transaction's view, and applies what they write to it.
-func (r *request) run(c *compiled, q *operator.Query, out compute.Client) error {
+func (r *request) run(c *compiled, q *operator.Query, out compute.Client) (err error) {
+	if c.masked {
+		defer func() { err = discreet(err) }()
+	}
 	view := r.txn.View()
 	r.Store.PinAgain(view) // a suspended portal outlives the statement's turn
 	defer r.Store.Unpin(view)
@@ -125,7 +128,7 @@ func (s *Session) environment(server *system.Context) *function.Environment {
 	const nanosecondsPerTick = 100
 	effect := s.Effect()
 	return &function.Environment{
-		Now: time.Now().UnixNano() / nanosecondsPerTick, Database: s.database.Name, User: s.login.Name,
+		Now: time.Now().UnixNano() / nanosecondsPerTick, Database: s.database.Name, User: s.loginName(),
 		Metadata: server, SessionID: s.id, Version: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + s.Version + ")",
 		DateFirst: effect.DateFirst, DateOrder: effect.DateOrder, Zone: effect.Zone,
 	}

@@ -49,6 +49,12 @@ func (r *request) transfer(s *ast.Transfer) (string, error) {
 	if entry == nil || err != nil {
 		return tag, err
 	}
+	// As in T-SQL its permissions go, since it may now have an owner who did not give them.
+	if id := entry.Relation().ID; r.catalog().Access(id).Grants != nil {
+		if err := r.txn.Apply(putAccess(id, schema.Access{Owner: r.catalog().Access(id).Owner})); err != nil {
+			return "", err
+		}
+	}
 	return tag, r.move(entry, ast.Name{s.To, {Pos: s.To.Pos, Text: entry.Relation().Name}})
 }
 
@@ -57,6 +63,9 @@ func (r *request) move(entry *schema.Entry, name ast.Name) error {
 	old := entry.Relation()
 	if strings.HasPrefix(old.Name, "#") {
 		return sqlerr.Unsupported("renaming a temporary table").At(name.Offset())
+	}
+	if err := r.checkUnbound(old); err != nil {
+		return err
 	}
 	object, existing, err := r.reserve(name)
 	switch {

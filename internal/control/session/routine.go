@@ -41,6 +41,9 @@ func (r *request) createRoutine(s *ast.CreateRoutine) (string, error) {
 		return "", taken(s.Name)
 	case existing != nil:
 		object = existing.Routine.Object
+		if err := r.checkUnbound(object); err != nil {
+			return "", err
+		}
 	}
 	object.Modified = catalog.Now()
 	routine, err := bind.Routine(r.catalog(), s, object)
@@ -81,7 +84,7 @@ func (r *request) dropRoutine(s *ast.Drop, name ast.Name) error {
 	if r.txn.View().Entry(key) != entry { // it changed during the wait
 		return r.dropRoutine(s, name)
 	}
-	return r.txn.Apply(catalog.Remove(key, entry)...)
+	return r.remove(key, entry)
 }
 
 // A systemProcedure is one of the server's own. It gets a value for each parameter.
@@ -114,6 +117,9 @@ func (h *host) Find(name ast.Name) (*procedure.Procedure, error) {
 	h.refresh()
 	entry, err := h.catalog().Find(name)
 	if err != nil || entry == nil || !isRoutine(entry, ast.ProcedureObject) {
+		return nil, err
+	}
+	if err := h.onEntry(entry, schema.Execute); err != nil {
 		return nil, err
 	}
 	steps, err := h.Parse(entry.Routine.Text)

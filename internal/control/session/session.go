@@ -82,6 +82,7 @@ type Session struct {
 	scripts     *simplelru.LRU[string, []*Statement]
 	// actsOnCommit says that the session has made a temporary table with ON COMMIT.
 	actsOnCommit bool
+	identity
 	standing
 	plans      *simplelru.LRU[ast.Statement, *Statement] // of the statements inside blocks and procedures
 	prepared   map[string]*prepared
@@ -93,6 +94,9 @@ type Session struct {
 // standing is what a session's plans depend on, beside the catalog and the settings.
 type standing struct {
 	identityInsert schema.ID // the table, if any
+	user           schema.ID
+	permissions    store.CatalogVersion
+	routine        *schema.Routine // the procedure that is running, if any
 }
 
 // Scripts are remembered by their text, which spares a repeated query its parsing and planning.
@@ -123,6 +127,10 @@ func Open(ctx context.Context, services *Services, id int, login *schema.Login, 
 		return nil, sqlerr.New(sqlerr.UndefinedDatabase, "database %q does not exist", database)
 	}
 	s.database = entry.Database
+	if err := s.checkConnect(); err != nil {
+		s.Close()
+		return nil, err
+	}
 	return s, nil
 }
 

@@ -53,6 +53,7 @@ func (s *Session) refresh() {
 			s.database = entry.Database
 		}
 	}
+	s.refreshIdentity()
 }
 
 // Sync commits what has run, unless the client has begun a transaction.

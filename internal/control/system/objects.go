@@ -113,7 +113,7 @@ func (c *Context) objectByName(text string) (object, bool) {
 	case err != nil:
 		return object{}, false
 	case entry != nil:
-		return objectsOf(entry)[0], true
+		return objectsOf(entry)[0], c.Catalog.Sees(entry.Relation())
 	}
 	return c.constraintByName(name)
 }
@@ -139,7 +139,7 @@ const objectColumns = `name sysname NOT NULL, object_id int NOT NULL, principal_
 func (c *Context) objectRow(o object, more ...types.Value) []types.Value {
 	no := types.BoolValue(false)
 	return append([]types.Value{
-		text(o.Name), integer(o.ID), types.Null, c.schemaID(o.Schema),
+		text(o.Name), integer(o.ID), optionalID(c.Catalog.Access(o.ID).Owner), c.schemaID(o.Schema),
 		integer(o.parent), text(o.kind.padded()), text(o.kind.description), integer(o.Created),
 		integer(o.Modified), types.BoolValue(catalog.IsSystemSchema(o.Schema)), no, no,
 	}, more...)
@@ -224,4 +224,9 @@ func init() {
 		})
 }
 
-func (c *Context) definition(o object) types.Value { return optionalText(o.definition) }
+func (c *Context) definition(o object) types.Value {
+	if !c.Catalog.SeesDefinition(o.entry.Relation()) {
+		return types.Null
+	}
+	return optionalText(o.definition)
+}

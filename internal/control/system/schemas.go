@@ -33,7 +33,7 @@ func (c *Context) schemas() iter.Seq[schema.Object] {
 func init() {
 	defineTable("sys.schemas", "name sysname NOT NULL, schema_id int NOT NULL, principal_id int", func(c *Context, add func(...types.Value)) error {
 		for s := range c.schemas() {
-			add(text(s.Name), c.schemaID(s.Name), integer(schema.DBO))
+			add(text(s.Name), c.schemaID(s.Name), integer(c.Catalog.OwnerOf(c.Catalog.SchemaSecurable(s.Name))))
 		}
 		return nil
 	})

@@ -63,7 +63,7 @@ type (
 	// CreateSchema is CREATE SCHEMA.
 	CreateSchema struct {
 		Start
-		Name        Ident
+		Name, Owner Ident
 		IfNotExists bool
 	}
 	// CreateDatabase is CREATE DATABASE.

@@ -18,6 +18,7 @@ import (
 
 // Catalog is what the binder needs to know of a database.
 type Catalog interface {
+	Guard
 	Database() *schema.Database
 	// Relation finds a table or view.
 	Relation(name ast.Name) (*schema.Entry, error)
@@ -54,6 +55,9 @@ type binder struct {
 	target target
 	// tracing is set while the target is being bound.
 	tracing bool
+
+	masks                 masks
+	filtered, joinsHidden bool
 }
 
 // A relation is a bound query.
@@ -65,6 +69,7 @@ type relation struct {
 func run[T any](catalog Catalog, params []types.Type, bind func(*binder) T) (result T, err error) {
 	defer sqlerr.Recover(&err)
 	b := &binder{catalog: catalog, maker: new(expr.ColumnMaker), params: slices.Clone(params), places: map[*expr.Expr]ast.Node{}}
+	b.masks = masks{}
 	return bind(b), nil
 }
 
@@ -94,7 +99,11 @@ func (b *binder) finish(r relation) *plan.Query {
 			b.params[i] = b.text()
 		}
 	}
-	return &plan.Query{Root: r.node, Fields: r.fields, Params: b.params, Columns: b.maker}
+	r = b.maskFields(r)
+	return &plan.Query{
+		Root: r.node, Fields: r.fields, Params: b.params, Columns: b.maker,
+		Masked: len(b.masks) > 0, Filtered: b.filtered, JoinsHidden: b.joinsHidden,
+	}
 }
 
 // text is the type of a string that has no column or COLLATE to give it a collation.

@@ -121,7 +121,7 @@ func View(catalog Catalog, s *ast.CreateView, object schema.Object) (*schema.Vie
 
 // ViewColumns returns the columns that a view has with the tables as they are now.
 func ViewColumns(catalog Catalog, view *schema.View) ([]schema.Column, error) {
-	return run(catalog, nil, func(b *binder) (columns []schema.Column) {
+	return run(catalog.Trusted(), nil, func(b *binder) (columns []schema.Column) {
 		for i, f := range b.typed(b.view(view, ast.Pos(0)), b.text()).fields {
 			columns = append(columns, schema.Column{ID: schema.ColumnID(i + 1), Name: f.Name, Type: f.Column.Type, NotNull: f.NotNull})
 		}

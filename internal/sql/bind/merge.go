@@ -9,6 +9,7 @@ import (
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
 )
 
 // A merger binds MERGE to one join of source and target. Each joined row gets
@@ -35,11 +36,13 @@ func (b *binder) merge(s *ast.Merge) plan.Node {
 		chosen := expr.Compare(keys.Equal, clause.Ref(), intConst(i))
 		switch c.Action {
 		case ast.DoDelete:
+			b.target.authorize(schema.Delete, m.scan)
 			deletes = append(deletes, chosen)
 		case ast.DoUpdate:
 			write.Once = write.Once || c.Match == ast.Matched
 			conditions, rows = append(conditions, chosen), append(rows, b.updated(m.scope(c), m.scan, c.Set))
 		case ast.DoInsert:
+			b.target.authorize(schema.Insert, m.scan)
 			conditions, rows = append(conditions, chosen), append(rows, m.inserted(c))
 		}
 	}
@@ -146,7 +149,8 @@ func (m *merger) inserted(c ast.MergeClause) []*expr.Expr {
 	values := make([]*expr.Expr, len(m.scan.Columns))
 	for i, column := range m.scan.Table.Columns {
 		if given := slices.Index(targets, i); given >= 0 {
-			values[i] = m.columnValue(m.scope(c), c.Values[given], column)
+			value := m.columnValue(m.scope(c), c.Values[given], column)
+			values[i] = m.masked(m.joined.node, value)
 		} else {
 			values[i] = m.defaultOf(column, c)
 		}

@@ -81,6 +81,11 @@ func (b *binder) findFunction(call *ast.Call, kind schema.RoutineKind) (*schema.
 		panic(errorAt(call, sqlerr.WrongObjectType, "%s cannot be called here", call.Name).
 			Hint("A scalar function belongs in an expression, a table function in FROM, and a procedure after EXEC."))
 	}
+	if kind == schema.TableFunction {
+		b.require(schema.Select, entry.Routine.Object, call)
+	} else {
+		b.require(schema.Execute, entry.Routine.Object, call)
+	}
 	definition, err := parser.Routine(entry.Routine.Text)
 	check(call, err)
 	return entry.Routine, definition

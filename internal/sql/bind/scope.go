@@ -17,6 +17,8 @@ type visible struct {
 	schema, table string
 	// merged hides the column from * and bare names, because USING has put another in its place.
 	merged bool
+	// refusal is set for a column that the user may not read.
+	refusal func(at ast.Node) error
 }
 
 // A block is one SELECT, or the like, while its expressions are being bound.
@@ -87,6 +89,7 @@ func (k *block) resolve(name ast.Name) *visible {
 	table := name[:len(name)-1]
 	for at := k; at != nil; at = at.outer {
 		if i := find(at.columns, name); i >= 0 {
+			at.columns[i].checkReadable(name)
 			return &at.columns[i]
 		}
 		for _, v := range at.columns {
@@ -113,6 +116,7 @@ func notInFrom(table ast.Name) *sqlerr.Error {
 func (k *block) star(star *ast.Star) (columns []visible) {
 	for _, v := range k.columns {
 		if !v.Hidden && (star.Table == nil && !v.merged || star.Table != nil && v.isIn(star.Table)) {
+			v.checkReadable(star)
 			columns = append(columns, v)
 		}
 	}

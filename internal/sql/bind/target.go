@@ -18,6 +18,7 @@ type target struct {
 	// Once it is bound, these are its columns, and the scans that its rows can be traced to.
 	columns []visible
 	scans   []*plan.Scan
+	layers  []layer
 }
 
 // source binds a table, view or CTE of a FROM clause. Under the target, scans number their rows.
@@ -25,6 +26,7 @@ func (b *binder) source(k *block, t *ast.Table) {
 	isTarget := t == b.target.Table
 	defer func(tracing bool) { b.tracing = tracing }(b.tracing)
 	b.tracing = isTarget || b.tracing && k.outer == nil
+	entry := b.admit(t, isTarget)
 	r, schema := b.table(t)
 	if scan, ok := r.node.(*plan.Scan); ok && b.tracing && scan.RowID == nil {
 		scan.RowID, b.target.scans = b.maker.New("row id", types.BigInt), append(b.target.scans, scan)
@@ -32,14 +34,21 @@ func (b *binder) source(k *block, t *ast.Table) {
 	if t.Sample != nil {
 		r.node = b.sampled(r.node, t.Sample)
 	}
+	_, isStream := r.node.(*plan.Stream)
+	if entry != nil {
+		r = b.secure(entry, r, t)
+	}
 	k.node, k.columns = r.node, show(r.fields, schema, t.Last().Text, t.Alias)
 	if isTarget {
-		if _, ok := r.node.(*plan.Stream); ok {
+		if isStream {
 			b.storedTable(t.Name)
 		}
 		output := r.node.Output()
 		b.target.columns = slices.Clone(k.columns)
 		b.target.scans = slices.DeleteFunc(b.target.scans, func(s *plan.Scan) bool { return !output.Has(s.RowID) })
+	}
+	if entry != nil {
+		b.withhold(k, entry, r.fields)
 	}
 }
 
@@ -118,7 +127,9 @@ func (b *binder) updated(k *block, scan *plan.Scan, set []ast.Assignment) []*exp
 		if column := set[i].Column; len(column) > 1 && k.resolve(column).Column != scan.Columns[position] {
 			panic(errorAt(column, sqlerr.UndefinedColumn, "%q is not a column of the table being updated", column))
 		}
-		values[position] = b.columnValue(k, set[i].Value, scan.Table.Columns[position])
+		b.target.authorize(schema.Update, scan, position)
+		value := b.columnValue(k, set[i].Value, scan.Table.Columns[position])
+		values[position] = b.maskedUpdate(k.node, value, scan.Columns[position])
 	}
 	return values
 }
@@ -178,5 +189,6 @@ func (b *binder) insertTarget(name ast.Name, columns []ast.Ident) (*schema.Table
 	b.from(b.target.Table, nil)
 	all := b.target.orAll(columns)
 	scan := b.target.scanOf(all)
+	b.target.authorize(schema.Insert, scan)
 	return scan.Table, b.insertable(scan.Table, b.target.positions(scan, all), columns)
 }

@@ -12,6 +12,7 @@ import (
 	"mppd/internal/sql/schema"
 )
 
+// storedTable returns the table that a statement adds rows to.
 func (b *binder) storedTable(name ast.Name) *schema.Table {
 	entry, err := b.catalog.Relation(name)
 	if check(name, err); entry.Table == nil {
@@ -20,6 +21,7 @@ func (b *binder) storedTable(name ast.Name) *schema.Table {
 	if entry.Table.System {
 		panic(errorAt(name, sqlerr.InsufficientPrivilege, "%q is a system view, and cannot be changed", name))
 	}
+	b.require(schema.Insert, entry.Table.Object, name)
 	return entry.Table
 }
 
@@ -76,6 +78,7 @@ func (b *binder) insert(s *ast.Insert) plan.Node {
 
 // write inserts each field of r in the column at the same place in targets, and defaults in the rest.
 func (b *binder) write(table *schema.Table, r relation, targets []int, at ast.Node) plan.Node {
+	r = b.maskFields(r)
 	values := make([]*expr.Expr, len(table.Columns))
 	for i, column := range table.Columns {
 		if field := slices.Index(targets, i); field >= 0 {
@@ -134,6 +137,7 @@ func (b *binder) change(s *ast.Change) plan.Node {
 	b.where(k, s.Where)
 	k.node = b.limit(&plan.Sort{Unary: plan.Over(k.node)}, s.Top)
 	if s.Set == nil {
+		b.target.authorize(schema.Delete, scan)
 		return &plan.Write{Unary: plan.Over(k.node), Table: scan.Table, RowID: scan.RowID}
 	}
 	values := b.updated(k, scan, s.Set)

@@ -6,7 +6,7 @@ import (
 
 func init() {
 	register(&Scalar{
-		Name: "SUSER_NAME", Aliases: []string{"SYSTEM_USER", "SESSION_USER", "CURRENT_USER"}, Volatility: Stable,
+		Name: "SUSER_NAME", Aliases: []string{"SUSER_SNAME", "SYSTEM_USER"}, Volatility: Stable,
 		Doc: "Names the session's login.", Example: Example{"SUSER_NAME()", "admin"},
 		Overloads: sessionText(func(env *Environment) string { return env.User }),
 	}, &Scalar{

@@ -56,6 +56,7 @@ var rules = []struct {
 	{apply: onEachRoot((*optimizer).splitDistinct), optional: true},
 	{apply: (*optimizer).prune},
 	{apply: onEachRoot((*optimizer).order)},
+	{apply: onEachRoot((*optimizer).removeFences)},
 }
 
 // Query optimizes q in place. With asWritten it does only what a plan needs in

@@ -42,6 +42,8 @@ func (o *optimizer) push(n plan.Node, predicates []*expr.Expr) plan.Node {
 		down, stay = throughWindow(n, predicates)
 	case *plan.Unfold:
 		stay, down = partition(predicates, expr.SetOf(n.Columns...).UsedBy)
+	case *plan.Fence:
+		stay, down = partition(predicates, (*expr.Expr).MayFail)
 	case *plan.Expand:
 		stay, down = partition(predicates, expr.SetOf(n.Columns...).UsedBy)
 	default:
@@ -133,4 +135,13 @@ func (o *optimizer) markAsFilter(j *plan.Join, above []*expr.Expr) plan.Node {
 	}
 	j.Kind, j.On, j.Mark, j.Test = kind, conjuncts(append(j.On, j.Test)), nil, nil
 	return o.push(plan.Define(j, mark), slices.Delete(slices.Clone(above), i, i+1))
+}
+
+func (*optimizer) removeFences(root plan.Node) plan.Node {
+	return bottomUp(root, func(n plan.Node) plan.Node {
+		if fence, ok := n.(*plan.Fence); ok {
+			return fence.Input
+		}
+		return n
+	})
 }

@@ -68,11 +68,12 @@ func createView(replace, mustExist bool) production {
 	}
 }
 
-// createSchema = [ IF NOT EXISTS ] ident [ AUTHORIZATION dbo ]
+// createSchema = [ IF NOT EXISTS ] ident [ AUTHORIZATION ident ]
 func (p *parser) createSchema(start ast.Start) ast.Statement {
 	s := &ast.CreateSchema{Start: start, IfNotExists: p.accept("IF", "NOT", "EXISTS"), Name: p.ident()}
-	p.accept("AUTHORIZATION", "DBO")
-	p.refuse("AUTHORIZATION")
+	if p.accept("AUTHORIZATION") {
+		s.Owner = p.ident()
+	}
 	return s
 }
 

@@ -66,6 +66,10 @@ type Query struct {
 	Root   Node
 	Fields []Field
 	Params []types.Type
+	// Masked says that it reads values that the user may not see, and so that no error may show.
+	Masked bool
+	// Filtered says that a row filter applies. With JoinsHidden it is a join, so the size of a scan would tell of hidden rows.
+	Filtered, JoinsHidden bool
 	// Columns makes the columns that rewrites add.
 	Columns *expr.ColumnMaker
 }

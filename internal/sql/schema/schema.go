@@ -17,14 +17,17 @@ type ID uint64
 
 // Entry is one definition. Exactly one field is set.
 type Entry struct {
-	Counter  *Counter  `json:",omitempty"`
-	Profile  *Profile  `json:",omitempty"`
-	Database *Database `json:",omitempty"`
-	Schema   *Schema   `json:",omitempty"`
-	Table    *Table    `json:",omitempty"`
-	View     *View     `json:",omitempty"`
-	Routine  *Routine  `json:",omitempty"`
-	Login    *Login    `json:",omitempty"`
+	Principal *Principal `json:",omitempty"`
+	Access    *Access    `json:",omitempty"`
+	Policy    *Policy    `json:",omitempty"`
+	Counter   *Counter   `json:",omitempty"`
+	Profile   *Profile   `json:",omitempty"`
+	Database  *Database  `json:",omitempty"`
+	Schema    *Schema    `json:",omitempty"`
+	Table     *Table     `json:",omitempty"`
+	View      *View      `json:",omitempty"`
+	Routine   *Routine   `json:",omitempty"`
+	Login     *Login     `json:",omitempty"`
 }
 
 // Object is what all definitions have.
@@ -118,6 +121,8 @@ type Login struct {
 	Salt                 []byte
 	Iterations           int
 	StoredKey, ServerKey []byte
+	// Administrator marks the first login, which is dbo in every database.
+	Administrator, Disabled bool `json:",omitempty"`
 }
 
 // Table is a stored table.

@@ -122,15 +122,21 @@ func (m *model) load(c catalog.Catalog) {
 	}
 }
 
+// loadRoles lists logins, and the users and roles of the database that have other names.
 func (m *model) loadRoles(c catalog.Catalog) {
-	first := 0
 	for _, entry := range catalog.Logins(c.Snapshot) {
-		m.roles = append(m.roles, role{entry.Login.ID.OID(), entry.Login.Name})
-		if last := len(m.roles) - 1; m.roles[last].oid < m.roles[first].oid {
-			first = last
+		if login := entry.Login; login.Administrator {
+			m.roles = append(m.roles, role{ownerOID, login.Name})
+		} else if c.SeesLogin(login) {
+			m.roles = append(m.roles, role{login.ID.OID(), login.Name})
 		}
 	}
-	m.roles[first].oid = ownerOID
+	for p := range c.Principals() {
+		listed := slices.ContainsFunc(m.roles, func(r role) bool { return collate.SameName(r.name, p.Name) })
+		if !listed && !catalog.IsFixed(p) && c.SeesPrincipal(p) {
+			m.roles = append(m.roles, role{p.ID.OID(), p.Name})
+		}
+	}
 }
 
 func (m *model) add(r *relation) {
@@ -152,7 +158,11 @@ func (m *model) addTable(t *schema.Table, in namespace) {
 }
 
 func (m *model) addView(c catalog.Catalog, v *schema.View, in namespace) {
-	m.add(&relation{oid: v.ID.OID(), name: v.Name, in: in, kind: viewKind, view: v, columns: sync.OnceValue(func() []schema.Column {
+	shown := v
+	if !c.SeesDefinition(v.Object) {
+		shown = &schema.View{Object: v.Object}
+	}
+	m.add(&relation{oid: v.ID.OID(), name: v.Name, in: in, kind: viewKind, view: shown, columns: sync.OnceValue(func() []schema.Column {
 		columns, _ := bind.ViewColumns(c, v) // one whose tables are gone has none
 		return columns
 	})})

@@ -44,10 +44,16 @@ type modelKey struct {
 	version  store.CatalogVersion
 	database schema.ID
 	session  int
+	// The model has only what its user may see.
+	user, login schema.ID
+	permissions store.CatalogVersion
 }
 
 func (cache *Cache) model(c catalog.Catalog) *model {
-	key := modelKey{version: c.Snapshot.CatalogVersion(), database: c.Of.ID}
+	key := modelKey{version: c.Snapshot.CatalogVersion(), database: c.Of.ID, user: c.Actor.ID, login: c.Actor.Session.ID}
+	if c.Chain = 0; c.Authority != nil {
+		key.permissions = c.Authority.CatalogVersion()
+	}
 	for range c.Temporaries() {
 		key.session = c.Session
 		break

@@ -89,7 +89,7 @@ func (c *Context) rowCount(r *relation) int64 {
 }
 
 func (r *relation) viewText() types.Value {
-	if r.view == nil {
+	if r.view == nil || r.view.Text == "" {
 		return null
 	}
 	return text(" " + r.view.Text + ";")

@@ -1,0 +1,176 @@
+package bind
+
+import (
+	"slices"
+
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
+)
+
+// Guard is what the binder needs to know of who is asking. Every table and view that a statement
+// names passes through this file, which applies permissions, row filters and masks.
+type Guard interface {
+	// Allowance says how much of an object the user has a permission on.
+	Allowance(p schema.Permission, o schema.Object) schema.Allowance
+	// RequireOnDatabase fails unless the user has a permission on the database.
+	RequireOnDatabase(p schema.Permission) error
+	// RowFilter returns the filter on a table and its policy, or a nil policy.
+	RowFilter(table schema.ID) (*schema.Policy, schema.RowFilter)
+	// Trusted returns the catalog as one with every permission sees it.
+	Trusted() Catalog
+}
+
+func denied(p schema.Permission, o schema.Object, at ast.Node) *sqlerr.Error {
+	return errorAt(at, sqlerr.InsufficientPrivilege, "the %s permission was denied on object %q", p, o.QualifiedName())
+}
+
+func deniedColumn(p schema.Permission, o schema.Object, column string, at ast.Node) *sqlerr.Error {
+	return errorAt(at, sqlerr.InsufficientPrivilege, "the %s permission was denied on column %q of %q", p, column, o.QualifiedName())
+}
+
+// require fails the statement unless the user has a permission on the whole of an object.
+func (b *binder) require(p schema.Permission, o schema.Object, at ast.Node) {
+	if !b.catalog.Allowance(p, o).All() {
+		panic(denied(p, o, at))
+	}
+}
+
+// admit returns the table or view that a FROM clause names, or nil for a CTE. The user must be
+// able to read some of it or, if it is what the statement changes, to change it in some way.
+func (b *binder) admit(t *ast.Table, isTarget bool) *schema.Entry {
+	if b.findCTE(t.Name) != nil {
+		return nil
+	}
+	entry, err := b.catalog.Relation(t.Name)
+	check(t, err)
+	holds := func(p schema.Permission) bool { return b.catalog.Allowance(p, entry.Relation()).Any() }
+	switch {
+	case holds(schema.Select):
+	case !isTarget:
+		panic(denied(schema.Select, entry.Relation(), t))
+	case !holds(schema.Insert) && !holds(schema.Update) && !holds(schema.Delete):
+		panic(errorAt(t, sqlerr.InsufficientPrivilege, "permission to change %q was denied", entry.Relation().QualifiedName()))
+	}
+	return entry
+}
+
+// A layer is a table or view that a change may pass through, as the statement or view that names it sees it.
+type layer struct {
+	guard   Guard
+	entry   *schema.Entry
+	fields  []plan.Field
+	carries expr.Set // with the row IDs of the scans beneath
+}
+
+// secure returns the rows of a table or view that the user may see, and notes which columns are masked.
+func (b *binder) secure(entry *schema.Entry, r relation, at ast.Node) relation {
+	if b.tracing {
+		b.target.layers = append(b.target.layers, layer{b.catalog, entry, r.fields, r.node.Output()})
+	}
+	if table := entry.Table; table != nil {
+		b.noteMasks(table, r.fields)
+		if policy, filter := b.catalog.RowFilter(table.ID); policy != nil && policy.Enabled {
+			b.filtered = true
+			r.node = stored(at, "security policy "+policy.QualifiedName(), func() plan.Node {
+				return b.filterRows(r, table, filter, policy.SchemaBound)
+			})
+		}
+	}
+	return r
+}
+
+// withhold puts NULL in place of each of a block's columns that the user may not read, and makes it an error to name one.
+func (b *binder) withhold(k *block, entry *schema.Entry, fields []plan.Field) {
+	allowance := b.catalog.Allowance(schema.Select, entry.Relation())
+	if allowance.All() {
+		return
+	}
+	var blanks []plan.Definition
+	for i, f := range fields {
+		if !allowance.Covers(entry.ColumnKey(i, f.Name)) {
+			v := &k.columns[i]
+			v.Column, v.NotNull = b.maker.Like(f.Column)[0], false
+			v.refusal = func(at ast.Node) error { return deniedColumn(schema.Select, entry.Relation(), f.Name, at) }
+			blanks = append(blanks, plan.Definition{Column: v.Column, Value: expr.Const(f.Column.Type, types.Null)})
+		}
+	}
+	k.node = plan.Define(k.node, blanks...)
+}
+
+// checkReadable fails the statement if the column has been withheld.
+func (v *visible) checkReadable(at ast.Node) {
+	if v.refusal != nil {
+		panic(v.refusal(at))
+	}
+}
+
+// authorize checks a change to a scan's rows, or to the columns at some positions, at each layer that it passes through.
+func (t *target) authorize(p schema.Permission, scan *plan.Scan, positions ...int) {
+	for _, l := range t.layers {
+		if !l.carries.Has(scan.RowID) {
+			continue
+		}
+		object := l.entry.Relation()
+		allowance := l.guard.Allowance(p, object)
+		if !allowance.Any() {
+			panic(denied(p, object, t))
+		}
+		for i, f := range l.fields {
+			changed := slices.Contains(positions, slices.Index(scan.Columns, f.Column))
+			if changed && !allowance.Covers(l.entry.ColumnKey(i, f.Name)) {
+				panic(deniedColumn(p, object, f.Name, t))
+			}
+		}
+	}
+}
+
+// filterRows keeps the rows of a table for which the function of its row filter returns a row.
+func (b *binder) filterRows(r relation, table *schema.Table, filter schema.RowFilter, trusted bool) plan.Node {
+	defer func(catalog Catalog, tracing bool) { b.catalog, b.tracing = catalog, tracing }(b.catalog, b.tracing)
+	if b.tracing = false; trusted {
+		b.catalog = b.catalog.Trusted()
+	}
+	call := &ast.Call{Name: ast.Name{{Text: filter.Function.Schema}, {Text: filter.Function.Name}}}
+	for _, id := range filter.Args {
+		call.Args = append(call.Args, &ast.ColumnRef{Name: ast.Name{{Text: table.Column(id).Name}}})
+	}
+	k := &block{outer: &block{node: r.node, columns: show(r.fields, "", "", ast.Alias{})}, node: plan.OneRow()}
+	b.tableFunction(k, &ast.TableCall{Call: call})
+	if conditions, ok := conditionsOf(k.node); ok {
+		return &plan.Fence{Unary: plan.Over(plan.Where(r.node, conditions...))}
+	}
+	b.joinsHidden = true
+	rows := &block{node: r.node}
+	passes := b.mark(rows, k.node, expr.True)
+	return &plan.Fence{Unary: plan.Over(plan.Where(rows.node, passes))}
+}
+
+// conditionsOf returns the WHERE clause of a query that reads no table. As a row filter, it needs no join.
+func conditionsOf(n plan.Node) ([]*expr.Expr, bool) {
+	if compute, ok := n.(*plan.Compute); ok {
+		n = compute.Input
+	}
+	filter, ok := n.(*plan.Filter)
+	if !ok {
+		return nil, false
+	}
+	values, ok := filter.Input.(*plan.Values)
+	return filter.Predicates, ok && len(values.Tuples) == 1 && values.Columns == nil
+}
+
+// RowFilter binds ADD FILTER PREDICATE, given the table and function that it names.
+func RowFilter(catalog Catalog, table *schema.Table, function schema.Object, c ast.FilterChange) (schema.RowFilter, error) {
+	return run(catalog, nil, func(b *binder) schema.RowFilter {
+		filter := schema.RowFilter{Table: table.ID, Function: function}
+		for _, name := range c.Args {
+			filter.Args = append(filter.Args, table.Columns[positions(table, []ast.Ident{name})[0]].ID)
+		}
+		r, _ := b.scan(table)
+		stored(c.Function, "the filter predicate", func() plan.Node { return b.filterRows(r, table, filter, false) })
+		return filter
+	})
+}
