@@ -117,6 +117,8 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
+	// The compute nodes have taken the processors. With none to spare, Go would notice a client only every 10 ms.
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 	log.Info("ready", zap.Stringer("address", listener.Addr()), zap.String("data", o.data),
 		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(memory))))
 	greet(out, listener.Addr(), w.NewPassword, o.welcome)

@@ -6,7 +6,7 @@
 //
 // A worker is a right to use a processor, not a goroutine. A goroutine gives
 // its worker up while it waits for a client or for another's hash table, and
-// between morsels if another request is waiting.
+// between morsels if another request is waiting and has had less than its share.
 package compute
 
 import (
@@ -29,7 +29,7 @@ func NewCluster(nodes, distributions int, pool *memory.Pool) *Cluster {
 	c := &Cluster{distributions: distributions, memory: pool}
 	processors := runtime.GOMAXPROCS(0)
 	for i := range nodes {
-		c.nodes = append(c.nodes, &node{busy: make(chan struct{}, max((processors+nodes-1-i)/nodes, 1))})
+		c.nodes = append(c.nodes, &node{processors: max((processors+nodes-1-i)/nodes, 1)})
 	}
 	return c
 }
@@ -42,46 +42,14 @@ func (c *Cluster) Owner(distribution int) int { return distribution % len(c.node
 
 // workers lists the node of each of at most so many workers, taking the nodes in turn.
 func (c *Cluster) workers(most int) (homes []int) {
-	for round := range cap(c.nodes[0].busy) {
+	for round := range c.nodes[0].processors {
 		for i, n := range c.nodes {
-			if round < cap(n.busy) && len(homes) < most {
+			if round < n.processors && len(homes) < most {
 				homes = append(homes, i)
 			}
 		}
 	}
 	return homes
-}
-
-type node struct {
-	busy    chan struct{} // holds a token for each worker in use
-	waiting atomic.Int32
-}
-
-func (n *node) acquire() {
-	select {
-	case n.busy <- struct{}{}:
-	default:
-		n.waiting.Add(1)
-		n.busy <- struct{}{}
-		n.waiting.Add(-1)
-	}
-}
-
-func (n *node) release() { <-n.busy }
-
-// Yield implements operator.Worker.
-func (n *node) Yield() {
-	if n.waiting.Load() > 0 {
-		n.release()
-		n.acquire()
-	}
-}
-
-// Park implements operator.Worker.
-func (n *node) Park(wait func()) {
-	n.release()
-	defer n.acquire()
-	wait()
 }
 
 // inline is the worker of a step so small that queueing for a node would cost more than running it.

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -44,9 +45,10 @@ type execution struct {
 
 // Run runs a plan. The caller sets in q what the plan reads and writes; client takes the rows that it returns.
 func (c *Cluster) Run(ctx context.Context, p *step.Plan, q *operator.Query, client Client) (err error) {
-	q.Memory = c.memory
+	q.Memory, q.Progress = cmp.Or(q.Memory, c.memory), cmp.Or(q.Progress, &step.Progress{})
+	q.Progress.Expect(p)
 	q.Exchanges, q.KeyFilters = make([]*dms.Exchange, len(p.Steps)+1), make([]*hashtable.KeySet, p.KeyFilters+1)
-	e := &execution{Cluster: c, Query: q, client: client, arena: vector.NewArena(c.memory)}
+	e := &execution{Cluster: c, Query: q, client: client, arena: vector.NewArena(q.Memory)}
 	defer e.arena.Release()
 	defer e.releaseExchanges(nil)
 	defer sqlerr.Recover(&err)
@@ -56,6 +58,7 @@ func (c *Cluster) Run(ctx context.Context, p *step.Plan, q *operator.Query, clie
 			return err
 		}
 		e.makeKeyFilters(s)
+		q.Progress.Finish(s)
 		if e.releaseExchanges(p.Steps[i+1:]); q.Profile != nil {
 			q.Profile.Steps = append(q.Profile.Steps, time.Since(start))
 		}
@@ -79,7 +82,7 @@ func (e *execution) releaseExchanges(remaining []*step.Step) {
 func (e *execution) makeKeyFilters(s *step.Step) {
 	for _, f := range s.KeyFilters {
 		if keys, ok := e.Exchanges[s.Number].Column(slices.Index(s.Columns, f.Column)); ok {
-			scratch := vector.NewArena(e.memory)
+			scratch := vector.NewArena(e.Memory)
 			defer scratch.Release()
 			e.KeyFilters[f.Number] = hashtable.NewKeySet(e.arena, scratch, keys...)
 		}
@@ -94,17 +97,29 @@ func (e *execution) runStep(ctx context.Context, s *step.Step, last bool) error 
 	if s.Location == step.Distributions {
 		tasks = e.distributions
 	}
+	e.Progress.Start(s, tasks)
 	board, shared := newBoard(e.Cluster, tasks, operator.CanSplit(s.Root)), &operator.Task{}
 	defer shared.Release()
 	return e.fanOut(ctx, board.workersFor(e.weigh(s.Root)), func(ctx context.Context, home int, w operator.Worker) error {
 		lane := operator.NewLane(ctx, e.Query, w, shared, tasks)
 		defer lane.Release()
 		out, sender := e.output(s, last, lane, w)
-		lane.Load(s, out)
-		if err := board.work(home, lane.Run); err != nil {
+		var work step.Work
+		lane.Load(s, func(b *vector.Batch) error {
+			work.Rows += int64(b.Len)
+			return out(b)
+		})
+		reported := func(run func() error) error {
+			work = step.Work{Start: time.Now()}
+			err := run()
+			work.End = time.Now()
+			e.Progress.Add(s, lane.Distribution(), work)
 			return err
 		}
-		if err := lane.Finish(); err != nil || sender == nil {
+		if err := board.work(home, func(t *operator.Task) error { return reported(func() error { return lane.Run(t) }) }); err != nil {
+			return err
+		}
+		if err := reported(lane.Finish); err != nil || sender == nil {
 			return err
 		}
 		return sender.Close(lane.Scratch)
@@ -166,14 +181,14 @@ func (e *execution) flushWriter(ctx context.Context) error {
 	}
 	board := newBoard(e.Cluster, e.distributions, false)
 	return e.fanOut(ctx, board.workersFor(float64(rows*encodingCost)), func(_ context.Context, home int, _ operator.Worker) error {
-		scratch := vector.NewArena(e.memory)
+		scratch := vector.NewArena(e.Memory)
 		defer scratch.Release()
 		return board.work(home, func(t *operator.Task) error { return e.Writer.Flush(scratch, t.Distribution) })
 	})
 }
 
 // fanOut runs work on at most so many workers, or with none on the calling goroutine. The first error stops the rest.
-func (c *Cluster) fanOut(ctx context.Context, workers int, work func(ctx context.Context, home int, w operator.Worker) error) error {
+func (e *execution) fanOut(ctx context.Context, workers int, work func(ctx context.Context, home int, w operator.Worker) error) error {
 	if workers == 0 {
 		return work(ctx, 0, inline{})
 	}
@@ -190,12 +205,13 @@ func (c *Cluster) fanOut(ctx context.Context, workers int, work func(ctx context
 			}
 		}()
 		defer sqlerr.Recover(&err)
-		c.nodes[home].acquire()
-		defer c.nodes[home].release()
-		err = work(ctx, home, c.nodes[home])
+		w := &worker{node: e.nodes[home], weight: cmp.Or(e.Weight, 1)}
+		w.acquire()
+		defer w.release()
+		err = work(ctx, home, w)
 	}
 	var wg sync.WaitGroup
-	homes := c.workers(workers)
+	homes := e.workers(workers)
 	for _, home := range homes[1:] {
 		wg.Go(func() { run(home) })
 	}

@@ -41,13 +41,16 @@ type Storage interface {
 // Query is what all the lanes of a statement share.
 type Query struct {
 	Storage Storage
-	Memory  *memory.Pool
+	Memory  *memory.Pool // the request's grant, or nil for the cluster's pool
 	Env     *function.Environment
 	Params  []types.Value
 	// Open starts a plan.Stream. Its batches have all the node's columns, but only those in need must be filled in.
-	Open    func(n *plan.Stream, need expr.Set) (dms.Stream, error)
-	Writer  *store.Writer // for a plan.Write
-	Profile *Profile      // nil unless the run is being measured
+	Open     func(n *plan.Stream, need expr.Set) (dms.Stream, error)
+	Writer   *store.Writer // for a plan.Write
+	Profile  *Profile      // nil unless the run is being measured
+	Progress *step.Progress
+	// Weight is its share of a busy processor, as against 1 for a request of normal importance.
+	Weight float64
 
 	// What earlier steps left, by step and by filter number.
 	Exchanges  []*dms.Exchange

@@ -8,6 +8,7 @@ package step
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
@@ -40,6 +41,9 @@ type Step struct {
 	Reads    []int          // the steps whose rows it receives
 	// KeyFilters are made from the moved rows, for later steps to use.
 	KeyFilters []plan.KeyFilter
+
+	describe sync.Once
+	text     string
 }
 
 // Receive reads the rows that an earlier step moved.

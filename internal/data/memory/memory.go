@@ -22,6 +22,9 @@ type Pool struct {
 	// OnGrowth, if set, is called before the pool takes more from the heap, so that a cache can make way.
 	OnGrowth func()
 	inUse    atomic.Int64
+	// parent is set in a grant. The pool that it is from counts the bytes that are granted, and those out through grants.
+	parent            *Pool
+	granted, inGrants atomic.Int64
 
 	mu        sync.Mutex
 	idle      map[int][][]byte // by size
@@ -45,19 +48,26 @@ func (p *Pool) Held() int64 {
 }
 
 // IsPlentiful reports whether there is room to keep rows that could as well wait on disk.
-func (p *Pool) IsPlentiful() bool { return !p.AlwaysShort && p.InUse() < p.Limit()/4 }
+func (p *Pool) IsPlentiful() bool {
+	used, most := p.budget()
+	return !p.AlwaysShort && used < most/3
+}
 
 // HasRoomFor reports whether a table that holds so many bytes may go on growing.
 // Growing doubles it, and a quarter of the pool is left for what cannot spill.
 func (p *Pool) HasRoomFor(held int) bool {
 	const negligible = 64 // spilling less than this share would free nothing
-	return !p.AlwaysShort && (int64(held) < p.Limit()/negligible || p.InUse()+2*int64(held) < p.Limit()/4*3)
+	used, most := p.budget()
+	return !p.AlwaysShort && (int64(held) < most/negligible || used+2*int64(held) < most/4*3)
 }
 
 // Get returns a slab of at least size bytes with arbitrary contents. Past the
 // limit it panics with a SQL error, for sqlerr.Recover to fail the request:
 // allocation is too frequent to check at each call.
 func (p *Pool) Get(size int) []byte {
+	if p.parent != nil {
+		return p.getGranted(size)
+	}
 	step := 1 << max(bits.Len(uint(size))-2, 0) // two sizes to each doubling
 	size = (size + step - 1) &^ (step - 1)
 	if p.inUse.Add(int64(size)) > p.limit {
@@ -91,6 +101,10 @@ func (p *Pool) reuse(size int) []byte {
 
 // Put takes back a slab from Get.
 func (p *Pool) Put(slab []byte) {
+	if p.parent != nil {
+		p.putGranted(slab)
+		return
+	}
 	const mostIdle = 1 << 30
 	size := int64(len(slab))
 	p.inUse.Add(-size)

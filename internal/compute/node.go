@@ -1,0 +1,111 @@
+package compute
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// slice is how far a worker may get ahead of one that waits, before they change places.
+const slice = 2 * time.Millisecond
+
+// A node shares its processors by weighted fair queueing. Each worker has a clock, which counts the time that it
+// has run divided by its weight, and a free processor goes to the worker whose clock is furthest behind.
+// A newcomer starts a slice behind those that are running, so a short query overtakes long ones at their next morsel.
+type node struct {
+	processors int
+	waiting    atomic.Int32 // the length of queue
+
+	mu    sync.Mutex
+	busy  int
+	queue []*worker     // by clock
+	clock time.Duration // the furthest that a worker had got when it was last given a processor
+}
+
+// A worker is one goroutine's use of a node. It implements operator.Worker.
+type worker struct {
+	node   *node
+	weight float64
+	clock  time.Duration
+	since  time.Time
+	turn   chan struct{}
+}
+
+func (w *worker) acquire() {
+	n := w.node
+	n.mu.Lock()
+	w.clock = max(w.clock, n.clock-slice)
+	if n.busy < n.processors {
+		n.busy++
+		n.mu.Unlock()
+	} else {
+		w.wait()
+	}
+	w.since = time.Now()
+}
+
+// wait joins the queue, unlocks the node, and returns with a processor.
+func (w *worker) wait() {
+	n := w.node
+	if w.turn == nil {
+		w.turn = make(chan struct{}, 1)
+	}
+	place := len(n.queue)
+	for place > 0 && n.queue[place-1].clock > w.clock {
+		place--
+	}
+	n.queue = slices.Insert(n.queue, place, w)
+	n.waiting.Add(1)
+	n.mu.Unlock()
+	<-w.turn
+}
+
+// handOn gives a processor to the first in the queue.
+func (n *node) handOn() {
+	next := n.queue[0]
+	n.queue, n.clock = slices.Delete(n.queue, 0, 1), max(n.clock, next.clock)
+	n.waiting.Add(-1)
+	next.turn <- struct{}{}
+}
+
+// charge adds the time since the last charge to the worker's clock. That may reach far back, to when no other
+// wanted the processor, so it counts only up to a limit.
+func (w *worker) charge() {
+	now := time.Now()
+	w.clock += time.Duration(float64(min(now.Sub(w.since), 4*slice)) / w.weight)
+	w.since = now
+}
+
+func (w *worker) release() {
+	n := w.node
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if len(n.queue) == 0 {
+		n.busy--
+		return
+	}
+	w.charge()
+	n.handOn()
+}
+
+func (w *worker) Yield() {
+	n := w.node
+	if n.waiting.Load() == 0 {
+		return
+	}
+	n.mu.Lock()
+	if w.charge(); len(n.queue) == 0 || w.clock < n.queue[0].clock+slice {
+		n.mu.Unlock()
+		return
+	}
+	n.handOn()
+	w.wait()
+	w.since = time.Now()
+}
+
+func (w *worker) Park(wait func()) {
+	w.release()
+	defer w.acquire()
+	wait()
+}

@@ -1,0 +1,34 @@
+package memory
+
+// Grant sets aside some of the pool for one request, which must Release it. The request spills to stay
+// within it, and those that draw on the pool itself spill to leave it free. Only what cannot spill goes beyond it.
+func (p *Pool) Grant(bytes int64) *Pool {
+	p.granted.Add(bytes)
+	return &Pool{limit: bytes, AlwaysShort: p.AlwaysShort, parent: p}
+}
+
+// Release ends a grant.
+func (p *Pool) Release() { p.parent.granted.Add(-p.limit) }
+
+// budget returns how much the pool's direct users hold, and how much they may.
+func (p *Pool) budget() (held, most int64) {
+	const leastShare = 16 // is left to them, whatever has been granted
+	if p.parent != nil {  // grants may add up to more than there is, since each database has its own
+		return p.InUse(), min(p.limit, p.InUse()+p.parent.limit-p.parent.InUse())
+	}
+	inGrants := p.inGrants.Load()
+	return p.InUse() - inGrants, max(p.limit-max(p.granted.Load(), inGrants), p.limit/leastShare)
+}
+
+func (p *Pool) getGranted(size int) []byte {
+	slab := p.parent.Get(size)
+	p.inUse.Add(int64(len(slab)))
+	p.parent.inGrants.Add(int64(len(slab)))
+	return slab
+}
+
+func (p *Pool) putGranted(slab []byte) {
+	p.inUse.Add(-int64(len(slab)))
+	p.parent.inGrants.Add(-int64(len(slab)))
+	p.parent.Put(slab)
+}
