@@ -204,6 +204,7 @@ func (c *uniqueCheck) violation(entries *vector.Batch, i int) error {
 		}
 		names, values = append(names, c.table.Column(id).Name), append(values, value)
 	}
-	return sqlerr.New(sqlerr.UniqueViolation, "duplicate key value violates unique constraint %q", c.index.Name).
-		Detail("Key (%s)=(%s) would be in %s twice.", strings.Join(names, ", "), strings.Join(values, ", "), c.table.QualifiedName())
+	err := sqlerr.New(sqlerr.UniqueViolation, "duplicate key value violates unique constraint %q", c.index.Name)
+	err.Constraint = c.index.Name
+	return err.Detail("Key (%s)=(%s) would be in %s twice.", strings.Join(names, ", "), strings.Join(values, ", "), c.table.QualifiedName())
 }

@@ -15,7 +15,7 @@ func response(severity string, e *sqlerr.Error, text string) *pgproto3.ErrorResp
 	// A message may quote a user's bytes, which must not end its field early or break the encoding.
 	clean := func(s string) string { return strings.ReplaceAll(strings.ToValidUTF8(s, "\ufffd"), "\x00", "\ufffd") }
 	r := &pgproto3.ErrorResponse{
-		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code), Routine: e.Routine,
+		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code), Routine: e.Routine, ConstraintName: e.Constraint,
 		Message: clean(e.Message), Detail: clean(e.Details), Hint: clean(e.Advice), Where: clean(e.Context),
 	}
 	if offset, ok := e.Offset(); ok && offset <= len(text) {

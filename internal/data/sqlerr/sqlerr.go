@@ -19,7 +19,9 @@ type Error struct {
 	Advice  string
 	Context string // the data being worked on, such as a line of COPY input
 	Routine string // a name that drivers react to
-	Stack   string // for the server's log only
+	// Constraint names the key that was violated.
+	Constraint string
+	Stack      string // for the server's log only
 
 	position int // byte offset in the query text plus one, or zero
 }

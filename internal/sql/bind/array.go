@@ -43,11 +43,16 @@ func (b *binder) arrayOf(elements []*expr.Expr, at ast.Node) *expr.Expr {
 // arrayOfRows binds ARRAY(query) as array_agg over it, in its order.
 func (b *binder) arrayOfRows(k *block, e *ast.Array) *expr.Expr {
 	node, value := b.oneColumn(k, e.Query)
-	value = b.arrayOf([]*expr.Expr{value}, e)
-	result := b.maker.New("array", value.Type)
-	aggregate := expr.Aggregate{Function: arrays.Aggregate, Arg: value, Result: result}
-	k.attach(&plan.Join{Right: &plan.Aggregate{Unary: plan.Over(node), Aggregates: []expr.Aggregate{aggregate}}, Lateral: true})
-	return b.coalesce([]*expr.Expr{result.Ref(), expr.Const(result.Type, types.Value{})}, e)
+	var by sortKeys
+	if sort, ok := node.(*plan.Sort); ok {
+		for _, key := range sort.Keys {
+			by.values, by.orders = append(by.values, key.Column.Ref()), append(by.orders, key.Order)
+		}
+	}
+	var rows block
+	array := b.addOrdered(&rows, arrays.Aggregate, b.arrayOf([]*expr.Expr{value}, e), by, false)
+	k.attach(&plan.Join{Right: &plan.Aggregate{Unary: plan.Over(node), Aggregates: rows.aggregates}, Lateral: true})
+	return b.coalesce([]*expr.Expr{array, expr.Const(array.Type, types.Value{})}, e)
 }
 
 func (b *binder) subscript(k *block, e *ast.Subscript) *expr.Expr {

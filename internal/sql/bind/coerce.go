@@ -77,18 +77,34 @@ func (b *binder) assign(e *expr.Expr, column schema.Column, at ast.Node) *expr.E
 	if !types.Assignable(e.Type, column.Type) {
 		panic(errorAt(at, sqlerr.TypeMismatch, "column %q is %s, but the value is %s", column.Name, column.Type, e.Type))
 	}
+	if column.Type.IsBinary() {
+		e = asBytea(e, at)
+	}
 	if (convert.Cast{From: e.Type, To: column.Type, Mode: convert.Store}).IsNoOp() && types.Comparable(e.Type, column.Type) {
 		return e // left bare, so that the planner can see that it is already distributed
 	}
 	return b.convert(e, column.Type, convert.Store, column.Name, at)
 }
 
+// asBytea reads a string constant that meets binary data as PostgreSQL does, and returns anything else unchanged.
+func asBytea(e *expr.Expr, at ast.Node) *expr.Expr {
+	if e.Op != expr.OpConst || !e.Type.IsText() || e.Type.National {
+		return e
+	}
+	value, err := convert.Cast{From: e.Type, To: types.Varbinary, Mode: convert.Input}.Value(e.Value)
+	check(at, err)
+	return expr.Const(types.Varbinary, value)
+}
+
 // commonType returns the type of values that meet. It may retype constants among them.
 func commonType(values []*expr.Expr, at ast.Node) (t types.Type) {
 	anyDecimal := slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Kind == types.KindDecimal })
+	anyBinary := slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.IsBinary() })
 	for i, e := range values {
 		if anyDecimal {
 			values[i] = asWritten(e)
+		} else if anyBinary {
+			values[i] = asBytea(e, at)
 		}
 		var err error
 		t, err = types.Common(t, values[i].Type)

@@ -4,8 +4,11 @@ import (
 	"strings"
 
 	"mppd/internal/data/collate"
+	"mppd/internal/data/compound"
 	"mppd/internal/data/pgtype"
 	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/function"
 )
 
 func init() {
@@ -24,6 +27,11 @@ func init() {
 			add(number(firstCollationOID+int(collation)), text(collation.String()), flag(!collation.IgnoresCase() && !collation.IgnoresAccents()))
 		}
 	})
+	topic.Define("PG_TYPEOF").Does("Gives the type that a value is sent as.", "pg_typeof(1.5)", "numeric").
+		On("any", function.Returns(types.RegType), func(c *function.Call) (*vector.Vector, error) {
+			t := pgtype.Of(c.Types[0])
+			return vector.Repeat(c.Arena, types.RegType, compound.Reference(t.OID, t.SQLName), c.Len), nil
+		}).SeeingNulls()
 	defineLookup("FORMAT_TYPE", "type, integer", types.Text,
 		func(_ *Context, args []types.Value) types.Value {
 			t, err := pgtype.Lookup(oidIn(args[0]))
