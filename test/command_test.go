@@ -156,6 +156,9 @@ func testScripts(t *testing.T, mppd harness.Command) {
 		t.Errorf("--keep-going gives %+v", got)
 	}
 	mppd.Refuses(t, "command:3: error 22012", "sql", "-c", "SELECT 1\n-- why\nSELECT 1 / (a - a) FROM t")
+	if got := mppd.Run(t, "sql", "--format", "json", "-c", "SELECT 1 / (a - a) FROM t"); got.Status != 1 || strings.Contains(got.Out, "]") {
+		t.Errorf("a result that fails gives %+v", got)
+	}
 	mppd.Refuses(t, "ends inside a transaction", "sql", "-c", "BEGIN TRAN DELETE t")
 	server.Connect(t).Expect("SELECT SUM(a) FROM t", "129")
 }

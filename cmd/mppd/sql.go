@@ -55,6 +55,7 @@ variables, such as PGHOST and PGSSLMODE, mean what they do for psql.`,
 func (o *sqlOptions) run(cmd *cobra.Command, files []string) (err error) {
 	if len(files)+len(o.commands) == 0 {
 		files = []string{"-"}
+		o.keepGoing = o.keepGoing || isTerminal(os.Stdin) // a typing mistake should not end the session
 	}
 	reader := &script.Reader{KeepGoing: o.keepGoing, Literal: o.literal}
 	for _, variable := range o.variables {

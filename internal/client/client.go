@@ -91,6 +91,10 @@ func (c *Client) run(ctx context.Context, batch script.Batch) error {
 			return refusal
 		case *pgproto3.ErrorResponse:
 			refusal = &Error{batch.PlaceOf(int(m.Position)), pgconn.ErrorResponseToPgError(m)}
+			if c.inResult {
+				c.Format.Break(&c.out)
+				c.inResult = false
+			}
 			err = c.endStatement("")
 		default:
 			err = c.handle(message)

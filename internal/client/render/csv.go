@@ -52,5 +52,8 @@ func (c *CSV) field(out *bytes.Buffer, i int, value []byte, kind Kind) {
 // End implements Format.
 func (*CSV) End(*bytes.Buffer) {}
 
+// Break implements Format.
+func (*CSV) Break(*bytes.Buffer) {}
+
 // Done implements Format.
 func (*CSV) Done(*bytes.Buffer, string) {}

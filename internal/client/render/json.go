@@ -63,5 +63,8 @@ func quote(text string) []byte {
 // End implements Format.
 func (*JSON) End(out *bytes.Buffer) { out.WriteString("\n]\n") }
 
+// Break implements Format. It leaves the array open.
+func (*JSON) Break(out *bytes.Buffer) { out.WriteByte('\n') }
+
 // Done implements Format.
 func (*JSON) Done(*bytes.Buffer, string) {}

@@ -31,6 +31,8 @@ type Format interface {
 	// Row takes values in PostgreSQL's text form, with nil for NULL. It does not keep them.
 	Row(out *bytes.Buffer, values [][]byte)
 	End(out *bytes.Buffer)
+	// Break ends a result that an error has cut short, so that it does not pass for a whole one.
+	Break(out *bytes.Buffer)
 	// Done notes the command tag of a statement that has no result.
 	Done(out *bytes.Buffer, tag string)
 }

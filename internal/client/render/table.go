@@ -100,5 +100,16 @@ func (t *Table) End(out *bytes.Buffer) {
 	fmt.Fprintf(out, "(%s)\n\n", english.Plural(t.rows, "row", ""))
 }
 
+// Break implements Format.
+func (t *Table) Break(out *bytes.Buffer) {
+	if t.rows > 0 {
+		t.print(out)
+	}
+}
+
 // Done implements Format.
-func (*Table) Done(out *bytes.Buffer, tag string) { out.WriteString(tag + "\n") }
+func (*Table) Done(out *bytes.Buffer, tag string) {
+	if tag != "DO" { // the tag of PRINT, IF and their kin, which says nothing
+		out.WriteString(tag + "\n")
+	}
+}
