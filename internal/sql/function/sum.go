@@ -66,17 +66,17 @@ type counter struct {
 	counts []int64
 }
 
-func (c *counter) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
+func (c *counter) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	c.counts = vector.GrowTo(c.arena, c.counts, groups.Count, 0)
 	counts := c.counts
 	switch {
+	case groups.Masks != nil:
+		for g, rows := range groups.masksWithoutNulls(scratch, v) {
+			counts[g] += int64(rows.Count())
+		}
 	case v != nil && v.Nulls != nil:
 		for i, g := range groups.IDs {
 			counts[g] += int64(kernel.Bit(!v.Nulls[i]))
-		}
-	case groups.Masks != nil:
-		for g, rows := range groups.Masks {
-			counts[g] += int64(rows.Count())
 		}
 	default:
 		for _, g := range groups.IDs {
@@ -111,28 +111,22 @@ func (s *exactSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) 
 	s.sums = vector.GrowTo(s.arena, s.sums, groups.Count, 0)
 	s.empty = vector.GrowTo(s.arena, s.empty, groups.Count, true)
 	limit := math.MaxInt64 / int64(v.Len)
-	switch {
-	case v.Class == types.ClassWide:
-		for i, g := range groups.IDs {
-			if !v.IsNull(i) {
-				s.empty[g] = false
-				s.carry(g, v.Wides[i])
-			}
-		}
-	case v.Nulls != nil:
-		present := v.NullRows(scratch)
-		present.Not(v.Len)
-		for i := range present.All() {
-			s.add(groups.IDs[i], v.Ints[i])
-		}
-	case groups.Masks != nil && -limit <= v.Min && v.Max <= limit:
-		for g, rows := range groups.Masks {
+	if v.Class == types.ClassInt && groups.Masks != nil && -limit <= v.Min && v.Max <= limit {
+		for g, rows := range groups.masksWithoutNulls(scratch, v) {
 			if sum := kernel.SumWhere(v.Ints, rows); sum != 0 || rows.Count() > 0 {
 				s.add(int64(g), sum)
 			}
 		}
-	default:
-		s.addRows(groups.IDs, v.Ints)
+		return
+	}
+	ids, v := groups.withoutNulls(scratch, v)
+	if v.Class == types.ClassInt {
+		s.addRows(ids, v.Ints)
+		return
+	}
+	for i, g := range ids {
+		s.empty[g] = false
+		s.carry(g, v.Wides[i])
 	}
 }
 
@@ -182,22 +176,29 @@ type floatSum struct {
 	empty []bool
 }
 
-func (s *floatSum) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
+func (s *floatSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	s.sums = vector.GrowTo(s.arena, s.sums, groups.Count, 0)
 	s.empty = vector.GrowTo(s.arena, s.empty, groups.Count, true)
 	if groups.Count == 1 && v.Nulls == nil {
-		var parts [4]float64 // independent, so that additions overlap
-		for i, x := range v.Floats() {
-			parts[i&3] += x
-		}
-		s.sums[0], s.empty[0] = s.sums[0]+(parts[0]+parts[1])+(parts[2]+parts[3]), false
+		s.sums[0], s.empty[0] = s.sums[0]+addFloats(v.Floats()), false
 		return
 	}
+	ids, v := groups.withoutNulls(scratch, v)
 	for i, x := range v.Floats() {
-		if g := groups.IDs[i]; !v.IsNull(i) {
-			s.sums[g], s.empty[g] = s.sums[g]+x, false
-		}
+		g := ids[i]
+		s.sums[g], s.empty[g] = s.sums[g]+x, false
 	}
+}
+
+func addFloats(values []float64) float64 {
+	var a, b, c, d float64 // independent, so that additions overlap
+	for ; len(values) >= 4; values = values[4:] {
+		a, b, c, d = a+values[0], b+values[1], c+values[2], d+values[3]
+	}
+	for _, x := range values {
+		a += x
+	}
+	return a + b + (c + d)
 }
 
 func (s *floatSum) Result(n int) (*vector.Vector, error) {
