@@ -7,7 +7,7 @@ CERTIFICATES ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/p
 DOCKER ?= docker
 BUILD_FLAGS = -trimpath -ldflags '$(STRIP) -X main.version=$(VERSION)'
 
-.PHONY: build run demo install dist image image-files test lint bench generate clean help
+.PHONY: build run demo install dist image image-files test test-integration lint bench generate clean help
 
 build: ## Write bin/mppd.
 	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/mppd ./cmd/mppd
@@ -46,6 +46,9 @@ image-files:
 
 test: ## Run the tests.
 	go test ./...
+
+test-integration: ## Run the tests against outside clients and servers, which they install.
+	go test -tags integration -count 1 -timeout 60m ./test/integration/...
 
 lint: $(LINTER) ## Run go vet and golangci-lint.
 	go vet ./...

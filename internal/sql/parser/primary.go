@@ -35,6 +35,9 @@ func (p *parser) primary() ast.Expr {
 		return p.variable()
 	case t.kind == variableToken || niladic[t.key] && p.ahead(1).key != "(":
 		return &ast.Call{Name: ast.Name{{Pos: pos, Text: p.advance().text}}}
+	case p.is("USER") && !p.is("USER", ".") && !p.is("USER", "("):
+		p.advance()
+		return &ast.Call{Name: ast.Name{{Pos: pos, Text: "CURRENT_USER"}}}
 	case p.atQuery(p.at):
 		return &ast.Subquery{Pos: pos, Query: parenthesized(p, p.query)}
 	case p.is("("):

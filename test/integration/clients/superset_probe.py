@@ -33,10 +33,12 @@ URI = f"postgresql://{env['PGUSER']}:{env['PGPASSWORD']}@{env['PGHOST']}:{env['P
 @contextlib.contextmanager
 def logged_in():
     client = app.test_client()
-    client.post("/login/", data={"username": "probe", "password": "probe"})
+    login = client.post("/api/v1/security/login", json={"username": "probe", "password": "probe", "provider": "db"})
+    assert login.status_code == 200, login.text
+    headers = {"Authorization": f"Bearer {login.json['access_token']}"}
 
     def call(path, body=None):
-        response = client.open(f"/api/v1/{path}", method="POST" if body else "GET", json=body)
+        response = client.open(f"/api/v1/{path}", method="POST" if body else "GET", json=body, headers=headers)
         assert response.status_code < 300, f"{path}: {response.status_code} {response.text}"
         return response.json
 

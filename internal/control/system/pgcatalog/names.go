@@ -12,19 +12,13 @@ import (
 	"mppd/internal/data/pgtype"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/function/textfn"
 	"mppd/internal/sql/parser"
 )
 
 // This file turns names into OIDs and back, as regclass and its like do.
 
-var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
-
-func quote(name string) string {
-	if plainName.MatchString(name) && !parser.IsReserved(name) {
-		return name
-	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-}
+func quote(name string) string { return string(textfn.AppendIdentifier(nil, []byte(name))) }
 
 func (r *relation) qualifiedName() string { return quote(r.in.name) + "." + quote(r.name) }
 

@@ -3,43 +3,67 @@ package pgcatalog
 import (
 	"strings"
 
+	"mppd/internal/data/collate"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/schema"
 )
 
-// A privilegeTest answers for the session's user, given the arguments that name the object. It gives NULL if there is none.
-type privilegeTest func(c *Context, object []types.Value, privilege string) types.Value
+// A privilegeTest answers for the session's user. It gives NULL if there is no such object.
+type privilegeTest func(c *Context, object types.Value, p schema.Permission) types.Value
+
+// permissions has the permission that each of PostgreSQL's privileges stands for. Nothing is needed to use a schema.
+var permissions = map[string]schema.Permission{
+	"SELECT": schema.Select, "INSERT": schema.Insert, "UPDATE": schema.Update, "DELETE": schema.Delete,
+	"REFERENCES": schema.References, "TRUNCATE": schema.Alter, "TRIGGER": schema.Alter, "CREATE": schema.Alter, "USAGE": "",
+}
 
 func init() {
-	definePrivilege("TABLE", "relation", "'pg_class', 'SELECT'", onRelation)
-	definePrivilege("ANY_COLUMN", "relation", "'pg_class', 'SELECT'", onRelation)
-	definePrivilege("COLUMN", "relation, text|relation, integer", "'pg_class', 'oid', 'SELECT'", onRelation)
-	definePrivilege("SCHEMA", "schema", "'dbo', 'USAGE'", func(c *Context, object []types.Value, _ string) types.Value {
-		return types.Value{Null: namespaceName(c, oidIn(object[0])) == "", Number: flag(true).Number}
+	definePrivilege("TABLE", "relation", "'pg_class', 'SELECT'", onRelation(schema.Allowance.All))
+	definePrivilege("ANY_COLUMN", "relation", "'pg_class', 'SELECT'", onRelation(schema.Allowance.Any))
+	definePrivilege("SCHEMA", "schema", "'dbo', 'USAGE'", func(c *Context, object types.Value, p schema.Permission) types.Value {
+		for _, n := range c.model().namespaces {
+			if n.oid == oidIn(object) {
+				return flag(p == "" || c.Catalog.Holds(p, c.Catalog.SchemaSecurable(n.name)))
+			}
+		}
+		return null
 	})
 }
 
-func onRelation(c *Context, object []types.Value, privilege string) types.Value {
-	r := c.relation(object[0])
-	if r == nil {
-		return null
+func onRelation(suffices func(schema.Allowance) bool) privilegeTest {
+	return func(c *Context, object types.Value, p schema.Permission) types.Value {
+		switch r := c.relation(object); {
+		case r == nil:
+			return null
+		case r.view != nil:
+			return flag(suffices(c.Catalog.Allowance(p, r.view.Object)))
+		case r.isUsers():
+			return flag(suffices(c.Catalog.Allowance(p, r.table.Object)))
+		}
+		return flag(p == schema.Select)
 	}
-	return flag(r.isUsers() || privilege == "SELECT")
 }
 
 // definePrivilege adds has_KIND_privilege([user,] object, privileges), which is true if the user has any of them.
-func definePrivilege(kind, objects, example string, test privilegeTest) {
-	var signatures []string
-	for object := range strings.SplitSeq(objects, "|") {
-		signatures = append(signatures, object+", text", "text, "+object+", text")
-	}
-	name, count := "HAS_"+kind+"_PRIVILEGE", strings.Count(signatures[0], ",")
-	defineLookup(name, strings.Join(signatures, "|"), types.Bit, func(c *Context, args []types.Value) (has types.Value) {
-		last := len(args) - 1
-		for privilege := range strings.SplitSeq(strings.ToUpper(args[last].Bytes), ",") {
-			if has = test(c, args[last-count:last], strings.TrimSpace(privilege)); has != flag(false) {
-				break
+func definePrivilege(kind, object, example string, test privilegeTest) {
+	name := "HAS_" + kind + "_PRIVILEGE"
+	defineFunction(name, object+", text|text, "+object+", text", types.Bit, func(c *Context, args []types.Value) (types.Value, error) {
+		if len(args) == 3 {
+			if user, actor := args[0].Bytes, c.Catalog.Actor; !collate.SameName(user, actor.Name) && !collate.SameName(user, actor.Session.Name) {
+				return null, sqlerr.Unsupported("asking for the privileges of another user").Hint("Use EXECUTE AS.")
+			}
+			args = args[1:]
+		}
+		for privilege := range strings.SplitSeq(strings.ToUpper(args[1].Bytes), ",") {
+			p, ok := permissions[strings.TrimSpace(privilege)]
+			if !ok {
+				return null, sqlerr.New(sqlerr.InvalidParameter, "unrecognized privilege type %q", sqlerr.Excerpt(privilege))
+			}
+			if has := test(c, args[0], p); has != flag(false) {
+				return has, nil
 			}
 		}
-		return has
+		return flag(false), nil
 	}).Does("Says whether the user has a privilege.", strings.ToLower(name)+"("+example+")", "t")
 }
