@@ -64,7 +64,7 @@ def list_tables(call):
 @check
 def table_metadata(call):
     table = call("database/1/table_metadata/?name=cp_orders&schema=dbo")
-    eq(table["primaryKey"]["column_names"], ["order_no", "line_no"])
+    eq([key["referred_table"] for key in table["foreignKeys"]], ["cp_customer"])
     has([(c["name"], c["type"]) for c in table["columns"]], ("placed", "DATE"), ("amount", "NUMERIC"))
 
 
@@ -72,7 +72,7 @@ def table_metadata(call):
 def chart_by_time_grain(call):
     call("dataset/", {"database": 1, "schema": "dbo", "table_name": "cp_orders"})
     total = {"expressionType": "SIMPLE", "aggregate": "SUM", "column": {"column_name": "amount"}, "label": "total"}
-    for grain, want in ("P1M", [24.95, 120]), ("P1W", [144.95]), ("P1D", [24.95, 120]), ("P3M", [144.95]), ("PT15M", [24.95, 120]):
+    for grain, want in ("P1M", [24.95, 120]), ("P1W", [144.95]), ("P1D", [24.95, 120]), ("P3M", [144.95]), ("PT1H", [24.95, 120]):
         axis = {"columnType": "BASE_AXIS", "expressionType": "SQL", "sqlExpression": "placed", "label": "placed", "timeGrain": grain}
         query = {"columns": [axis], "metrics": [total], "orderby": [[total, True]], "row_limit": 100,
                  "filters": [{"col": "placed", "op": "TEMPORAL_RANGE", "val": "2015-01-01 : 2016-01-01"}]}
