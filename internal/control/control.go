@@ -17,6 +17,7 @@ import (
 	"mppd/internal/control/txn"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/memory"
+	"mppd/internal/dms/location"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 	"mppd/internal/store/vfs"
@@ -41,6 +42,8 @@ type Config struct {
 	AdminPassword string
 	Version       string
 	Log           *zap.Logger
+	// Places is where SQL may read and write files.
+	Places location.Places
 	// Unoptimized runs queries as they are written. Tests use it to check the optimizer.
 	Unoptimized bool
 	// Redesign changes each new table that names no storage. Tests use it to check every kind of table.
@@ -73,7 +76,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	}
 	w := &Warehouse{services: session.Services{
 		Store: s, Locks: &txn.Locks{}, Cluster: compute.NewCluster(c.Nodes, s.Distributions(), pool), Memory: pool,
-		Log: c.Log, Version: c.Version, Unoptimized: c.Unoptimized, Redesign: c.Redesign,
+		Log: c.Log, Places: c.Places, Version: c.Version, Unoptimized: c.Unoptimized, Redesign: c.Redesign,
 	}}
 	switch {
 	case c.Distributions != 0 && c.Distributions != s.Distributions():

@@ -77,6 +77,8 @@ type Catalog struct {
 	}
 	// Builtin, if set, returns the system view with a name, or nil.
 	Builtin func(schemaName, name string) *schema.Entry
+	// Files, if set, looks into external files.
+	Files FileReader
 }
 
 // IsSystemSchema reports whether a schema is one of those that hold the system views.

@@ -26,6 +26,8 @@ func (r *request) seize(name ast.Name, kind ast.ObjectKind, ifExists bool) (*sch
 			return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "%q is a system view, and cannot be changed", name).At(name.Offset())
 		case kind == ast.TableObject && entry.Table == nil, kind == ast.ViewObject && entry.View == nil:
 			return nil, sqlerr.New(sqlerr.WrongObjectType, "%q is not a %s", name, kind).At(name.Offset())
+		case kind == ast.TableObject && entry.Table.External != nil:
+			return nil, entry.Table.ReadOnlyError().At(name.Offset())
 		}
 		if err := r.onEntry(entry, schema.Alter); err != nil { // the name may mean another object than when it was authorized
 			return nil, err
@@ -66,7 +68,11 @@ func (r *request) drop(s *ast.Drop) (string, error) {
 }
 
 func (r *request) dropRelation(s *ast.Drop, name ast.Name) error {
-	entry, err := r.seize(name, s.Kind, s.IfExists)
+	kind := s.Kind
+	if kind == ast.TableObject && r.isExternal(name) {
+		kind = ""
+	}
+	entry, err := r.seize(name, kind, s.IfExists)
 	if entry == nil || err != nil {
 		return err
 	}

@@ -58,6 +58,9 @@ func (r *request) compile(node ast.Statement) (*compiled, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.files.described {
+		return r.plan(query)
+	}
 	r.statement.compiled, err = r.plan(query)
 	return r.statement.compiled, err
 }

@@ -88,6 +88,9 @@ func (r *request) dropDatabase(s *ast.Drop, name ast.Name) error {
 	for key, entry := range contents.Relations() {
 		changes = append(changes, catalog.Remove(key, entry)...)
 	}
+	for key, entry := range contents.Externals() {
+		changes = append(changes, catalog.Remove(key, entry)...)
+	}
 	for key, entry := range contents.Schemas() {
 		changes = append(changes, catalog.Remove(key, entry)...)
 	}

@@ -35,6 +35,7 @@ type request struct {
 	args      Arguments
 	client    Client
 	copyInput dms.Stream
+	files     fileWork
 	// nested says that the interpreter runs it, inside the statement that the client sent.
 	nested bool
 	// conceals says that its errors must not show values.

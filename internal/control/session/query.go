@@ -97,15 +97,18 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) (err e
 		if view, ok := n.Source.(plan.SystemView); ok {
 			return system.Open(server, view.Table, func(i int) bool { return needed.Has(n.Columns[i]) }), nil
 		}
+		if files, ok := n.Source.(*plan.Files); ok {
+			return r.scanFiles(n, *files, needed)
+		}
 		return r.copyInput, nil
 	}
 	write := c.steps.Write()
 	if write == nil {
-		return r.Cluster.Run(r.ctx, c.steps, q, out)
+		return r.closeScans(r.Cluster.Run(r.ctx, c.steps, q, out))
 	}
 	q.Env.TakeIdentities = r.identitySource(write.Table)
 	q.Writer = r.Store.NewWriter(write.Table)
-	if err := r.Cluster.Run(r.ctx, c.steps, q, nil); err != nil {
+	if err := r.closeScans(r.Cluster.Run(r.ctx, c.steps, q, nil)); err != nil {
 		q.Writer.Abort()
 		return err
 	}

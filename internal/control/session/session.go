@@ -21,6 +21,7 @@ import (
 	"mppd/internal/control/txn"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/dms/location"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/parser"
 	"mppd/internal/sql/plan"
@@ -36,6 +37,7 @@ type Services struct {
 	Memory      *memory.Pool
 	Log         *zap.Logger
 	Counters    catalog.Counters
+	Places      location.Places
 	Version     string
 	Unoptimized bool
 	Redesign    func(*schema.Table)
@@ -89,6 +91,7 @@ type Session struct {
 	cursors    cursor.Set
 	procedural procedure.State
 	transaction
+	lastLoad
 }
 
 // standing is what a session's plans depend on, beside the catalog and the settings.

@@ -1,13 +1,15 @@
-// Package delimited reads and writes rows as lines of text, in PostgreSQL's
-// text and CSV formats.
+// Package delimited reads and writes rows as lines of text: in PostgreSQL's
+// text and CSV formats for COPY, and in those of external files.
 //
 // A Reader only cuts its input at line ends, which is quick. Workers then
 // split each piece into fields and convert them a column at a time, in place.
+// They find the end of a plain field from a bit mask, the same way in every
+// format. Only quotes, escapes and long terminators are left to a syntax.
 package delimited
 
 import "mppd/internal/data/sqlerr"
 
-// Format says how rows are spelt.
+// Format says how COPY spells rows.
 type Format struct {
 	// CSV quotes special characters. The text format escapes them with a backslash.
 	CSV           bool

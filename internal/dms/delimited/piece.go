@@ -2,158 +2,153 @@ package delimited
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
 	"math/bits"
 	"slices"
 
 	"mppd/internal/data/collate"
-	"mppd/internal/data/convert"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
-	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
-	"mppd/internal/sql/schema"
+	"mppd/internal/dms/format"
+	"mppd/internal/sql/plan"
 )
 
 // A piece is some whole lines.
 type piece struct {
-	format  Format
-	columns []schema.Column
-	name    string
-	newline byte
-
+	*input
 	text     []byte
-	marks    kernel.Mask // where text has a delimiter, a line end or a special byte
+	original []byte      // text before decoding, if rejected rows are kept
+	marked   kernel.Mask // where text has one of the marks
 	at, line int
 	atHeader bool
+	warned   bool
 
 	done chan struct{}
 	err  error
 }
 
-// fields is the fields of some rows, as spans of the piece's text.
-type fields struct {
-	columns []*vector.Vector
-	lines   []int
+// A field is a span of a piece's text.
+type field struct {
+	start, end int
+	isNull     bool
+	ends       ending
+	// fault rejects the row or, if the field ends nothing, the whole input.
+	fault *sqlerr.Error
 }
 
+// fields is the fields of some rows.
+type fields struct {
+	columns []*vector.Vector
+	rows    []rowSpan
+	faults  []format.Reject
+}
+
+type rowSpan struct{ line, start, end int }
+
 func (p *piece) read(a *vector.Arena, emit func(*vector.Batch) error) error {
-	f := p.format
-	p.marks = a.Mask(len(p.text))
-	kernel.AnyByte(p.marks, p.text, [4]byte{f.Delimiter, p.newline, f.special(), f.special()})
-	text := &vector.Vector{Data: p.text, ASCII: collate.IsASCII(p.text) && (f.CSV || bytes.IndexByte(p.text, '\\') < 0)}
+	p.marked, p.original = a.Mask(len(p.text)), p.text
+	kernel.AnyByte(p.marked, p.text, p.marks)
+	if p.RejectsTo.URL != "" {
+		p.original = append(vector.Make[byte](a, len(p.text))[:0], p.text...)
+	}
+	text := &vector.Vector{Data: p.text, ASCII: collate.IsASCII(p.text) && (!p.escapes || bytes.IndexByte(p.text, '\\') < 0)}
 	for mark := a.Mark(); p.at < len(p.text); a.Rewind(mark) {
 		most := min(vector.BatchRows, len(p.text)-p.at)
-		rows := fields{make([]*vector.Vector, len(p.columns)), vector.Make[int](a, most)[:0]}
-		for i := range rows.columns {
-			rows.columns[i] = vector.NewSpans(a, text, most)
-			rows.columns[i].Nulls = vector.Zeroed[bool](a, most)
+		split := fields{columns: make([]*vector.Vector, p.Width()), rows: vector.Make[rowSpan](a, most)[:0]}
+		for i := range split.columns {
+			split.columns[i] = vector.NewSpans(a, text, most)
+			split.columns[i].Nulls = vector.Zeroed[bool](a, most)
 		}
-		var malformed error
-		for malformed == nil && len(rows.lines) < most && p.at < len(p.text) {
-			malformed = p.splitLine(&rows)
+		var malformed *sqlerr.Error
+		for malformed == nil && len(split.rows) < most && p.at < len(p.text) {
+			malformed = p.splitLine(&split)
 		}
-		b, err := p.convert(a, rows)
-		if err = cmp.Or(err, malformed); err == nil && b.Len > 0 {
-			err = emit(b)
-		}
+		err := p.convert(a, &split).Emit(func(row int) format.Origin { return p.origin(split.rows[row]) }, emit)
 		if err != nil {
 			return err
 		}
+		if malformed != nil {
+			return malformed
+		}
 	}
 	return nil
+}
+
+func (p *piece) origin(row rowSpan) format.Origin {
+	text := bytes.TrimSuffix(p.original[row.start:row.end], []byte(p.terminator))
+	return format.Origin{Place: p.place(row.line), Text: bytes.TrimSuffix(text, []byte("\r"))}
 }
 
 // nextMark returns the first marked offset from at on. The text ends with a line end, so there is one.
 func (p *piece) nextMark(at int) int {
-	word, w := at>>6, p.marks[at>>6]>>(at&63)<<(at&63)
+	word, w := at>>6, p.marked[at>>6]>>(at&63)<<(at&63)
 	for w == 0 {
 		word++
-		w = p.marks[word]
+		w = p.marked[word]
 	}
 	return word<<6 + bits.TrailingZeros64(w)
 }
 
-// splitLine adds the next line to rows, unless it is the header or empty.
-func (p *piece) splitLine(rows *fields) error {
-	text, null, special := p.text, p.format.Null, p.format.special()
-	row, line, lineStart, column := len(rows.lines), p.line, p.at, 0
-	for last := false; !last; column++ {
+// splitLine adds the next line to split, unless it is the header or empty.
+func (p *piece) splitLine(split *fields) *sqlerr.Error {
+	text, in, row, span, count := p.text, p.input, len(split.rows), rowSpan{line: p.line, start: p.at}, 0
+	null, otherNulls := in.null, in.Format.Text.NullValues != nil
+	var fault *sqlerr.Error
+	for ends := endOfField; ends == endOfField; count++ {
 		start, end := p.at, p.nextMark(p.at)
 		var isNull bool
-		if text[end] == special {
-			var ok bool
-			if end, isNull, ok = p.decodeField(); !ok {
-				return p.errorAt(line, sqlerr.New(sqlerr.BadCopyFormat, "a quote or an escape is not closed"))
+		if ends = in.ends[text[end]]; ends == endOfNothing {
+			f := in.syntax.decodeField(p)
+			if f.ends == endOfNothing {
+				return in.errorAt(span.line, f.fault)
+			} else if f.fault != nil {
+				fault = f.fault
 			}
+			start, end, isNull, ends = f.start, f.end, f.isNull, f.ends
 		} else {
-			if p.at = end; end > start && text[end] == '\n' && text[end-1] == '\r' {
+			p.at = end + 1
+			if ends == endOfLine && end > start && text[end-1] == '\r' {
 				end--
 			}
-			isNull = end-start == len(null) && string(text[start:end]) == null
+			isNull = end-start == len(null) && string(text[start:end]) == null || otherNulls && in.isOtherNull(text[start:end])
 		}
-		last = text[p.at] == p.newline
-		if p.at++; column < len(rows.columns) {
-			v := rows.columns[column]
+		if count < len(split.columns) {
+			v := split.columns[count]
 			v.Starts[row], v.Ends[row], v.Nulls[row] = uint32(start), uint32(end), isNull
+		} else if end > start && !p.warned {
+			p.warnOfSurplus(span.line, len(split.columns))
 		}
 	}
-	switch p.line++; {
-	case column == 1 && len(p.columns) > 1 && len(bytes.TrimSpace(text[lineStart:p.at])) == 0:
-	case p.atHeader:
-		p.atHeader = false
-	case column != len(p.columns):
-		return p.errorAt(line, p.countError(column, text[lineStart:p.at]))
-	default:
-		rows.lines = append(rows.lines, line)
+	span.end = p.at
+	p.line++
+	if fault != nil || count != len(split.columns) || p.atHeader {
+		p.addOddLine(split, span, count, fault)
+	} else {
+		split.rows = append(split.rows, span)
 	}
 	return nil
 }
 
-func (p *piece) countError(found int, line []byte) *sqlerr.Error {
-	err := sqlerr.New(sqlerr.BadCopyFormat, "the row has %d fields, but %d are expected", found, len(p.columns))
-	if found < len(p.columns) {
-		err = err.Detail("There is no data for column %q.", p.columns[found].Name)
-	}
-	for _, other := range []byte(",;|\t") {
-		if other != p.format.Delimiter && bytes.Count(line, []byte{other}) >= max(len(p.columns)-1, 1) {
-			return err.Hint("The fields seem to be separated by %q. If so, set DELIMITER.", string(other))
-		}
-	}
-	if p.line <= 3 && found == 1 {
-		return err.Hint("If this line is a title, remove it.")
-	}
-	return err
+func (in *input) isOtherNull(text []byte) bool {
+	return slices.ContainsFunc(in.Format.Text.NullValues, func(null string) bool { return null == string(text) })
 }
 
-func (p *piece) errorAt(line int, err *sqlerr.Error) error {
-	return err.Where("COPY %s, line %d", p.name, line)
-}
-
-// convert turns fields into values. Of all that fail, it reports the first.
-func (p *piece) convert(a *vector.Arena, rows fields) (*vector.Batch, error) {
-	n := len(rows.lines)
-	b := a.Batch(n, len(p.columns))
-	var first *convert.RowError
-	for i, column := range p.columns {
-		text := rows.columns[i].Slice(a, 0, n)
-		text.Nulls = vector.TrimNulls(text.Nulls)
-		v, err := convert.Cast{From: types.Text, To: column.Type, Mode: convert.Input, Column: column.Name}.Apply(a, text)
-		bad, _ := errors.AsType[*convert.RowError](err)
-		if row := slices.Index(text.Nulls, true); column.NotNull && row >= 0 && (bad == nil || row < bad.Row) {
-			bad = &convert.RowError{Row: row, Err: column.NullError()}
-		}
-		if bad != nil && (first == nil || bad.Row < first.Row) {
-			first, bad.Err = bad, bad.Err.Where("COPY %s, line %d, column %s", p.name, rows.lines[bad.Row], column.Name)
-			if rows.lines[bad.Row] == 1 && bad.Err.Code != sqlerr.NotNullViolation && bad.Err.Advice == "" {
-				bad.Err = bad.Err.Hint("If the first line names the columns, add HEADER.")
-			}
-		}
-		b.Columns[i] = vector.Column{Vector: v}
+// addOddLine deals with a line that is not plainly a row, and has so many fields.
+func (p *piece) addOddLine(split *fields, span rowSpan, count int, fault *sqlerr.Error) {
+	line, row, width := p.original[span.start:span.end], len(split.rows), len(split.columns)
+	switch {
+	case count == 1 && width > 1 && len(bytes.TrimSpace(bytes.TrimSuffix(line, []byte(p.terminator)))) == 0:
+		return
+	case p.atHeader:
+		p.atHeader = false
+		return
+	case fault == nil && (count < width || p.Match == plan.AllFields):
+		fault = p.countError(count, span.line, line)
 	}
-	if first != nil {
-		return nil, first.Err
+	if split.rows = append(split.rows, span); fault != nil {
+		split.faults = append(split.faults, format.Reject{Row: row, Cause: fault})
+		for _, v := range split.columns {
+			v.Starts[row], v.Ends[row], v.Nulls[row] = 0, 0, true
+		}
 	}
-	return b, nil
 }

@@ -3,44 +3,99 @@ package delimited
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
 
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
-	"mppd/internal/sql/schema"
+	"mppd/internal/dms/format"
 )
 
 const (
 	pieceBytes = 512 << 10
 	// MaxRowBytes limits one row. It also stops an unclosed quote from swallowing a whole file.
 	MaxRowBytes = 128 << 20
+
+	byteOrderMark = "\ufeff"
 )
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
+// A syntax is the rules for where fields and rows end.
+type syntax interface {
+	// inspect looks at the start of the input.
+	inspect(text []byte) (signs, *sqlerr.Error)
+	// lastBreak returns the offset after the last line end that is neither quoted nor escaped, or zero.
+	lastBreak(text []byte) int
+	// finished makes the last of the input end with a line end.
+	finished(text []byte) []byte
+	countLines(text []byte) int
+	// decodeField removes the quotes or escapes of the field at p.at, in place, and moves past its terminator.
+	decodeField(p *piece) field
+}
+
+// signs is what the splitting of plain fields needs to know of a syntax.
+type signs struct {
+	marks [4]byte // the bytes that may end a field or make it need decoding
+	ends  [256]ending
+
+	delimiter, terminator, null string
+	escapes                     bool // so decoding may turn ASCII into other bytes
+}
+
+// An ending says what a terminator ends.
+type ending uint8
+
+const (
+	endOfNothing ending = iota // for a marked byte: it takes a syntax to tell
+	endOfField
+	endOfLine
+)
+
+// An input is what all the pieces of one text share.
+type input struct {
+	*format.Request
+	syntax syntax
+	signs
+	options optionNames
+	pattern calendar.Pattern
+
+	table, file string // one of them names the input in errors
+	firstLine   int    // that may hold a row
+}
+
+func (in *input) place(line int) string {
+	if in.file == "" {
+		return fmt.Sprintf("COPY %s, line %d", in.table, line)
+	}
+	return fmt.Sprintf("file %q, line %d", in.file, line)
+}
+
+// errorAt places an error that no reject limit excuses.
+func (in *input) errorAt(line int, err *sqlerr.Error) *sqlerr.Error {
+	if in.file == "" {
+		return err.Where("%s", in.place(line))
+	}
+	err.Message = in.place(line) + ": " + err.Message
+	return err
+}
+
 // Reader is a dms.Stream of the rows in some text.
 //
-// Lines may end in LF, CRLF or CR. A byte-order mark is skipped, and so are
-// empty lines, unless rows have only one column.
+// A byte-order mark is skipped, and so are empty lines, unless rows have only one column.
 type Reader struct {
-	format  Format
-	columns []schema.Column
-	name    string // of what is being loaded, for errors
-	source  io.Reader
+	input
+	source io.Reader
+	header bool
 
 	rest     []byte // read, but not yet in a piece
-	newline  byte
 	lines    int
 	ended    bool
 	previous *piece
-}
-
-// NewReader returns a reader of rows with the given columns.
-func NewReader(source io.Reader, format Format, name string, columns []schema.Column) *Reader {
-	return &Reader{format: format, columns: columns, name: name, source: source}
 }
 
 // Next implements dms.Stream.
@@ -49,22 +104,18 @@ func (r *Reader) Next() (dms.Piece, error) {
 		return nil, nil
 	}
 	buffer, _ := buffers.Get().(*[]byte)
-	first := r.previous == nil
+	before := r.previous
 	text, end, err := r.fill(append((*buffer)[:0], r.rest...))
 	if *buffer = text; err != nil {
 		r.ended = true
 		return nil, err
 	}
 	r.rest, text = append(r.rest[:0], text[end:]...), text[:end]
-	if first {
-		text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	if before == nil {
+		text, r.firstLine = bytes.TrimPrefix(text, []byte(byteOrderMark)), r.lines+1
 	}
-	p := &piece{
-		format: r.format, columns: r.columns, name: r.name, newline: r.newline,
-		text: text, line: r.lines + 1, atHeader: first && r.format.Header, done: make(chan struct{}),
-	}
-	before := r.previous
-	r.previous, r.lines = p, r.lines+bytes.Count(text, []byte{r.newline})
+	p := &piece{input: &r.input, text: text, line: r.lines + 1, atHeader: before == nil && r.header, done: make(chan struct{})}
+	r.previous, r.lines = p, r.lines+r.syntax.countLines(text)
 	return func(scratch *vector.Arena, emit func(*vector.Batch) error) error {
 		defer close(p.done)
 		defer buffers.Put(buffer)
@@ -82,80 +133,41 @@ func (r *Reader) Next() (dms.Piece, error) {
 func (r *Reader) fill(text []byte) (_ []byte, end int, err error) {
 	for end == 0 {
 		if len(text) > MaxRowBytes {
-			return text, 0, sqlerr.New(sqlerr.LimitExceeded, "a row is longer than %d MiB", MaxRowBytes>>20).
-				Hint("A quote may be left open.").Where("COPY %s, line %d", r.name, r.lines+1)
+			tooLong := sqlerr.New(sqlerr.LimitExceeded, "a row is longer than %d MiB", MaxRowBytes>>20)
+			return text, 0, r.errorAt(r.lines+1, tooLong.Hint("A quote may be left open."))
 		}
-		want := max(pieceBytes, len(text))
-		text = slices.Grow(text, want+1)
-		n, err := io.ReadFull(r.source, text[len(text):][:want])
-		text, r.ended = text[:len(text)+n], errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-		if err != nil && !r.ended {
+		if text, err = r.readMore(text); err != nil {
 			return text, 0, err
 		}
 		if r.previous == nil {
-			if err := r.inspect(text); err != nil {
-				return text, 0, err
+			var fault *sqlerr.Error
+			if r.signs, fault = r.syntax.inspect(text); fault != nil {
+				return text, 0, r.errorAt(r.lines+1, fault)
 			}
 		}
 		if r.ended {
-			text = r.finished(text)
+			text = r.syntax.finished(text)
 			return text, len(text), nil
 		}
-		end = r.lastBreak(text[:len(text)-1]) // the last line stays, in case it is the end marker
+		end = r.syntax.lastBreak(text[:len(text)-1]) // the last line stays, in case it is the end marker
 	}
 	return text, end, nil
 }
 
-// inspect learns from the start of the input how its lines end.
-func (r *Reader) inspect(text []byte) error {
-	if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
-		return sqlerr.New(sqlerr.InvalidEncoding, "the input is UTF-16 text").Hint("Save it as UTF-8.").Where("COPY %s, line 1", r.name)
+// readMore is not io.ReadFull, after which a source that was cut short looks like one that ended.
+func (r *Reader) readMore(text []byte) ([]byte, error) {
+	full := len(text) + max(pieceBytes, len(text))
+	text = slices.Grow(text, full-len(text)+1)
+	for len(text) < full && !r.ended {
+		n, err := r.source.Read(text[len(text):full])
+		text, r.ended = text[:len(text)+n], errors.Is(err, io.EOF)
+		if err != nil && !r.ended {
+			return text, err
+		}
 	}
-	if r.newline = '\n'; bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text[:max(len(text)-1, 0)], '\r') >= 0 {
-		r.newline = '\r'
-	}
-	return nil
+	return text, nil
 }
 
-// finished ends the last line, and drops the \. with which psql marks the end of inline data.
-func (r *Reader) finished(text []byte) []byte {
-	if len(text) > 0 && text[len(text)-1] != r.newline {
-		text = append(text, r.newline)
-	}
-	start := bytes.LastIndexByte(text[:max(len(text)-1, 0)], r.newline) + 1
-	if string(bytes.TrimRight(text[start:], "\r\n")) == `\.` {
-		return text[:start]
-	}
-	return text
-}
-
-// lastBreak returns the offset after the last line end that is neither quoted nor escaped, or zero.
-func (r *Reader) lastBreak(text []byte) (end int) {
-	f := r.format
-	if f.CSV && f.Escape != f.Quote {
-		for i, quoted := 0, false; i < len(text); i++ {
-			switch c := text[i]; {
-			case c == f.Escape && quoted:
-				i++
-			case c == f.Quote:
-				quoted = !quoted
-			case c == r.newline && !quoted:
-				end = i + 1
-			}
-		}
-		return end
-	}
-	special := []byte{f.special()}
-	for odd := bytes.Count(text, special); ; {
-		at := bytes.LastIndexByte(text, r.newline)
-		if at < 0 {
-			return 0
-		}
-		if odd, text = odd-bytes.Count(text[at:], special), text[:at]; !f.CSV {
-			odd = len(text) - len(bytes.TrimRight(text, `\`))
-		}
-		if odd%2 == 0 {
-			return at + 1
-		}
-	}
+func hasUTF16Mark(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff"))
 }

@@ -18,6 +18,7 @@ import (
 
 // Catalog is what the binder needs to know of a database.
 type Catalog interface {
+	Externals
 	Guard
 	Database() *schema.Database
 	// Relation finds a table or view.

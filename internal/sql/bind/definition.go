@@ -25,13 +25,7 @@ func Table(catalog Catalog, s *ast.CreateTable, object schema.Object, params []t
 			addColumn(table, b.column(c), c.Name)
 		}
 		if s.Query != nil {
-			b.hints = s.Hints
-			r := b.typed(b.query(s.Query, nil), types.Int)
-			for _, f := range namedFields(r.fields, s.ColumnNames, s.Query) {
-				t := f.Column.Type.Plain()
-				t.Strength = types.Coercible
-				addColumn(table, schema.Column{Name: f.Name, Type: t, NotNull: f.NotNull}, s.Query)
-			}
+			r := b.columnsFromQuery(table, s)
 			table.Distribution = distribution(table, s.Options)
 			inheritIdentity(table, r)
 			fill = b.finish(relation{node: b.write(table, r, positions(table, nil), s.Query)})
@@ -43,6 +37,18 @@ func Table(catalog Catalog, s *ast.CreateTable, object schema.Object, params []t
 		return table
 	})
 	return table, fill, err
+}
+
+// columnsFromQuery binds the query of a CTAS, and gives the table its columns.
+func (b *binder) columnsFromQuery(table *schema.Table, s *ast.CreateTable) relation {
+	b.hints = s.Hints
+	r := b.typed(b.query(s.Query, nil), types.Int)
+	for _, f := range namedFields(r.fields, s.ColumnNames, s.Query) {
+		t := f.Column.Type.Plain()
+		t.Strength = types.Coercible
+		addColumn(table, schema.Column{Name: f.Name, Type: t, NotNull: f.NotNull}, s.Query)
+	}
+	return r
 }
 
 func (b *binder) column(c ast.ColumnDefinition) schema.Column {

@@ -31,6 +31,9 @@ func (b *binder) from(source ast.Source, outer *block) *block {
 	case *ast.Derived:
 		r := b.query(s.Query, outer)
 		k.node, k.columns = r.node, show(r.fields, "", "", s.Alias)
+	case *ast.OpenRowset:
+		r := b.openRowset(s)
+		k.node, k.columns = r.node, show(r.fields, "", "", s.Alias)
 	case *ast.TableCall:
 		if b.isTableFunction(s.Name) {
 			b.tableFunction(k, s)
@@ -58,6 +61,8 @@ func (b *binder) table(t *ast.Table) (r relation, schema string) {
 	r, scan := b.scan(entry.Table)
 	if entry.Table.System {
 		r.node = &plan.Stream{Source: plan.SystemView{Table: entry.Table}, Columns: scan.Columns}
+	} else if entry.Table.External != nil {
+		r.node = fileStream(b.tableFiles(entry.Table, t), scan.Columns)
 	}
 	return r, entry.Table.Schema
 }

@@ -21,6 +21,9 @@ func (b *binder) storedTable(name ast.Name) *schema.Table {
 	if entry.Table.System {
 		panic(errorAt(name, sqlerr.InsufficientPrivilege, "%q is a system view, and cannot be changed", name))
 	}
+	if entry.Table.External != nil {
+		panic(entry.Table.ReadOnlyError().At(name.Offset()))
+	}
 	b.require(schema.Insert, entry.Table.Object, name)
 	return entry.Table
 }

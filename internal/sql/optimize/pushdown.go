@@ -25,6 +25,8 @@ func (o *optimizer) push(n plan.Node, predicates []*expr.Expr) plan.Node {
 	case *plan.Scan:
 		n.Filters = including(n.Filters, predicates)
 		return n
+	case *plan.Stream:
+		n.Hints, stay = including(n.Hints, predicates), predicates
 	case *plan.Join:
 		return o.pushIntoJoin(n, predicates)
 	case *plan.Union:

@@ -11,9 +11,6 @@ func init() { define((*parser).copyStatement, "COPY") }
 
 // copy = ( name [ columns ] | "(" query ")" ) ( FROM STDIN | TO STDOUT ) [ WITH ] ( "(" option { "," option } ")" | { bareOption } )
 func (p *parser) copyStatement(start ast.Start) ast.Statement {
-	if p.is("INTO") {
-		p.unsupported("COPY INTO")
-	}
 	s := &ast.Copy{Start: start}
 	if p.is("(") {
 		s.Query = parenthesized(p, p.query)

@@ -79,6 +79,8 @@ func (p *parser) fromItem() ast.Source {
 		defer p.ascend(p.depth)
 		p.descend()
 		return parenthesized(p, p.from)
+	case p.is("OPENROWSET", "("):
+		return p.openRowset()
 	case p.peek().kind == variableToken:
 		p.unsupported("a table variable")
 	}

@@ -68,6 +68,8 @@ type Stream struct {
 	Leaf
 	Source  Source
 	Columns []*expr.Column
+	// Hints are predicates that some node above applies. The source may leave out rows that fail them.
+	Hints []*expr.Expr
 }
 
 // Output implements Node.

@@ -28,6 +28,10 @@ type Entry struct {
 	View      *View      `json:",omitempty"`
 	Routine   *Routine   `json:",omitempty"`
 	Login     *Login     `json:",omitempty"`
+
+	Credential *Credential `json:",omitempty"`
+	DataSource *DataSource `json:",omitempty"`
+	FileFormat *FileFormat `json:",omitempty"`
 }
 
 // Object is what all definitions have.
@@ -135,6 +139,8 @@ type Table struct {
 	OnCommit   OnCommit     `json:",omitempty"`
 	// LastDropped is the highest ID among the columns that have been dropped.
 	LastDropped ColumnID `json:",omitempty"`
+	// External is set for a table whose rows are in files.
+	External *External `json:",omitempty"`
 	// System marks a table of the server's own, whose rows are made up when it is read.
 	System bool `json:"-"`
 }

@@ -1,0 +1,198 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mppd/internal/compute/operator"
+	"mppd/internal/control/catalog"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/dms"
+	"mppd/internal/dms/external"
+	"mppd/internal/dms/format"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
+)
+
+func init() {
+	register(handler[*ast.CopyInto]{access: writesDatabase, run: (*request).copyInto})
+	register(handler[*ast.CreateExternalTable]{writesDatabase, (*request).createExternalTable, (*request).describeExport})
+
+	needsNoMore(&ast.CopyInto{})
+	needs(func(r *request, s *ast.CreateExternalTable) error {
+		err := cmp.Or(r.toCreate(s.Table.Name, schema.CreateTable, false), r.onDatabase(schema.AlterAnySource, schema.AlterAnyFormat))
+		if s.Table.Query != nil {
+			return cmp.Or(err, r.onDatabase(schema.BulkOperations))
+		}
+		return err
+	})
+}
+
+// fileWork is what a request has to do with external files.
+type fileWork struct {
+	mu    sync.Mutex
+	job   *external.Job
+	scans []*external.Scan
+	// described says that a plan rests on what is in a file, and so cannot be kept.
+	described bool
+}
+
+// lastLoad is the latest job of a session, for other goroutines to watch.
+type lastLoad struct{ job atomic.Pointer[external.Job] }
+
+// LoadProgress returns the counters of the session's latest statement that read or wrote files, or nil.
+func (l *lastLoad) LoadProgress() *external.Progress {
+	if job := l.job.Load(); job != nil {
+		return &job.Progress
+	}
+	return nil
+}
+
+func (r *request) fileJob() *external.Job {
+	r.files.mu.Lock()
+	defer r.files.mu.Unlock()
+	if r.files.job == nil {
+		r.files.job = &external.Job{Places: &r.Places, ID: fmt.Sprint("QID", r.Store.NewID()), Start: time.Now()}
+		r.lastLoad.job.Store(r.files.job)
+	}
+	return r.files.job
+}
+
+// catalog is the session's, able to look into files.
+func (r *request) catalog() catalog.Catalog {
+	c := r.Session.catalog()
+	c.Files = r
+	return c
+}
+
+// FileColumns implements catalog.FileReader.
+func (r *request) FileColumns(files *plan.Files) ([]schema.Column, error) {
+	r.files.described = true
+	return r.fileJob().Columns(r.ctx, files)
+}
+
+func (r *request) scanFiles(n *plan.Stream, files plan.Files, need expr.Set) (dms.Stream, error) {
+	if text := &files.Format.Text; files.Match != plan.AllFields && text.DatePattern == "" {
+		text.DateOrder = cmp.Or(text.DateOrder, r.Effect().DateOrder.String())
+	}
+	scan, err := r.fileJob().Scan(r.ctx, n, &files, need, r.args.Values)
+	if err != nil {
+		return nil, err
+	}
+	r.files.mu.Lock()
+	defer r.files.mu.Unlock()
+	r.files.scans = append(r.files.scans, scan)
+	return scan, nil
+}
+
+// closeScans ends the reading of files, and returns the outcome of the run that read them.
+func (r *request) closeScans(outcome error) error {
+	for _, scan := range r.files.scans {
+		warnings, err := scan.Close()
+		if outcome = cmp.Or(outcome, err); outcome == nil {
+			for _, warning := range warnings {
+				r.client.Notice(Notice, warning)
+			}
+		}
+	}
+	r.files.scans = nil
+	return outcome
+}
+
+func (r *request) copyInto(s *ast.CopyInto) (string, error) {
+	if err := r.autoCreate(s); err != nil {
+		return "", err
+	}
+	c, err := r.lockTarget(func() (*compiled, error) {
+		query, err := bind.CopyInto(r.catalog(), s)
+		if err != nil {
+			return nil, err
+		}
+		return r.plan(query)
+	})
+	if err != nil {
+		return "", err
+	}
+	q := &operator.Query{}
+	err = r.run(c, q, nil)
+	return counted("COPY ", q), err
+}
+
+func (r *request) autoCreate(s *ast.CopyInto) error {
+	columns, err := bind.AutoCreated(r.catalog(), s)
+	if columns == nil {
+		return err
+	}
+	if err := r.toCreate(s.Table, schema.CreateTable, false); err != nil {
+		return err
+	}
+	object, existing, err := r.reserve(s.Table)
+	if err != nil || existing != nil {
+		return err
+	}
+	table := &schema.Table{Object: object, Columns: columns, Distribution: schema.Distribution{Method: schema.RoundRobin}}
+	return r.define(&schema.Entry{Table: table})
+}
+
+func (r *request) createExternalTable(s *ast.CreateExternalTable) (string, error) {
+	object, existing, err := r.reserve(s.Table.Name)
+	switch {
+	case err != nil:
+		return "", err
+	case existing != nil:
+		return "", taken(s.Table.Name)
+	case object.Session != 0:
+		return "", sqlerr.Unsupported("a temporary external table").At(s.Table.Name.Offset())
+	}
+	table, files, rows, err := bind.ExternalTable(r.catalog(), s, object, r.args.Types)
+	if err != nil {
+		return "", err
+	}
+	err = cmp.Or(r.useExternal(ast.DataSourceObject, table.External.DataSource), r.useExternal(ast.FileFormatObject, table.External.FileFormat))
+	if err == nil {
+		err = r.define(&schema.Entry{Table: table})
+	}
+	if err != nil || rows == nil {
+		return "CREATE EXTERNAL TABLE", err
+	}
+	c, err := r.plan(rows)
+	if err != nil {
+		return "", err
+	}
+	layout := format.Layout{Format: files.Format, Columns: table.Columns}
+	tag, err := r.export(c, files.Locations[0], layout)
+	if errors.Is(err, format.ErrFineTimes) {
+		layout.FineTimes = true
+		return r.export(c, files.Locations[0], layout)
+	}
+	return tag, err
+}
+
+func (r *request) export(c *compiled, to plan.Location, layout format.Layout) (string, error) {
+	out, err := r.fileJob().Export(r.ctx, to, layout)
+	if err != nil {
+		return "", err
+	}
+	q := &operator.Query{}
+	err = out.Close(r.run(c, q, out))
+	return counted("SELECT ", q), err
+}
+
+func (r *request) describeExport(s *ast.CreateExternalTable) (Description, error) {
+	if s.Table.Query == nil {
+		return Description{Params: r.args.Types}, nil
+	}
+	d, err := r.describeBound(func(params []types.Type) (*plan.Query, error) {
+		_, _, rows, err := bind.ExternalTable(r.catalog(), s, schema.Object{}, params)
+		return rows, err
+	})
+	return Description{Params: d.Params}, err
+}

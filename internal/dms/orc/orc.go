@@ -1,0 +1,167 @@
+// Package orc reads and writes ORC files.
+//
+//	file   = "ORC", stripes, statistics of the stripes, footer, postscript, one byte: the postscript's length
+//	stripe = index streams, data streams, stripe footer
+//
+// The footers and the postscript are protocol buffers. A column is a few
+// streams in each stripe: one says which rows are present, and the others
+// hold only those rows. Each stripe is a piece, whose streams are decompressed
+// a chunk at a time, so memory does not grow with the size of a stripe.
+package orc
+
+import (
+	"cmp"
+
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/data/wide"
+	"mppd/internal/dms"
+	"mppd/internal/dms/format"
+	"mppd/internal/sql/schema"
+)
+
+const magic = "ORC"
+
+// Format is the format.Format of ORC.
+type Format struct{}
+
+// A reader is an open file.
+type reader struct {
+	*format.File
+	compression uint64
+	footer      message
+	calendar    format.Calendar
+	fields      []*column
+
+	statisticsAt, statisticsSize int64
+}
+
+// A column is a node of the schema.
+type column struct {
+	id       int
+	name     string
+	kind     uint64
+	sqlType  types.Type
+	children []*column
+}
+
+func open(f *format.File) *reader {
+	format.Expect(f.Size > int64(len(magic)) && string(f.Bytes(nil, 0, int64(len(magic)))) == magic, "it does not start with ORC")
+	length := int64(f.Bytes(nil, f.Size-1, 1)[0])
+	end := f.Size - 1 - length
+	postscript := parse(f.Bytes(nil, end, length))
+	r := &reader{File: f, compression: postscript.number(postscriptCompression)}
+	if r.compression == lzo || r.compression > zstandard {
+		panic(sqlerr.Unsupported("the compression of ORC file %q", f.Name))
+	}
+	footerSize := postscript.size(postscriptFooterLength)
+	r.footer, r.statisticsSize = r.message(end-footerSize, footerSize), postscript.size(postscriptMetadataLength)
+	r.statisticsAt = end - footerSize - r.statisticsSize
+	calendar := r.footer.number(footerCalendar)
+	r.calendar = calendar == julianGregorian || calendar == 0 && r.footer.number(footerWriter) == javaWriter
+
+	next := 0
+	root := newColumn(r.footer.messages(footerTypes), &next, "_col0", 0)
+	if r.fields = root.children; root.kind != structKind {
+		r.fields = []*column{root}
+	}
+	format.Expect(len(r.fields) > 0, "it has no columns")
+	return r
+}
+
+func (r *reader) message(offset, size int64) message {
+	return parse(r.stream(&decompressor{}, offset, size).all())
+}
+
+// newColumn reads the next type of the footer's list, which has a parent before its children.
+func newColumn(list []message, next *int, name string, depth int) *column {
+	format.Expect(*next < len(list) && depth <= format.MaxDepth, "its schema is cut short or nested too deep")
+	t := list[*next]
+	c := &column{id: *next, name: name, kind: t.number(typeKind)}
+	*next++
+	names := t.all(typeFieldNames)
+	for i, id := range t.numbers(typeSubtypes) {
+		format.Expect(id == uint64(*next) && (c.kind != structKind || i < len(names)), "its schema is out of order")
+		if name = ""; c.kind == structKind {
+			name = string(names[i].data)
+		}
+		c.children = append(c.children, newColumn(list, next, name, depth+1))
+	}
+	known := false
+	if c.sqlType, known = sqlTypes[c.kind]; !known {
+		format.Fail("a column has the unknown type %d", c.kind)
+	}
+	if precision, scale := t.number(typePrecision), t.number(typeScale); c.kind == decimalKind && precision > 0 {
+		format.Expect(scale <= precision && precision <= wide.MaxDigits, "a decimal has too many digits")
+		c.sqlType = types.Decimal(int(precision), int(scale))
+	}
+	return c
+}
+
+var sqlTypes = map[uint64]types.Type{
+	booleanKind: types.Bit, byteKind: types.SmallInt, shortKind: types.SmallInt, intKind: types.Int, longKind: types.BigInt,
+	floatKind: types.Real, doubleKind: types.Float, decimalKind: types.Decimal(wide.MaxDigits, 10),
+	stringKind: types.Text, varcharKind: types.Text, charKind: types.Text, binaryKind: types.Varbinary,
+	dateKind: types.Date, timestampKind: types.DateTime2, instantKind: types.DateTime2,
+	listKind: types.Text, mapKind: types.Text, structKind: types.Text, unionKind: types.Text,
+}
+
+func (r *reader) columns() (columns []schema.Column) {
+	for _, field := range r.fields {
+		columns = append(columns, schema.Column{Name: field.name, Type: field.sqlType})
+	}
+	return columns
+}
+
+// Columns implements format.Describer.
+func (Format) Columns(f *format.File) ([]schema.Column, error) { return open(f).columns(), nil }
+
+// Read implements format.Format.
+func (Format) Read(f *format.File, q *format.Request) (dms.Stream, error) {
+	if f.Size == 0 { // as Hive leaves for a bucket with no rows
+		return format.Pieces(nil), nil
+	}
+	r := open(f)
+	positions, err := q.Pair(f, r.columns())
+	if err != nil {
+		return nil, err
+	}
+	var pieces []dms.Piece
+	var rows int64
+	statistics := r.message(r.statisticsAt, r.statisticsSize).all(metadataStripes)
+	for i, about := range r.footer.messages(footerStripes) {
+		first, count := rows, about.size(stripeRows)
+		if rows += count; i < len(statistics) && r.excludes(q, parse(statistics[i].data), positions) {
+			continue
+		}
+		pieces = append(pieces, func(a *vector.Arena, emit func(*vector.Batch) error) error {
+			s := r.openStripe(a, about)
+			return q.ReadGroup(a, format.Group{File: f, First: first, Rows: count, Open: func(i int) (format.Decoder, types.Type) {
+				field := r.fields[positions[i]]
+				return s.decoder(field), field.sqlType
+			}}, emit)
+		})
+	}
+	format.Expect(rows == cmp.Or(r.footer.size(footerRows), rows), "its stripes do not add up to its number of rows")
+	return format.Pieces(pieces), nil
+}
+
+// excludes reports whether a stripe's statistics show that the request can use none of its rows.
+func (r *reader) excludes(q *format.Request, statistics message, positions []int) bool {
+	columns := statistics.all(stripeStatisticsColumns)
+	for i, position := range positions {
+		field := r.fields[position]
+		if !q.Needed[i] || field.id >= len(columns) {
+			continue
+		}
+		for _, m := range parse(columns[field.id].data).messages(extremesField(field.kind)) {
+			values := format.Range{Min: unzigzag(m.number(extremesMin)), Max: unzigzag(m.number(extremesMax))}
+			isJulian := field.kind == dateKind && values.Min < format.FirstGregorianDay
+			if m.all(extremesMin) != nil && m.all(extremesMax) != nil && !isJulian && q.Excludes(i, field.sqlType, values) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,169 @@
+// Package parquet reads and writes Parquet files.
+//
+// Arrow's column readers and writers do the pages and their encodings. Values
+// go straight between those and vectors, with no Arrow arrays in between. Each
+// row group is a piece, which reads its columns through small buffers.
+package parquet
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	tree "github.com/apache/arrow-go/v18/parquet/schema"
+
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/dms"
+	"mppd/internal/dms/format"
+	"mppd/internal/sql/schema"
+)
+
+// Format is the format.Format of Parquet.
+type Format struct{}
+
+// A reader is an open file.
+type reader struct {
+	*file.Reader
+	fields []*node
+	// Dates and 64-bit timestamps count by one calendar, and INT96 timestamps by another.
+	calendar, calendar96 format.Calendar
+}
+
+func open(f *format.File) (*reader, error) {
+	properties := parquet.NewReaderProperties(nil)
+	properties.BufferedStreamEnabled, properties.BufferSize = true, int64(f.ReadAhead)
+	opened, err := file.NewParquetReader(f.Section(0, f.Size), file.WithReadProps(properties))
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{Reader: opened}
+	r.findCalendars(opened.MetaData().KeyValueMetadata())
+	root, leaves := opened.MetaData().Schema.Root(), 0
+	for i := range root.NumFields() {
+		r.fields = append(r.fields, newNode(root.Field(i), &node{}, &leaves))
+	}
+	format.Expect(len(r.fields) > 0, "it has no columns")
+	return r, nil
+}
+
+func (r *reader) findCalendars(notes metadata.KeyValueMetadata) {
+	old := false
+	if version := notes.FindValue("org.apache.spark.version"); version != nil {
+		major, _, _ := strings.Cut(*version, ".")
+		n, err := strconv.Atoi(major)
+		old = err == nil && n < 3
+	}
+	r.calendar = format.Calendar(old || notes.FindValue("org.apache.spark.legacyDateTime") != nil)
+	r.calendar96 = format.Calendar(old || notes.FindValue("org.apache.spark.legacyINT96") != nil)
+}
+
+func (r *reader) leaf(i int) *tree.Column { return r.MetaData().Schema.Column(i) }
+
+func (r *reader) columns() (columns []schema.Column) {
+	for _, field := range r.fields {
+		column := schema.Column{Name: field.Name(), Type: types.Text}
+		if field.isFlat() {
+			column.Type = r.meaningOf(r.leaf(field.firstLeaf)).Type
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}
+
+// Columns implements format.Describer.
+func (Format) Columns(f *format.File) ([]schema.Column, error) {
+	r, err := open(f)
+	if err != nil {
+		return nil, err
+	}
+	return r.columns(), nil
+}
+
+// Read implements format.Format.
+func (Format) Read(f *format.File, q *format.Request) (dms.Stream, error) {
+	r, err := open(f)
+	if err != nil {
+		return nil, err
+	}
+	positions, err := q.Pair(f, r.columns())
+	if err != nil {
+		return nil, err
+	}
+	var pieces []dms.Piece
+	var rows int64
+	for i := range r.NumRowGroups() {
+		group := r.RowGroup(i)
+		format.Expect(group.NumRows() >= 0, "a row group has fewer than no rows")
+		g := format.Group{File: f, First: rows, Rows: group.NumRows(), Open: func(column int) (format.Decoder, types.Type) {
+			return r.decoder(group, r.fields[positions[column]])
+		}}
+		if rows += g.Rows; g.Rows > 0 && !r.excludes(q, group.MetaData(), positions) {
+			pieces = append(pieces, func(a *vector.Arena, emit func(*vector.Batch) error) error { return q.ReadGroup(a, g, emit) })
+		}
+	}
+	// Some writers leave the total as zero.
+	format.Expect(rows == r.NumRows() || r.NumRows() == 0, "its row groups do not add up to its number of rows")
+	return format.Pieces(pieces), nil
+}
+
+// excludes reports whether a row group's statistics show that the request can use none of its rows.
+func (r *reader) excludes(q *format.Request, group *metadata.RowGroupMetaData, positions []int) bool {
+	for column, position := range positions {
+		field := r.fields[position]
+		if !q.Needed[column] || !field.isFlat() || r.leaf(field.firstLeaf).SortOrder() != tree.SortSIGNED {
+			continue
+		}
+		chunk, err := group.ColumnChunk(field.firstLeaf)
+		format.Check(err)
+		if stored, ok := extremes(chunk); ok {
+			meaning := r.meaningOf(r.leaf(field.firstLeaf))
+			v := meaning.convert(nil, vector.OfInts(nil, stored), func(int, *sqlerr.Error) { ok = false })
+			if ok && v.Class == types.ClassInt && q.Excludes(column, meaning.Type, format.Range{Min: v.Ints[0], Max: v.Ints[1]}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// extremes returns the least and greatest value of a chunk of integers.
+func extremes(chunk *metadata.ColumnChunkMetaData) ([]int64, bool) {
+	statistics, err := chunk.Statistics()
+	if err != nil || statistics == nil || !statistics.HasMinMax() {
+		return nil, false
+	}
+	switch s := statistics.(type) {
+	case *metadata.Int32Statistics:
+		return []int64{int64(s.Min()), int64(s.Max())}, true
+	case *metadata.Int64Statistics:
+		return []int64{s.Min(), s.Max()}, true
+	}
+	return nil, false
+}
+
+func (r *reader) decoder(group *file.RowGroupReader, field *node) (format.Decoder, types.Type) {
+	if !field.isFlat() {
+		return r.nestedDecoder(group, field), types.Text
+	}
+	c := r.openChunk(group, field.firstLeaf)
+	format.Expect(c.left == group.NumRows(), "a column does not have as many values as its row group has rows")
+	return func(a *vector.Arena, n int, reject format.Rejecter) *vector.Vector {
+		levels := vector.Make[int16](a, n)
+		stored := c.read(a, levels, nil)
+		if stored.Len == n {
+			return c.convert(a, stored, reject)
+		}
+		nulls, present := vector.Make[bool](a, n), n
+		for i, level := range levels {
+			if nulls[i] = level == 0; level == 0 {
+				present--
+			}
+		}
+		format.Expect(present == stored.Len, "a page has too few values")
+		return format.Spread(a, c.convert(a, stored, format.AmongPresent(nulls, reject)), c.Type, nulls)
+	}, c.Type
+}

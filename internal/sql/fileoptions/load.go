@@ -1,0 +1,102 @@
+package fileoptions
+
+import (
+	"cmp"
+
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/schema"
+)
+
+// Load is the options of COPY INTO or OPENROWSET. What is not given is zero.
+type Load struct {
+	Format      schema.FileFormat
+	NamedFormat ast.Ident // stands in for Format
+	DataSource  ast.Ident
+	Credential  *schema.Credential
+
+	MaxErrors       int64
+	ErrorFile       string
+	ErrorCredential *schema.Credential
+
+	IdentityInsert, AutoCreate bool
+}
+
+// CopyInto reads the options of COPY INTO.
+func CopyInto(s *ast.CopyInto) Load {
+	options := newSet(s, s.Options)
+	named, fileType, maxErrors := options.take("FILE_FORMAT"), options.take("FILE_TYPE"), options.take("MAXERRORS")
+	l := load(options, fileType)
+	l.NamedFormat, l.MaxErrors = named.name(), maxErrors.integer(0)
+	l.ErrorFile, l.ErrorCredential = options.take("ERRORFILE").text(""), optionalCredential(options.take("ERRORFILE_CREDENTIAL"))
+	l.IdentityInsert, l.AutoCreate = options.take("IDENTITY_INSERT").isOn(), options.take("AUTO_CREATE_TABLE").isOn()
+	switch {
+	case named.given && fileType.given:
+		panic(invalid(named, "FILE_FORMAT and FILE_TYPE cannot both be given"))
+	case l.AutoCreate && (s.Columns != nil || maxErrors.given):
+		panic(invalid(s, "AUTO_CREATE_TABLE takes neither a column list nor MAXERRORS"))
+	case named.given:
+		options.finish("COPY INTO with a FILE_FORMAT")
+		return l
+	}
+	l.readText(options)
+	options.finish("COPY INTO from " + fileType.choice(fileTypes...))
+	return l
+}
+
+// OpenRowset reads the options of OPENROWSET.
+func OpenRowset(s *ast.OpenRowset) Load {
+	options := newSet(s, s.Options)
+	format := options.need("FORMAT")
+	l := load(options, format)
+	l.MaxErrors = options.take("MAXERRORS").integer(0)
+	if l.readText(options); l.Format.Type == schema.DelimitedText && options.take("HEADER_ROW").isOn() {
+		l.Format.Text.SkipLines = max(l.Format.Text.SkipLines, 1)
+	}
+	options.finish("OPENROWSET from " + format.choice(fileTypes...))
+	return l
+}
+
+var (
+	fileTypes    = []string{"CSV", "PARQUET", "ORC"}
+	compressions = map[string]schema.Codec{"NONE": schema.Uncompressed, "GZIP": schema.Gzip, "Snappy": schema.Snappy, "DefaultCodec": schema.Zlib}
+)
+
+func load(options *set, fileType option) Load {
+	l := Load{DataSource: options.take("DATA_SOURCE").name(), Credential: optionalCredential(options.take("CREDENTIAL"))}
+	if l.Format.Type = schema.FileType(fileType.choice(fileTypes...)); l.Format.Type == "CSV" {
+		l.Format.Type = schema.DelimitedText
+	}
+	if o := options.take("COMPRESSION"); o.given {
+		l.Format.Codec = compressions[o.choice("NONE", "GZIP", "Snappy", "DefaultCodec")]
+	}
+	return l
+}
+
+func optionalCredential(o option) *schema.Credential {
+	if !o.given {
+		return nil
+	}
+	return credential(o.nested())
+}
+
+func (l *Load) readText(options *set) {
+	if l.Format.Type != schema.DelimitedText {
+		return
+	}
+	f := schema.TextFormat{
+		FieldTerminator: options.take("FIELDTERMINATOR").characters(","),
+		Quote:           options.take("FIELDQUOTE").characters(`"`),
+		SkipLines:       int(options.take("FIRSTROW").integer(1) - 1),
+	}
+	// Only in hexadecimal does a line end mean just itself.
+	if o := options.take("ROWTERMINATOR"); !isLineEnd(cmp.Or(escapes.Replace(o.text("")), "\n")) {
+		f.RowTerminator = o.characters("")
+	}
+	if o := options.take("DATEFORMAT"); o.given {
+		f.DateOrder = o.choice("mdy", "dmy", "ymd", "ydm", "myd", "dym")
+	}
+	finishText(options, &f)
+	l.Format.Text = f
+}
+
+func isLineEnd(text string) bool { return text == "\n" || text == "\r\n" }
