@@ -5,6 +5,8 @@ LINTER_VERSION := v2.15.0
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 CERTIFICATES ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
 DOCKER ?= docker
+# Debugging information is left out, as the storage SDKs make it large. For a debugger, set STRIP to nothing.
+STRIP ?= -w
 BUILD_FLAGS = -trimpath -ldflags '$(STRIP) -X main.version=$(VERSION)'
 
 .PHONY: build run demo install dist image image-files test test-integration lint bench generate clean help

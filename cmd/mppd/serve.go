@@ -113,6 +113,7 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	w, err := o.open(ctx, control.Config{
 		Nodes: o.nodes, Distributions: o.distributions, Memory: memory,
 		AdminPassword: os.Getenv("MPPD_ADMIN_PASSWORD"), Version: version, Log: log,
+		Places: o.places(),
 	})
 	if err != nil {
 		return errors.Join(err, listener.Close())

@@ -38,7 +38,6 @@ func init() {
 
 // fileWork is what a request has to do with external files.
 type fileWork struct {
-	mu    sync.Mutex
 	job   *external.Job
 	scans []*external.Scan
 	// described says that a plan rests on what is in a file, and so cannot be kept.
@@ -46,22 +45,25 @@ type fileWork struct {
 }
 
 // lastLoad is the latest job of a session, for other goroutines to watch.
-type lastLoad struct{ job atomic.Pointer[external.Job] }
+type lastLoad struct {
+	latestJob atomic.Pointer[external.Job]
+	loading   sync.Mutex // held by a worker that changes the fileWork of a request
+}
 
 // LoadProgress returns the counters of the session's latest statement that read or wrote files, or nil.
 func (l *lastLoad) LoadProgress() *external.Progress {
-	if job := l.job.Load(); job != nil {
+	if job := l.latestJob.Load(); job != nil {
 		return &job.Progress
 	}
 	return nil
 }
 
 func (r *request) fileJob() *external.Job {
-	r.files.mu.Lock()
-	defer r.files.mu.Unlock()
+	r.loading.Lock()
+	defer r.loading.Unlock()
 	if r.files.job == nil {
 		r.files.job = &external.Job{Places: &r.Places, ID: fmt.Sprint("QID", r.Store.NewID()), Start: time.Now()}
-		r.lastLoad.job.Store(r.files.job)
+		r.latestJob.Store(r.files.job)
 	}
 	return r.files.job
 }
@@ -87,8 +89,8 @@ func (r *request) scanFiles(n *plan.Stream, files plan.Files, need expr.Set) (dm
 	if err != nil {
 		return nil, err
 	}
-	r.files.mu.Lock()
-	defer r.files.mu.Unlock()
+	r.loading.Lock()
+	defer r.loading.Unlock()
 	r.files.scans = append(r.files.scans, scan)
 	return scan, nil
 }

@@ -88,7 +88,7 @@ func newColumn(list []message, next *int, name string, depth int) *column {
 		}
 		c.children = append(c.children, newColumn(list, next, name, depth+1))
 	}
-	known := false
+	var known bool
 	if c.sqlType, known = sqlTypes[c.kind]; !known {
 		format.Fail("a column has the unknown type %d", c.kind)
 	}

@@ -1,0 +1,14 @@
+package main
+
+import (
+	"mppd/internal/dms/location"
+	"mppd/internal/dms/location/cloud"
+	"mppd/internal/dms/location/hdfs"
+)
+
+// places returns where SQL may read and write files.
+func (o serveOptions) places() location.Places {
+	return location.Places{Roots: o.externalRoots, Private: o.data, Remote: map[location.Service]location.Connector{
+		location.Azure: cloud.Azure, location.S3: cloud.S3, location.HDFS: hdfs.Connect,
+	}}
+}

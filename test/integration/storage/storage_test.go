@@ -1,0 +1,161 @@
+//go:build integration
+
+// Package storage tries loads and exports against real storage servers, which it starts on loopback.
+package storage
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"mppd/internal/control"
+	"mppd/internal/dms/location"
+	"mppd/internal/dms/location/cloud"
+	"mppd/internal/dms/location/hdfs"
+	"mppd/test/harness"
+)
+
+var tools = cmp.Or(os.Getenv("STORAGE_TOOLS"), "../../../bin/storage")
+
+var install = sync.OnceValues(exec.Command("./install.sh", tools).CombinedOutput)
+
+// tool returns the path of something that install.sh provides.
+func tool(t *testing.T, name string) string {
+	t.Helper()
+	if out, err := install(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	path, err := filepath.Abs(filepath.Join(tools, name))
+	harness.Must(t, err)
+	return path
+}
+
+func freePort(t *testing.T) string {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	harness.Must(t, err)
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	harness.Must(t, listener.Close())
+	return port
+}
+
+// daemon runs a server until the end of the test.
+func daemon(t *testing.T, env []string, program string, args ...string) {
+	cmd, log := exec.CommandContext(t.Context(), program, args...), &strings.Builder{}
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = t.TempDir(), append(os.Environ(), env...), log, log
+	harness.Must(t, cmd.Start())
+	t.Cleanup(func() {
+		if _ = cmd.Wait(); t.Failed() {
+			t.Log(log.String()[max(log.Len()-2000, 0):])
+		}
+	})
+}
+
+// eventually waits for a server to come up.
+func eventually(t *testing.T, try func() error) {
+	t.Helper()
+	deadline := time.Now().Add(90 * time.Second)
+	for err := try(); err != nil; err = try() {
+		if time.Now().After(deadline) {
+			t.Fatal(err)
+		}
+		time.Sleep(500 * time.Millisecond)
+	}
+}
+
+func connect(t *testing.T, roots ...string) harness.Conn {
+	remote := map[location.Service]location.Connector{location.Azure: cloud.Azure, location.S3: cloud.S3, location.HDFS: hdfs.Connect}
+	return harness.Start(t, control.Config{Places: location.Places{Roots: roots, Remote: remote}}).Connect(t)
+}
+
+// A relay passes requests on to a server. It counts listings, and can cut responses short.
+type relay struct {
+	URL            string
+	listings, cuts atomic.Int64
+}
+
+func newRelay(t *testing.T, port string) *relay {
+	r, proxy := &relay{}, httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:" + port})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if query := request.URL.Query(); query.Has("list-type") || query.Get("comp") == "list" {
+			r.listings.Add(1)
+		} else if request.Method == http.MethodGet && r.cuts.Add(-1) >= 0 {
+			w = cutShort{w}
+		}
+		proxy.ServeHTTP(w, request)
+	}))
+	t.Cleanup(server.Close)
+	r.URL = server.URL
+	return r
+}
+
+type cutShort struct{ http.ResponseWriter }
+
+func (w cutShort) Write(p []byte) (int, error) {
+	_, _ = w.ResponseWriter.Write(p[:len(p)/2])
+	_ = http.NewResponseController(w.ResponseWriter).Flush()
+	panic(http.ErrAbortHandler)
+}
+
+// roundTrip exports to the data source "remote", and reads back.
+func roundTrip(t *testing.T, c harness.Conn) {
+	c.Run(`CREATE EXTERNAL FILE FORMAT csv WITH (FORMAT_TYPE = DELIMITEDTEXT, FORMAT_OPTIONS (FIELD_TERMINATOR = ','));
+		CREATE EXTERNAL FILE FORMAT parquet WITH (FORMAT_TYPE = PARQUET);
+		CREATE EXTERNAL FILE FORMAT orc WITH (FORMAT_TYPE = ORC);
+		CREATE TABLE t (n int, s varchar(60))`)
+	for _, format := range []string{"csv", "parquet", "orc"} {
+		c.Expect(fmt.Sprintf(`CREATE EXTERNAL TABLE out_%s WITH (LOCATION = '/out/%[1]s', DATA_SOURCE = remote, FILE_FORMAT = %[1]s)
+			AS SELECT value AS n, 'a row that is long enough to need several parts ' + CAST(value AS varchar) AS s FROM generate_series(1, 200000);
+			SELECT COUNT(DISTINCT s), SUM(n) FROM out_%[1]s`, format), "200000|20000100000")
+	}
+	c.Fails("CREATE EXTERNAL TABLE again WITH (LOCATION = 'out/csv', DATA_SOURCE = remote, FILE_FORMAT = csv) AS SELECT 1 AS n", "58P02")
+	c.Fails("CREATE EXTERNAL TABLE bad WITH (LOCATION = 'bad', DATA_SOURCE = remote, FILE_FORMAT = csv) AS SELECT 'a,b' AS s", "22P04")
+	c.Fails("COPY INTO t FROM 'bad' WITH (DATA_SOURCE = remote)", "58P01")
+	c.Fails("COPY INTO t FROM 'out/cs' WITH (DATA_SOURCE = remote)", "58P01")
+	c.Expect(`COPY INTO t (n 2) FROM 'out/c*/*.txt' WITH (DATA_SOURCE = remote, FIRSTROW = 200000, MAXERRORS = 1, ERRORFILE = 'errors');
+		SELECT COUNT(*) FROM t`, "0")
+}
+
+// strain reads through cut connections, and lists more than a page of files.
+func strain(t *testing.T, c harness.Conn, r *relay, store location.Store) {
+	for _, table := range []string{"out_csv", "out_parquet"} {
+		r.cuts.Store(3)
+		c.Expect("SELECT COUNT(*), SUM(n) FROM "+table, "200000|20000100000")
+		if r.cuts.Load() > 0 {
+			t.Error("no connection was cut")
+		}
+	}
+	const files = 1010 // a page has 1,000
+	for i := range files {
+		w, err := store.Create(t.Context(), fmt.Sprintf("many/%04d.csv", i))
+		harness.Must(t, err)
+		_, err = fmt.Fprintf(w, "%d,x\n", i)
+		harness.Must(t, err)
+		harness.Must(t, w.Close())
+	}
+	r.listings.Store(0)
+	c.Expect("COPY INTO t FROM 'many/*9.csv' WITH (DATA_SOURCE = remote); SELECT COUNT(*), MAX(n) FROM t", "101|1009")
+	if r.listings.Load() < 2 {
+		t.Error("the listing had one page")
+	}
+}
+
+// refuses checks that a wrong secret fails, and is not shown.
+func refuses(t *testing.T, c harness.Conn, identity, secret string) {
+	err := c.Fails(fmt.Sprintf("COPY INTO t FROM 'many' WITH (DATA_SOURCE = remote, CREDENTIAL = (IDENTITY = '%s', SECRET = '%s'))",
+		identity, secret), "42501")
+	if strings.Contains(fmt.Sprintf("%#v", err), secret) {
+		t.Errorf("the secret is in %#v", err)
+	}
+}
