@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgproto3/v2"
 
@@ -71,7 +72,7 @@ func (r *reply) CopyOut(fields []plan.Field, format session.CopyFormat) (compute
 		r.copyEnd = pgcopy.Header + pgcopy.Trailer
 		return binaryCopyWriter{r, fields}, nil
 	}
-	w := copyWriter{r.transport, fields, delimited.NewWriter(format.Format)}
+	w := copyWriter{r.transport, fields, delimited.NewWriter(format.Format), r.zone()}
 	if format.Header {
 		names := make([]*vector.Vector, len(fields))
 		for i, f := range fields {
@@ -87,10 +88,11 @@ type copyWriter struct {
 	*transport
 	fields []plan.Field
 	lines  *delimited.Writer
+	zone   *time.Location
 }
 
 func (w copyWriter) Encode(a *vector.Arena, b *vector.Batch) []byte {
-	columns, size := encodeColumns(a, b, w.fields, nil)
+	columns, size := encodeColumns(a, b, w.fields, nil, w.zone)
 	data := vector.Make[byte](a, size+size/8+b.Len*(headerSize+3*len(columns)))[:0]
 	for row := range b.Len {
 		start := len(data)
@@ -109,7 +111,7 @@ type binaryCopyWriter struct {
 }
 
 func (w binaryCopyWriter) Encode(a *vector.Arena, b *vector.Batch) []byte {
-	return encodeRows(a, b, w.fields, formats{pgtype.Binary}, 'd')
+	return encodeRows(a, b, w.fields, formats{pgtype.Binary}, nil, 'd')
 }
 
 func (w binaryCopyWriter) Deliver(data []byte, rows int) error {

@@ -55,7 +55,8 @@ func (c *conn) parse(m *pgproto3.Parse) error {
 	statements, err := c.session.Parse(m.Query)
 	if err != nil {
 		return err
-	} else if len(statements) > 1 {
+	}
+	if statements = session.JoinBatch(statements, m.Query); len(statements) > 1 {
 		return sqlerr.New(sqlerr.Syntax, "a prepared statement cannot hold several statements")
 	}
 	p := &prepared{text: m.Query}
@@ -137,7 +138,7 @@ func (c *conn) describe(m *pgproto3.Describe) error {
 			return nil
 		}
 		p, err := c.portal(m.Name)
-		if err == nil {
+		if err == nil && !p.deferDescription() {
 			c.send(rowDescription(p.Fields, p.formats))
 		}
 		return err

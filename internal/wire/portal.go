@@ -23,12 +23,13 @@ type portal struct {
 	args    session.Arguments
 	formats formats
 
-	cancel     context.CancelFunc // nil before the first Execute
-	room, sent int                // rows, in this turn
-	resume     chan bool          // false to give up
-	paused     chan *outcome      // nil when out of room
-	finished   bool
-	innerTag   string // of the result of a block or procedure
+	cancel          context.CancelFunc // nil before the first Execute
+	room, sent      int                // rows, in this turn
+	resume          chan bool          // false to give up
+	paused          chan *outcome      // nil when out of room
+	finished        bool
+	innerTag        string // of the result of a block or procedure
+	owesDescription bool
 }
 
 type outcome struct {
@@ -56,6 +57,7 @@ func (p *portal) execute(limit int) error {
 		result.tag = fmt.Sprint("SELECT ", p.sent)
 	}
 	if p.finished = true; result.err == nil {
+		p.describeLate(nil)
 		r.complete(cmp.Or(result.tag, p.innerTag))
 	}
 	return result.err

@@ -3,13 +3,16 @@ package wire
 import (
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgproto3/v2"
 
 	"mppd/internal/compute"
 	"mppd/internal/control/session"
+	"mppd/internal/data/convert"
 	"mppd/internal/data/pgtype"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/plan"
 )
@@ -55,19 +58,22 @@ func rowDescription(fields []plan.Field, sent formats) pgproto3.BackendMessage {
 func (r *reply) Rows(fields []plan.Field) (compute.Client, error) {
 	if r.describes {
 		r.send(rowDescription(fields, nil))
-		return rowWriter{fields, nil, func(data []byte, _ int) error { return r.sendEncoded(data) }}, nil
+		return rowWriter{fields, nil, r.zone(), func(data []byte, _ int) error { return r.sendEncoded(data) }}, nil
 	}
 	if r.portal.innerTag != "" {
 		return nil, errSecondResult()
 	}
+	r.portal.describeLate(fields)
 	sameType := func(a, b plan.Field) bool { return pgtype.Of(a.Column.Type) == pgtype.Of(b.Column.Type) }
 	if !slices.EqualFunc(fields, r.portal.Fields, sameType) {
 		err := sqlerr.New(sqlerr.FeatureNotSupported, "cached plan must not change result type")
 		err.Routine = "RevalidateCachedQuery" // on which drivers prepare the statement again
 		return nil, err
 	}
-	return rowWriter{fields, r.portal.formats, r.portal.deliver}, nil
+	return rowWriter{fields, r.portal.formats, r.zone(), r.portal.deliver}, nil
 }
+
+func (c *conn) zone() *time.Location { return c.session.Effect().Zone }
 
 // Notice implements session.Client.
 func (r *reply) Notice(severity session.Severity, message *sqlerr.Error) {
@@ -96,14 +102,20 @@ func (r *reply) complete(tag string) {
 type rowWriter struct {
 	fields  []plan.Field
 	formats formats
+	zone    *time.Location
 	deliver func(data []byte, rows int) error
 }
 
 // encodeColumns converts a batch a column at a time, and returns the size of all its values.
-func encodeColumns(a *vector.Arena, b *vector.Batch, fields []plan.Field, sent formats) (columns []*vector.Vector, size int) {
+func encodeColumns(a *vector.Arena, b *vector.Batch, fields []plan.Field, sent formats, zone *time.Location) (columns []*vector.Vector, size int) {
 	columns = make([]*vector.Vector, len(fields))
 	for i, f := range fields {
-		v := pgtype.Encode(a, b.Fetch(a, i), f.Column.Type, sent.of(i))
+		v, t := b.Fetch(a, i), f.Column.Type
+		if t.Kind == types.KindDateTimeOffset && sent.of(i) == pgtype.Text {
+			v = convert.DisplayInZone(a, v, t, zone)
+		} else {
+			v = pgtype.Encode(a, v, t, sent.of(i))
+		}
 		for row, start := range v.Starts {
 			size += int(v.Ends[row] - start)
 		}
@@ -122,13 +134,13 @@ func frame(data []byte, start int, kind byte) {
 }
 
 func (w rowWriter) Encode(a *vector.Arena, b *vector.Batch) []byte {
-	return encodeRows(a, b, w.fields, w.formats, 'D')
+	return encodeRows(a, b, w.fields, w.formats, w.zone, 'D')
 }
 
 // encodeRows makes a message of a kind for each row. DataRow and binary CopyData have the same body.
-func encodeRows(a *vector.Arena, b *vector.Batch, fields []plan.Field, sent formats, kind byte) []byte {
+func encodeRows(a *vector.Arena, b *vector.Batch, fields []plan.Field, sent formats, zone *time.Location, kind byte) []byte {
 	const null = 1<<32 - 1
-	columns, size := encodeColumns(a, b, fields, sent)
+	columns, size := encodeColumns(a, b, fields, sent, zone)
 	data := vector.Make[byte](a, size+b.Len*(headerSize+2+4*len(columns)))[:0]
 	for row := range b.Len {
 		start := len(data)

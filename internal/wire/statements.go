@@ -1,6 +1,10 @@
 package wire
 
-import "mppd/internal/data/sqlerr"
+import (
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/plan"
+)
 
 // Deallocate implements session.Client.
 func (c *conn) Deallocate(name string) bool {
@@ -24,4 +28,22 @@ func (r *reply) Complete(tag string) {
 func errSecondResult() error {
 	return sqlerr.Unsupported("a second result from one prepared statement").
 		Hint("Send it as a simple query. In JDBC that is preferQueryMode=simple.")
+}
+
+// deferDescription puts off describing a procedure's result until it is known, if the client has already asked to run it.
+func (p *portal) deferDescription() bool {
+	if p.statement == nil || p.conn.input.Buffered() == 0 {
+		return false
+	}
+	next, _ := p.conn.input.Peek(1)
+	_, isProcedural := p.statement.Statement.(ast.Procedural)
+	p.owesDescription = isProcedural && next[0] == 'E'
+	return p.owesDescription
+}
+
+func (p *portal) describeLate(fields []plan.Field) {
+	if p.owesDescription {
+		p.owesDescription, p.Fields = false, fields
+		p.conn.send(rowDescription(fields, p.formats))
+	}
 }

@@ -53,6 +53,19 @@ func (r *request) interpret(node ast.Statement) (string, error) {
 	return h.tag, nil
 }
 
+// JoinBatch makes one statement of several that use variables or procedures, so that they can be prepared together.
+func JoinBatch(statements []*Statement, text string) []*Statement {
+	block, isScript := &ast.Block{}, false
+	for _, s := range statements {
+		_, isProcedural := s.Statement.(ast.Procedural)
+		block.Steps, isScript = append(block.Steps, s.Step), isScript || isProcedural
+	}
+	if len(statements) < 2 || !isScript {
+		return statements
+	}
+	return []*Statement{{Step: &ast.Step{Statement: block, Text: text, Line: 1, Params: statements[len(statements)-1].Params}}}
+}
+
 // inner returns the request for a statement inside the client's, with the plan that it last had.
 func (h *host) inner(step *ast.Step) *request {
 	statement, ok := h.plans.Get(step.Statement)
@@ -162,7 +175,7 @@ func (h *host) Convert(d procedure.Datum, to types.Type) (types.Value, error) {
 	case !types.Assignable(d.Type, to):
 		return types.Null, sqlerr.New(sqlerr.TypeMismatch, "%s is not converted to %s without a CAST", d.Type, to)
 	}
-	return convert.Cast{From: d.Type, To: to, Mode: convert.Explicit}.Value(d.Value)
+	return convert.Cast{From: d.Type, To: to, Mode: convert.Explicit, Order: h.Effect().DateOrder}.Value(d.Value)
 }
 
 func (h *host) Parse(text string) ([]*ast.Step, error) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mppd/internal/control/system"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -13,6 +14,7 @@ import (
 
 func init() {
 	defineProcedure("sp_rename", "@objname nvarchar(1035), @newname nvarchar(max), @objtype varchar(13) = NULL", writesDatabase, (*request).spRename)
+	defineProcedure("sp_spaceused", "@objname nvarchar(776) = NULL", readsDatabase, (*request).spSpaceUsed)
 	defineProcedure("sp_helptext", "@objname nvarchar(776)", readsDatabase, (*request).spHelpText)
 }
 
@@ -65,4 +67,15 @@ func (r *request) spHelpText(args []types.Value) error {
 		return sqlerr.New(sqlerr.UndefinedObject, "there is no view, procedure or function named %q", text.Text)
 	}
 	return r.sendText(textFields("Text"), slices.Collect(strings.SplitSeq(strings.ReplaceAll(row[0].Bytes, "\r\n", "\n"), "\n")))
+}
+
+func (r *request) spSpaceUsed(args []types.Value) error {
+	if args[0].Null {
+		return r.sendReport(&system.DatabaseSize, nil)
+	}
+	name, err := objectName(args[0])
+	if err != nil {
+		return err
+	}
+	return r.sendReport(&system.TableSize, name)
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"mppd/internal/control/settings"
+	"mppd/internal/data/convert"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/plan"
@@ -52,6 +53,13 @@ func (r *request) set(s *ast.Set) (string, error) {
 	}
 	if s.ToDefault {
 		value = nil
+	}
+	if s.From != nil {
+		t, err := r.procedural.Variables.Type(s.From.Text)
+		if err != nil {
+			return "", sqlerr.From(err).At(s.From.Offset())
+		}
+		value = new(convert.DisplayValue(r.procedural.Variables.Value(s.From.Text), t))
 	}
 	for _, name := range s.Names {
 		if err := r.change(name, value, scope); err != nil {

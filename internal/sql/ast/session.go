@@ -43,6 +43,7 @@ type (
 		Start
 		Names            []Ident
 		Value            string
+		From             *Variable // if set, holds the value
 		ToDefault, Local bool
 	}
 	// Reset is RESET.

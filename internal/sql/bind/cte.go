@@ -58,7 +58,7 @@ func (b *binder) readCTE(c *cte) relation {
 	if c.recursion != nil {
 		return b.readLastRound(c.recursion)
 	}
-	if b.tracing || c.isCorrelated() || plan.Recurs(c.common.Root) { // there is no one result to share
+	if b.tracing || c.isCorrelated() || b.usesArguments(c.common.Root) || plan.Recurs(c.common.Root) { // there is no one result to share
 		defer func(ctes *cte) { b.ctes = ctes }(b.ctes)
 		b.ctes = &cte{CTE: c.CTE, previous: c.previous, outer: c.outer}
 		r := b.cteQuery(b.ctes)

@@ -125,6 +125,16 @@ func (b *binder) enter(k *block, f *schema.Routine, args []*expr.Expr, use ast.N
 	}
 }
 
+// usesArguments reports whether part of a function's body differs for each of its caller's rows.
+func (b *binder) usesArguments(root plan.Node) bool {
+	for _, value := range b.locals {
+		if len(plan.Mentioned(root, expr.Uses(value))) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // scalarFunction binds a call of a user's function.
 func (b *binder) scalarFunction(k *block, call *ast.Call) *expr.Expr {
 	f, definition := b.findFunction(call, schema.ScalarFunction)

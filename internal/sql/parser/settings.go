@@ -27,6 +27,8 @@ func (p *parser) set(start ast.Start) ast.Statement {
 		s.ToDefault = true
 	case name == "timezone" && p.accept("INTERVAL"):
 		s.Value = p.intervalZone()
+	case p.atVariable():
+		s.From = p.variable()
 	case name == "search_path":
 		s.Value = strings.Join(list(p, p.pathElement), ", ")
 	case name == "lock_timeout" && !assigns: // in T-SQL, -1 is no limit and 0 no wait

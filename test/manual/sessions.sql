@@ -1,0 +1,1 @@
+CREATE TABLE sales (sold_on date, amount money);
