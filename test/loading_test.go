@@ -105,3 +105,10 @@ func TestDamagedFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestBlankNumbersAreNull(t *testing.T) {
+	root := t.TempDir()
+	harness.Must(t, os.WriteFile(filepath.Join(root, "padded.csv"), []byte("1, , \n2,\"\", 7\n"), 0o600))
+	startWithRoots(t, root).Connect(t).Expect(
+		"CREATE TABLE t (a int, b date, c int); COPY INTO t FROM 'padded.csv'; SELECT * FROM t ORDER BY a", "1|NULL|NULL\n2|NULL|7")
+}

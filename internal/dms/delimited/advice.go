@@ -50,6 +50,7 @@ func (p *piece) warnOfSurplus(line, width int) {
 var (
 	numericDate  = regexp.MustCompile(`^\s*\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}`)
 	commaNumber  = regexp.MustCompile(`^\s*[-+]?[\d.]+,[\d,.]+\s*$`)
+	columnName   = regexp.MustCompile(`^\s*"?[\pL_]`)
 	nullSpelling = regexp.MustCompile(`^(?i:NULL|NA|N/A|#N/A|NaN|None|\\N|-)$`)
 )
 
@@ -59,6 +60,7 @@ func (p *piece) advise(split *fields, rejects []format.Reject) {
 		warning := sqlerr.New(sqlerr.BadCopyFormat, "the names of the columns were read as a row")
 		p.Tally.Warn("header", p.errorAt(p.firstLine, warning.Hint("To skip them, %s.", p.options.header)))
 	}
+	p.warnOfEmptyRows(split)
 	for row, reject := range rejects {
 		i := slices.IndexFunc(p.Columns, func(c plan.FileColumn) bool { return c.Name == reject.Column })
 		if i < 0 || reject.Cause.Code == sqlerr.NotNullViolation {
@@ -76,8 +78,20 @@ func (p *piece) advise(split *fields, rejects []format.Reject) {
 			reject.Cause.Advice = "If this stands for NULL, list it in NULL_VALUES."
 		case isFile && p.Format.Text.Quote == "" && bytes.HasPrefix(value, []byte(`"`)):
 			reject.Cause.Advice = "The fields seem to be quoted. If so, set " + p.options.quote + "."
-		case reject.Cause.Advice == "" && (split.rows[row].line == p.firstLine || collate.SameName(string(value), column.Name)):
+		case reject.Cause.Advice == "" && (split.rows[row].line == p.firstLine && columnName.Match(value) || collate.SameName(string(value), column.Name)):
 			reject.Cause.Advice = "If this line names the columns, " + p.options.header + "."
+		}
+	}
+}
+
+// warnOfEmptyRows looks for lines of only terminators, which are rows of NULLs, but are also how spreadsheets save empty rows.
+func (p *piece) warnOfEmptyRows(split *fields) {
+	size := (len(split.columns) - 1) * len(p.delimiter)
+	for _, row := range split.rows {
+		if size > 0 && row.end-row.start <= size+len("\r\n") && len(bytes.Trim(p.original[row.start:row.end], p.delimiter+"\r\n")) == 0 {
+			warning := sqlerr.New(sqlerr.BadCopyFormat, "a line with only empty fields was read as a row of NULLs")
+			p.Tally.Warn("empty", p.errorAt(row.line, warning))
+			return
 		}
 	}
 }

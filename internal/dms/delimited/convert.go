@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"regexp"
+	"slices"
 
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/convert"
@@ -36,7 +37,8 @@ func (p *piece) convert(a *vector.Arena, split *fields) *format.Rows {
 func (in *input) fileValues(a *vector.Arena, text *vector.Vector, t types.Type, reject format.Rejecter) (*vector.Vector, types.Type) {
 	f := &in.Format.Text
 	if !t.IsText() && !t.IsBinary() {
-		text = nullIfEmpty(a, text)
+		text.Nulls = slices.Clone(text.Nulls) // another column may read the same field
+		text = nullIfBlank(a, text)
 	}
 	if f.UseTypeDefault && text.Nulls != nil {
 		text = withDefault(a, text, typeDefault(t))
@@ -52,17 +54,14 @@ func (in *input) fileValues(a *vector.Arena, text *vector.Vector, t types.Type, 
 	return text, types.Text
 }
 
-// nullIfEmpty is for programs that quote every field: "" is a string only in a column of strings.
-func nullIfEmpty(a *vector.Arena, text *vector.Vector) *vector.Vector {
-	ends := text.Ends[:len(text.Starts)]
+// nullIfBlank is for programs that quote or pad every field: "" is a string only in a column of strings.
+func nullIfBlank(a *vector.Arena, text *vector.Vector) *vector.Vector {
 	for i, start := range text.Starts {
-		if start == ends[i] && !text.IsNull(i) {
-			nulls := vector.Make[bool](a, text.Len)
-			for row := range nulls {
-				nulls[row] = text.IsNull(row) || text.Starts[row] == ends[row]
+		if end := text.Ends[i]; start == end || text.Data[start] == ' ' && len(bytes.TrimLeft(text.Data[start:end], " ")) == 0 {
+			if text.Nulls == nil {
+				text.Nulls = vector.Zeroed[bool](a, text.Len)
 			}
-			text.Nulls = nulls
-			break
+			text.Nulls[i] = true
 		}
 	}
 	return text

@@ -114,7 +114,7 @@ func TestHDFS(t *testing.T) {
 	settings := []string{
 		"-Dfs.defaultFS=hdfs://" + address, "-Dhadoop.tmp.dir=" + data, "-Ddfs.replication=1", "-Ddfs.permissions.enabled=false",
 		"-Ddfs.namenode.http-address=127.0.0.1:0", "-Ddfs.datanode.address=127.0.0.1:0", "-Ddfs.datanode.http.address=127.0.0.1:0",
-		"-Ddfs.datanode.ipc.address=127.0.0.1:0", "-Ddfs.datanode.hostname=127.0.0.1",
+		"-Ddfs.datanode.ipc.address=127.0.0.1:0", "-Ddfs.datanode.hostname=127.0.0.1", "-Ddfs.webhdfs.enabled=false",
 	}
 	nameNode := slices.Concat(java, []string{"org.apache.hadoop.hdfs.server.namenode.NameNode"}, settings)
 	if out, err := exec.CommandContext(t.Context(), "java", append(slices.Clone(nameNode), "-format", "-force")...).CombinedOutput(); err != nil {
