@@ -63,6 +63,9 @@ func (c *conn) serve(full bool) {
 		c.sendError("FATAL", err, "")
 		_ = c.flush() // it may have gone already
 	}
+	if c.encrypted != nil && c.broken == nil {
+		_ = c.encrypted.CloseWrite() // only a courtesy
+	}
 	if err := c.socket.Close(); err != nil && !errors.Is(err, net.ErrClosed) {
 		c.server.log.Debug("cannot close a connection", zap.Error(err))
 	}

@@ -27,6 +27,9 @@ const hangUpInterval = 250 * time.Millisecond
 
 // Server serves one warehouse.
 type Server struct {
+	// Encryption is set before Serve.
+	Encryption Encryption
+
 	warehouse *control.Warehouse
 	log       *zap.Logger
 	running   sync.WaitGroup

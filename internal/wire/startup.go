@@ -29,7 +29,9 @@ func (c *conn) startUp(full bool) error {
 	for {
 		message, err := c.receiveStartup()
 		switch m := message.(type) {
-		case *pgproto3.SSLRequest, *pgproto3.GSSEncRequest:
+		case *pgproto3.SSLRequest:
+			err = c.startTLS(ctx)
+		case *pgproto3.GSSEncRequest:
 			err = c.write([]byte{'N'})
 		case *pgproto3.CancelRequest:
 			c.server.cancel(m)
@@ -47,6 +49,9 @@ func (c *conn) startUp(full bool) error {
 }
 
 func (c *conn) logIn(ctx context.Context, parameters map[string]string) (err error) {
+	if err := c.checkEncrypted(); err != nil {
+		return err
+	}
 	user := parameters["user"]
 	login := c.server.warehouse.Login(user)
 	if err := c.authenticate(login); err != nil {
@@ -56,6 +61,7 @@ func (c *conn) logIn(ctx context.Context, parameters map[string]string) (err err
 		c.server.log.Info("login failed", zap.String("user", user), zap.Stringer("from", c.socket.RemoteAddr()))
 		return sqlerr.New(sqlerr.InvalidPassword, "password authentication failed for user %q", user)
 	}
+	c.server.log.Info("login", zap.String("user", login.Name), zap.Stringer("from", c.socket.RemoteAddr()), zap.Bool("tls", c.encrypted != nil))
 	c.send(&pgproto3.AuthenticationOk{})
 	if c.session, err = c.server.warehouse.Connect(ctx, login, cmp.Or(parameters["database"], control.DefaultDatabase)); err != nil {
 		return err

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bufio"
+	"crypto/tls"
 	"io"
 	"net"
 	"slices"
@@ -22,11 +23,13 @@ const flushAt = 32 << 10
 
 // transport is a socket, read and written a message at a time.
 type transport struct {
-	socket  net.Conn
-	input   *bufio.Reader
-	backend *pgproto3.Backend
-	limit   int
-	output  []byte
+	socket net.Conn
+	// encrypted, once set, is what is read and written. Deadlines and closing stay with the socket.
+	encrypted *tls.Conn
+	input     *bufio.Reader
+	backend   *pgproto3.Backend
+	limit     int
+	output    []byte
 	// broken is the first failure to read or write. After it the connection can only be closed.
 	broken, readFailure error
 }
@@ -109,7 +112,11 @@ func (t *transport) flush() error {
 }
 
 func (t *transport) write(data []byte) error {
-	if _, err := t.socket.Write(data); t.broken == nil {
+	var to io.Writer = t.socket
+	if t.encrypted != nil {
+		to = t.encrypted
+	}
+	if _, err := to.Write(data); t.broken == nil {
 		t.broken = err
 	}
 	return t.broken

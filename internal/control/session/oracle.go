@@ -15,9 +15,10 @@ import (
 	"mppd/internal/store"
 )
 
-// oracle answers the optimizer from the statement's own snapshot, so statistics are never stale.
+// oracle answers the optimizer from the statement's own snapshot, so its counts and samples are never stale.
 type oracle struct {
 	eval.Context
+	request *request
 	storage storage
 	sizes   map[schema.ID]int64 // of the tables that were asked about
 }
@@ -25,7 +26,7 @@ type oracle struct {
 func (r *request) newOracle() *oracle {
 	context := eval.Context{Scratch: vector.NewArena(r.Memory), Lasting: vector.NewArena(r.Memory), Env: r.environment(r.systemContext()), Params: r.args.Values}
 	context.Checkpoint = r.ctx.Err
-	return &oracle{context, r.storage(), map[schema.ID]int64{}}
+	return &oracle{context, r, r.storage(), map[schema.ID]int64{}}
 }
 
 func (o *oracle) release() {

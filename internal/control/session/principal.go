@@ -45,7 +45,7 @@ func secured[S ast.Statement](r *request, s S, change securityChange[S]) (string
 	return change(r, r.catalog(), s)
 }
 
-// principal finds a user or role, of a class if one is given. One that the user may not see does not exist.
+// principal finds a user or role, of a class if one is given.
 func principal(c catalog.Catalog, name ast.Ident, class ast.SecurableClass) (*schema.Principal, error) {
 	p := c.Principal(name.Text)
 	if p == nil || class != "" && catalog.PrincipalSecurable(p).Class != class {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -65,6 +66,7 @@ func (a *alteration) apply(action ast.TableAction) {
 	case ast.AddColumn:
 		a.addColumn(s)
 	case ast.AddKey:
+		a.yieldName(s.Name.Text)
 		a.addKey(a.table, s.Key)
 	case ast.DropColumn:
 		if !s.IfExists || a.table.Find(s.Name.Text) >= 0 {
@@ -80,6 +82,19 @@ func (a *alteration) apply(action ast.TableAction) {
 		a.setDefault(s)
 	case ast.SetMask:
 		a.named(s.Column).Mask = s.Mask
+	}
+}
+
+// yieldName renames a key whose made-up name the user now wants.
+func (a *alteration) yieldName(name string) {
+	if key := a.table.ConstraintNamed(name); key == nil || !key.SystemNamed {
+		return
+	}
+	a.table.Constraints, a.table.Indexes = slices.Clone(a.table.Constraints), slices.Clone(a.table.Indexes)
+	key := a.table.ConstraintNamed(name)
+	key.Name = fmt.Sprintf("%s_%X", key.Name, uint64(key.ID))
+	if key.Enforced {
+		a.table.IndexNamed(name).Name = key.Name
 	}
 }
 

@@ -132,6 +132,13 @@ func (o *optimizer) estimateScan(n *plan.Scan) float64 {
 	if all != nil {
 		rows *= share(all, sampled, guess)
 	}
+	if all == nil || all.Count() == 0 {
+		if known, ok := o.histogramShare(n, shares, all != nil); ok && all == nil {
+			rows = o.Rows(n.Table) * known
+		} else if ok {
+			rows = o.Rows(n.Table) * min(known, 1/float64(sampled))
+		}
+	}
 	for _, f := range n.Filters {
 		if used := expr.Uses(f); len(used) == 1 {
 			o.domains[used[0]] *= shares[f]

@@ -24,6 +24,10 @@ type Oracle interface {
 	Distinct(table *schema.Table, column schema.ColumnID) float64
 	// Range bounds the values of a column of integers. If it has none, lo is above hi.
 	Range(table *schema.Table, column schema.ColumnID) (lo, hi int64)
+	// Profile returns the histogram of a column, or nil. With build, it may take the time to make or refresh one.
+	Profile(table *schema.Table, column schema.ColumnID, build bool) *schema.Profile
+	// Note is given the finished plan, to learn which columns are worth statistics.
+	Note(q *plan.Query)
 	// Sample tries each filter of a scan on the same few rows of its table. It
 	// returns how many those were and which passed, or nil for a filter that cannot be tried.
 	Sample(scan *plan.Scan) (rows int, passed []kernel.Mask)
@@ -69,6 +73,7 @@ func Query(q *plan.Query, oracle Oracle, asWritten bool) {
 			rule.apply(o)
 		}
 	}
+	oracle.Note(q)
 }
 
 // onEachRoot applies a rewrite to each Common, sources first, and then to the query.

@@ -104,7 +104,6 @@ func (p *parser) insert(start ast.Start, with []ast.CTE) ast.Statement {
 
 // update = UPDATE [ top ] table SET assignment { "," assignment } [ FROM from ] [ WHERE expr ]
 func (p *parser) update(start ast.Start, with []ast.CTE) ast.Statement {
-	p.refuse("STATISTICS")
 	s := &ast.Change{Start: start, With: with, Top: p.top(), Target: p.table(p.name())}
 	p.expect("SET")
 	s.Set = p.assignments()

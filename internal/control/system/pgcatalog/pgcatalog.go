@@ -11,6 +11,7 @@ import (
 
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/settings"
+	"mppd/internal/control/statistics"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
@@ -33,6 +34,9 @@ func (c *Context) model() *model {
 
 // Cache keeps the models that were used last. The zero Cache is ready for use.
 type Cache struct {
+	// Statistics is the other thing that the catalogs show and no snapshot holds.
+	Statistics statistics.Registry
+
 	mu     sync.Mutex
 	recent []*model
 }

@@ -1,0 +1,71 @@
+package test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"mppd/internal/control"
+	"mppd/internal/store/vfs"
+	"mppd/test/harness"
+)
+
+func TestUserWithNoRights(t *testing.T) {
+	c := harness.Start(t, control.Config{}).Connect(t)
+	for _, sql := range []string{
+		"CREATE TABLE secret (secret_id int IDENTITY, n int DEFAULT 4) WITH (PARTITION (n RANGE FOR VALUES (1)))",
+		"INSERT INTO secret VALUES (1); CREATE INDEX secret_ix ON secret (n); CREATE STATISTICS secret_st ON secret (n)",
+		"CREATE VIEW secret_view AS SELECT n FROM secret", "CREATE PROCEDURE secret_proc AS SELECT 1",
+		"CREATE FUNCTION secret_fn() RETURNS int AS BEGIN RETURN 1 END", "CREATE SCHEMA other",
+		"CREATE LOGIN secret_login WITH PASSWORD = 'x'; CREATE USER secret_user FOR LOGIN secret_login; CREATE ROLE secret_role",
+		"CREATE USER nobody WITHOUT LOGIN",
+	} {
+		c.Run(sql)
+	}
+	views := c.Run(`SELECT table_schema || '.' || table_name FROM information_schema.tables
+		WHERE table_schema IN ('pg_catalog', 'information_schema') UNION SELECT 'sys.' + name FROM sys.all_objects WHERE is_ms_shipped = 1`)
+	c.Run("EXECUTE AS USER = 'nobody'")
+	for view := range strings.SplitSeq(views, "\n") {
+		if strings.HasPrefix(view, "sys.dm_") {
+			c.Fails("SELECT * FROM "+view, "42501")
+		} else if rows := c.Run("SELECT * FROM " + view); strings.Contains(rows, "secret_") || strings.Contains(rows, "secret|") {
+			t.Errorf("%s shows what the user has no right to", view)
+		}
+	}
+	for sql := range strings.SplitSeq(`SELECT COUNT(*) FROM secret; SELECT * FROM secret_view; SELECT dbo.secret_fn(); EXEC secret_proc;
+		INSERT INTO secret VALUES (1); UPDATE secret SET n = 1; DELETE FROM secret; TRUNCATE TABLE secret; EXPLAIN SELECT 1;
+		MERGE secret USING (VALUES (1)) AS s (n) ON 1 = 1 WHEN MATCHED THEN DELETE; COPY secret TO STDOUT; COPY secret FROM STDIN;
+		SELECT n INTO #copy FROM secret; DECLARE c CURSOR WITH HOLD FOR SELECT n FROM secret; IF EXISTS (SELECT * FROM secret) PRINT 1;
+		CREATE TABLE t (n int); CREATE VIEW v AS SELECT 1 AS n; ALTER VIEW secret_view AS SELECT 1 AS n; CREATE SCHEMA s; CREATE DATABASE d;
+		CREATE PROCEDURE p AS SELECT 1; DROP TABLE secret; DROP VIEW secret_view; DROP PROCEDURE secret_proc; DROP SCHEMA other;
+		DROP DATABASE d; ALTER DATABASE dw SET AUTO_CREATE_STATISTICS OFF; ALTER TABLE secret ADD m int; RENAME OBJECT secret TO t;
+		EXEC sp_rename 'secret', 't'; ALTER SCHEMA other TRANSFER secret; SET IDENTITY_INSERT secret ON; CREATE INDEX i ON secret (n);
+		DROP INDEX secret_ix ON secret; ALTER INDEX ALL ON secret REBUILD; ALTER TABLE secret SPLIT RANGE (2);
+		ALTER TABLE secret SWITCH PARTITION 1 TO secret PARTITION 2; DBCC PDW_SHOWSPACEUSED (secret); DBCC DROPCLEANBUFFERS;
+		CREATE STATISTICS s ON secret (n); UPDATE STATISTICS secret; DROP STATISTICS secret.secret_st; DBCC SHOW_STATISTICS (secret, secret_st);
+		CREATE LOGIN l WITH PASSWORD = 'x'; ALTER LOGIN admin WITH PASSWORD = 'x'; DROP LOGIN secret_login; CREATE USER u WITHOUT LOGIN;
+		CREATE ROLE r; ALTER USER secret_user WITH NAME = u; DROP USER secret_user; ALTER ROLE secret_role ADD MEMBER nobody;
+		EXEC sp_addrolemember 'db_owner', 'nobody'; GRANT SELECT TO nobody; DENY SELECT ON secret TO public; REVOKE CONNECT FROM secret_user;
+		ALTER AUTHORIZATION ON secret TO nobody; EXECUTE AS USER = 'dbo';
+		CREATE SECURITY POLICY p WITH (STATE = ON); DROP SECURITY POLICY p`, ";") {
+		c.Fails(sql, "42501")
+	}
+}
+
+func TestLoginsAndCountersSurviveRestart(t *testing.T) {
+	folder := vfs.Dir(t.TempDir())
+	server := harness.StartIn(t, folder, control.Config{})
+	server.Connect(t).Run(`CREATE USER ann WITH PASSWORD = 'first'; CREATE USER bob WITH PASSWORD = 'second'; ALTER LOGIN bob DISABLE;
+		CREATE LOGIN cy WITH PASSWORD = 'third'; CREATE TABLE t (id int IDENTITY, n int); INSERT INTO t VALUES (1), (2); DELETE FROM t`)
+	server.Stop()
+	server = harness.StartIn(t, folder, control.Config{})
+	server.Connect(t).Expect("INSERT INTO t VALUES (3); SELECT id > 2 FROM t", "t")
+	conn, err := pgx.Connect(t.Context(), server.URL("ann", "first", control.DefaultDatabase))
+	harness.Must(t, err)
+	harness.Must(t, conn.Close(t.Context()))
+	for _, refused := range [][3]string{{"ann", "second", "28P01"}, {"bob", "second", "28P01"}, {"dee", "x", "28P01"}, {"cy", "third", "42501"}} {
+		_, err := pgx.Connect(t.Context(), server.URL(refused[0], refused[1], control.DefaultDatabase))
+		_ = harness.ExpectError(t, err, refused[2])
+	}
+}
