@@ -34,6 +34,7 @@ type serveOptions struct {
 	nodes, distributions int
 	memory               byteSize
 	externalRoots        []string
+	tls                  tlsOptions
 	// initialize gives the scripts of the first start, if it is not nil.
 	initialize func(*script.Reader) error
 	// welcome is printed after the way to connect.
@@ -70,6 +71,7 @@ MPPD_ADMIN_PASSWORD or, without that, a random one that is shown once.`,
 func (o *serveOptions) addFlags(f *pflag.FlagSet, data string) {
 	const coresPerNode, leastNodes = 8, 2
 	f.StringVar(&o.data, "data", data, "the `directory` that holds the warehouse")
+	o.tls.addFlags(f)
 	f.StringVar(&o.listen, "listen", defaultAddress, "the `address` for clients")
 	f.IntVar(&o.nodes, "nodes", max(runtime.GOMAXPROCS(0)/coresPerNode, leastNodes), "compute nodes")
 	f.IntVar(&o.distributions, "distributions", 0, "distributions of a new data directory (default 8 for each node)")
@@ -108,6 +110,10 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen or MPPD_LISTEN", err)
 	}
+	encryption, err := o.tls.encryption(o.data, listener.Addr())
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	log, memory := newLogger(), o.memory.orDefault()
 	debug.SetMemoryLimit(memory)
 	w, err := o.open(ctx, control.Config{
@@ -123,7 +129,9 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	log.Info("ready", zap.Stringer("address", listener.Addr()), zap.String("data", o.data),
 		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(memory))))
 	greet(out, listener.Addr(), w.NewPassword, o.welcome)
-	wire.NewServer(w, log).Serve(ctx, listener, drainTime)
+	server := wire.NewServer(w, log)
+	server.Encryption = encryption
+	server.Serve(ctx, listener, drainTime)
 	log.Info("stopped")
 	return w.Close()
 }

@@ -61,7 +61,9 @@ func (c *conn) logIn(ctx context.Context, parameters map[string]string) (err err
 		c.server.log.Info("login failed", zap.String("user", user), zap.Stringer("from", c.socket.RemoteAddr()))
 		return sqlerr.New(sqlerr.InvalidPassword, "password authentication failed for user %q", user)
 	}
-	c.server.log.Info("login", zap.String("user", login.Name), zap.Stringer("from", c.socket.RemoteAddr()), zap.Bool("tls", c.encrypted != nil))
+	if from := c.socket.RemoteAddr(); from.Network() != "pipe" { // which is the server running its own first scripts
+		c.server.log.Info("login", zap.String("user", login.Name), zap.Stringer("from", from), zap.Bool("tls", c.encrypted != nil))
+	}
 	c.send(&pgproto3.AuthenticationOk{})
 	if c.session, err = c.server.warehouse.Connect(ctx, login, cmp.Or(parameters["database"], control.DefaultDatabase)); err != nil {
 		return err
