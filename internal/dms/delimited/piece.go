@@ -22,9 +22,6 @@ type piece struct {
 	at, line int
 	atHeader bool
 	warned   bool
-
-	done chan struct{}
-	err  error
 }
 
 // A field is a span of a piece's text.

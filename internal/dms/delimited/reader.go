@@ -95,7 +95,7 @@ type Reader struct {
 	rest     []byte // read, but not yet in a piece
 	lines    int
 	ended    bool
-	previous *piece
+	previous *verdict
 }
 
 // Next implements dms.Stream.
@@ -114,19 +114,34 @@ func (r *Reader) Next() (dms.Piece, error) {
 	if before == nil {
 		text, r.firstLine = bytes.TrimPrefix(text, []byte(byteOrderMark)), r.lines+1
 	}
-	p := &piece{input: &r.input, text: text, line: r.lines + 1, atHeader: before == nil && r.header, done: make(chan struct{})}
-	r.previous, r.lines = p, r.lines+r.syntax.countLines(text)
+	p := &piece{input: &r.input, text: text, line: r.lines + 1, atHeader: before == nil && r.header}
+	own := &verdict{before: before, done: make(chan struct{})}
+	r.previous, r.lines = own, r.lines+r.syntax.countLines(text)
 	return func(scratch *vector.Arena, emit func(*vector.Batch) error) error {
-		defer close(p.done)
+		defer close(own.done)
 		defer buffers.Put(buffer)
-		// Whichever worker is quicker, the error to report is the first in the input.
-		if p.err = p.read(scratch, emit); p.err != nil && before != nil {
-			if <-before.done; before.err != nil {
-				p.err = before.err
-			}
-		}
-		return p.err
+		own.err = p.read(scratch, emit)
+		return own.firstError()
 	}, nil
+}
+
+// A verdict is how the reading of one piece ended.
+type verdict struct {
+	before *verdict
+	done   chan struct{}
+	err    error
+}
+
+// firstError waits, if the piece failed, for all those before it. Whichever
+// worker is quicker, the error to report is the first in the input.
+func (v *verdict) firstError() error {
+	first := v.err
+	for earlier := v.before; first != nil && earlier != nil; earlier = earlier.before {
+		if <-earlier.done; earlier.err != nil {
+			first = earlier.err
+		}
+	}
+	return first
 }
 
 // fill reads on until text holds some whole rows, and returns where the last one ends.
