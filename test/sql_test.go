@@ -25,7 +25,7 @@ var configurations = map[string]control.Config{
 }
 
 // defaultOnly is the folders whose files look at plans or at the physical layout.
-var defaultOnly = []string{"plans"}
+var defaultOnly = []string{"workload", "plans"}
 
 func TestSQL(t *testing.T) {
 	files, err := filepath.Glob("sql/*/*.slt")

@@ -27,8 +27,9 @@ type conn struct {
 	skipping bool
 	reported map[string]string // the settings as the client knows them
 
-	life context.Context
-	end  context.CancelFunc
+	life    context.Context
+	end     context.CancelFunc
+	endWith context.CancelCauseFunc
 
 	// Other goroutines use these, to cancel a statement and to shut down.
 	mu              sync.Mutex
@@ -43,7 +44,8 @@ func newConn(s *Server, socket net.Conn) *conn {
 		transport: newTransport(socket), server: s, idle: true,
 		statements: map[string]*prepared{}, portals: map[string]*portal{}, reported: map[string]string{},
 	}
-	c.life, c.end = context.WithCancel(context.Background())
+	c.life, c.endWith = context.WithCancelCause(context.Background())
+	c.end = func() { c.endWith(nil) }
 	return c
 }
 
@@ -58,6 +60,9 @@ func (c *conn) serve(full bool) {
 		err = sqlerr.New(sqlerr.AdminShutdown, "terminating connection because the server is shutting down")
 	}
 	c.mu.Unlock()
+	if cause, killed := errors.AsType[*sqlerr.Error](context.Cause(c.life)); killed {
+		err = cause
+	}
 	if _, lost := errors.AsType[*net.OpError](err); err != nil && !lost && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		_ = c.socket.SetWriteDeadline(time.Now().Add(time.Second))
 		c.sendError("FATAL", err, "")
@@ -77,6 +82,7 @@ func (c *conn) converse(full bool) (err error) {
 	if err := c.startUp(full); err != nil || c.session == nil {
 		return err
 	}
+	c.session.Attach(c.socket.RemoteAddr().String(), c.terminate)
 	for err = c.ready(); err == nil; {
 		var message pgproto3.FrontendMessage
 		if message, err = c.receive(); err != nil {
@@ -168,6 +174,13 @@ func (c *conn) drain() {
 func (c *conn) kill() {
 	c.end()
 	_ = c.socket.SetDeadline(time.Now())
+}
+
+// terminate ends the connection for KILL, with a moment to tell the client why.
+func (c *conn) terminate(cause error) {
+	c.endWith(cause)
+	_ = c.socket.SetReadDeadline(time.Now())
+	_ = c.socket.SetWriteDeadline(time.Now().Add(time.Second))
 }
 
 // cancellable lets a cancel request call cancel, until the function that it returns is called.

@@ -85,6 +85,7 @@ func (r *request) dropDatabase(s *ast.Drop, name ast.Name) error {
 	}
 	contents, changes := catalog.Catalog{Snapshot: r.txn.Current(), Of: entry.Database}, catalog.Remove(key, entry)
 	changes = append(changes, contents.RemoveSecurity()...)
+	changes = append(changes, catalog.Define(contents.WorkloadKey(), nil))
 	for key, entry := range contents.Relations() {
 		changes = append(changes, catalog.Remove(key, entry)...)
 	}

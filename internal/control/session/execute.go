@@ -131,7 +131,9 @@ func (s *Session) Execute(ctx context.Context, statement *Statement, args Argume
 	return tag, withCause(ctx, err)
 }
 
-func (r *request) execute() (tag string, err error) {
+func (r *request) execute() (string, error) { return r.logged(r.handle) }
+
+func (r *request) handle() (tag string, err error) {
 	defer sqlerr.Recover(&err)
 	node := r.statement.Statement
 	h, err := r.admit(node)

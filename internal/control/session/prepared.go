@@ -89,7 +89,7 @@ func (r *request) discard(s *ast.Discard) (string, error) {
 		r.settings.ResetAll()
 		r.client.DeallocateAll()
 		clear(r.prepared)
-		r.procedural = procedure.State{}
+		r.procedural, r.context = procedure.State{}, nil
 	}
 	if s.What == "ALL" || s.What == "PLANS" {
 		r.scripts.Purge()

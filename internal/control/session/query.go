@@ -104,11 +104,11 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) (err e
 	}
 	write := c.steps.Write()
 	if write == nil {
-		return r.closeScans(r.Cluster.Run(r.ctx, c.steps, q, out))
+		return r.closeScans(r.dispatch(c.steps, q, out))
 	}
 	q.Env.TakeIdentities = r.identitySource(write.Table)
 	q.Writer = r.Store.NewWriter(write.Table)
-	if err := r.closeScans(r.Cluster.Run(r.ctx, c.steps, q, nil)); err != nil {
+	if err := r.closeScans(r.dispatch(c.steps, q, nil)); err != nil {
 		q.Writer.Abort()
 		return err
 	}
@@ -124,6 +124,7 @@ func (s *Session) systemContext() *system.Context {
 		Catalog: s.catalog(), Store: s.Store, Cluster: s.Cluster, Settings: &s.settings, Version: s.Version,
 		Postgres:   &pgcatalog.Context{Catalog: s.catalog(), Settings: &s.settings, Cache: &s.postgresModels},
 		Procedural: s.procedural, Transaction: system.Transaction{Depth: s.depth, Failed: s.failed},
+		Activity: &s.Activity, Governor: s.governor, Caller: s.caller(),
 	}
 }
 

@@ -12,10 +12,10 @@ import (
 
 // A savepoint is a moment that a transaction can go back to.
 type savepoint struct {
-	name     string
-	work     txn.Mark
-	settings settings.Mark
-	cursors  int
+	name           string
+	work           txn.Mark
+	settings       settings.Mark
+	cursors, locks int
 }
 
 func init() {
@@ -23,7 +23,7 @@ func init() {
 		if r.depth == 0 {
 			return "", sqlerr.New(sqlerr.NoActiveTransaction, "a savepoint needs a transaction").At(s.Offset())
 		}
-		point := savepoint{name: s.Name.Text, settings: r.settings.Mark(), cursors: r.cursors.Mark()}
+		point := savepoint{name: s.Name.Text, settings: r.settings.Mark(), cursors: r.cursors.Mark(), locks: len(r.entry.Locks)}
 		if r.txn != nil {
 			point.work = r.txn.Mark()
 		}
@@ -57,6 +57,7 @@ func (s *Session) rollBackTo(i int) {
 	point := s.savepoints[i]
 	s.savepoints, s.failed = s.savepoints[:i+1], false
 	s.cursors.RollBackTo(point.cursors)
+	s.entry.KeepLocks(point.locks)
 	s.settings.RollBackTo(point.settings)
 	if s.txn != nil {
 		s.txn.RollBackTo(point.work)

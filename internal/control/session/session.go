@@ -13,12 +13,14 @@ import (
 	"go.uber.org/zap"
 
 	"mppd/internal/compute"
+	"mppd/internal/control/activity"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/cursor"
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/control/txn"
+	"mppd/internal/control/workload"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/dms/location"
@@ -42,6 +44,8 @@ type Services struct {
 	Unoptimized bool
 	Redesign    func(*schema.Table)
 
+	Activity       activity.Log
+	governors      workload.Governors
 	postgresModels pgcatalog.Cache
 }
 
@@ -90,6 +94,7 @@ type Session struct {
 	prepared   map[string]*prepared
 	cursors    cursor.Set
 	procedural procedure.State
+	governance
 	transaction
 	lastLoad
 }
@@ -126,14 +131,15 @@ func Open(ctx context.Context, services *Services, id int, login *schema.Login, 
 	}
 	entry := s.Store.Latest().Entry(key)
 	if entry == nil {
-		s.Close()
+		s.Locks.Release(&s.presence)
 		return nil, sqlerr.New(sqlerr.UndefinedDatabase, "database %q does not exist", database)
 	}
 	s.database = entry.Database
 	if err := s.checkConnect(); err != nil {
-		s.Close()
+		s.Locks.Release(&s.presence)
 		return nil, err
 	}
+	s.governor, s.entry = s.governors.Of(s.database.ID), s.Activity.Open(id, s.database, login.Name)
 	return s, nil
 }
 
@@ -142,6 +148,7 @@ func (s *Session) ID() int { return s.id }
 
 // Close ends the session, rolling back any transaction and dropping its temporary tables.
 func (s *Session) Close() {
+	defer s.entry.Close()
 	s.cursors.CloseAll()
 	s.rollback()
 	if err := catalog.Discard(s.Store, catalog.Catalog{Snapshot: s.Store.Latest(), Session: s.id}.Temporaries()); err != nil {

@@ -8,10 +8,9 @@ import (
 	"mppd/internal/data/sqlerr"
 )
 
-// timed applies statement_timeout to a statement. The clock also stops when the
-// session turns to something else, since a suspended portal waits on its client.
+// timed applies statement_timeout to a statement.
 func (s *Session) timed(ctx context.Context) (_ context.Context, done func()) {
-	s.stopClock()
+	s.turnAway()
 	limit := s.settings.Effect().StatementTimeout
 	if limit == 0 {
 		return ctx, func() {}
@@ -25,7 +24,13 @@ func (s *Session) timed(ctx context.Context) (_ context.Context, done func()) {
 	}
 }
 
-func (s *Session) stopClock() {
+// turnAway is called between statements. A query that is still open then waits on its
+// client, so it is no longer timed, and no longer keeps others from running.
+func (s *Session) turnAway() {
+	if s.ticket != nil {
+		s.ticket.Release()
+		s.ticket = nil
+	}
 	if s.clock != nil {
 		s.clock.Stop()
 		s.clock = nil
@@ -48,5 +53,8 @@ func (r *request) lock(key string, mode txn.Mode) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, sqlerr.New(sqlerr.LockNotAvailable, "canceling statement due to lock timeout"))
 		defer cancel()
 	}
-	return withCause(ctx, r.txn.Lock(ctx, key, mode))
+	answered := r.entry.Ask(key, mode)
+	err := r.txn.Lock(ctx, key, mode)
+	answered(err == nil)
+	return withCause(ctx, err)
 }

@@ -15,8 +15,9 @@ type transaction struct {
 	depth int      // of BEGIN; zero outside it
 	name  string   // that the outermost BEGIN gave it
 	// failed says that the work since the last savepoint has been rolled back, and the client has yet to say so.
-	failed     bool
-	savepoints []savepoint
+	failed        bool
+	savepoints    []savepoint
+	changesPolicy bool // of workload management
 }
 
 // Status says whether a session is in a transaction, as the protocol does.
@@ -58,7 +59,7 @@ func (s *Session) refresh() {
 
 // Sync commits what has run, unless the client has begun a transaction.
 func (s *Session) Sync() error {
-	s.stopClock()
+	s.turnAway()
 	return s.autocommit()
 }
 
@@ -98,9 +99,14 @@ func (s *Session) rollback() {
 }
 
 func (s *Session) ended(committed bool) {
+	changedPolicy := s.changesPolicy
 	s.transaction = transaction{}
 	s.cursors.EndTransaction(committed)
 	s.settings.EndTransaction(committed)
+	s.entry.KeepLocks(0)
+	if committed && changedPolicy { // it may let in requests that wait
+		s.governor.Policy(s.Store.Latest(), s.database)
+	}
 }
 
 func init() {

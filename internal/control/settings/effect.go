@@ -12,8 +12,9 @@ import (
 // Effect is the settings that change what the server does, ready for use. It does not change.
 type Effect struct {
 	Meaning
-	Zone       *time.Location
-	SearchPath []string
+	Zone        *time.Location
+	SearchPath  []string
+	Application string
 	// A timeout of zero is none.
 	StatementTimeout, LockTimeout time.Duration
 
@@ -46,6 +47,7 @@ func (s *Session) Effect() *Effect {
 func effectOf(get func(name string) string, dateFormat string) *Effect {
 	e := &Effect{
 		Meaning:       Meaning{zone: get("timezone"), path: get("search_path")},
+		Application:   get("application_name"),
 		KeepsSnapshot: get("transaction_isolation") == RepeatableRead,
 		ReadOnly:      get("transaction_read_only") == "on",
 		HideWarnings:  get("client_min_messages") == "error",

@@ -12,10 +12,12 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"mppd/internal/compute"
+	"mppd/internal/control/activity"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system/pgcatalog"
+	"mppd/internal/control/workload"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -34,6 +36,9 @@ type Context struct {
 	Settings    *settings.Session
 	Procedural  procedure.State
 	Transaction Transaction
+	Activity    *activity.Log
+	Governor    *workload.Governor
+	Caller      Caller
 	Version     string
 	Postgres    *pgcatalog.Context
 

@@ -74,6 +74,7 @@ const (
 	InvalidRecursion       Code = "42P19"
 	Windowing              Code = "42P20"
 	CollationMismatch      Code = "42P21"
+	InsufficientResources  Code = "53000"
 	DiskFull               Code = "53100"
 	OutOfMemory            Code = "53200"
 	TooManyConnections     Code = "53300"

@@ -7,6 +7,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function"
 	"mppd/internal/sql/parser"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
@@ -117,8 +118,10 @@ func (b *binder) defaultOf(column schema.Column, use ast.Node) *expr.Expr {
 
 func (b *binder) defaultValue(e ast.Expr, column schema.Column) *expr.Expr {
 	value := b.assign(b.expr(&block{node: plan.OneRow(), clause: "a default"}, e), column, e)
-	if value.Any(func(e *expr.Expr) bool { return e.Op == expr.OpColumn || e.Op == expr.OpParam }) {
-		panic(errorAt(e, sqlerr.InvalidTableDefinition, "a default cannot use a subquery or a parameter"))
+	if value.Any(func(e *expr.Expr) bool {
+		return e.Op == expr.OpColumn || e.Op == expr.OpParam || e.Function == function.Variable
+	}) {
+		panic(errorAt(e, sqlerr.InvalidTableDefinition, "a default cannot use a subquery, a parameter or a variable"))
 	}
 	return value
 }

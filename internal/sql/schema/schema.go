@@ -26,6 +26,7 @@ type Entry struct {
 	Schema    *Schema    `json:",omitempty"`
 	Table     *Table     `json:",omitempty"`
 	View      *View      `json:",omitempty"`
+	Workload  *Workload  `json:",omitempty"`
 	Routine   *Routine   `json:",omitempty"`
 	Login     *Login     `json:",omitempty"`
 

@@ -1,0 +1,153 @@
+package activity
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"mppd/internal/compute/step"
+	"mppd/internal/control/workload"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/schema"
+)
+
+// Status is how far a request has got.
+type Status string
+
+// The statuses.
+const (
+	Running   Status = "Running"
+	Suspended Status = "Suspended"
+	Completed Status = "Completed"
+	Cancelled Status = "Cancelled"
+	Failed    Status = "Failed"
+)
+
+// The bytes that are kept of a request's text: while its steps are, and after.
+const (
+	longText  = 32 << 10
+	shortText = 4000
+)
+
+// Request is the record of one statement. A time that has not come is zero.
+type Request struct {
+	ID                                  int64
+	Session                             int
+	Database                            schema.ID
+	Label                               string
+	Status                              Status
+	Submitted, Compiled, Started, Ended time.Time
+	// Class is nil for a request that is exempt from admission.
+	Class *workload.Class
+	Grant schema.Percent
+	// Progress is nil for a request that ran no plan, or is too old.
+	Progress *step.Progress
+	Code     sqlerr.Code // of its error
+
+	text, message string
+	session       *Session
+	cancel        context.CancelCauseFunc
+}
+
+// secret matches where a password or key may begin.
+var secret = regexp.MustCompile(`(?i)(password|secret)\w*[\])"]?\s*(\w+\s*(\(\s*\w+\s*\))?\s*)?(=|[NE]?'|\$|/\*|--)`)
+
+// Command returns the request's text, up to the first secret in it.
+func (r *Request) Command() string {
+	if place := secret.FindStringSubmatchIndex(r.text); place != nil {
+		return r.text[:place[3]] + " ***"
+	}
+	return strings.ToValidUTF8(r.text, "")
+}
+
+// HasSecret reports whether Command leaves something out.
+func (r *Request) HasSecret() bool { return secret.MatchString(r.text) }
+
+// Failure returns the message of the request's error, unless that might quote a secret.
+func (r *Request) Failure() string {
+	if r.HasSecret() {
+		return "SQLSTATE " + string(r.Code)
+	}
+	return strings.ToValidUTF8(r.message, "")
+}
+
+// cut copies the start of some text, so that the rest can be freed.
+func cut(text string, most int) string { return strings.Clone(text[:min(len(text), most)]) }
+
+// Begin records a new request, and returns a context that KILL cancels.
+func (s *Session) Begin(ctx context.Context, text, label string) (context.Context, *Request) {
+	now := time.Now()
+	r := &Request{
+		Session: s.ID, Database: s.Database, Label: strings.Clone(label), Status: Running,
+		Submitted: now, Compiled: now, Started: now, text: cut(text, longText), session: s,
+	}
+	ctx, r.cancel = context.WithCancelCause(ctx)
+	s.update(func() {
+		s.log.lastRequest++
+		r.ID = s.log.lastRequest
+		s.log.running[r.ID] = r
+		s.Requests, s.Running, s.LastRequest = s.Requests+1, s.Running+1, r.ID
+	})
+	return ctx, r
+}
+
+// Suspend records that a request waits for its class to admit it.
+func (r *Request) Suspend(class *workload.Class) {
+	r.session.update(func() { r.Status, r.Class, r.Compiled, r.Started = Suspended, class, time.Now(), time.Time{} })
+}
+
+// Start records that a request runs a plan, with a ticket unless it is exempt.
+func (r *Request) Start(ticket *workload.Ticket, progress *step.Progress) {
+	r.session.update(func() {
+		switch now := time.Now(); {
+		case r.Status == Suspended:
+			r.Status, r.Started = Running, now
+		case r.Progress == nil:
+			r.Compiled, r.Started = now, now
+		}
+		if r.Progress = progress; ticket != nil {
+			r.Class, r.Grant = new(ticket.Class), ticket.Grant
+		}
+	})
+}
+
+// End records how a request ended, and the state that it left its session in.
+func (r *Request) End(err error, inTransaction bool, application string) {
+	r.cancel(nil)
+	s, log := r.session, r.session.log
+	s.update(func() {
+		r.Status, r.Ended, r.cancel = Completed, time.Now(), nil
+		if err != nil {
+			e := sqlerr.From(err)
+			r.Status, r.Code, r.message = Failed, e.Code, cut(e.Message, shortText)
+		}
+		if r.Code == sqlerr.QueryCanceled || r.Code == sqlerr.AdminShutdown {
+			r.Status = Cancelled
+		}
+		s.Running, s.InTransaction, s.Application = s.Running-1, inTransaction, application
+		delete(log.running, r.ID)
+		if log.ended.add(r); log.ended.added > keptDetailed {
+			old := log.ended.items[(log.ended.added-1-keptDetailed)%kept]
+			if old.Progress = nil; len(old.text) > shortText {
+				old.text = cut(old.text, shortText)
+			}
+		}
+	})
+}
+
+// Requests returns a copy of the records of some databases, oldest first.
+func (l *Log) Requests(in func(database schema.ID) bool) (requests []Request) {
+	l.mu.Lock()
+	for _, r := range slices.AppendSeq(slices.Clone(l.ended.items), maps.Values(l.running)) {
+		if in(r.Database) {
+			requests = append(requests, *r)
+		}
+	}
+	l.mu.Unlock()
+	slices.SortFunc(requests, func(a, b Request) int { return cmp.Compare(a.ID, b.ID) })
+	return requests
+}

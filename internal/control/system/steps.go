@@ -1,0 +1,138 @@
+package system
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"mppd/internal/compute/step"
+	"mppd/internal/control/activity"
+	"mppd/internal/data/types"
+	"mppd/internal/dms"
+)
+
+// A ranStep is a step of a request.
+type ranStep struct {
+	step.Report
+	request *activity.Request
+	index   int
+}
+
+func (c *Context) steps() iter.Seq[ranStep] {
+	return func(yield func(ranStep) bool) {
+		for _, r := range c.Activity.Requests(c.Oversees) {
+			if r.Progress == nil {
+				continue
+			}
+			for i, report := range r.Progress.Reports() {
+				if !yield(ranStep{report, &r, i}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+var (
+	operations = map[dms.Kind]string{
+		dms.Keep: "OnOperation", dms.Shuffle: "ShuffleMoveOperation", dms.Trim: "TrimMoveOperation", dms.RoundRobin: "RoundRobinMoveOperation",
+		dms.Broadcast: "BroadcastMoveOperation", dms.Gather: "PartitionMoveOperation", dms.Return: "ReturnOperation",
+	}
+	spreads = map[step.Location]string{step.Distributions: "AllDistributions", step.Nodes: "AllComputeNodes", step.Control: "Unspecified"}
+)
+
+func (s ranStep) moves() bool { return s.Move != dms.Keep && s.Move != dms.Return }
+
+func (s ranStep) location() string {
+	switch {
+	case s.moves():
+		return "DMS"
+	case s.Location == step.Control:
+		return "Control"
+	}
+	return "Compute"
+}
+
+const workColumns = "status nvarchar(32), error_id nvarchar(36), start_time datetime, end_time datetime, total_elapsed_time int"
+
+// work fills workColumns for the step or one of its tasks. complete is the view's word for success.
+func (s ranStep) work(w step.Work, complete string) []types.Value {
+	status, failure := complete, types.Null
+	switch {
+	case !w.End.IsZero() && (!s.End.IsZero() || s.request.Code == ""):
+	case s.request.Status == activity.Failed && !w.Start.IsZero():
+		status, failure, w.End = "Failed", errorID(s.request), cmp.Or(w.End, s.request.Ended)
+	case s.request.Code != "":
+		status, w.End = "Cancelled", cmp.Or(w.End, s.request.Ended)
+	case !s.End.IsZero(): // the step needed nothing of this task
+	case w.Start.IsZero():
+		status = "Pending"
+	default:
+		status = "Running"
+	}
+	return []types.Value{text(status), failure, moment(w.Start), moment(w.End), elapsed(w.Start, w.End)}
+}
+
+// taskPlace gives the node and distribution of a task.
+func (c *Context) taskPlace(s ranStep, task int) []types.Value {
+	if s.Location == step.Distributions {
+		return []types.Value{integer(c.Cluster.Owner(task) + 1), integer(task + 1)}
+	}
+	return []types.Value{c.controlNode(), integer(-1)}
+}
+
+func (s ranStep) key() []types.Value { return []types.Value{requestID(s.request.ID), integer(s.index)} }
+
+// command is left out where the request's text is, since a plan shows its constants.
+func (s ranStep) command() types.Value {
+	if s.request.HasSecret() {
+		return types.Null
+	}
+	return text(s.Text)
+}
+
+func init() {
+	const keyColumns = "request_id nvarchar(32) NOT NULL, step_index int NOT NULL, "
+	defineTable("sys.dm_pdw_request_steps", keyColumns+"operation_type nvarchar(35), distribution_type nvarchar(32), location_type nvarchar(32), "+
+		workColumns+", row_count bigint, estimated_rows bigint, command nvarchar(4000)",
+		func(c *Context, add func(...types.Value)) error {
+			for s := range c.steps() {
+				kind := []types.Value{text(operations[s.Move]), text(spreads[s.Location]), text(s.location())}
+				counts := []types.Value{integer(s.Rows), integer(int64(min(s.EstimatedRows, 1e18))), s.command()}
+				add(slices.Concat(s.key(), kind, s.work(s.Work, "Complete"), counts)...)
+			}
+			return nil
+		})
+	defineTable("sys.dm_pdw_sql_requests", keyColumns+"pdw_node_id int, distribution_id int, "+workColumns+
+		", row_count bigint, spid int, command nvarchar(4000)",
+		func(c *Context, add func(...types.Value)) error {
+			for s := range c.steps() {
+				command := s.command()
+				for i, task := range s.Tasks {
+					rest := []types.Value{integer(task.Rows), integer(s.request.Session), command}
+					add(slices.Concat(s.key(), c.taskPlace(s, i), s.work(task, "Complete"), rest)...)
+				}
+			}
+			return nil
+		})
+	defineTable("sys.dm_pdw_dms_workers", keyColumns+"dms_step_index int, pdw_node_id int, distribution_id int, type nvarchar(32), "+workColumns+
+		`, rows_processed bigint, bytes_per_sec bigint, bytes_processed bigint, cpu_time bigint, sql_spid int,
+		source_info nvarchar(4000), destination_info nvarchar(4000)`, moveRows)
+}
+
+func moveRows(c *Context, add func(...types.Value)) error {
+	for s := range c.steps() {
+		if !s.moves() {
+			continue
+		}
+		reader, command := "DIRECT_READER", s.command()
+		if s.Move == dms.Shuffle || s.Move == dms.Trim {
+			reader = "HASH_READER"
+		}
+		for i, task := range s.Tasks {
+			rest := []types.Value{integer(task.Rows), types.Null, types.Null, types.Null, integer(s.request.Session), command, types.Null}
+			add(slices.Concat(s.key(), []types.Value{integer(i)}, c.taskPlace(s, i), []types.Value{text(reader)}, s.work(task, "StepComplete"), rest)...)
+		}
+	}
+	return nil
+}
