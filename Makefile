@@ -1,5 +1,10 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 SUITE ?= tpch
+FUZZTIME ?= 10m
+SEEDS ?= 1000
+QUERIES ?= 1000
+ROUNDS ?= 20
+SOAKTIME ?= 20m
 LINTER := bin/golangci-lint
 LINTER_VERSION := v2.15.0
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
@@ -9,7 +14,7 @@ DOCKER ?= docker
 STRIP ?= -w
 BUILD_FLAGS = -trimpath -ldflags '$(STRIP) -X main.version=$(VERSION)'
 
-.PHONY: build run demo install dist image image-files test test-integration lint bench generate clean help
+.PHONY: build run demo install dist image image-files test test-integration test-plain race fuzz soak lint bench generate clean help
 
 build: ## Write bin/mppd.
 	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/mppd ./cmd/mppd
@@ -51,6 +56,23 @@ test: ## Run the tests.
 
 test-integration: ## Run the tests against outside clients and servers, which they install.
 	go test -tags integration -count 1 -timeout 60m ./test/integration/...
+
+test-plain: ## Run the SQL tests without SIMD.
+	GODEBUG=cpu.avx512f=off go test ./test -count 1 -run 'TestSQL|Generated|Format'
+
+race: ## Run the concurrency tests under the race detector, which needs a C compiler.
+	go test -race ./test -run 'Deadlock|Conflict|Histories|Concurrent|Mover|RestorePoints|OfOneMoment'
+
+fuzz: ## Run each fuzz target, generated queries and every fault, for hours. See docs/guarantees.md.
+	set -e; grep -r --include='*_test.go' '^func Fuzz' internal test | sed 's|/[^/]*:func | |; s|(.*||' | while read -r folder target; do \
+		go test ./$$folder -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s; \
+	done
+	go test ./test -timeout 0 -run Generated -seeds $(SEEDS) -queries $(QUERIES)
+	go test ./test -timeout 0 -run 'PowerCut|FullDisk|FlippedBit' -fault-rounds $(ROUNDS)
+	go test -C bench -timeout 0 -seeds $(SEEDS) -queries $(QUERIES)
+
+soak: ## Check that long mixed work leaks nothing.
+	go test ./test -timeout 0 -v -run Soak -soak $(SOAKTIME)
 
 lint: $(LINTER) ## Run go vet and golangci-lint.
 	go vet ./...

@@ -6,9 +6,11 @@ import (
 	"mppd/internal/dms/location/hdfs"
 )
 
+var remoteServices = map[location.Service]location.Connector{
+	location.Azure: cloud.Azure, location.S3: cloud.S3, location.HDFS: hdfs.Connect,
+}
+
 // places returns where SQL may read and write files.
 func (o serveOptions) places() location.Places {
-	return location.Places{Roots: o.externalRoots, Private: o.data, Remote: map[location.Service]location.Connector{
-		location.Azure: cloud.Azure, location.S3: cloud.S3, location.HDFS: hdfs.Connect,
-	}}
+	return location.Places{Roots: o.externalRoots, Private: o.data, Remote: remoteServices}
 }

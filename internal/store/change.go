@@ -21,6 +21,7 @@ const (
 	ClearPartition                           // Table, Partition
 	MovePartition                            // Table, Partition; Target, TargetPartition, in another table
 	RenumberPartitions                       // Table; Partition becomes TargetPartition, and those after it follow
+	ShareSegment // as AddSegment, for a segment that another table has
 )
 
 // Change is one step of a transaction. Locks make sure that it still applies when it is committed.
@@ -61,7 +62,7 @@ func (s *Snapshot) apply(changes []Change) (*Snapshot, []*segment.Segment) {
 		switch c.Kind {
 		case Define:
 			next.define(c.Key, c.Entry)
-		case AddSegment:
+		case AddSegment, ShareSegment:
 			draftOf(c.Table).add(c.Distribution, Part{Segment: c.Segment, Live: c.Segment.Rows, Partition: c.Partition, Sequence: s.sequence + 1})
 		case DeleteRows, RemoveSegment:
 			draftOf(c.Table).delete(c, drop)
@@ -177,12 +178,7 @@ func (s *Snapshot) asChanges() (changes []Change) {
 		changes = append(changes, Change{Kind: Define, Key: key, Entry: entry})
 	}
 	for id, table := range s.allTables() {
-		for d, part := range table.All() {
-			changes = append(changes, Change{Kind: AddSegment, Table: id, Distribution: d, Partition: part.Partition, Segment: part.Segment})
-			if part.Deleted != nil {
-				changes = append(changes, Change{Kind: DeleteRows, Table: id, Distribution: d, SegmentID: part.ID, Rows: part.Deleted})
-			}
-		}
+		changes = table.appendChanges(changes, AddSegment, id)
 	}
 	return changes
 }

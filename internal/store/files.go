@@ -24,6 +24,7 @@ type files struct {
 }
 
 // usage is the bytes of a file, and how many of them are segments of the latest snapshot.
+// A shared segment counts for each table that has it.
 type usage struct{ size, live int64 }
 
 func (u usage) isThin() bool { return 0 < u.live && u.live < u.size/2 }
@@ -70,6 +71,8 @@ func (f *files) update(sequence uint64, added, dropped []*segment.Segment) bool 
 			f.usage[s.File] = usage{max(u.size, s.Offset+int64(s.Size)), u.live + int64(s.Size)}
 		}
 	}
+	// A transaction may have shared the segments of a file before it became garbage.
+	f.garbage = slices.DeleteFunc(f.garbage, func(g garbage) bool { return f.usage[g.file].live > 0 })
 	for _, s := range dropped {
 		if s.File == 0 {
 			continue
@@ -154,7 +157,7 @@ func (s *Store) TempFile() (vfs.File, error) {
 // not follow a failed Commit, whose record a crash might yet bring to light;
 // such files go at the next start.
 func (s *Store) Discard(changes []Change) {
-	added := addedSegments(changes)
+	added := segmentsOf(changes, AddSegment)
 	s.cache.forget(added)
 	s.files.mu.Lock()
 	defer s.files.mu.Unlock()

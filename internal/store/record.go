@@ -18,6 +18,7 @@ import (
 //	        4 table distribution segment
 //	        5 table 0
 //	        6-8 table 0 partition target partition
+//	        9 table distribution partition segment          one described earlier in the record
 
 // counters is the last object ID, and the last number of a segment or file, that were given out.
 type counters struct{ id, number uint64 }
@@ -26,7 +27,15 @@ func (s *Store) counters() counters { return counters{s.lastID.Load(), s.lastNum
 
 func appendRecord(dst []byte, last counters, changes []Change) ([]byte, error) {
 	dst = encoding.AppendUints(dst, last.id, last.number)
+	described := map[uint64]bool{}
 	for _, c := range changes {
+		if c.Kind == AddSegment || c.Kind == ShareSegment {
+			c.Kind = AddSegment
+			if described[c.Segment.ID] {
+				c.Kind = ShareSegment
+			}
+			described[c.Segment.ID] = true
+		}
 		if dst = append(dst, byte(c.Kind)); c.Kind != Define {
 			dst = encoding.AppendUints(dst, uint64(c.Table), uint64(c.Distribution))
 		}
@@ -42,6 +51,8 @@ func appendRecord(dst []byte, last counters, changes []Change) ([]byte, error) {
 			dst = encoding.AppendBytes(encoding.AppendBytes(dst, []byte(c.Key)), text)
 		case AddSegment:
 			dst = c.Segment.AppendDescription(encoding.AppendUints(dst, uint64(c.Partition)))
+		case ShareSegment:
+			dst = encoding.AppendUints(dst, uint64(c.Partition), c.Segment.ID)
 		case ClearPartition, MovePartition, RenumberPartitions:
 			dst = encoding.AppendUints(dst, uint64(c.Partition), uint64(c.Target), uint64(c.TargetPartition))
 		case DeleteRows:
@@ -55,7 +66,7 @@ func appendRecord(dst []byte, last counters, changes []Change) ([]byte, error) {
 }
 
 func readRecord(payload []byte) (last counters, changes []Change, err error) {
-	r := &encoding.Reader{Data: payload}
+	r, described := &encoding.Reader{Data: payload}, map[uint64]*segment.Segment{}
 	for last = (counters{r.Uint(), r.Uint()}); len(r.Data) > 0; {
 		c := Change{Kind: ChangeKind(r.Byte())}
 		if c.Kind != Define {
@@ -71,6 +82,12 @@ func readRecord(payload []byte) (last counters, changes []Change, err error) {
 			}
 		case AddSegment:
 			c.Partition, c.Segment = int(r.Uint()), segment.ReadDescription(r)
+			described[c.Segment.ID] = c.Segment
+		case ShareSegment:
+			c.Partition, c.Segment = int(r.Uint()), described[r.Uint()]
+			if c.Segment == nil {
+				r.Fail()
+			}
 		case ClearPartition, MovePartition, RenumberPartitions:
 			c.Partition, c.Target, c.TargetPartition = int(r.Uint()), schema.ID(r.Uint()), int(r.Uint())
 		case DeleteRows:

@@ -41,6 +41,13 @@ func (f format) checksum() uint32 {
 	return crc32.ChecksumIEEE(fmt.Append(nil, f.Version, f.Distributions))
 }
 
+func formatText(distributions int) ([]byte, error) {
+	f := format{Version: FormatVersion, Distributions: distributions}
+	f.Checksum = f.checksum()
+	text, err := json.Marshal(f)
+	return append(text, '\n'), err
+}
+
 func fileName(number uint64, suffix string) string { return fmt.Sprintf("%08d%s", number, suffix) }
 
 // numbered lists, in order, the numbers of the files with a suffix.
@@ -66,19 +73,15 @@ func Open(folder vfs.FS, options Options) (*Store, error) {
 	s.mover.untidy = map[schema.ID]chore{}
 	s.cache.limit, s.cache.queries = options.Budget, options.Memory
 	options.Memory.OnGrowth = s.trimCache
-	s.latest.Store(emptySnapshot())
 	names, err := folder.List()
 	if err != nil {
 		return nil, err
 	}
-	if s.distributions, err = s.readFormat(names); err != nil {
-		return nil, err
-	}
-	if err := s.replay(names); err != nil {
+	if err := s.load(names); err != nil {
 		return nil, err
 	}
 	changes := s.Latest().asChanges()
-	s.files.update(0, addedSegments(changes), nil)
+	s.files.update(0, segmentsOf(changes, AddSegment), nil)
 	s.measureFiles()
 	// Starting from a fresh checkpoint leaves a torn record behind for good.
 	if err := s.checkpoint(); err != nil {
@@ -93,6 +96,15 @@ func Open(folder vfs.FS, options Options) (*Store, error) {
 	return s, nil
 }
 
+// load finds the latest snapshot.
+func (s *Store) load(names []string) (err error) {
+	s.latest.Store(emptySnapshot())
+	if s.distributions, err = s.readFormat(names); err != nil {
+		return err
+	}
+	return s.replay(names)
+}
+
 // Exists reports whether a folder with these files holds a store, or what is left of one.
 func Exists(names []string) bool {
 	return slices.Contains(names, formatFile) || numbered(names, logSuffix) != nil || numbered(names, dataSuffix) != nil
@@ -101,10 +113,8 @@ func Exists(names []string) bool {
 func (s *Store) readFormat(names []string) (distributions int, err error) {
 	text, err := vfs.ReadFile(s.fs, formatFile)
 	if !Exists(names) {
-		f := format{Version: FormatVersion, Distributions: s.options.Distributions}
-		f.Checksum = f.checksum()
-		if text, err = json.Marshal(f); err == nil {
-			err = vfs.WriteFile(s.fs, formatFile, append(text, '\n'))
+		if text, err = formatText(s.options.Distributions); err == nil {
+			err = vfs.WriteFile(s.fs, formatFile, text)
 		}
 	}
 	if err != nil {

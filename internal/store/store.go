@@ -159,16 +159,16 @@ func (s *Store) publish(changes []Change) error {
 	next.sequence++
 	s.latest.Store(next)
 	s.cache.forget(dropped)
-	garbage := s.files.update(next.sequence, addedSegments(changes), dropped)
+	garbage := s.files.update(next.sequence, segmentsOf(changes, AddSegment, ShareSegment), dropped)
 	if garbage || s.log.Size() > s.checkpointAt.Load() {
 		s.wakeUp()
 	}
 	return nil
 }
 
-func addedSegments(changes []Change) (added []*segment.Segment) {
+func segmentsOf(changes []Change, kinds ...ChangeKind) (added []*segment.Segment) {
 	for _, c := range changes {
-		if c.Kind == AddSegment {
+		if slices.Contains(kinds, c.Kind) {
 			added = append(added, c.Segment)
 		}
 	}

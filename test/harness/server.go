@@ -85,11 +85,20 @@ type Conn struct {
 // Connect connects the admin to the default database, until the end of the test.
 func (s *Server) Connect(t testing.TB) Conn {
 	t.Helper()
-	conn, err := pgx.Connect(t.Context(), s.URL(control.Admin, Password, control.DefaultDatabase))
+	return s.ConnectTo(t, control.DefaultDatabase)
+}
+
+// ConnectTo is Connect for another database.
+func (s *Server) ConnectTo(t testing.TB, database string) Conn {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), s.URL(control.Admin, Password, database))
 	Must(t, err)
 	t.Cleanup(func() { _ = conn.Close(context.Background()) })
 	return Conn{conn, t}
 }
+
+// In returns the connection for use in another test, such as a fuzz target.
+func (c Conn) In(t testing.TB) Conn { return Conn{c.Conn, t} }
 
 // Run runs a batch as a simple query, and returns its last result as an .slt file would give it.
 func (c Conn) Run(sql string) string {

@@ -8,6 +8,7 @@
 //	temporary SESSION NAME
 //	principal DATABASE-ID NAME           a user or role
 //	policy   DATABASE-ID SCHEMA NAME
+//	point    DATABASE-ID NAME            a restore point
 //	access   ID                          the owner and permissions of anything
 //	counter  ID                          of an IDENTITY column
 //	profile  ID                          of some statistics

@@ -92,6 +92,9 @@ func (r *request) dropDatabase(s *ast.Drop, name ast.Name) error {
 	for key, entry := range contents.Externals() {
 		changes = append(changes, catalog.Remove(key, entry)...)
 	}
+	for key, entry := range contents.RestorePoints() {
+		changes = append(changes, catalog.RemoveRestorePoint(key, entry.RestorePoint)...)
+	}
 	for key, entry := range contents.Schemas() {
 		changes = append(changes, catalog.Remove(key, entry)...)
 	}

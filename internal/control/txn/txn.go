@@ -24,6 +24,7 @@ type Txn struct {
 	owner      Owner
 	claims     map[schema.ID]func()
 	base, view *store.Snapshot
+	shared []*store.Snapshot // pinned for Share
 	changes    []store.Change
 	keyed      map[schema.ID]keyed
 	run        run
@@ -34,6 +35,9 @@ func Begin(s *store.Store, locks *Locks) *Txn { return &Txn{store: s, locks: loc
 
 // View returns what the transaction sees, as of the last Refresh. Before the first it is nil.
 func (t *Txn) View() *store.Snapshot { return t.view }
+
+// HasChanges reports whether there is anything to commit.
+func (t *Txn) HasChanges() bool { return len(t.changes) > 0 }
 
 // Refresh brings the view up to date with other transactions' commits, unless the snapshot is being kept.
 func (t *Txn) Refresh() {
@@ -97,6 +101,13 @@ func (t *Txn) Apply(changes ...store.Change) error {
 	return t.extendRun(changes)
 }
 
+// Share is Apply for changes that make new tables from the segments of the view, whose files it keeps until the end.
+func (t *Txn) Share(changes []store.Change) error {
+	t.store.PinAgain(t.base)
+	t.shared, t.changes, t.view = append(t.shared, t.base), append(t.changes, changes...), t.view.With(changes)
+	return t.extendRun(changes)
+}
+
 // clashes reports whether some of the rows that changes delete have been deleted by others.
 func (t *Txn) clashes(changes []store.Change) bool {
 	var current *store.Snapshot
@@ -138,6 +149,9 @@ func (t *Txn) Rollback() {
 }
 
 func (t *Txn) end() {
+	for _, snapshot := range t.shared {
+		t.store.Unpin(snapshot)
+	}
 	for _, release := range t.claims {
 		release()
 	}

@@ -153,15 +153,17 @@ func (d *disk) Create(ctx context.Context, path string) (io.WriteCloser, error) 
 	f := &newFile{ctx: ctx, disk: d, path: path}
 	return f, d.within(path, func(root *os.Root, name string) (err error) {
 		if err = root.MkdirAll(filepath.Dir(name), 0o777); err == nil {
-			f.file, err = root.OpenFile(Unfinished(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+			f.file, err = root.OpenFile(Unfinished(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, modeOf(name))
 		}
 		return err
 	})
 }
 
+const unfinishedSuffix = ".tmp"
+
 // Unfinished returns the hidden name that a file has while it is being written.
 func Unfinished(path string) string {
-	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tmp")
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+unfinishedSuffix)
 }
 
 type newFile struct {

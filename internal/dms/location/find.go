@@ -26,7 +26,7 @@ func (p *Place) Find(ctx context.Context) ([]Entry, error) {
 	files, err := p.List(ctx, folder, skip)
 	files = slices.DeleteFunc(files, func(file Entry) bool {
 		beneath := strings.TrimPrefix(strings.TrimPrefix(file.Path, folder), "/")
-		return !wanted.MatchString(beneath) || slices.ContainsFunc(strings.Split(beneath, "/"), skip)
+		return isBackup(file.Path) || !wanted.MatchString(beneath) || slices.ContainsFunc(strings.Split(beneath, "/"), skip)
 	})
 	slices.SortFunc(files, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return files, err

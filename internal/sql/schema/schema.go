@@ -17,6 +17,7 @@ type ID uint64
 
 // Entry is one definition. Exactly one field is set.
 type Entry struct {
+	RestorePoint *RestorePoint `json:",omitempty"`
 	Principal *Principal `json:",omitempty"`
 	Access    *Access    `json:",omitempty"`
 	Policy    *Policy    `json:",omitempty"`
@@ -91,6 +92,8 @@ type Database struct {
 	ReadOnly         bool `json:",omitempty"`
 	NoAutoStatistics bool `json:",omitempty"`
 	CachesResults    bool `json:",omitempty"`
+	// RestoredAt names the restore point that the database was made from, if any.
+	RestoredAt string `json:",omitempty"`
 	// Edition, Objective and MaxBytes are empty unless they were given.
 	Edition, Objective string `json:",omitempty"`
 	MaxBytes           int64  `json:",omitempty"`

@@ -65,6 +65,7 @@ func TestAzurite(t *testing.T) {
 		URL: "abfss://files@account.dfs.core.windows.net", Endpoint: r.URL + "/account", Identity: "Storage Account Key", Secret: key,
 	})
 	roundTrip(t, c)
+	backUp(t, c, store)
 	strain(t, c, r, store)
 	refuses(t, c, "Storage Account Key", base64.StdEncoding.EncodeToString([]byte("another key")))
 	refuses(t, c, "Managed Identity", "unused")
@@ -100,6 +101,7 @@ func TestSeaweedFS(t *testing.T) {
 	c, r := connect(t), newRelay(t, port)
 	store := source(t, c, cloud.S3, plan.Location{URL: "s3://files", Endpoint: r.URL, Identity: "S3 Access Key", Secret: "id:key"})
 	roundTrip(t, c)
+	backUp(t, c, store)
 	strain(t, c, r, store)
 	refuses(t, c, "S3 Access Key", "id:mistaken")
 }
@@ -126,4 +128,5 @@ func TestHDFS(t *testing.T) {
 	store := source(t, c, hdfs.Connect, plan.Location{URL: "hdfs://" + address, Identity: "loader"})
 	harness.Must(t, store.Close())
 	roundTrip(t, c)
+	backUp(t, c, store)
 }

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mppd/internal/dms/backup"
+	"mppd/internal/dms/location"
+	"mppd/internal/sql/plan"
+	"mppd/internal/store"
+	"mppd/internal/store/vfs"
+)
+
+type restoreOptions struct {
+	from       plan.Location
+	data, name string
+	list       bool
+}
+
+func restoreCommand() *cobra.Command {
+	var o restoreOptions
+	cmd := &cobra.Command{
+		Use:   "restore LOCATION",
+		Short: "Make a new data directory from a backup",
+		Long: `Make a new data directory from a backup, and verify it.
+
+LOCATION is a folder or a URL that BACKUP WAREHOUSE has written to.
+For an object store, the secret that goes with --identity is MPPD_SECRET.`,
+		Example: `  mppd restore /mnt/backups/nightly --data /var/lib/mppd
+  MPPD_SECRET=KEY_ID:KEY mppd restore s3://bucket/nightly --identity 'S3 Access Key'`,
+		Args:    cobra.ExactArgs(1),
+		PreRunE: readEnvironment,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, stop := untilSignal(cmd.Context())
+			defer stop()
+			o.from.URL, o.from.Secret = args[0], os.Getenv("MPPD_SECRET")
+			return o.run(ctx, cmd.OutOrStdout())
+		},
+	}
+	f := cmd.Flags()
+	f.StringVar(&o.data, "data", "mppd-data", "the `directory` to make")
+	f.StringVar(&o.name, "backup", "", "the backup's `name` (default the latest)")
+	f.BoolVar(&o.list, "list", false, "only list the backups")
+	f.StringVar(&o.from.Identity, "identity", "", "the `IDENTITY` of a credential")
+	f.StringVar(&o.from.Endpoint, "endpoint", "", "the object store's `URL`, if it is not the cloud's own")
+	f.StringVar(&o.from.Region, "region", "", "the `name` of an S3 region")
+	return cmd
+}
+
+func (o restoreOptions) run(ctx context.Context, out io.Writer) error {
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	places := location.Places{Roots: []string{here, string(filepath.Separator)}, Remote: remoteServices}
+	place, err := places.Open(ctx, o.from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = place.Close() }() // it was only read
+	names, err := backup.Names(ctx, place)
+	if err != nil {
+		return err
+	}
+	message := strings.Join(names, "\n")
+	if !o.list {
+		name := cmp.Or(o.name, slices.Max(names))
+		if err := makeDirectory(o.data, func(dir string) error { return backup.Restore(ctx, place, name, vfs.Dir(dir)) }); err != nil {
+			return err
+		}
+		message = fmt.Sprintf("Restored and verified %s. Start it with: mppd serve --data %s", name, o.data)
+	}
+	_, err = fmt.Fprintln(out, message)
+	return err
+}
+
+// makeDirectory has build fill a data directory that has no warehouse, all or nothing.
+func makeDirectory(dir string, build func(dir string) error) (err error) {
+	lock, err := lockDirectory(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	if err := settleFirstStart(dir); err != nil {
+		return err
+	}
+	names, err := vfs.Dir(dir).List()
+	if err != nil {
+		return err
+	}
+	if store.Exists(names) {
+		return fmt.Errorf("%s already has a warehouse; choose a new directory with --data", dir)
+	}
+	return buildAside(dir, build)
+}
