@@ -39,7 +39,7 @@ func refused(t *testing.T, err error) bool {
 func FuzzParameter(f *testing.F) {
 	conn, all := startForFuzzing(f).PgConn(), pgtype.All()
 	echo := func(kind uint8, value []byte, from, to int16) ([]byte, error) {
-		oid := uint32(all[int(kind)%len(all)].OID)
+		oid := all[int(kind)%len(all)].OID
 		result := conn.ExecParams(context.Background(), "SELECT $1", [][]byte{value}, []uint32{oid}, []int16{from}, []int16{to}).Read()
 		if result.Err != nil {
 			return nil, result.Err

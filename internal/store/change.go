@@ -21,7 +21,7 @@ const (
 	ClearPartition                           // Table, Partition
 	MovePartition                            // Table, Partition; Target, TargetPartition, in another table
 	RenumberPartitions                       // Table; Partition becomes TargetPartition, and those after it follow
-	ShareSegment // as AddSegment, for a segment that another table has
+	ShareSegment                             // as AddSegment, for a segment that another table has
 )
 
 // Change is one step of a transaction. Locks make sure that it still applies when it is committed.

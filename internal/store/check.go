@@ -26,7 +26,7 @@ type Report struct {
 
 // Damage is a data file with segments that cannot be read.
 type Damage struct {
-	File string
+	File     string
 	Err      error // names the file
 	Segments int
 	Tables   []schema.ID

@@ -24,7 +24,7 @@ type Txn struct {
 	owner      Owner
 	claims     map[schema.ID]func()
 	base, view *store.Snapshot
-	shared []*store.Snapshot // pinned for Share
+	shared     []*store.Snapshot // pinned for Share
 	changes    []store.Change
 	keyed      map[schema.ID]keyed
 	run        run

@@ -18,7 +18,7 @@ import (
 
 // Summary describes a backup. The files that were not copied were there already.
 type Summary struct {
-	Name               string
+	Name                            string
 	Files, FilesCopied, BytesCopied int64
 }
 

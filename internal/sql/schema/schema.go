@@ -18,18 +18,18 @@ type ID uint64
 // Entry is one definition. Exactly one field is set.
 type Entry struct {
 	RestorePoint *RestorePoint `json:",omitempty"`
-	Principal *Principal `json:",omitempty"`
-	Access    *Access    `json:",omitempty"`
-	Policy    *Policy    `json:",omitempty"`
-	Counter   *Counter   `json:",omitempty"`
-	Profile   *Profile   `json:",omitempty"`
-	Database  *Database  `json:",omitempty"`
-	Schema    *Schema    `json:",omitempty"`
-	Table     *Table     `json:",omitempty"`
-	View      *View      `json:",omitempty"`
-	Workload  *Workload  `json:",omitempty"`
-	Routine   *Routine   `json:",omitempty"`
-	Login     *Login     `json:",omitempty"`
+	Principal    *Principal    `json:",omitempty"`
+	Access       *Access       `json:",omitempty"`
+	Policy       *Policy       `json:",omitempty"`
+	Counter      *Counter      `json:",omitempty"`
+	Profile      *Profile      `json:",omitempty"`
+	Database     *Database     `json:",omitempty"`
+	Schema       *Schema       `json:",omitempty"`
+	Table        *Table        `json:",omitempty"`
+	View         *View         `json:",omitempty"`
+	Workload     *Workload     `json:",omitempty"`
+	Routine      *Routine      `json:",omitempty"`
+	Login        *Login        `json:",omitempty"`
 
 	Credential *Credential `json:",omitempty"`
 	DataSource *DataSource `json:",omitempty"`

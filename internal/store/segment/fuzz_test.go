@@ -39,8 +39,10 @@ func seed(kind schema.IndexKind, rows int) (description, data []byte) {
 // FuzzSegment wants any bytes to decode to the rows promised, or to fail. It mends the checksums, to get past them.
 func FuzzSegment(f *testing.F) {
 	for _, kind := range []schema.IndexKind{schema.Columnstore, schema.Heap} {
-		f.Add(seed(kind, 3))
-		f.Add(seed(kind, PageRows+20))
+		for _, rows := range []int{3, PageRows + 20} {
+			description, data := seed(kind, rows)
+			f.Add(description, data)
+		}
 	}
 	f.Fuzz(func(t *testing.T, description, data []byte) {
 		r := &encoding.Reader{Data: description}
