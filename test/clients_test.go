@@ -127,3 +127,19 @@ func TestBatchOfInsertsMakesFewSegments(t *testing.T) {
 	c.Run("ROLLBACK TO s; COMMIT")
 	c.Expect("SELECT COUNT(*), MIN(n), MAX(n) FROM t", "700|0|699")
 }
+
+func TestTerminateBackend(t *testing.T) {
+	t.Parallel()
+	server := harness.Start(t, control.Config{})
+	victim, other := server.Connect(t), server.Connect(t)
+	victim.Run("CREATE USER nobody WITHOUT LOGIN")
+	victim.Run("BEGIN; CREATE TABLE t (n int)")
+	other.Run("EXECUTE AS USER = 'nobody'")
+	other.Expect("SELECT COUNT(*) FROM pg_stat_activity WHERE pid <> pg_backend_pid()", "0")
+	other.Run("REVERT")
+	other.Expect("SELECT state, pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid <> pg_backend_pid()", "idle in transaction|t")
+	other.Run("CREATE TABLE t (n int)")
+	if _, err := victim.Try("COMMIT"); err == nil {
+		t.Error("the session lived on")
+	}
+}

@@ -26,7 +26,7 @@ func response(severity string, e *sqlerr.Error, text string) *pgproto3.ErrorResp
 
 func (c *conn) sendError(severity string, err error, text string) {
 	e := sqlerr.From(err)
-	if ours := e.Code >= sqlerr.IOError && e.Code != sqlerr.RaisedException || e.Code == sqlerr.DiskFull; ours && c.broken == nil {
+	if ours := e.Code == sqlerr.IOError || e.Code == sqlerr.DiskFull || strings.HasPrefix(string(e.Code), "XX"); ours && c.broken == nil {
 		c.server.log.Error(e.Message, zap.String("sqlstate", string(e.Code)), zap.String("stack", e.Stack))
 	}
 	c.send(response(severity, e, text))

@@ -149,6 +149,19 @@ func (l *Log) Sessions(in func(database schema.ID) bool) (sessions []Session) {
 	return sessions
 }
 
+// RunningRequests returns a copy of the latest request that each session runs, by session.
+func (l *Log) RunningRequests() map[int]Request {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	latest := map[int]Request{}
+	for _, r := range l.running {
+		if r.ID > latest[r.Session].ID {
+			latest[r.Session] = *r
+		}
+	}
+	return latest
+}
+
 // KillSession ends an open session of some databases, and reports whether there was one.
 func (l *Log) KillSession(id int, in func(database schema.ID) bool) bool {
 	cause := sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")

@@ -7,6 +7,7 @@ package cursor
 
 import (
 	"context"
+	"iter"
 
 	"mppd/internal/compute"
 	"mppd/internal/data/collate"
@@ -49,6 +50,17 @@ type Set struct {
 }
 
 const maxOpen = 256
+
+// All yields the folded name of each cursor, and whether it is WITH HOLD.
+func (s *Set) All() iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		for name, c := range s.open {
+			if !yield(name, c.hold) {
+				return
+			}
+		}
+	}
+}
 
 // Open starts a query, and waits for its first rows. After those, run must not use the session.
 func (s *Set) Open(ctx context.Context, declared *ast.DeclareCursor, fields []plan.Field, run func(context.Context, compute.Client) error) error {

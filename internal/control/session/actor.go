@@ -37,6 +37,14 @@ func init() {
 
 func (s *Session) isAdministrator() bool { return s.login.Administrator && len(s.borrowed) == 0 }
 
+// ownLogin returns the name of the session's login, unless it acts as someone else.
+func (s *Session) ownLogin() string {
+	if len(s.borrowed) > 0 {
+		return ""
+	}
+	return s.login.Name
+}
+
 func (s *Session) revertTo(depth int) {
 	if depth < len(s.borrowed) {
 		s.borrowed, s.permissions = s.borrowed[:depth], store.CatalogVersion{}

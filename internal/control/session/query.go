@@ -122,7 +122,10 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) (err e
 func (s *Session) systemContext() *system.Context {
 	return &system.Context{
 		Catalog: s.catalog(), Store: s.Store, Cluster: s.Cluster, Settings: &s.settings, Version: s.Version,
-		Postgres:   &pgcatalog.Context{Catalog: s.catalog(), Settings: &s.settings, Cache: &s.postgresModels},
+		Postgres: &pgcatalog.Context{
+			Catalog: s.catalog(), Settings: &s.settings, Cache: &s.postgresModels,
+			Cursors: &s.cursors, Activity: &s.Activity, Login: s.ownLogin(), IsAdmin: s.isAdministrator(),
+		},
 		Procedural: s.procedural, Transaction: system.Transaction{Depth: s.depth, Failed: s.failed},
 		Activity: &s.Activity, Governor: s.governor, Caller: s.caller(),
 	}

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"sync"
 
+	"mppd/internal/control/activity"
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/cursor"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/statistics"
 	"mppd/internal/data/types"
@@ -22,6 +24,11 @@ type Context struct {
 	Catalog  catalog.Catalog
 	Settings *settings.Session
 	Cache    *Cache
+	Cursors  *cursor.Set
+	Activity *activity.Log
+	// Login is empty while the session impersonates someone.
+	Login   string
+	IsAdmin bool
 
 	once  sync.Once
 	known *model
