@@ -13,6 +13,7 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/resultcache"
 	"mppd/internal/control/session"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/collate"
@@ -77,6 +78,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	w := &Warehouse{services: session.Services{
 		Store: s, Locks: &txn.Locks{}, Cluster: compute.NewCluster(c.Nodes, s.Distributions(), pool), Memory: pool,
 		Log: c.Log, Places: c.Places, Version: c.Version, Unoptimized: c.Unoptimized, Redesign: c.Redesign,
+		Results: resultcache.New(pool),
 	}}
 	switch {
 	case c.Distributions != 0 && c.Distributions != s.Distributions():

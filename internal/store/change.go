@@ -79,7 +79,9 @@ func (s *Snapshot) apply(changes []Change) (*Snapshot, []*segment.Segment) {
 			draftOf(c.Table).renumber(c.Partition, c.TargetPartition)
 		}
 	}
+	rewritten := tablesRewritten(changes)
 	for id, d := range drafts {
+		d.version = s.Table(id).nextVersion(d.rows, rewritten[id])
 		if d.rows == 0 {
 			next.tables, _, _ = next.tables.Delete(tableKey(id))
 		} else {
@@ -96,11 +98,11 @@ func (s *Snapshot) define(key string, entry *schema.Entry) {
 	} else {
 		s.catalog, old, _ = s.catalog.Insert([]byte(key), entry)
 	}
-	if old != nil && old.Table != nil && s.Definition(old.Table.ID) == old.Table {
-		s.byID, _, _ = s.byID.Delete(tableKey(old.Table.ID))
+	if table := old.Stored(); table != nil && s.Definition(table.ID) == table {
+		s.byID, _, _ = s.byID.Delete(tableKey(table.ID))
 	}
-	if entry != nil && entry.Table != nil {
-		s.byID, _, _ = s.byID.Insert(tableKey(entry.Table.ID), entry.Table)
+	if table := entry.Stored(); table != nil {
+		s.byID, _, _ = s.byID.Insert(tableKey(table.ID), table)
 	}
 }
 

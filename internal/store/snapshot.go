@@ -78,6 +78,7 @@ func (s *Snapshot) allTables() iter.Seq2[schema.ID, *Table] {
 type Table struct {
 	distributions [][]Part
 	rows          int64
+	version       uint64
 	distinct      sync.Map // estimates by schema.ColumnID
 }
 

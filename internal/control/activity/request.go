@@ -47,6 +47,8 @@ type Request struct {
 	// Progress is nil for a request that ran no plan, or is too old.
 	Progress *step.Progress
 	Code     sqlerr.Code // of its error
+	// CacheHit is how a query fared in the result-set cache. It is nil for other requests.
+	CacheHit *int
 
 	text, message string
 	session       *Session
@@ -114,6 +116,9 @@ func (r *Request) Start(ticket *workload.Ticket, progress *step.Progress) {
 		}
 	})
 }
+
+// NoteCache records how a query fared in the result-set cache.
+func (r *Request) NoteCache(outcome int) { r.session.update(func() { r.CacheHit = &outcome }) }
 
 // End records how a request ended, and the state that it left its session in.
 func (r *Request) End(err error, inTransaction bool, application string) {

@@ -242,11 +242,12 @@ func Remove(key string, entry *schema.Entry) []store.Change {
 	if entry.Table != nil || entry.View != nil || entry.Routine != nil {
 		changes = append(changes, Define(AccessKey(entry.Relation().ID), nil))
 	}
-	if entry.Table == nil {
+	table := entry.Stored()
+	if table == nil {
 		return changes
 	}
-	changes = append(changes, store.Change{Kind: store.ClearTable, Table: entry.Table.ID})
-	for _, key := range Belongings(entry.Table) {
+	changes = append(changes, store.Change{Kind: store.ClearTable, Table: table.ID})
+	for _, key := range Belongings(table) {
 		changes = append(changes, Define(key, nil))
 	}
 	return changes

@@ -69,8 +69,8 @@ func Restore(s *store.Store, from *store.Snapshot, point *schema.RestorePoint, n
 func RemoveRestorePoint(key string, point *schema.RestorePoint) []store.Change {
 	changes := []store.Change{Define(key, nil)}
 	for _, d := range point.Definitions {
-		if d.Entry.Table != nil {
-			changes = append(changes, store.Change{Kind: store.ClearTable, Table: d.Entry.Table.ID})
+		if table := d.Entry.Stored(); table != nil {
+			changes = append(changes, store.Change{Kind: store.ClearTable, Table: table.ID})
 		}
 	}
 	return changes
@@ -123,8 +123,8 @@ func (c *copier) add(d schema.Definition) error {
 	if kind, id, rest := splitKey(d.Key); id != 0 {
 		d.Key = idKey(kind, c.newID(id)) + rest
 	}
-	if entry.Table != nil {
-		c.rows = append(c.rows, c.from.Table(d.Entry.Table.ID).Share(entry.Table.ID)...)
+	if table := entry.Stored(); table != nil {
+		c.rows = append(c.rows, c.from.Table(d.Entry.Stored().ID).Share(table.ID)...)
 	}
 	c.definitions = append(c.definitions, schema.Definition{Key: d.Key, Entry: entry})
 	return nil
@@ -136,7 +136,7 @@ func TableNames(s *store.Snapshot) map[schema.ID]string {
 	for _, database := range Databases(s) {
 		c := Catalog{Snapshot: s, Of: database.Database}
 		note := func(entry *schema.Entry, suffix string) {
-			if table := entry.Table; table != nil {
+			if table := entry.Stored(); table != nil {
 				names[table.ID] = c.Of.Name + "." + table.QualifiedName() + suffix
 			}
 		}

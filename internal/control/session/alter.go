@@ -76,6 +76,9 @@ func (r *request) dropRelation(s *ast.Drop, name ast.Name) error {
 	if entry == nil || err != nil {
 		return err
 	}
+	if err := r.unlinkViews(entry, s.Cascade); err != nil {
+		return err
+	}
 	return r.remove(r.catalog().RelationKey(entry.Relation()), entry)
 }
 
@@ -84,6 +87,9 @@ func (r *request) truncate(s *ast.Truncate) (string, error) {
 		entry, err := r.seize(name, ast.TableObject, false)
 		if err == nil {
 			err = r.txn.Apply(store.Change{Kind: store.ClearTable, Table: entry.Table.ID})
+		}
+		if err == nil {
+			err = r.keeper().Truncate(entry.Table)
 		}
 		if err == nil {
 			err = r.restartIdentity(entry.Table)

@@ -39,6 +39,9 @@ func (r *request) alterDatabase(s *ast.AlterDatabase) error {
 	if err := setDatabaseOptions(&database, s.Options); err != nil {
 		return err
 	}
+	if !database.CachesResults {
+		r.Results.Empty(database.ID)
+	}
 	if s.NewName.Text != "" {
 		if err := r.vacateDatabase(name, s.NewName); err != nil {
 			return err

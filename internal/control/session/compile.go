@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"mppd/internal/compute/step"
+	"mppd/internal/control/materialized"
 	"mppd/internal/control/mpp"
 	"mppd/internal/control/procedure"
+	"mppd/internal/control/resultcache"
 	"mppd/internal/control/settings"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -23,6 +25,7 @@ type compiled struct {
 	fields []plan.Field
 	// These are those of the plan.Query.
 	masked, filtered, joinsHidden bool
+	basis                         *resultcache.Basis // of a query, if the database caches results
 
 	catalog   store.CatalogVersion
 	meaning   settings.Meaning
@@ -54,20 +57,26 @@ func (r *request) compile(node ast.Statement) (*compiled, error) {
 	if c := r.statement.compiled; c.suits(r) {
 		return c, nil
 	}
-	query, err := bind.Statement(r.catalog(), node, r.args.Types)
+	query, basis, err := r.bind(node)
 	if err != nil {
 		return nil, err
 	}
 	if r.files.described {
 		return r.plan(query)
 	}
-	r.statement.compiled, err = r.plan(query)
-	return r.statement.compiled, err
+	c, err := r.plan(query)
+	if err == nil {
+		c.basis, r.statement.compiled = basis, c
+	}
+	return c, err
 }
 
 func (r *request) plan(query *plan.Query) (*compiled, error) {
 	if given := len(r.args.Types); len(query.Params) > given {
 		return nil, sqlerr.New(sqlerr.UndefinedParameter, "there is no value for parameter $%d", given+1)
+	}
+	if r.standIns == nil && !r.Unoptimized {
+		materialized.Rewrite(r.catalog(), query, r.Effect().IsUsualRegion())
 	}
 	o := r.newOracle()
 	defer o.release()

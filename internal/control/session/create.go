@@ -3,6 +3,7 @@ package session
 import (
 	"mppd/internal/compute/operator"
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/materialized"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -54,7 +55,11 @@ func (r *request) define(entry *schema.Entry) error {
 			}
 		}
 	}
-	return r.txn.Apply(catalog.Define(r.catalog().RelationKey(entry.Relation()), entry))
+	before := r.catalog()
+	if err := r.txn.Apply(catalog.Define(before.RelationKey(entry.Relation()), entry)); err != nil || entry.Table == nil {
+		return err
+	}
+	return materialized.CheckUnchanged(before, r.catalog(), entry.Table)
 }
 
 func (r *request) createTable(s *ast.CreateTable) (string, error) {
@@ -117,7 +122,7 @@ func (r *request) createView(s *ast.CreateView) (string, error) {
 		return "", sqlerr.Unsupported("a temporary view").At(s.Name.Offset())
 	case existing == nil && s.MustExist:
 		return "", sqlerr.New(sqlerr.UndefinedTable, "view %q does not exist", s.Name).At(s.Name.Offset())
-	case existing != nil && (!s.Replace || existing.View == nil):
+	case existing != nil && (!s.Replace || existing.View == nil || existing.View.Materialized != nil):
 		return "", taken(s.Name)
 	case existing != nil:
 		object = existing.View.Object

@@ -152,6 +152,9 @@ func (r *request) dropSchema(s *ast.Drop, name ast.Name) error {
 		if err := r.lock(key, txn.Exclusive); err != nil {
 			return err
 		}
+		if err := r.unlinkViews(entry, true); err != nil {
+			return err
+		}
 		if err := r.remove(key, entry); err != nil {
 			return err
 		}

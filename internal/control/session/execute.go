@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/materialized"
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/system"
 	"mppd/internal/data/sqlerr"
@@ -40,6 +41,8 @@ type request struct {
 	nested bool
 	// conceals says that its errors must not show values.
 	conceals bool
+	// standIns is set while it keeps a materialized view current.
+	standIns materialized.StandIns
 }
 
 // access says what a kind of statement touches.

@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 
+	"mppd/internal/control/materialized"
 	"mppd/internal/data/convert"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/sqlerr"
@@ -78,6 +79,10 @@ type side struct {
 func (r *request) side(name ast.Name, n ast.PartitionNumber) (s side, err error) {
 	if s.Table, err = r.seizeRows(name); err != nil {
 		return s, err
+	}
+	if views := materialized.Of(r.catalog(), s.Table); views != nil {
+		return s, sqlerr.New(sqlerr.DependentObjects, "SWITCH cannot change %q, which materialized view %q uses", name, views[0].Name).
+			At(name.Offset()).Hint("Disable the view first, and rebuild it afterwards.")
 	}
 	if n.Value != nil {
 		s.partition, err = r.partitionNumber(s.Table, n)

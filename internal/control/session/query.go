@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/operator"
+	"mppd/internal/control/materialized"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system"
 	"mppd/internal/control/system/pgcatalog"
@@ -15,6 +16,7 @@ import (
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 )
 
@@ -47,7 +49,8 @@ func (r *request) query(s *ast.Query) (string, error) {
 		return "", err
 	}
 	q := &operator.Query{}
-	err = r.run(c, q, out)
+	outcome, err := r.runCached(c, q, out)
+	r.record.NoteCache(int(outcome))
 	return counted("SELECT ", q), err
 }
 
@@ -116,6 +119,9 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) (err e
 	if err != nil {
 		return err
 	}
+	if len(write.Table.Views) > 0 {
+		return r.keeper().Apply(write.Table, changes)
+	}
 	return r.txn.Apply(changes...)
 }
 
@@ -131,12 +137,15 @@ func (s *Session) systemContext() *system.Context {
 	}
 }
 
-func (s *Session) environment(server *system.Context) *function.Environment {
+func (r *request) environment(server *system.Context) *function.Environment {
 	const nanosecondsPerTick = 100
-	effect := s.Effect()
+	effect := r.Effect()
+	if r.standIns != nil {
+		effect = settings.Usual()
+	}
 	return &function.Environment{
-		Now: time.Now().UnixNano() / nanosecondsPerTick, Database: s.database.Name, User: s.loginName(),
-		Metadata: server, SessionID: s.id, Version: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + s.Version + ")",
+		Now: time.Now().UnixNano() / nanosecondsPerTick, Database: r.database.Name, User: r.loginName(),
+		Metadata: server, SessionID: r.id, Version: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + r.Version + ")",
 		DateFirst: effect.DateFirst, DateOrder: effect.DateOrder, Zone: effect.Zone,
 	}
 }
@@ -145,6 +154,14 @@ func (s *Session) environment(server *system.Context) *function.Environment {
 type storage struct {
 	*store.Snapshot
 	*store.Store
+	standIns materialized.StandIns
 }
 
-func (s *Session) storage() storage { return storage{s.txn.View(), s.Store} }
+func (s storage) Table(id schema.ID) *store.Table {
+	if rows := s.standIns[id]; rows != nil {
+		return rows
+	}
+	return s.Snapshot.Table(id)
+}
+
+func (r *request) storage() storage { return storage{r.txn.View(), r.Store, r.standIns} }

@@ -1,10 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/materialized"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/schema"
@@ -64,7 +66,10 @@ func (r *request) move(entry *schema.Entry, name ast.Name) error {
 	if strings.HasPrefix(old.Name, "#") {
 		return sqlerr.Unsupported("renaming a temporary table").At(name.Offset())
 	}
-	if err := r.checkUnbound(old); err != nil {
+	if entry.Materialization() != nil {
+		return sqlerr.Unsupported("renaming a materialized view").At(name.Offset())
+	}
+	if err := cmp.Or(r.checkUnbound(old), materialized.CheckFree(entry.Table)); err != nil {
 		return err
 	}
 	object, existing, err := r.reserve(name)

@@ -16,7 +16,9 @@ import (
 	"mppd/internal/control/activity"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/cursor"
+	"mppd/internal/control/materialized"
 	"mppd/internal/control/procedure"
+	"mppd/internal/control/resultcache"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/control/txn"
@@ -37,6 +39,7 @@ type Services struct {
 	Locks       *txn.Locks
 	Cluster     *compute.Cluster
 	Memory      *memory.Pool
+	Results     *resultcache.Cache
 	Log         *zap.Logger
 	Counters    catalog.Counters
 	Places      location.Places
@@ -47,6 +50,7 @@ type Services struct {
 	Activity       activity.Log
 	governors      workload.Governors
 	postgresModels pgcatalog.Cache
+	viewSizes      materialized.Sizes
 }
 
 // Client is the other end of a session, for the length of one statement.

@@ -70,6 +70,9 @@ func isGoverned(p *step.Plan) bool {
 // dispatch runs a plan on the compute nodes, once its class has room for it.
 func (r *request) dispatch(p *step.Plan, q *operator.Query, out compute.Client) error {
 	q.Progress = &step.Progress{}
+	if len(r.standIns) > 0 { // the upkeep of a view is part of a write that has had its turn
+		return r.Cluster.Run(r.ctx, p, q, out)
+	}
 	if !isGoverned(p) {
 		r.record.Start(nil, q.Progress)
 		return r.Cluster.Run(r.ctx, p, q, out)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"mppd/internal/data/calendar"
@@ -20,7 +21,7 @@ type Effect struct {
 
 	KeepsSnapshot, ReadOnly   bool
 	HideNotices, HideWarnings bool
-	NoCount                   bool
+	NoCount, CachesResults    bool
 }
 
 // Meaning is the settings that a statement's plan depends on.
@@ -28,6 +29,16 @@ type Meaning struct {
 	DateFirst  int // 1 for Monday to 7 for Sunday
 	DateOrder  calendar.Order
 	zone, path string
+}
+
+// Usual is the effect of the settings that a session starts with.
+var Usual = sync.OnceValue(func() *Effect { return new(Session).Effect() })
+
+// IsUsualRegion reports whether the time zone, the week and the order of dates are the Usual ones.
+func (m Meaning) IsUsualRegion() bool {
+	usual := Usual().Meaning
+	m.path = usual.path
+	return m == usual
 }
 
 // Effect returns the present effect of the settings.
@@ -52,6 +63,7 @@ func effectOf(get func(name string) string, dateFormat string) *Effect {
 		ReadOnly:      get("transaction_read_only") == "on",
 		HideWarnings:  get("client_min_messages") == "error",
 		NoCount:       get("nocount") == "on",
+		CachesResults: get("result_set_caching") == "on",
 	}
 	e.HideNotices = e.HideWarnings || get("client_min_messages") == "warning"
 	e.DateFirst, _ = strconv.Atoi(get("datefirst"))

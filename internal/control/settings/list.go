@@ -76,7 +76,7 @@ var all = []*Setting{
 	fixedOption("NUMERIC_ROUNDABORT", false, "Rounding is not an error."),
 	fixedOption("PARSEONLY", false, "Statements run."),
 	fixedOption("QUOTED_IDENTIFIER", true, "Double quotes enclose names."),
-	fixedOption("RESULT_SET_CACHING", false, "Results are computed each time."),
+	{Name: "RESULT_SET_CACHING", Option: true, Initial: "on", accept: onOrOff, Doc: "Uses the result-set cache, if the database does."},
 	{Name: "ROWCOUNT", Option: true, Initial: "0", accept: among("0"), Doc: "Only TOP and LIMIT cut a result short."},
 	{Name: "TEXTSIZE", Option: true, Initial: "-1", accept: among("-1", "2147483647"), Doc: "Long values are sent whole."},
 	fixedOption("XACT_ABORT", true, "An error fails the whole transaction."),

@@ -136,9 +136,13 @@ func requestRows(c *Context, add func(...types.Value)) error {
 		if r.Class != nil && !r.Started.IsZero() {
 			grant = integer(r.Grant)
 		}
+		cacheHit := types.Null
+		if r.CacheHit != nil {
+			cacheHit = integer(*r.CacheHit)
+		}
 		add(requestID(r.ID), sessionID(r.Session), text(string(r.Status)), moment(r.Submitted), moment(r.Started), moment(r.Compiled),
 			moment(r.Ended), elapsed(r.Submitted, r.Ended), optionalText(r.Label), errorID(&r), integer(r.Database), text(command),
-			group, importance, group, classifier, grant, types.Null, types.Null, whole)
+			group, importance, group, classifier, grant, cacheHit, types.Null, whole)
 	}
 	return nil
 }

@@ -46,6 +46,7 @@ type Volatility uint8
 // The volatilities.
 const (
 	Immutable Volatility = iota
+	Regional             // for one time zone, first day of the week and order of dates
 	Stable               // for one statement: it reads the Environment
 	Volatile             // for one row
 )
@@ -94,7 +95,7 @@ type Environment struct {
 	// TakeIdentities returns the first of so many values for the IDENTITY column of the table being written.
 	TakeIdentities func(rows int) (int64, error)
 
-	// A function that reads these is Stable, so no plan depends on them.
+	// A function that reads these is at least Regional, so no plan depends on them.
 	DateFirst int // the first day of the week: 1 is Monday, and 7 or 0 Sunday
 	DateOrder calendar.Order
 	Zone      *time.Location // from calendar.LookupZone; nil is UTC

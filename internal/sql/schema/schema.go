@@ -107,12 +107,18 @@ type View struct {
 	Object
 	Columns []string `json:",omitempty"`
 	Text    string
+	// Materialized is set if the view's groups are also stored.
+	Materialized *Materialization `json:",omitempty"`
 }
 
 // Definition returns a statement that creates the view.
 func (v *View) Definition() string {
 	quoted := func(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }
-	text := "CREATE VIEW " + quoted(v.Schema) + "." + quoted(v.Name)
+	kind := "VIEW "
+	if v.Materialized != nil {
+		kind = "MATERIALIZED VIEW "
+	}
+	text := "CREATE " + kind + quoted(v.Schema) + "." + quoted(v.Name)
 	if v.Columns != nil {
 		names := make([]string, len(v.Columns))
 		for i, name := range v.Columns {
@@ -141,6 +147,8 @@ type Table struct {
 	Design
 	Statistics []Statistics `json:",omitempty"`
 	OnCommit   OnCommit     `json:",omitempty"`
+	// Views is the materialized views over the table, in order of ID.
+	Views []Object `json:",omitempty"`
 	// LastDropped is the highest ID among the columns that have been dropped.
 	LastDropped ColumnID `json:",omitempty"`
 	// External is set for a table whose rows are in files.

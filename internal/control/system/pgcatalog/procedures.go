@@ -119,7 +119,7 @@ func init() {
 			for i, t := range p.args {
 				args[i] = number(pgtype.Of(t).OID)
 			}
-			add(number(p.oid), text(p.name), unknownReference(0), char(p.kind), flag(p.returnsSet), char("isv"[p.volatility]),
+			add(number(p.oid), text(p.name), unknownReference(0), char(p.kind), flag(p.returnsSet), char("issv"[p.volatility]),
 				number(len(args)), number(pgtype.Of(p.result).OID), compound.ArrayValue(types.OID, args...), text(p.name))
 		}
 	})

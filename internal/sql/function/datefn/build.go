@@ -44,7 +44,7 @@ func init() {
 		}
 	}
 	topic.Define("TO_TIMESTAMP").Does("Gives the instant so many seconds after 1970, or reads text in a format of TO_CHAR.",
-		"TO_TIMESTAMP(86400)", "1970-01-02 00:00:00+00").Varies(function.Stable).On("float", anInstant, fromEpoch)
+		"TO_TIMESTAMP(86400)", "1970-01-02 00:00:00+00").Varies(function.Regional).On("float", anInstant, fromEpoch)
 }
 
 func precisionIsLast(result types.Type, _ []types.Type, constants []*types.Value) (types.Type, error) {

@@ -15,13 +15,13 @@ func init() {
 	decimal, float := function.Returns(types.Decimal(18, 0)), function.Returns(types.Float)
 	topic.Define("EXTRACT").
 		Does("Gives one of PostgreSQL's fields of a time or interval, as a decimal.", "EXTRACT(dow FROM DATE '2024-09-09')", "1").
-		Varies(function.Stable).Inspects(extractType).On("part, temporal", decimal, extract).On("part, interval", decimal, extract)
+		Varies(function.Regional).Inspects(extractType).On("part, temporal", decimal, extract).On("part, interval", decimal, extract)
 	topic.Define("DATE_PART").Does("Is EXTRACT, as a float.", "DATE_PART('epoch', INTERVAL '1.5 s')", "1.5").
-		Varies(function.Stable).On("text, temporal", float, extractFloat).On("text, interval", float, extractFloat)
+		Varies(function.Regional).On("text, temporal", float, extractFloat).On("text, interval", float, extractFloat)
 	topic.Define("DATE_TRUNC").
 		Does("Gives the start of the unit that holds a time. Weeks start on Monday.",
 			"DATE_TRUNC('week', DATE '2024-09-08')", "2024-09-02 00:00:00").
-		Varies(function.Stable).On("text, temporal", movedType(1), truncate)
+		Varies(function.Regional).On("text, temporal", movedType(1), truncate)
 	topic.Define("DATE_BIN").
 		Does("Gives the start of the interval that holds a time, counting from an origin.",
 			"DATE_BIN('15 min', '2024-09-08 10:20', '2000-01-01')", "2024-09-08 10:15:00").
@@ -30,7 +30,7 @@ func init() {
 		Does("Subtracts the second time from the first, or one from today, in years, months and days.",
 			"AGE('2024-03-10', '2023-01-05')", "1 year 2 mons 5 days").
 		Varies(function.Stable).On("temporal, [temporal]", anInterval, age)
-	topic.Define("DATE").Does("Gives the date of a time.", "DATE('2024-09-08 10:20')", "2024-09-08").Varies(function.Stable).
+	topic.Define("DATE").Does("Gives the date of a time.", "DATE('2024-09-08 10:20')", "2024-09-08").Varies(function.Regional).
 		On("temporal", aDate, func(c *function.Call) (*vector.Vector, error) {
 			in := timesOf(c, 0, sessionClock(c))
 			return c.Ints(func(i int) int64 { return days(in.ticks[i]) })

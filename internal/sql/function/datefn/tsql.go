@@ -17,9 +17,9 @@ import (
 func init() {
 	define := func(name string) *function.Scalar { return topic.Define(name).Inspects(checkPart) }
 	define("DATEPART").Does("Gives one field of a date or time. Weeks start on the day of SET DATEFIRST.", "DATEPART(quarter, '2024-09-08')", "3").
-		Varies(function.Stable).On("part, temporal", anInt, withPart(datePart)).On("part, days", anInt, withPart(datePart))
+		Varies(function.Regional).On("part, temporal", anInt, withPart(datePart)).On("part, days", anInt, withPart(datePart))
 	define("DATENAME").Does("Gives one field as text, naming months and weekdays.", "DATENAME(month, '2024-09-08')", "September").
-		Varies(function.Stable).On("part, temporal", function.Returns(types.Text), withPart(dateName))
+		Varies(function.Regional).On("part, temporal", function.Returns(types.Text), withPart(dateName))
 	define("DATEADD").
 		Does("Adds so many units. A day that the month lacks becomes its last.", "DATEADD(month, 1, DATE '2024-01-31')", "2024-02-29").
 		On("part, integer, datetime", function.TypeOfArg(2), withPart(dateAdd))
@@ -32,7 +32,7 @@ func init() {
 			On("part, days, days", function.Returns(result), withPart(dateDiff))
 	}
 	define("DATETRUNC").Does("Gives the start of the unit that holds a time.", "DATETRUNC(month, DATE '2024-09-08')", "2024-09-01").
-		Varies(function.Stable).On("part, temporal", function.TypeOfArg(1), withPart(dateTrunc))
+		Varies(function.Regional).On("part, temporal", function.TypeOfArg(1), withPart(dateTrunc))
 	define("DATE_BUCKET").
 		Does("Gives the start of the bucket of so many units that holds a time, counting from an origin or from 1900.",
 			"DATE_BUCKET(week, 2, DATE '2020-04-15')", "2020-04-13").
@@ -45,7 +45,7 @@ func init() {
 	topic.Define("EOMONTH").Does("Gives the last day of a date's month, or of one so many months on.", "EOMONTH('2024-01-10', 1)", "2024-02-29").
 		On("temporal, [integer]", aDate, endOfMonth)
 	topic.Define("ISDATE").Does("Gives 1 if text converts to datetime, and otherwise 0.", "ISDATE('2023-02-30')", "0").
-		Varies(function.Stable).On("text", anInt, isDate).SeeingNulls()
+		Varies(function.Regional).On("text", anInt, isDate).SeeingNulls()
 }
 
 func checkPart(result types.Type, _ []types.Type, constants []*types.Value) (types.Type, error) {

@@ -19,7 +19,7 @@ func init() {
 	for name, mode := range map[string]convert.Mode{"CONVERT": convert.Explicit, "TRY_CONVERT": convert.Try} {
 		topic.Define(name).Does("Converts to a type, in one of SQL Server's styles for dates, money, floats or binary data."+ifFails(mode),
 			name+"(char(8), DATE '2021-03-07', 112)", "20210307").
-			Varies(function.Stable).On("any, integer", aText, styled(mode))
+			Varies(function.Regional).On("any, integer", aText, styled(mode))
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 func init() {
 	topic.Define("TO_CHAR").Does("Writes a time or number in a PostgreSQL format.", "TO_CHAR(DATE '2023-02-05', 'FMMonth FMDD, YYYY')", "February 5, 2023").
-		Varies(function.Stable).On("temporal, text", aText, momentsToChar).On("exact, text", aText, numbersToChar).On("float, text", aText, numbersToChar)
+		Varies(function.Regional).On("temporal, text", aText, momentsToChar).On("exact, text", aText, numbersToChar).On("float, text", aText, numbersToChar)
 }
 
 // patterns are PostgreSQL's, each before any that it starts with.

@@ -1,0 +1,125 @@
+package resultcache
+
+import (
+	"slices"
+
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind"
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function"
+	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store"
+)
+
+// Reasons is a set of reasons not to cache a result.
+type Reasons int
+
+// The reasons, with the values that sys.dm_pdw_exec_requests shows.
+const (
+	OffForDatabase   Reasons = 1
+	OffForSession    Reasons = 2
+	NoTable          Reasons = 4
+	RowSecurity      Reasons = 8
+	SpecialTable     Reasons = 16
+	Nondeterministic Reasons = 32
+	TooLarge         Reasons = 64
+	Masking          Reasons = 256
+)
+
+// Outcome is Hit, Miss, or minus the Reasons.
+type Outcome int
+
+// The outcomes of a query that may be cached.
+const (
+	Miss Outcome = iota
+	Hit
+)
+
+// Outcome returns that of a query with these reasons.
+func (r Reasons) Outcome() Outcome { return Outcome(-r) }
+
+// Basis is what the result of a bound statement depends on.
+type Basis struct {
+	Reasons     Reasons
+	definitions []*schema.Entry
+	tables      []schema.ID
+}
+
+// Bind binds a statement, and finds its basis.
+func Bind(c bind.Catalog, bindWith func(bind.Catalog) (*plan.Query, error)) (*plan.Query, *Basis, error) {
+	b := &Basis{}
+	query, err := bindWith(witness{c, b})
+	if err != nil {
+		return nil, nil, err
+	}
+	b.examine(query.Root)
+	for _, common := range plan.Commons(query.Root) {
+		b.examine(common.Root)
+	}
+	b.add(NoTable, b.tables == nil && b.Reasons&SpecialTable == 0)
+	b.add(RowSecurity, query.Filtered)
+	b.add(Masking, query.Masked)
+	return query, b, nil
+}
+
+func (b *Basis) add(reason Reasons, applies bool) {
+	if applies {
+		b.Reasons |= reason
+	}
+}
+
+func (b *Basis) examine(root plan.Node) {
+	for node := range plan.All(root) {
+		var exprs []*expr.Expr
+		switch n := node.(type) {
+		case *plan.Scan:
+			b.tables = append(b.tables, n.Table.ID)
+			b.add(SpecialTable, n.Table.Session != 0)
+		case *plan.Stream:
+			b.add(SpecialTable, true)
+		case *plan.Values:
+			exprs = slices.Concat(n.Tuples...)
+		}
+		for _, e := range node.Exprs() {
+			exprs = append(exprs, *e)
+		}
+		b.add(Nondeterministic, slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return e.Any(varies) }))
+	}
+}
+
+// varies reports whether e may differ between two runs with the same Key.
+func varies(e *expr.Expr) bool {
+	return e.Op == expr.OpCall && (e.Program != nil || e.Function.Function.Volatility >= function.Stable)
+}
+
+func (b *Basis) versions(in *store.Snapshot) []uint64 {
+	versions := make([]uint64, len(b.tables))
+	for i, id := range b.tables {
+		versions[i] = in.Table(id).Version()
+	}
+	return versions
+}
+
+// A witness is a catalog that notes each definition that it gives out.
+type witness struct {
+	bind.Catalog
+	basis *Basis
+}
+
+func (w witness) note(entry *schema.Entry, err error) (*schema.Entry, error) {
+	w.basis.definitions = append(w.basis.definitions, entry)
+	return entry, err
+}
+
+func (w witness) Relation(name ast.Name) (*schema.Entry, error) {
+	return w.note(w.Catalog.Relation(name))
+}
+
+func (w witness) Find(name ast.Name) (*schema.Entry, error) { return w.note(w.Catalog.Find(name)) }
+
+func (w witness) Within(module schema.Object) bind.Catalog {
+	return witness{w.Catalog.Within(module), w.basis}
+}
+
+func (w witness) Trusted() bind.Catalog { return witness{w.Catalog.Trusted(), w.basis} }

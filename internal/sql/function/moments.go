@@ -1,0 +1,79 @@
+package function
+
+import (
+	byteorder "encoding/binary"
+	"math"
+	"slices"
+
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+// Moments gives, as bytes that can be stored, all that the variance of a group depends on.
+var Moments = &Aggregate{
+	Name: "MOMENTS", Result: returns(types.Type{Kind: types.KindVarbinary}), Merge: mergedMoments,
+	New: func(a *vector.Arena, _, _ types.Type) Accumulator {
+		s := &variance{arena: a}
+		return momentsWriter{s, s}
+	},
+}
+
+var mergedMoments = &Aggregate{
+	Name: "MOMENTS", Result: returns(types.Type{Kind: types.KindVarbinary}),
+	New: func(a *vector.Arena, _, _ types.Type) Accumulator {
+		s := &variance{arena: a}
+		return momentsWriter{momentsReader{s}, s}
+	},
+}
+
+func init() { mergedMoments.Merge = mergedMoments }
+
+// FromMoments returns the aggregate that computes f from the Moments of parts of a group, or nil if they do not tell.
+func FromMoments(f *Aggregate) *Aggregate {
+	if !slices.Contains([]string{"VAR", "VARP", "STDEV", "STDEVP"}, f.Name) {
+		return nil
+	}
+	return &Aggregate{Name: f.Name, Result: f.Result, New: func(a *vector.Arena, arg, result types.Type) Accumulator {
+		s, _ := f.New(a, arg, result).(*variance)
+		return momentsReader{s}
+	}}
+}
+
+// momentsSize is that of the count, the mean and the squares, each a little-endian float.
+const momentsSize = 3 * 8
+
+type momentsWriter struct {
+	Accumulator
+	state *variance
+}
+
+func (w momentsWriter) Result(n int) (*vector.Vector, error) {
+	out := vector.NewTextWriter(w.state.arena, n, n*momentsSize)
+	for _, m := range vector.GrowTo(w.state.arena, w.state.groups, n, moments{}) {
+		data := out.Room(momentsSize)
+		for _, x := range [...]float64{m.count, m.mean, m.squares} {
+			data = byteorder.LittleEndian.AppendUint64(data, math.Float64bits(x))
+		}
+		out.End(data)
+	}
+	return out.Vector(), nil
+}
+
+// momentsReader combines parts by the method of Chan, Golub and LeVeque.
+type momentsReader struct{ *variance }
+
+func (r momentsReader) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
+	r.groups = vector.GrowTo(r.arena, r.groups, groups.Count, moments{})
+	float := func(data []byte) float64 { return math.Float64frombits(byteorder.LittleEndian.Uint64(data)) }
+	for i, g := range groups.IDs {
+		data := v.Bytes(i)
+		m, part := &r.groups[g], moments{float(data), float(data[8:]), float(data[16:])}
+		if part.count == 0 {
+			continue
+		}
+		delta, share := part.mean-m.mean, part.count/(m.count+part.count)
+		m.squares += part.squares + m.count*share*delta*delta
+		m.mean += delta * share
+		m.count += part.count
+	}
+}
