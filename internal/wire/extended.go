@@ -121,7 +121,8 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	}
 	args := session.Arguments{Types: make([]types.Type, len(s.params)), Values: make([]types.Value, len(s.params))}
 	for i, t := range s.params {
-		if args.Types[i], args.Values[i], err = t.Decode(m.Parameters[i], formats(m.ParameterFormatCodes).of(i)); err != nil {
+		args.Types[i], args.Values[i], err = t.Decode(m.Parameters[i], formats(m.ParameterFormatCodes).of(i), c.session.Effect().DateOrder)
+		if err != nil {
 			return sqlerr.From(err).Where("parameter $%d", i+1)
 		}
 	}

@@ -65,6 +65,8 @@ type Catalog struct {
 	Session int
 	// IdentityInsert is the table that has IDENTITY_INSERT on, if any.
 	IdentityInsert schema.ID
+	// Dates is the session's order of the parts of a date.
+	Dates calendar.Order
 	// Actor is the user whose permissions apply. Without one, none do.
 	Actor *Actor
 	// Chain is the owner of the view or routine that is being run, if any.
@@ -92,6 +94,9 @@ func (c Catalog) Database() *schema.Database { return c.Of }
 
 // TakesIdentityValues implements bind.Catalog.
 func (c Catalog) TakesIdentityValues(table *schema.Table) bool { return table.ID == c.IdentityInsert }
+
+// DateOrder implements bind.Catalog.
+func (c Catalog) DateOrder() calendar.Order { return c.Dates }
 
 // VariableType implements bind.Catalog.
 func (c Catalog) VariableType(name string) (types.Type, error) { return c.Variables.Type(name) }

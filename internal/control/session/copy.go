@@ -52,6 +52,7 @@ func (r *request) copyIn(s *ast.Copy, format CopyFormat, q *operator.Query) erro
 	if name := c.steps.Write().Table.Name; format.Binary {
 		r.copyInput = pgcopy.NewReader(input, name, columns)
 	} else {
+		format.DateOrder = r.Effect().DateOrder
 		r.copyInput = delimited.NewReader(input, format.Format, name, columns)
 	}
 	return r.run(c, q, nil)

@@ -160,7 +160,7 @@ func (s *Session) catalog() catalog.Catalog {
 	c := catalog.Catalog{
 		Actor: s.actor, Authority: s.authority,
 		Snapshot: s.txn.View(), Of: s.database, Session: s.id, IdentityInsert: s.identityInsert,
-		Path: s.searchPath(), Builtin: system.Lookup, Variables: s.procedural.Variables,
+		Path: s.searchPath(), Builtin: system.Lookup, Variables: s.procedural.Variables, Dates: s.Effect().DateOrder,
 	}
 	if s.routine != nil {
 		c.Chain = c.ChainOf(s.routine.Object)

@@ -64,7 +64,9 @@ func (r *request) survey(table *schema.Table, s schema.Statistics, percent float
 			return nil, err
 		}
 		inner := *r
-		inner.client = nil
+		if table.External == nil { // the client is told of rows that files reject
+			inner.client = nil
+		}
 		c, err := inner.plan(query)
 		if err != nil {
 			return nil, err
@@ -77,6 +79,9 @@ func (r *request) survey(table *schema.Table, s schema.Statistics, percent float
 			p.Sampled, p.Rows = int64(found.Rows()), int64(found.Rows()*scale+0.5)
 			p.Nulls, p.Steps = found.Histogram(scale)
 		}
+	}
+	if table.External != nil { // whose files are read whole
+		p.TableRows = p.Rows
 	}
 	return p, nil
 }
@@ -105,8 +110,22 @@ func (r *request) isCommitted(table *schema.Table) bool {
 	return r.txn.View().Table(table.ID) == r.Store.Latest().Table(table.ID)
 }
 
+// seizeSurveyed is seizeRows for a table whose statistics are to change, which may be external.
+func (r *request) seizeSurveyed(name ast.Name) (*schema.Table, error) {
+	if r.isExternal(name) {
+		entry, err := r.seize(name, "", false)
+		if err != nil {
+			return nil, err
+		}
+		if entry.Table != nil && entry.Table.External != nil {
+			return entry.Table, nil
+		}
+	}
+	return r.seizeRows(name)
+}
+
 func (r *request) createStatistics(s *ast.CreateStatistics) error {
-	old, err := r.seizeRows(s.Table)
+	old, err := r.seizeSurveyed(s.Table)
 	if err != nil {
 		return err
 	}
@@ -144,7 +163,7 @@ func (r *request) findStatistics(table *schema.Table, name ast.Ident) (schema.St
 }
 
 func (r *request) updateStatistics(s *ast.UpdateStatistics) error {
-	table, err := r.seizeRows(s.Table)
+	table, err := r.seizeSurveyed(s.Table)
 	if err != nil {
 		return err
 	}
@@ -170,7 +189,7 @@ func (r *request) updateStatistics(s *ast.UpdateStatistics) error {
 }
 
 func (r *request) dropStatistics(name ast.Name) error {
-	old, err := r.seizeRows(name[:len(name)-1])
+	old, err := r.seizeSurveyed(name[:len(name)-1])
 	if err != nil {
 		return err
 	}

@@ -98,8 +98,10 @@ func init() {
 	defineTable("sys.pdw_table_distribution_properties", `object_id int NOT NULL, distribution_policy tinyint,
 		distribution_policy_desc nvarchar(60)`, func(c *Context, add func(...types.Value)) error {
 		for o := range c.objects(userTable) {
-			method := cmp.Or(o.entry.Table.Distribution.Method, schema.RoundRobin)
-			add(integer(o.ID), integer(distributionPolicies[method]), text(string(method)))
+			if table := o.entry.Table; table.External == nil {
+				method := cmp.Or(table.Distribution.Method, schema.RoundRobin)
+				add(integer(o.ID), integer(distributionPolicies[method]), text(string(method)))
+			}
 		}
 		return nil
 	})

@@ -13,6 +13,15 @@ type tableMaker func(c *Context, table *schema.Table, add func(...types.Value))
 
 // perTable makes a view of the rows for each of the database's stored tables.
 func perTable(rows tableMaker) maker {
+	return perAnyTable(func(c *Context, table *schema.Table, add func(...types.Value)) {
+		if table.External == nil {
+			rows(c, table, add)
+		}
+	})
+}
+
+// perAnyTable is perTable with the external tables too.
+func perAnyTable(rows tableMaker) maker {
 	return func(c *Context, add func(...types.Value)) error {
 		for o := range c.objects(userTable) {
 			rows(c, o.entry.Table, add)

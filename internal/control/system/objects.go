@@ -168,8 +168,9 @@ const tableColumns = objectColumns + `, max_column_id_used int NOT NULL, uses_an
 	is_memory_optimized bit, temporal_type tinyint, temporal_type_desc nvarchar(60)`
 
 func (c *Context) tableRow(o object, more ...types.Value) []types.Value {
-	table, no := o.entry.Table, types.BoolValue(false)
-	row := c.objectRow(o, integer(table.NextColumnID()-1), types.BoolValue(true), no, no, integer(0), text("NON_TEMPORAL_TABLE"))
+	table := o.entry.Table
+	row := c.objectRow(o, integer(table.NextColumnID()-1), types.BoolValue(true), types.BoolValue(table.External != nil),
+		types.BoolValue(false), integer(0), text("NON_TEMPORAL_TABLE"))
 	return append(row, more...)
 }
 

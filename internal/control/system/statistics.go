@@ -12,7 +12,7 @@ import (
 // statisticsOf lists a table's statistics: first those of its indexes, which have no ID.
 func (c *Context) statisticsOf(table *schema.Table) (all []schema.Statistics) {
 	for _, x := range table.AllIndexes() {
-		if x.Kind != schema.Heap {
+		if x.Kind != schema.Heap && table.External == nil {
 			all = append(all, schema.Statistics{Number: x.Number, Name: x.Name, Columns: x.Columns()})
 		}
 	}
@@ -28,14 +28,14 @@ func updated(p *schema.Profile) types.Value {
 
 func init() {
 	defineTable("sys.stats", `object_id int NOT NULL, name sysname, stats_id int NOT NULL, auto_created bit, user_created bit,
-		no_recompute bit, has_filter bit, filter_definition nvarchar(max)`, perTable(func(c *Context, t *schema.Table, add func(...types.Value)) {
+		no_recompute bit, has_filter bit, filter_definition nvarchar(max)`, perAnyTable(func(c *Context, t *schema.Table, add func(...types.Value)) {
 		for _, s := range c.statisticsOf(t) {
 			add(integer(t.ID), text(s.Name), integer(s.Number), types.BoolValue(s.Auto), types.BoolValue(s.ID != 0 && !s.Auto),
 				types.BoolValue(false), types.BoolValue(s.Filter != ""), optionalText(s.Filter))
 		}
 	}))
 	defineTable("sys.stats_columns", "object_id int NOT NULL, stats_id int NOT NULL, stats_column_id int, column_id int",
-		perTable(func(c *Context, t *schema.Table, add func(...types.Value)) {
+		perAnyTable(func(c *Context, t *schema.Table, add func(...types.Value)) {
 			for _, s := range c.statisticsOf(t) {
 				for i, id := range s.Columns {
 					add(integer(t.ID), integer(s.Number), integer(i+1), integer(id))

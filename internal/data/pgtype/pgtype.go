@@ -4,6 +4,7 @@ package pgtype
 import (
 	"bytes"
 
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/convert"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -32,14 +33,14 @@ func Encode(a *vector.Arena, v *vector.Vector, t types.Type, format Format) *vec
 }
 
 // Decode reads a value of t, where nil data is NULL. A numeric gets the precision and scale it was written with.
-func (t Type) Decode(data []byte, format Format) (types.Type, types.Value, error) {
+func (t Type) Decode(data []byte, format Format, dates calendar.Order) (types.Type, types.Value, error) {
 	switch {
 	case data == nil:
 		return t.Holds, types.Null, nil
 	case t.Holds.IsReference() && format == Binary:
-		return oidType.Decode(data, format)
+		return oidType.Decode(data, format, dates)
 	case t.Holds.IsReference(): // the statement looks the name up
-		return textType.Decode(data, format)
+		return textType.Decode(data, format, dates)
 	case t.Holds.IsRecord():
 		return t.Holds, types.Null, sqlerr.Unsupported("a parameter that is a record")
 	case t == numericType && format == Binary:
@@ -52,6 +53,6 @@ func (t Type) Decode(data []byte, format Format) (types.Type, types.Value, error
 		value, err := t.decodeBinary(data)
 		return t.Holds, value, err
 	}
-	value, err := convert.Cast{From: types.Text, To: t.Holds, Mode: convert.Input}.Value(types.Value{Bytes: string(data)})
+	value, err := convert.Cast{From: types.Text, To: t.Holds, Mode: convert.Input, Order: dates}.Value(types.Value{Bytes: string(data)})
 	return t.Holds, value, err
 }

@@ -7,7 +7,10 @@
 // format. Only quotes, escapes and long terminators are left to a syntax.
 package delimited
 
-import "mppd/internal/data/sqlerr"
+import (
+	"mppd/internal/data/calendar"
+	"mppd/internal/data/sqlerr"
+)
 
 // Format says how COPY spells rows.
 type Format struct {
@@ -17,6 +20,7 @@ type Format struct {
 	Quote, Escape byte // CSV only
 	Null          string
 	Header        bool
+	DateOrder     calendar.Order // of input
 }
 
 // Text is the default format of COPY.

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
@@ -103,6 +104,8 @@ type Request struct {
 	Tally  Tally
 	// Escaped says that binary values come as text in the form that PostgreSQL gives them.
 	Escaped bool
+	// DateOrder is for dates that are left as text.
+	DateOrder calendar.Order
 }
 
 // Range is some values of ClassInt, ends included.

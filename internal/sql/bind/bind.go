@@ -8,6 +8,7 @@ package bind
 import (
 	"slices"
 
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
@@ -25,6 +26,8 @@ type Catalog interface {
 	Relation(name ast.Name) (*schema.Entry, error)
 	// TakesIdentityValues reports whether IDENTITY_INSERT is on for a table.
 	TakesIdentityValues(table *schema.Table) bool
+	// DateOrder is how the session reads a date such as 01/02/2003.
+	DateOrder() calendar.Order
 	// Find finds any object, or returns nil.
 	Find(name ast.Name) (*schema.Entry, error)
 	VariableType(name string) (types.Type, error)

@@ -69,7 +69,7 @@ func inheritIdentity(table *schema.Table, r relation) {
 		switch n := node.(type) {
 		case *plan.Scan:
 			source = n
-		case *plan.Filter, *plan.Compute, *plan.Sort:
+		case *plan.Filter, *plan.Compute, *plan.Sort, *plan.Fence:
 		case *plan.Join:
 			if n.Kind != plan.Mark {
 				return

@@ -47,10 +47,27 @@ func (b *binder) evaluated(e ast.Expr, evaluate plan.Evaluator) *expr.Expr {
 		check(e, err)
 		bound = expr.Const(bound.Type, value)
 	}
+	bound = b.settled(bound, e)
 	if bound.Op != expr.OpConst || bound.Value.Null {
 		panic(errorAt(e, sqlerr.InvalidTableDefinition, "a partition's boundary or number must be a constant, and not NULL"))
 	}
 	return bound
+}
+
+// settled does the casts of a constant that were left for the session's order of dates.
+func (b *binder) settled(e *expr.Expr, at ast.Node) *expr.Expr {
+	if e.Op != expr.OpCast {
+		return e
+	}
+	operand := b.settled(e.Args[0], at)
+	if operand.Op != expr.OpConst {
+		return e
+	}
+	cast := e.Conversion()
+	cast.Order = b.catalog.DateOrder()
+	value, err := cast.Value(operand.Value)
+	check(at, err)
+	return expr.Const(e.Type, value)
 }
 
 // PartitionNumber returns the partition of a table that an expression numbers, counting from zero.
@@ -93,14 +110,15 @@ func Range(catalog Catalog, old *schema.Table, s *ast.AlterRange, params []types
 }
 
 func (b *binder) boundary(written *expr.Expr, column schema.Column, e ast.Expr) types.Value {
-	stored := b.convert(b.assign(written, column, e), column.Type, convert.Store, column.Name, e)
+	stored := b.settled(b.convert(b.assign(written, column, e), column.Type, convert.Store, column.Name, e), e)
 	if column.Type.IsFloat() { // which few decimal fractions are, exactly
 		return stored.Value
 	}
 	if written.Type.IsText() && (column.Type.IsTimestamp() || column.Type.Kind == types.KindDate) {
 		written = b.convert(written, types.DateTime2, convert.Explicit, "", e)
 	}
-	if pair := b.comparable([]*expr.Expr{written, stored}, e); keys.CompareValues(pair[0].Value, pair[1].Value, pair[1].Type) != 0 {
+	pair := b.comparable([]*expr.Expr{b.settled(written, e), stored}, e)
+	if keys.CompareValues(b.settled(pair[0], e).Value, pair[1].Value, pair[1].Type) != 0 {
 		panic(errorAt(e, sqlerr.InvalidParameter, "this partition boundary does not convert to %s without loss", column.Type))
 	}
 	return stored.Value

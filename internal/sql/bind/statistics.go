@@ -53,7 +53,9 @@ func Survey(catalog Catalog, table *schema.Table, s schema.Statistics, columns, 
 	return run(catalog.Trusted(), nil, func(b *binder) *plan.Query {
 		r, scan := b.scan(table)
 		k, at := &block{node: scan}, ast.Pos(0)
-		if taken < SampleSpan {
+		if table.External != nil {
+			k.node = fileStream(b.tableFiles(table, at), scan.Columns)
+		} else if taken < SampleSpan {
 			scan.RowID = b.maker.New("row id", types.BigInt)
 			k.columns = []visible{{Field: plan.Field{Name: "id", Column: scan.RowID}}}
 			place := b.expr(k, &ast.Binary{Op: "%", Left: &ast.ColumnRef{Name: ast.Name{{Text: "id"}}}, Right: numberLiteral(SampleSpan)})
