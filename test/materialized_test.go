@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"mppd/internal/control"
+	"mppd/internal/store/vfs"
 	"mppd/test/harness"
 )
 
@@ -128,6 +129,28 @@ func TestViewIsCompacted(t *testing.T) {
 	_, err := fmt.Sscanf(c.Run("DBCC PDW_SHOWMATERIALIZEDVIEWOVERHEAD ('v')"), "%d|%d|%d", &id, &groups, &stored)
 	if harness.Must(t, err); groups != 1000 || stored > 7000 {
 		t.Errorf("the view stores %d rows for %d groups", stored, groups)
+	}
+}
+
+func TestViewSurvivesRestartAndRestore(t *testing.T) {
+	t.Parallel()
+	dir := vfs.Dir(t.TempDir())
+	server := harness.StartIn(t, dir, control.Config{})
+	c := server.Connect(t)
+	c.Run("CREATE TABLE t AS SELECT value AS n FROM generate_series(1, 4)")
+	c.Run("CREATE MATERIALIZED VIEW v AS SELECT SUM(n) AS total FROM t")
+	c.Run("CREATE RESTORE POINT p")
+	c.Run("DELETE FROM t WHERE n = 4")
+	server.Stop()
+
+	server = harness.StartIn(t, dir, control.Config{})
+	c = server.Connect(t)
+	c.Run("RESTORE DATABASE again FROM dw AT RESTORE POINT p")
+	again := server.ConnectTo(t, "again")
+	again.Expect("INSERT INTO t VALUES (100); SELECT total FROM v", "110")
+	c.Expect("INSERT INTO t VALUES (20); SELECT total FROM v", "26")
+	if !usesView(again, "SELECT SUM(n) FROM t", "v") {
+		t.Error("the restored view is not used")
 	}
 }
 

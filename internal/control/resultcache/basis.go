@@ -118,6 +118,13 @@ func (w witness) Relation(name ast.Name) (*schema.Entry, error) {
 
 func (w witness) Find(name ast.Name) (*schema.Entry, error) { return w.note(w.Catalog.Find(name)) }
 
+// Allowance counts columns that are withheld from the reader as masked.
+func (w witness) Allowance(p schema.Permission, o schema.Object) schema.Allowance {
+	allowance := w.Catalog.Allowance(p, o)
+	w.basis.add(Masking, p == schema.Select && !allowance.All())
+	return allowance
+}
+
 func (w witness) Within(module schema.Object) bind.Catalog {
 	return witness{w.Catalog.Within(module), w.basis}
 }
