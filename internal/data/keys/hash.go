@@ -40,6 +40,7 @@ func HashColumn(a *vector.Arena, v *vector.Vector, t types.Type) []uint64 {
 	}
 	switch v = Normal(a, v, t); v.Class {
 	case types.ClassBytes:
+		v.Prefetch()
 		for i := range hashes {
 			hashes[i] = t.Collation.Hash(v.Bytes(i))
 		}

@@ -109,6 +109,8 @@ func Compare(a *vector.Arena, op Op, x, y *vector.Vector, t types.Type) kernel.M
 			mask.SetIf(i, op.Holds(x.Wide(i).Cmp(y.Wide(i))))
 		}
 	case op == Equal || op == NotEqual:
+		x.Prefetch()
+		y.Prefetch()
 		for i := range x.Len {
 			mask.SetIf(i, t.Collation.Equal(x.Bytes(i), y.Bytes(i)) == (op == Equal))
 		}

@@ -126,6 +126,21 @@ func (v *Vector) Floats() []float64 { return kernel.Reinterpret[float64](v.Ints)
 // Bytes returns row i of a flat vector of ClassBytes.
 func (v *Vector) Bytes(i int) []byte { return v.Data[v.Starts[i]:v.Ends[i]] }
 
+// Prefetch touches both ends of each row of a flat vector of ClassBytes. A loop that branches
+// on text waits for one cache miss at a time; in this one they all overlap.
+//
+//go:noinline
+func (v *Vector) Prefetch() (touched byte) {
+	const cachedBytes = 512 << 10
+	if data := v.Data; len(data) > cachedBytes {
+		last, ends := len(data)-1, v.Ends[:len(v.Starts)]
+		for i, start := range v.Starts {
+			touched |= data[min(int(start), last)] | data[min(int(ends[i]), last)]
+		}
+	}
+	return touched
+}
+
 // Wide returns row i of a flat vector of ClassInt or ClassWide.
 func (v *Vector) Wide(i int) wide.Int {
 	if v.Class == types.ClassWide {

@@ -106,8 +106,9 @@ func passesGroups(node plan.Node) bool {
 }
 
 func (g *earlyGrouping) pays(n *plan.Aggregate, j *plan.Join) bool {
-	worthwhile := 4.0 // rows for each group
-	if slices.ContainsFunc(expr.SetOf(n.GroupBy...).Without(g.columns), isText) {
+	worthwhile := 4.0     // rows for each group
+	const fewGroups = 256 // their text is coded, and costs little
+	if n.Rows > fewGroups && slices.ContainsFunc(expr.SetOf(n.GroupBy...).Without(g.columns), isText) {
 		worthwhile = 2 // each row saved is text that need not be fetched and hashed
 	}
 	rows := rowsOf(j.Left)
