@@ -82,6 +82,8 @@ func TestRestoredDatabaseIsWhole(t *testing.T) {
 		`CREATE TABLE hr.staff (id int IDENTITY(10, 5) PRIMARY KEY, boss varchar(9) DEFAULT 'ann', pay int MASKED WITH (FUNCTION = 'default()'))`,
 		`INSERT INTO hr.staff (boss, pay) VALUES ('ann', 100), ('bob', 200)`,
 		`CREATE STATISTICS pay ON hr.staff (pay)`,
+		`CREATE TABLE sale AS SELECT value % 2 AS shop FROM generate_series(1, 5)`,
+		`CREATE MATERIALIZED VIEW per_shop WITH (DISTRIBUTION = ROUND_ROBIN) AS SELECT shop, COUNT_BIG(*) AS n FROM dbo.sale GROUP BY shop`,
 		`CREATE VIEW hr.bosses AS SELECT boss FROM hr.staff`,
 		`CREATE PROCEDURE hr.total AS SELECT SUM(pay) FROM hr.staff`,
 		`CREATE FUNCTION hr.mine (@boss varchar(9)) RETURNS TABLE WITH SCHEMABINDING
@@ -107,6 +109,8 @@ func TestRestoredDatabaseIsWhole(t *testing.T) {
 
 	mended := server.ConnectTo(t, "mended")
 	mended.Expect(runs, "before the mistake|RESTORE|mended|COMPLETED")
+	mended.Expect("INSERT INTO sale VALUES (1); SELECT n FROM per_shop WHERE shop = 1", "4")
+	old.Expect("SELECT n FROM per_shop WHERE shop = 1", "3")
 	mended.Expect("EXEC hr.total", "301")
 	mended.Expect("SELECT COUNT(*) FROM sys.stats WHERE name = 'pay' AND STATS_DATE(object_id, stats_id) IS NOT NULL", "1")
 	mended.Run("INSERT INTO hr.staff (pay) VALUES (7)")

@@ -101,7 +101,7 @@ func TestSoak(t *testing.T) {
 	before := levelsOf(t, dir)
 	churn(t, server, *soakTime)
 	after := levelsOf(t, dir)
-	for patience := time.Now().Add(30 * time.Second); !after.within(before) && time.Now().Before(patience); after = levelsOf(t, dir) {
+	for patience := time.Now().Add(10 * time.Second); !after.within(before) && time.Now().Before(patience); after = levelsOf(t, dir) {
 		time.Sleep(time.Second)
 	}
 	if t.Logf("before %+v, after %+v", before, after); !after.within(before) {

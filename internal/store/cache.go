@@ -2,7 +2,9 @@ package store
 
 import (
 	"errors"
+	"slices"
 	"sync"
+	"time"
 
 	"mppd/internal/data/memory"
 	"mppd/internal/data/types"
@@ -18,6 +20,14 @@ type cache struct {
 	limit, size int64
 	queries     *memory.Pool // shares the limit, and comes first
 	chunks      map[*segment.Chunk]int64
+	dropped     []dropping
+}
+
+// A dropping is the segments that a commit dropped. Older snapshots may read them into the cache again.
+type dropping struct {
+	segments []*segment.Segment
+	sequence uint64
+	at       time.Time
 }
 
 // Column returns one column of a segment, ready to scan, using scratch for work.
@@ -166,6 +176,32 @@ func (c *cache) forget(segments []*segment.Segment) {
 			c.evict(chunk)
 		}
 	}
+}
+
+// drop forgets the segments that a commit dropped, and notes them for sweep.
+func (c *cache) drop(segments []*segment.Segment, sequence uint64) {
+	if segments == nil {
+		return
+	}
+	c.forget(segments)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.dropped = append(c.dropped, dropping{segments, sequence, time.Now()})
+}
+
+// sweep forgets dropped segments again, once no snapshot has them. What a long reader brings back later is left to the clock.
+func (c *cache) sweep(oldestPin uint64) {
+	var due []*segment.Segment
+	c.mu.Lock()
+	c.dropped = slices.DeleteFunc(c.dropped, func(d dropping) bool {
+		isDue := d.sequence <= oldestPin || time.Since(d.at) > time.Minute
+		if isDue {
+			due = append(due, d.segments...)
+		}
+		return isDue
+	})
+	c.mu.Unlock()
+	c.forget(due)
 }
 
 // EmptyCache makes the next reads come from the files.

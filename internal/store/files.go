@@ -2,7 +2,6 @@ package store
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -119,13 +118,20 @@ func (s *Store) Unpin(snapshot *Snapshot) {
 	}
 }
 
-func (s *Store) removeGarbage() (err error) {
-	f := &s.files
-	f.mu.Lock()
-	oldest := uint64(math.MaxUint64)
-	for sequence := range f.pins {
+// oldestPin returns the sequence of the oldest snapshot that anyone has, or can yet get.
+func (s *Store) oldestPin() uint64 {
+	s.files.mu.Lock()
+	defer s.files.mu.Unlock()
+	oldest := s.Latest().sequence
+	for sequence := range s.files.pins {
 		oldest = min(oldest, sequence)
 	}
+	return oldest
+}
+
+func (s *Store) removeGarbage() (err error) {
+	f, oldest := &s.files, s.oldestPin()
+	f.mu.Lock()
 	var unused []uint64
 	f.garbage = slices.DeleteFunc(f.garbage, func(g garbage) bool {
 		if g.since <= oldest {

@@ -158,7 +158,7 @@ func (s *Store) publish(changes []Change) error {
 	}
 	next.sequence++
 	s.latest.Store(next)
-	s.cache.forget(dropped)
+	s.cache.drop(dropped, next.sequence)
 	garbage := s.files.update(next.sequence, segmentsOf(changes, AddSegment, ShareSegment), dropped)
 	if garbage || s.log.Size() > s.checkpointAt.Load() {
 		s.wakeUp()
@@ -193,6 +193,7 @@ func (s *Store) maintain(ctx context.Context) {
 		case <-s.wake:
 		case <-ticker.C:
 		}
+		s.cache.sweep(s.oldestPin())
 		if err := errors.Join(s.merge(ctx), s.removeGarbage(), s.checkpointIfDue()); err != nil {
 			s.options.Log.Warn("storage upkeep failed", zap.Error(err))
 		}

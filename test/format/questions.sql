@@ -19,6 +19,8 @@ SELECT COUNT(*), SUM(id) FROM ordered WHERE packed < 100
 
 SELECT (SELECT COUNT(*) FROM parted WHERE n < 20), (SELECT COUNT(*) FROM parted WHERE n >= 30), (SELECT SUM(n) FROM archive WHERE n >= 10)
 
+INSERT INTO ordered VALUES (1, 1, 1); SELECT * FROM per_run ORDER BY runs
+
 SELECT name, has_filter FROM sys.stats WHERE name = 'spread' AND STATS_DATE(object_id, stats_id) IS NOT NULL
 
 INSERT INTO hr.staff (pay) VALUES (7);
@@ -29,6 +31,8 @@ EXEC hr.total
 EXECUTE AS USER = 'ann'; SELECT COUNT(*), MAX(pay) FROM hr.staff
 
 REVERT; SELECT name FROM sys.sql_logins ORDER BY name
+
+SELECT name, group_name FROM sys.workload_management_workload_classifiers WHERE name = 'by_ann'
 
 SELECT name FROM sys.tables ORDER BY name
 
