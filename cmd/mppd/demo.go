@@ -37,7 +37,7 @@ is mppd serve.`,
 			return serve(cmd.Context(), o, out)
 		},
 	}
-	o.addFlags(cmd.Flags(), "mppd-demo")
+	o.addFlags(cmd.Flags(), "mppd-demo", "127.0.0.1:0")
 	cmd.Flags().IntVar(&sales, "sales", demo.DefaultSales, "rows of the fact table")
 	return cmd
 }

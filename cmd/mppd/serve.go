@@ -30,7 +30,7 @@ const drainTime = 8 * time.Second
 const defaultAddress = "127.0.0.1:5432"
 
 type serveOptions struct {
-	data, listen         string
+	data, listen, http   string
 	nodes, distributions int
 	memory               byteSize
 	externalRoots        []string
@@ -63,16 +63,17 @@ MPPD_ADMIN_PASSWORD or, without that, a random one that is shown once.`,
 			return serve(cmd.Context(), o, cmd.OutOrStdout())
 		},
 	}
-	o.addFlags(cmd.Flags(), "mppd-data")
+	o.addFlags(cmd.Flags(), "mppd-data", "")
 	cmd.Flags().StringVar(&initDir, "init-dir", "", "a `directory` of .sql files to run on the first start, in order of name")
 	return cmd
 }
 
-func (o *serveOptions) addFlags(f *pflag.FlagSet, data string) {
+func (o *serveOptions) addFlags(f *pflag.FlagSet, data, http string) {
 	const coresPerNode, leastNodes = 8, 2
 	f.StringVar(&o.data, "data", data, "the `directory` that holds the warehouse")
 	o.tls.addFlags(f)
 	f.StringVar(&o.listen, "listen", defaultAddress, "the `address` for clients")
+	f.StringVar(&o.http, "http", http, "the `address` for the web console, /metrics and /healthz; empty for none")
 	f.IntVar(&o.nodes, "nodes", max(runtime.GOMAXPROCS(0)/coresPerNode, leastNodes), "compute nodes")
 	f.IntVar(&o.distributions, "distributions", 0, "distributions of a new data directory (default 8 for each node)")
 	f.Var(&o.memory, "memory", "memory for the cache and for queries, such as 512MiB (default half of what there is)")
@@ -114,6 +115,10 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
+	web, err := listenHTTP(ctx, o.http)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	log, memory := newLogger(), o.memory.orDefault()
 	debug.SetMemoryLimit(memory)
 	w, err := o.open(ctx, control.Config{
@@ -128,7 +133,7 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 	log.Info("ready", zap.Stringer("address", listener.Addr()), zap.String("data", o.data),
 		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(memory))))
-	greet(out, listener.Addr(), w.NewPassword, o.welcome)
+	greet(out, listener.Addr(), w.NewPassword, web.start(ctx, w, listener.Addr())+o.welcome)
 	server := wire.NewServer(w, log)
 	server.Encryption = encryption
 	server.Serve(ctx, listener, drainTime)
@@ -170,10 +175,7 @@ func newLogger() *zap.Logger {
 }
 
 func greet(out io.Writer, address net.Addr, newPassword, welcome string) {
-	host, port, _ := net.SplitHostPort(address.String())
-	if net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
+	host, port := reachable(address)
 	command := fmt.Sprintf("psql -h %s -p %s -U %s %s", host, port, control.Admin, control.DefaultDatabase)
 	if newPassword != "" {
 		command = "PGPASSWORD=" + newPassword + " " + command + "\n\nKeep that password: it is not shown again."

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mppd/internal/compute/step"
+	"mppd/internal/control/advisor"
 	"mppd/internal/control/materialized"
 	"mppd/internal/control/mpp"
 	"mppd/internal/control/procedure"
@@ -23,6 +24,8 @@ import (
 type compiled struct {
 	steps  *step.Plan
 	fields []plan.Field
+	// recorded counts its runs for the advisor, and may be nil. alone is for EXPLAIN WITH_RECOMMENDATIONS.
+	recorded, alone *advisor.Statement
 	// These are those of the plan.Query.
 	masked, filtered, joinsHidden bool
 	basis                         *resultcache.Basis // of a query, if the database caches results
@@ -81,6 +84,7 @@ func (r *request) plan(query *plan.Query) (*compiled, error) {
 	o := r.newOracle()
 	defer o.release()
 	optimize.Query(query, o, r.Unoptimized)
+	recorded, alone := r.recognize(query)
 	steps := mpp.Plan(query)
 	for _, s := range steps.Steps {
 		if err := checkEnabled(s.Root); err != nil {
@@ -88,6 +92,7 @@ func (r *request) plan(query *plan.Query) (*compiled, error) {
 		}
 	}
 	return &compiled{
+		recorded: recorded, alone: alone,
 		steps: steps, fields: query.Fields, catalog: r.txn.View().CatalogVersion(), meaning: r.Effect().Meaning,
 		standing: r.standing, variables: r.procedural.Variables, params: r.args.Types, sizes: o.sizes,
 		masked: query.Masked, filtered: query.Filtered, joinsHidden: query.JoinsHidden,

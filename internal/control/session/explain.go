@@ -2,9 +2,11 @@ package session
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"mppd/internal/compute/operator"
+	"mppd/internal/control/advisor"
 	"mppd/internal/control/mpp"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -15,7 +17,12 @@ import (
 	"mppd/internal/sql/schema"
 )
 
-var planFields = textFields("QUERY PLAN")
+func planFields(s *ast.Explain) []plan.Field {
+	if s.XML {
+		return textFields("explain")
+	}
+	return textFields("QUERY PLAN")
+}
 
 func init() {
 	register(handler[*ast.Explain]{readsDatabase, (*request).explain, func(r *request, s *ast.Explain) (Description, error) {
@@ -24,7 +31,7 @@ func init() {
 			return Description{}, err
 		}
 		d, err := h.describe(r, s.Statement)
-		return Description{d.Params, planFields}, err
+		return Description{d.Params, planFields(s)}, err
 	}})
 }
 
@@ -44,13 +51,57 @@ func (r *request) explain(s *ast.Explain) (string, error) {
 			return "", err
 		}
 	}
+	ran := time.Now()
+	var advice []advisor.Recommendation
+	if s.Recommend {
+		if advice, err = r.advise(r.ctx, r.catalog(), c.alone); err != nil {
+			return "", err
+		}
+	}
 	o := r.newOracle()
 	defer o.release()
+	if s.XML {
+		return "EXPLAIN", r.sendXML(s, mpp.NewDocument(c.steps, s.Text, r.Cluster.Nodes(), r.Store.Distributions(), o.Evaluate), advice)
+	}
 	lines := mpp.Explain(c.steps, r.Store.Distributions(), o.Evaluate, q.Profile)
 	if s.Analyze {
-		lines = append(lines, fmt.Sprintf("Planning: %.2f ms, execution: %.2f ms", planned.Sub(start).Seconds()*1e3, time.Since(planned).Seconds()*1e3))
+		lines = append(lines, fmt.Sprintf("Planning: %.2f ms, execution: %.2f ms", planned.Sub(start).Seconds()*1e3, ran.Sub(planned).Seconds()*1e3))
 	}
-	return "EXPLAIN", r.sendText(planFields, lines)
+	if s.Recommend {
+		lines = append(lines, describeAdvice(advice)...)
+	}
+	return "EXPLAIN", r.sendText(planFields(s), lines)
+}
+
+func describeAdvice(advice []advisor.Recommendation) (lines []string) {
+	if len(advice) == 0 {
+		return []string{"No recommendations"}
+	}
+	for _, a := range advice {
+		lines = append(lines, fmt.Sprintf("Recommendation %s: %s from %s to %s, saving about %d moved rows",
+			a.Kind, a.Table.QualifiedName(), a.Current, a.Recommended, a.Saving), "  -- "+strings.Join(strings.Fields(a.Evidence), " "))
+		for line := range strings.Lines(a.Script) {
+			lines = append(lines, "  "+strings.TrimSuffix(line, "\n"))
+		}
+	}
+	return lines
+}
+
+func (r *request) sendXML(s *ast.Explain, document *mpp.Document, advice []advisor.Recommendation) error {
+	if s.Recommend {
+		document.Recommendations = &mpp.Recommendations{}
+	}
+	for _, a := range advice {
+		document.Recommendations.List = append(document.Recommendations.List, mpp.Recommendation{
+			Kind: string(a.Kind), Table: a.Table.QualifiedName(), Current: a.Current, Recommended: a.Recommended,
+			Saving: a.Saving, Evidence: a.Evidence, Script: a.Script,
+		})
+	}
+	text, err := document.Text()
+	if err != nil {
+		return err
+	}
+	return r.sendText(planFields(s), []string{text})
 }
 
 // explained compiles the statement of an EXPLAIN. With ANALYZE it also does all that comes before running it.

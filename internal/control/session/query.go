@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/operator"
+	"mppd/internal/control/advisor"
 	"mppd/internal/control/materialized"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system"
@@ -94,7 +95,9 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) (err e
 	view := r.txn.View()
 	r.Store.PinAgain(view) // a suspended portal outlives the statement's turn
 	defer r.Store.Unpin(view)
+	r.workload.Count(c.recorded)
 	server := r.systemContext()
+	server.Advise = func() ([]advisor.Recommendation, error) { return r.advise(r.ctx, server.Catalog, nil) }
 	q.Storage, q.Env, q.Params = r.storage(), r.environment(server), r.args.Values
 	q.Open = func(n *plan.Stream, needed expr.Set) (dms.Stream, error) {
 		if view, ok := n.Source.(plan.SystemView); ok {

@@ -14,6 +14,7 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/control/activity"
+	"mppd/internal/control/advisor"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/cursor"
 	"mppd/internal/control/materialized"
@@ -50,6 +51,7 @@ type Services struct {
 	Activity       activity.Log
 	governors      workload.Governors
 	postgresModels pgcatalog.Cache
+	workload       advisor.Workload
 	viewSizes      materialized.Sizes
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/control/activity"
+	"mppd/internal/control/advisor"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/settings"
@@ -41,6 +42,8 @@ type Context struct {
 	Caller      Caller
 	Version     string
 	Postgres    *pgcatalog.Context
+	// Advise is set while a query runs.
+	Advise func() ([]advisor.Recommendation, error)
 
 	indexOnce sync.Once
 	index     map[schema.ID]object

@@ -64,6 +64,7 @@ type Option struct {
 // Explain is EXPLAIN [ANALYZE].
 type Explain struct {
 	Start
-	Analyze   bool
-	Statement Statement
+	Analyze, Recommend, XML bool
+	Statement               Statement
+	Text                    string // of Statement
 }

@@ -1,0 +1,24 @@
+package system
+
+import (
+	"mppd/internal/data/types"
+	"mppd/internal/sql/schema"
+)
+
+func init() {
+	defineTable("sys.recommendations", `recommendation_id int NOT NULL, object_id int NOT NULL, schema_name nvarchar(128) NOT NULL,
+		table_name nvarchar(128) NOT NULL, kind nvarchar(32) NOT NULL, current_distribution nvarchar(max) NOT NULL,
+		recommended_distribution nvarchar(max) NOT NULL, evidence nvarchar(max) NOT NULL, request_count bigint NOT NULL,
+		rows_moved_before bigint NOT NULL, rows_moved_after bigint NOT NULL, estimated_saving bigint NOT NULL, script nvarchar(max)`,
+		func(c *Context, add func(...types.Value)) error {
+			if err := c.Catalog.RequireOnDatabase(schema.ViewDatabaseState); err != nil {
+				return err
+			}
+			advice, err := c.Advise()
+			for i, r := range advice {
+				add(integer(i+1), integer(r.Table.ID), text(r.Table.Schema), text(r.Table.Name), text(string(r.Kind)), text(r.Current),
+					text(r.Recommended), text(r.Evidence), integer(r.Runs), integer(r.Before), integer(r.After), integer(r.Saving), optionalText(r.Script))
+			}
+			return err
+		})
+}
