@@ -27,9 +27,9 @@ func TestConsole(t *testing.T) {
 	}
 	run(exec.CommandContext(t.Context(), "npm", "install", "--no-audit", "--prefix", dir, "playwright-core@1"))
 	demo := harness.Command{Binary: harness.Build(t), Dir: dir}.With("MPPD_ADMIN_PASSWORD="+harness.Password).Serve(t, "demo", "--sales", "200000")
-	demo.Connect(t).Run(`CREATE TABLE returns WITH (DISTRIBUTION = HASH(coupon)) AS
+	demo.Connect(t).Run(`CREATE TABLE refunds WITH (DISTRIBUTION = HASH(coupon)) AS
 			SELECT n % 20000 AS customer, IIF(n % 5 > 0, n, NULL) AS coupon FROM generate_series(1, 90000) g(n);
-		SELECT TOP 3 customer, COUNT(*) FROM returns GROUP BY customer ORDER BY 2 OPTION (LABEL = 'by customer')`)
+		SELECT TOP 3 customer, COUNT(*) FROM refunds GROUP BY customer ORDER BY 2 OPTION (LABEL = 'by customer')`)
 	address := regexp.MustCompile(`http://\S+`).FindString(demo.Greeting)
 	for path, want := range map[string]string{"/healthz": "ok\n", "/metrics": "\nmppd_requests_running 0\n"} {
 		response, err := http.Get(address + path)

@@ -28,7 +28,7 @@ type script struct {
 	name    string
 }
 
-func (s *script) add(format string, args ...any) { fmt.Fprintf(s, format+";\n", args...) }
+func (s *script) add(format string, args ...any) { fmt.Fprintf(&s.Builder, format+";\n", args...) }
 
 // writeScript returns one transaction. The rename comes first because its lock keeps out writes that the copy would miss.
 // The row filter and masks come off before the copy, so that a user who could not see past them fails, and loses nothing.
