@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"path/filepath"
 	"sync"
@@ -18,9 +19,13 @@ import (
 	"mppd/test/harness"
 )
 
-func TestRequiredTLS(t *testing.T) {
-	data, config := t.TempDir(), control.Config{Nodes: 1, AdminPassword: "found", Memory: 256 << 20, Log: zap.NewNop()}
+func TestResetPasswordAndRequiredTLS(t *testing.T) {
+	data, config := t.TempDir(), control.Config{Nodes: 1, Memory: 256 << 20, Log: zap.NewNop()}
 	w, err := control.Open(vfs.Dir(data), config)
+	harness.Must(t, err)
+	harness.Must(t, w.Close())
+	harness.Must(t, resetPassword(data, control.Admin, "found", io.Discard))
+	w, err = control.Open(vfs.Dir(data), config)
 	harness.Must(t, err)
 
 	ctx, cancel := context.WithCancel(t.Context())

@@ -1,13 +1,10 @@
 package session
 
 import (
-	"mppd/internal/control/statistics"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
-
-func (s *Session) statistics() *statistics.Registry { return &s.postgresModels.Statistics }
 
 // surveying reports whether the request builds statistics, for no client, and so must not ask for any.
 func (r *request) surveying() bool { return r.client == nil }
@@ -39,7 +36,7 @@ func (o *oracle) Note(query *plan.Query) {
 	for _, scan := range scans {
 		for i, column := range scan.Columns {
 			if used.Has(column) && r.createsStatistics(scan.Table) {
-				r.statistics().Ensure(r.Store, scan.Table, scan.Table.Columns[i].ID)
+				r.statistics.Ensure(r.Store, scan.Table, scan.Table.Columns[i].ID)
 			}
 		}
 	}
@@ -52,13 +49,13 @@ func (o *oracle) Profile(table *schema.Table, column schema.ColumnID, build bool
 	r := o.request
 	build = build && !r.surveying() && o.Rows(table) >= worthBuilding && r.isCommitted(table)
 	if build && r.createsStatistics(table) {
-		r.statistics().Ensure(r.Store, table, column)
+		r.statistics.Ensure(r.Store, table, column)
 	}
-	s, ok := r.statistics().On(table, column)
+	s, ok := r.statistics.On(table, column)
 	if !ok {
 		return nil
 	}
-	p := r.statistics().Profile(r.txn.View(), table, s)
+	p := r.statistics.Profile(r.txn.View(), table, s)
 	if build {
 		p, _ = r.freshProfile(table, s) // the query will meet the same error
 	}

@@ -136,7 +136,7 @@ func (s *Session) systemContext() *system.Context {
 			Cursors: &s.cursors, Activity: &s.Activity, Login: s.ownLogin(), IsAdmin: s.isAdministrator(),
 		},
 		Procedural: s.procedural, Transaction: system.Transaction{Depth: s.depth, Failed: s.failed},
-		Activity: &s.Activity, Governor: s.governor, Caller: s.caller(),
+		Activity: &s.Activity, Governor: s.governor, Statistics: &s.statistics, Caller: s.caller(),
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/resultcache"
 	"mppd/internal/control/settings"
+	"mppd/internal/control/statistics"
 	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/control/txn"
 	"mppd/internal/control/workload"
@@ -51,6 +52,7 @@ type Services struct {
 	Activity       activity.Log
 	governors      workload.Governors
 	postgresModels pgcatalog.Cache
+	statistics     statistics.Registry
 	workload       advisor.Workload
 	viewSizes      materialized.Sizes
 }

@@ -93,7 +93,7 @@ func (r *request) rebuild(table *schema.Table, s schema.Statistics, percent floa
 		return p, cmp.Or(err, r.keepProfile(s, p))
 	}
 	if r.isCommitted(table) {
-		r.statistics().Keep(r.Store.Latest(), table.ID, s.ID, p)
+		r.statistics.Keep(r.Store.Latest(), table.ID, s.ID, p)
 	}
 	return p, nil
 }
@@ -151,7 +151,7 @@ func (r *request) createStatistics(s *ast.CreateStatistics) error {
 
 // findStatistics also finds those of an index, which have no ID, and are built when they are shown.
 func (r *request) findStatistics(table *schema.Table, name ast.Ident) (schema.Statistics, error) {
-	for _, s := range r.statistics().All(table) {
+	for _, s := range r.statistics.All(table) {
 		if collate.SameName(s.Name, name.Text) {
 			return s, nil
 		}
@@ -167,7 +167,7 @@ func (r *request) updateStatistics(s *ast.UpdateStatistics) error {
 	if err != nil {
 		return err
 	}
-	chosen := r.statistics().All(table)
+	chosen := r.statistics.All(table)
 	if s.Names != nil {
 		chosen = make([]schema.Statistics, len(s.Names))
 		for i, name := range s.Names {
@@ -178,7 +178,7 @@ func (r *request) updateStatistics(s *ast.UpdateStatistics) error {
 	}
 	for _, one := range slices.DeleteFunc(chosen, func(s schema.Statistics) bool { return s.ID == 0 }) {
 		percent := s.Sampling.Percent
-		if last := r.statistics().Profile(r.txn.View(), table, one); s.Sampling.Again && last != nil {
+		if last := r.statistics.Profile(r.txn.View(), table, one); s.Sampling.Again && last != nil {
 			percent = last.Percent
 		}
 		if _, err := r.rebuild(table, one, percent); err != nil {
@@ -200,7 +200,7 @@ func (r *request) dropStatistics(name ast.Name) error {
 	case s.ID == 0:
 		return sqlerr.New(sqlerr.DependentObjects, "these statistics belong to index %q", s.Name).At(name.Offset())
 	}
-	r.statistics().Forget(old.ID, s.ID)
+	r.statistics.Forget(old.ID, s.ID)
 	table := *old
 	table.Statistics = slices.DeleteFunc(slices.Clone(old.Statistics), func(other schema.Statistics) bool { return other.ID == s.ID })
 	return r.redefine(old, &table)
@@ -261,14 +261,14 @@ func (r *request) showStatistics(s *ast.ShowStatistics) (string, error) {
 
 // freshProfile returns the profile of some statistics, after building it if it is missing or stale. It writes nothing.
 func (r *request) freshProfile(table *schema.Table, s schema.Statistics) (*schema.Profile, error) {
-	p := r.statistics().Profile(r.txn.View(), table, s)
+	p := r.statistics.Profile(r.txn.View(), table, s)
 	if p != nil && !statistics.IsStale(p, r.txn.View().Table(table.ID)) {
 		return p, nil
 	}
 	s.Auto = true
 	p, err := r.survey(table, s, 0)
 	if err == nil && s.ID != 0 && r.isCommitted(table) {
-		r.statistics().Keep(r.Store.Latest(), table.ID, s.ID, p)
+		r.statistics.Keep(r.Store.Latest(), table.ID, s.ID, p)
 	}
 	return p, err
 }

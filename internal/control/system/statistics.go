@@ -16,7 +16,7 @@ func (c *Context) statisticsOf(table *schema.Table) (all []schema.Statistics) {
 			all = append(all, schema.Statistics{Number: x.Number, Name: x.Name, Columns: x.Columns()})
 		}
 	}
-	return append(all, c.Postgres.Cache.Statistics.All(table)...)
+	return append(all, c.Statistics.All(table)...)
 }
 
 func updated(p *schema.Profile) types.Value {
@@ -49,9 +49,9 @@ func init() {
 			if o.kind != userTable {
 				return types.Null
 			}
-			for _, s := range c.Postgres.Cache.Statistics.All(o.entry.Table) {
+			for _, s := range c.Statistics.All(o.entry.Table) {
 				if int64(s.Number) == rest[0].Int() {
-					return updated(c.Postgres.Cache.Statistics.Profile(c.Catalog.Snapshot, o.entry.Table, s))
+					return updated(c.Statistics.Profile(c.Catalog.Snapshot, o.entry.Table, s))
 				}
 			}
 			return types.Null

@@ -17,6 +17,7 @@ import (
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/settings"
+	"mppd/internal/control/statistics"
 	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/control/workload"
 	"mppd/internal/data/collate"
@@ -39,6 +40,7 @@ type Context struct {
 	Transaction Transaction
 	Activity    *activity.Log
 	Governor    *workload.Governor
+	Statistics  *statistics.Registry
 	Caller      Caller
 	Version     string
 	Postgres    *pgcatalog.Context

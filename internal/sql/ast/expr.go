@@ -169,6 +169,8 @@ type (
 		Try     bool
 		Style   Expr // of CONVERT, or with Parse set the culture of PARSE
 		Parse   bool
+		// Short is set for :: and typed literals, which is how drivers write values into a query.
+		Short bool
 	}
 	// Collate is x COLLATE name.
 	Collate struct {

@@ -202,7 +202,7 @@ func (b *binder) cast(k *block, e *ast.Cast) *expr.Expr {
 		to.Collation, to.Strength = from.Collation, from.Strength
 	case to.IsArray() && to.Domain == types.NoDomain && from.IsArray() && from.FirstSubscript() == 0:
 		to.Domain = types.DomainFromZero
-	case bare && to.Kind == types.KindDecimal && from.IsText() && operand.Op == expr.OpConst:
+	case bare && e.Short && to.Kind == types.KindDecimal && from.IsText() && operand.Op == expr.OpConst:
 		if written := asWritten(operand); written.Type.IsExact() {
 			to.Scale = written.Type.Scale
 		}

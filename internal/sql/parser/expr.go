@@ -147,7 +147,7 @@ func (p *parser) unary() ast.Expr {
 	for operand := p.primary(); ; p.descend() {
 		switch {
 		case p.accept("::"):
-			operand = &ast.Cast{Pos: pos, Operand: operand, Type: p.typeName()}
+			operand = &ast.Cast{Pos: pos, Operand: operand, Type: p.typeName(), Short: true}
 		case p.accept("COLLATE"):
 			operand = &ast.Collate{Pos: pos, Operand: operand, Collation: p.name().Last()}
 		case p.is("["):

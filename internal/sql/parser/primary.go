@@ -111,7 +111,7 @@ func (p *parser) typedLiteral() ast.Expr {
 			parenthesized(p, p.integer)
 		}
 	}
-	return &ast.Cast{Pos: t.Pos, Operand: text, Type: t}
+	return &ast.Cast{Pos: t.Pos, Operand: text, Type: t, Short: true}
 }
 
 func (p *parser) typeArgument() int {

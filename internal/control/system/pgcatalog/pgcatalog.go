@@ -13,7 +13,6 @@ import (
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/cursor"
 	"mppd/internal/control/settings"
-	"mppd/internal/control/statistics"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
@@ -41,9 +40,6 @@ func (c *Context) model() *model {
 
 // Cache keeps the models that were used last. The zero Cache is ready for use.
 type Cache struct {
-	// Statistics is the other thing that the catalogs show and no snapshot holds.
-	Statistics statistics.Registry
-
 	mu     sync.Mutex
 	recent []*model
 }
