@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"mppd/internal/compute/operator"
+	"mppd/internal/data/kernel"
 )
 
 // A board hands out the tasks of one step.
@@ -38,6 +39,18 @@ func (b *board) workersFor(rows float64) int {
 		return min(workers, len(b.tasks))
 	}
 	return workers
+}
+
+// keepOnly withdraws the other tasks. Nil keeps all.
+func (b *board) keepOnly(tasks kernel.Mask) {
+	if tasks == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for d := range b.tasks {
+		b.tasks[d].drained = b.tasks[d].drained || !tasks.Has(d)
+	}
 }
 
 // work runs tasks for a worker of a node, until none is left.

@@ -12,10 +12,11 @@ const slice = 2 * time.Millisecond
 
 // A node shares its processors by weighted fair queueing. Each worker has a clock, which counts the time that it
 // has run divided by its weight, and a free processor goes to the worker whose clock is furthest behind.
-// A newcomer starts a slice behind those that are running, so a short query overtakes long ones at their next morsel.
+// A newcomer starts a slice behind those that are running, so a short query overtakes long ones at their next batch.
+// If none is waiting it does not wait even for that: it starts at once, one too many, and the next to yield stands down.
 type node struct {
 	processors int
-	waiting    atomic.Int32 // the length of queue
+	waiting    atomic.Int32 // the length of queue, and one more if too many are busy
 
 	mu    sync.Mutex
 	busy  int
@@ -28,6 +29,7 @@ type worker struct {
 	node   *node
 	weight float64
 	clock  time.Duration
+	begun  time.Duration // its clock when it last asked for a processor
 	since  time.Time
 	turn   chan struct{}
 }
@@ -36,13 +38,21 @@ func (w *worker) acquire() {
 	n := w.node
 	n.mu.Lock()
 	w.clock = max(w.clock, n.clock-slice)
-	if n.busy < n.processors {
-		n.busy++
+	w.begun = w.clock
+	if n.busy <= n.processors && len(n.queue) == 0 {
+		n.occupy(1)
 		n.mu.Unlock()
 	} else {
 		w.wait()
 	}
 	w.since = time.Now()
+}
+
+func (n *node) occupy(change int) {
+	if max(n.busy, n.busy+change) > n.processors {
+		n.waiting.Add(int32(change))
+	}
+	n.busy += change
 }
 
 // wait joins the queue, unlocks the node, and returns with a processor.
@@ -81,8 +91,8 @@ func (w *worker) release() {
 	n := w.node
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if len(n.queue) == 0 {
-		n.busy--
+	if len(n.queue) == 0 || n.busy > n.processors {
+		n.occupy(-1)
 		return
 	}
 	w.charge()
@@ -95,11 +105,15 @@ func (w *worker) Yield() {
 		return
 	}
 	n.mu.Lock()
-	if w.charge(); len(n.queue) == 0 || w.clock < n.queue[0].clock+slice {
+	switch w.charge(); {
+	case n.busy > n.processors && w.clock >= w.begun+slice:
+		n.occupy(-1)
+	case len(n.queue) > 0 && w.clock >= n.queue[0].clock+slice:
+		n.handOn()
+	default:
 		n.mu.Unlock()
 		return
 	}
-	n.handOn()
 	w.wait()
 	w.since = time.Now()
 }

@@ -12,6 +12,8 @@ func TestProcessorGoesToTheWorkerFurthestBehind(t *testing.T) {
 	n := &node{processors: 1}
 	long := &worker{node: n, weight: 1, clock: time.Minute}
 	long.acquire()
+	extra := &worker{node: n, weight: 1}
+	extra.acquire() // without waiting, though the node is busy
 	var order []time.Duration
 	var wg sync.WaitGroup
 	for i, clock := range []time.Duration{time.Second, 0, time.Millisecond} {
@@ -21,14 +23,35 @@ func TestProcessorGoesToTheWorkerFurthestBehind(t *testing.T) {
 			order = append(order, clock)
 			w.release()
 		})
-		for int(n.waiting.Load()) <= i {
+		for int(n.waiting.Load()) <= i+1 {
 			runtime.Gosched()
 		}
 	}
+	extra.release()
 	long.Yield()
 	if want := []time.Duration{0, time.Millisecond, time.Second}; !slices.Equal(order, want) {
 		t.Errorf("the workers that ran before the long one went on had clocks %v, want %v", order, want)
 	}
 	long.release()
 	wg.Wait()
+}
+
+func TestLongWorkerStandsDownForOneTooMany(t *testing.T) {
+	n := &node{processors: 1}
+	long, short := &worker{node: n, weight: 1}, &worker{node: n, weight: 1}
+	long.acquire()
+	long.clock += slice
+	short.acquire()
+	var wg sync.WaitGroup
+	wg.Go(long.Yield)
+	for queued := 0; queued == 0; runtime.Gosched() {
+		n.mu.Lock()
+		queued = len(n.queue)
+		n.mu.Unlock()
+	}
+	short.release()
+	wg.Wait()
+	if long.release(); n.busy != 0 || n.waiting.Load() != 0 {
+		t.Errorf("an idle node counts %d busy and %d waiting", n.busy, n.waiting.Load())
+	}
 }

@@ -109,6 +109,7 @@ func (e *execution) runStep(ctx context.Context, s *step.Step, last bool) error 
 			work.Rows += int64(b.Len)
 			return out(b)
 		})
+		board.keepOnly(lane.Visited())
 		reported := func(run func() error) error {
 			work = step.Work{Start: time.Now()}
 			err := run()
@@ -180,9 +181,13 @@ func (e *execution) flushWriter(ctx context.Context) error {
 		rows += e.Writer.Buffered(d)
 	}
 	board := newBoard(e.Cluster, e.distributions, false)
-	return e.fanOut(ctx, board.workersFor(float64(rows*encodingCost)), func(_ context.Context, home int, _ operator.Worker) error {
+	return e.fanOut(ctx, board.workersFor(float64(rows*encodingCost)), func(ctx context.Context, home int, w operator.Worker) error {
 		scratch := vector.NewArena(e.Memory)
 		defer scratch.Release()
+		scratch.SetCheckpoint(func() error {
+			w.Yield()
+			return ctx.Err()
+		})
 		return board.work(home, func(t *operator.Task) error { return e.Writer.Flush(scratch, t.Distribution) })
 	})
 }

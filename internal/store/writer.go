@@ -62,6 +62,7 @@ func (s *Store) NewWriter(table *schema.Table) *Writer {
 // Append adds rows, which have the table's columns, to a distribution.
 func (w *Writer) Append(scratch *vector.Arena, distribution int, rows *vector.Batch) error {
 	for {
+		scratch.Breathe() // the buffers of all distributions tend to grow in the same batch
 		taken, full := w.buffer(scratch, &w.buffers[distribution], rows)
 		if err := w.write(scratch, distribution, full); err != nil || taken == rows.Len {
 			return err

@@ -134,9 +134,11 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 
 func (c *conn) describe(m *pgproto3.Describe) error {
 	if m.ObjectType != 'S' {
-		if fields := c.session.CursorFields(m.Name); fields != nil && c.portals[m.Name] == nil {
-			c.send(rowDescription(fields, nil))
-			return nil
+		if c.portals[m.Name] == nil {
+			if fields := c.session.CursorFields(m.Name); fields != nil {
+				c.send(rowDescription(fields, nil))
+				return nil
+			}
 		}
 		p, err := c.portal(m.Name)
 		if err == nil && !p.deferDescription() {

@@ -16,6 +16,7 @@ import (
 	"mppd/internal/compute/eval"
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/compute/step"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -88,6 +89,10 @@ type Lane struct {
 	shared, task *Task
 	tasks        int // in the step
 
+	// only is the scan that all of the fragment's work follows from, if there is one, and visited its distributions.
+	only    *plan.Scan
+	visited kernel.Mask
+
 	root   producer
 	atEnd  []func() error
 	arenas []*vector.Arena
@@ -108,10 +113,18 @@ func NewLane(ctx context.Context, q *Query, worker Worker, shared *Task, tasks i
 		worker.Yield()
 		return ctx.Err()
 	}
+	l.Scratch.SetCheckpoint(l.Checkpoint)
 	if q.Profile != nil {
 		l.meter = newMeter(q.Profile)
 	}
 	return l
+}
+
+// breathingArena is for long work that is done under no lock.
+func (l *Lane) breathingArena() *vector.Arena {
+	a := l.newArena()
+	a.SetCheckpoint(l.Checkpoint)
+	return a
 }
 
 // newArena returns an arena that lasts as long as the lane.
@@ -121,7 +134,23 @@ func (l *Lane) newArena() *vector.Arena {
 }
 
 // Load prepares to send the rows of a step to out.
-func (l *Lane) Load(s *step.Step, out Consumer) { l.root = l.compile(s.Root, s.Columns, out) }
+func (l *Lane) Load(s *step.Step, out Consumer) {
+	l.only = onlyScan(s.Root)
+	l.root = l.compile(s.Root, s.Columns, out)
+}
+
+// Visited returns the distributions in which the loaded fragment may have work. Nil means all.
+func (l *Lane) Visited() kernel.Mask { return l.visited }
+
+func onlyScan(node plan.Node) *plan.Scan {
+	switch n := node.(type) {
+	case *plan.Scan:
+		return n
+	case *plan.Filter, *plan.Compute:
+		return onlyScan(*n.Inputs()[0])
+	}
+	return nil
+}
 
 // Distribution returns that of the task being run.
 func (l *Lane) Distribution() int { return l.task.Distribution }
@@ -210,7 +239,7 @@ func (l *Lane) projecting(have, need []*expr.Column, out Consumer) Consumer {
 // emit passes on rows of any number, a batch at a time.
 func (l *Lane) emit(rows *vector.Batch, out Consumer) error {
 	return rows.Split(l.Scratch, func(b *vector.Batch) error {
-		if err := l.ctx.Err(); err != nil {
+		if err := l.Checkpoint(); err != nil {
 			return err
 		}
 		return out(b)

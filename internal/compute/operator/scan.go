@@ -38,6 +38,9 @@ func (l *Lane) scan(n *plan.Scan, need []*expr.Column, out Consumer) producer {
 	s.seeks = l.seeks(n)
 	table := l.query.Storage.Table(n.Table.ID)
 	distributions, partitions := n.Distributions(l.Lasting, l.Value, l.tasks), n.Partitions(l.Lasting, l.Value)
+	if n == l.only {
+		l.visited = distributions
+	}
 	return func() error {
 		if distributions != nil && !distributions.Has(l.Distribution()) {
 			return nil
@@ -150,6 +153,7 @@ func (s *scan) send(rows *vector.Batch, mask kernel.Mask) error {
 		if count == 0 {
 			break
 		}
+		s.worker.Yield()
 		if err := s.out(rows.Slice(s.Scratch, start*64, min(end*64, rows.Len)).Filter(s.Scratch, mask[start:end])); err != nil {
 			return err
 		}

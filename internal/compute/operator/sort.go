@@ -36,7 +36,7 @@ func (l *Lane) sort(n *plan.Sort, need []*expr.Column, out Consumer) producer {
 	case n.Keys == nil && n.Per == nil && !n.Percent:
 		return l.limit(n, w, need, out)
 	}
-	s := &sorter{Lane: l, node: n, wanted: w, layout: inputOf(n, 0, need), arena: l.newArena(), spare: l.newArena()}
+	s := &sorter{Lane: l, node: n, wanted: w, layout: inputOf(n, 0, need), arena: l.breathingArena(), spare: l.breathingArena()}
 	for _, c := range n.Per {
 		s.keys = append(s.keys, plan.SortKey{Column: c})
 	}

@@ -72,8 +72,7 @@ func (l *Lane) morsels(source plan.Node, n int, run func(i int) error) error {
 		if i >= n {
 			return nil
 		}
-		l.worker.Yield()
-		if err := l.ctx.Err(); err != nil {
+		if err := l.Checkpoint(); err != nil {
 			return err
 		}
 		if err := run(i); err != nil {

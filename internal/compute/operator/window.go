@@ -40,7 +40,7 @@ type windower struct {
 }
 
 func (l *Lane) windows(n *plan.Window, need []*expr.Column, out Consumer) producer {
-	w := &windower{Lane: l, node: n, layout: inputOf(n, 0, need), exprs: map[*expr.Expr]eval.Expr{}, arena: l.newArena(), keyArena: l.newArena()}
+	w := &windower{Lane: l, node: n, layout: inputOf(n, 0, need), exprs: map[*expr.Expr]eval.Expr{}, arena: l.breathingArena(), keyArena: l.newArena()}
 	w.stored = plan.ExprColumns(n).With(need...).With(plan.SortColumns(n.Order)...).Within(w.layout)
 	w.partition, w.keep = eval.Positions(w.layout, n.Partition...), eval.Positions(w.layout, w.stored...)
 	for _, e := range n.Exprs() {

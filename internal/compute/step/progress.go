@@ -72,8 +72,13 @@ func (p *Progress) Reports() []Report {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	reports := slices.Clone(p.steps)
-	for i := range reports {
-		reports[i].Tasks = slices.Clone(reports[i].Tasks)
+	for i, r := range reports {
+		reports[i].Tasks = slices.Clone(r.Tasks)
+		for j, task := range r.Tasks {
+			if task.Start.IsZero() { // one that had nothing to do ends with its step
+				reports[i].Tasks[j] = Work{Start: r.End, End: r.End}
+			}
+		}
 	}
 	return reports
 }

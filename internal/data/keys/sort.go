@@ -34,6 +34,7 @@ type sorter struct {
 	keys    []SortKey
 	spare   []entry
 	sortKey []*vector.Vector // of each text key, made when first needed
+	steps   int              // since the last breath
 }
 
 // Span is the places from one up to another.
@@ -51,7 +52,7 @@ func Sort(a *vector.Arena, keys []SortKey, n int) []int32 { return Select(a, key
 
 // Select is Sort for when only some places matter. The rows before those, and the rows after, are in any order.
 func Select(a *vector.Arena, keys []SortKey, n int, wanted Span) []int32 {
-	s := sorter{a, slices.Clone(keys), vector.Make[entry](a, n), make([]*vector.Vector, len(keys))}
+	s := sorter{a, slices.Clone(keys), vector.Make[entry](a, n), make([]*vector.Vector, len(keys)), 0}
 	for i, k := range keys {
 		s.keys[i].Values = Normal(a, k.Values, k.Type)
 	}
@@ -117,6 +118,15 @@ func (s *sorter) byWord(entries []entry, key, word int, wanted Span) {
 	}
 }
 
+// pace counts steps of work, and breathes every so many.
+func (s *sorter) pace(steps int) {
+	const stepsPerBreath = 1 << 14
+	if s.steps += steps; s.steps >= stepsPerBreath {
+		s.steps = 0
+		s.arena.Breathe()
+	}
+}
+
 func allTie(entries []entry) bool {
 	return !slices.ContainsFunc(entries, func(e entry) bool { return e.word != entries[0].word })
 }
@@ -140,6 +150,7 @@ func (s *sorter) load(entries []entry, key, word int) (more bool) {
 		// Seven bytes and a count of them, so that a prefix sorts first.
 		v = s.textKeys(key)
 		for i, e := range entries {
+			s.pace(1)
 			var buf [8]byte
 			text := v.Bytes(int(e.row))
 			text = text[min(7*word, len(text)):]
@@ -156,6 +167,7 @@ func (s *sorter) textKeys(key int) *vector.Vector {
 		k := s.keys[key]
 		w := vector.NewTextWriter(s.arena, k.Values.Len, 0)
 		for i := range k.Values.Len {
+			s.pace(1)
 			text := k.Values.Bytes(i)
 			w.End(k.Type.Collation.AppendSortKey(w.Room(4*len(text)+3), text))
 		}
@@ -171,7 +183,7 @@ func (s *sorter) radix(entries []entry, wanted Span) {
 	if wanted.misses(entries) {
 		return
 	}
-	if len(entries) <= short {
+	if s.pace(len(entries)); len(entries) <= short {
 		insertionSort(entries)
 		return
 	}
@@ -187,6 +199,7 @@ func (s *sorter) radix(entries []entry, wanted Span) {
 	for _, e := range entries {
 		ends[byte((e.word-lo)>>shift)]++
 	}
+	s.pace(len(entries))
 	total := 0
 	for i, count := range ends {
 		ends[i], total = total, total+count

@@ -7,6 +7,7 @@ import (
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/memory"
+	"mppd/internal/data/sqlerr"
 )
 
 // Arena allocates vectors and buffers by moving a pointer, and frees them all
@@ -15,6 +16,8 @@ type Arena struct {
 	pool  *memory.Pool
 	slabs [][]byte
 	top   cursor
+	// checkpoint is that of the request which the arena serves, or nil.
+	checkpoint func() error
 
 	vectors    stack[Vector]
 	columns    stack[Column]
@@ -37,7 +40,7 @@ func NewArena(pool *memory.Pool) *Arena {
 // Release frees everything, and the arena too.
 func (a *Arena) Release() {
 	a.Shrink()
-	a.pool = nil
+	a.pool, a.checkpoint = nil, nil
 	idleArenas.Put(a)
 }
 
@@ -49,6 +52,19 @@ func (a *Arena) Shrink() {
 	clear(a.slabs)
 	a.slabs = a.slabs[:0]
 	a.Rewind(Mark{})
+}
+
+// SetCheckpoint gives the function that Breathe calls.
+func (a *Arena) SetCheckpoint(checkpoint func() error) { a.checkpoint = checkpoint }
+
+// Breathe lets other requests run, in work that takes far longer than a batch. If the arena's request
+// has been cancelled, it fails as running out of memory does. The caller must hold no lock.
+func (a *Arena) Breathe() {
+	if a != nil && a.checkpoint != nil {
+		if err := a.checkpoint(); err != nil {
+			panic(sqlerr.From(err))
+		}
+	}
 }
 
 // Size returns the bytes that are allocated.
@@ -125,7 +141,14 @@ func Reserve[T any](a *Arena, s []T, n int) []T {
 		return s
 	}
 	grown := Make[T](a, max(len(s)+n, 2*cap(s)))
-	return grown[:copy(grown, s)]
+	const piece = 1 << 22 // a long copy to fresh pages is slow
+	for at := 0; at < len(s); at += piece {
+		if at > 0 {
+			a.Breathe()
+		}
+		copy(grown[at:], s[at:min(at+piece, len(s))])
+	}
+	return grown[:len(s)]
 }
 
 // Extend lengthens s by n elements with arbitrary contents, and returns those too.
