@@ -126,7 +126,7 @@ func TestHDFS(t *testing.T) {
 	daemon(t, nil, "java", slices.Concat(java, []string{"org.apache.hadoop.hdfs.server.datanode.DataNode"}, settings)...)
 	c := connect(t)
 	store := source(t, c, hdfs.Connect, plan.Location{URL: "hdfs://" + address, Identity: "loader"})
-	harness.Must(t, store.Close())
 	roundTrip(t, c)
 	backUp(t, c, store)
+	harness.Must(t, store.Close())
 }
