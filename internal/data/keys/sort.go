@@ -58,6 +58,7 @@ func Select(a *vector.Arena, keys []SortKey, n int, wanted Span) []int32 {
 	}
 	entries := vector.Make[entry](a, n)
 	for i := range entries {
+		s.pace(1)
 		entries[i].row = int32(i)
 	}
 	s.byKey(entries, 0, wanted)
@@ -118,9 +119,10 @@ func (s *sorter) byWord(entries []entry, key, word int, wanted Span) {
 	}
 }
 
+const stepsPerBreath = 1 << 14
+
 // pace counts steps of work, and breathes every so many.
 func (s *sorter) pace(steps int) {
-	const stepsPerBreath = 1 << 14
 	if s.steps += steps; s.steps >= stepsPerBreath {
 		s.steps = 0
 		s.arena.Breathe()
@@ -199,15 +201,17 @@ func (s *sorter) radix(entries []entry, wanted Span) {
 	for _, e := range entries {
 		ends[byte((e.word-lo)>>shift)]++
 	}
-	s.pace(len(entries))
 	total := 0
 	for i, count := range ends {
 		ends[i], total = total, total+count
 	}
-	for _, e := range entries {
-		bucket := byte((e.word - lo) >> shift)
-		s.spare[ends[bucket]] = e
-		ends[bucket]++
+	for piece := range slices.Chunk(entries, stepsPerBreath) {
+		for _, e := range piece {
+			bucket := byte((e.word - lo) >> shift)
+			s.spare[ends[bucket]] = e
+			ends[bucket]++
+		}
+		s.pace(len(piece))
 	}
 	copy(entries, s.spare)
 	for i, start := 0, 0; shift > 0 && i < len(ends) && start < wanted.To; i, start = i+1, ends[i] {
