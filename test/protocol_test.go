@@ -143,3 +143,15 @@ func TestDrain(t *testing.T) {
 	harness.ExpectError(t, err, "57P01")
 	busy.Run("COMMIT")
 }
+
+// libpq reads a count from any tag that starts with UPDATE, and complains if there is none.
+func TestStatisticsTag(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{}).Connect(t)
+	c.Run("CREATE TABLE t (n int)")
+	tag, err := c.Exec(t.Context(), "UPDATE STATISTICS t")
+	harness.Must(t, err)
+	if tag.String() != "ANALYZE" {
+		t.Errorf("the tag is %q, want ANALYZE", tag)
+	}
+}

@@ -164,7 +164,7 @@ func (c Catalog) Relations(inSchema ...string) iter.Seq2[string, *schema.Entry] 
 
 func (c Catalog) check(name ast.Name) error {
 	database := name.Qualifier(2)
-	here := database == "" || DatabaseKey(database) == DatabaseKey(c.Of.Name) || isTemporary(name) && collate.SameName(database, tempDB)
+	here := database == "" || DatabaseKey(database) == DatabaseKey(c.Of.Name) || isTemporary(name) && collate.SameName(database, TempDB)
 	switch {
 	case len(name) > 3 || !here:
 		return sqlerr.Unsupported("a reference to another database").At(name.Offset())
@@ -176,6 +176,11 @@ func (c Catalog) check(name ast.Name) error {
 
 // Find returns the table or view with a name, or nil.
 func (c Catalog) Find(name ast.Name) (*schema.Entry, error) {
+	if len(name) == 3 && collate.SameName(name.Qualifier(2), TempDB) {
+		if entry := c.sysView(TempDB+".sys", name); entry != nil {
+			return entry, nil
+		}
+	}
 	if err := c.check(name); err != nil {
 		return nil, err
 	}
@@ -195,7 +200,7 @@ func (c Catalog) Find(name ast.Name) (*schema.Entry, error) {
 			return entry, nil
 		}
 	}
-	return nil, nil
+	return c.sysView("sys", name), nil
 }
 
 // Relation is Find for an object that must exist.

@@ -128,6 +128,17 @@ func (c Catalog) PrincipalByID(id schema.ID) *schema.Principal {
 	return c.FindPrincipal(func(p *schema.Principal) bool { return p.ID == id })
 }
 
+// UserOf returns the user that a login is in the database, or nil.
+func (c Catalog) UserOf(login *schema.Login) *schema.Principal {
+	switch {
+	case login.Administrator:
+		return Owner
+	case c.Of.ReadOnly:
+		return Guest
+	}
+	return c.FindPrincipal(func(p *schema.Principal) bool { return p.Login == login.ID })
+}
+
 // Identities returns the IDs that a principal acts as: its own, and those of the roles that it is in, however deeply.
 func (c Catalog) Identities(p *schema.Principal) map[schema.ID]bool {
 	memberOf := map[schema.ID][]schema.ID{}

@@ -134,6 +134,11 @@ func (c Catalog) Require(p schema.Permission, s Securable) error {
 // RequireOnDatabase implements bind.Guard.
 func (c Catalog) RequireOnDatabase(p schema.Permission) error { return c.Require(p, c.Whole()) }
 
+// MayConnect reports whether the actor may use the database.
+func (c Catalog) MayConnect() bool {
+	return c.Actor.Principal == Guest || c.Holds(schema.Connect, c.Whole())
+}
+
 // ChainOf returns the owner whose objects a view or routine uses unchecked. One that has been dropped has none.
 func (c Catalog) ChainOf(module schema.Object) schema.ID {
 	if c.unrestricted() {

@@ -15,7 +15,8 @@ import (
 // A temporary table is stored like any other, so it is distributed and transactional like any other.
 // Only its key differs, which no other session can name.
 
-const tempDB = "tempdb"
+// TempDB is the database that T-SQL keeps temporary tables in.
+const TempDB = "tempdb"
 
 // isTemporary reports whether a name can only mean a temporary table.
 func isTemporary(name ast.Name) bool {

@@ -85,12 +85,8 @@ func (s *Session) findActor(authority *store.Snapshot) *catalog.Actor {
 	case !s.login.Administrator && catalog.LoginByID(authority, s.login.ID) == nil:
 	case len(s.borrowed) > 0:
 		user = c.PrincipalByID(s.borrowed[len(s.borrowed)-1])
-	case s.login.Administrator:
-		user = catalog.Owner
-	case s.database.ReadOnly:
-		user = catalog.Guest
 	default:
-		user = c.FindPrincipal(func(p *schema.Principal) bool { return p.Login == s.login.ID })
+		user = c.UserOf(s.login)
 	}
 	if user == nil {
 		return &catalog.Actor{Principal: nobody, Session: s.login}
@@ -102,7 +98,7 @@ func (s *Session) findActor(authority *store.Snapshot) *catalog.Actor {
 func (s *Session) checkConnect() error {
 	c := catalog.Catalog{Snapshot: s.Store.Latest(), Of: s.database}
 	s.actor = s.findActor(c.Snapshot)
-	if c.Actor = s.actor; c.Actor.Principal == catalog.Guest || c.Holds(schema.Connect, c.Whole()) {
+	if c.Actor = s.actor; c.MayConnect() {
 		return nil
 	}
 	return sqlerr.New(sqlerr.InsufficientPrivilege, "login %q may not connect to database %q", s.login.Name, s.database.Name).

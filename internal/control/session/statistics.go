@@ -8,10 +8,8 @@ import (
 	"mppd/internal/compute/operator"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/statistics"
-	"mppd/internal/control/system"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
-	"mppd/internal/data/vector"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
 	"mppd/internal/sql/schema"
@@ -22,13 +20,10 @@ func init() {
 		return "CREATE STATISTICS", r.createStatistics(s)
 	}})
 	register(handler[*ast.UpdateStatistics]{access: writesDatabase, run: func(r *request, s *ast.UpdateStatistics) (string, error) {
-		return "UPDATE STATISTICS", r.updateStatistics(s)
+		return "ANALYZE", r.updateStatistics(s) // clients expect a count in a tag that starts with UPDATE
 	}})
 	register(handler[*ast.DropStatistics]{access: writesDatabase, run: func(r *request, s *ast.DropStatistics) (string, error) {
 		return "DROP STATISTICS", each(s.Names, r.dropStatistics)
-	}})
-	register(handler[*ast.ShowStatistics]{readsDatabase, (*request).showStatistics, func(_ *request, s *ast.ShowStatistics) (Description, error) {
-		return Description{Fields: reportFields(system.StatisticsReport(s.Parts[0], schema.Statistics{}, nil))}, nil
 	}})
 	needs(func(r *request, s *ast.CreateStatistics) error {
 		return cmp.Or(r.onObject(s.Table, schema.Alter), r.toConceal(s.Table))
@@ -39,7 +34,6 @@ func init() {
 	needs(func(r *request, s *ast.DropStatistics) error {
 		return each(s.Names, func(name ast.Name) error { return r.onObject(name[:len(name)-1], schema.Alter) })
 	})
-	needsNoMore(&ast.ShowStatistics{})
 }
 
 // survey reads a sample of a table, and returns the profile of some statistics.
@@ -156,7 +150,7 @@ func (r *request) findStatistics(table *schema.Table, name ast.Ident) (schema.St
 			return s, nil
 		}
 	}
-	if x := table.IndexNamed(name.Text); x != nil && x.Keys != nil {
+	if x := table.IndexNamed(name.Text); x != nil {
 		return schema.Statistics{Number: x.Number, Name: x.Name, Columns: x.Columns()}, nil
 	}
 	return schema.Statistics{}, sqlerr.New(sqlerr.UndefinedObject, "table %q has no statistics named %q", table.Name, name.Text).At(name.Offset())
@@ -204,59 +198,6 @@ func (r *request) dropStatistics(name ast.Name) error {
 	table := *old
 	table.Statistics = slices.DeleteFunc(slices.Clone(old.Statistics), func(other schema.Statistics) bool { return other.ID == s.ID })
 	return r.redefine(old, &table)
-}
-
-// toSeeValues checks that the user may see every value of the columns that some statistics describe.
-func (r *request) toSeeValues(table *schema.Table, s schema.Statistics) error {
-	c := r.catalog()
-	for _, column := range table.Columns {
-		key := schema.ColumnKey{ID: column.ID}
-		switch {
-		case !s.Uses(column.ID):
-		case !c.Allowance(schema.Select, table.Object).Covers(key):
-			return catalog.Refusal(schema.Select, c.ObjectSecurable(table.Object))
-		case column.Mask != nil && !c.Allowance(schema.Unmask, table.Object).Covers(key):
-			return catalog.Refusal(schema.Unmask, c.ObjectSecurable(table.Object))
-		}
-	}
-	return r.pastFilter(table)
-}
-
-func (r *request) showStatistics(s *ast.ShowStatistics) (string, error) {
-	entry, err := r.catalog().Relation(s.Table)
-	switch {
-	case err != nil:
-		return "", err
-	case !r.catalog().Sees(entry.Relation()):
-		return "", r.onEntry(entry, schema.Select, schema.ViewDefinition)
-	case entry.Table == nil:
-		return "", sqlerr.New(sqlerr.WrongObjectType, "%q is not a table", s.Table).At(s.Table.Offset())
-	}
-	table := entry.Table
-	shown, err := r.findStatistics(table, s.Name)
-	if err = cmp.Or(err, r.toSeeValues(table, shown)); err != nil {
-		return "", err
-	}
-	profile, err := r.freshProfile(table, shown)
-	if err != nil {
-		return "", err
-	}
-	a := vector.NewArena(r.Memory)
-	defer a.Release()
-	for i, part := range s.Parts {
-		if i > 0 {
-			r.client.Complete("DBCC")
-		}
-		report := system.StatisticsReport(part, shown, profile)
-		out, err := r.client.Rows(reportFields(report))
-		if err == nil {
-			err = report.Rows(r.systemContext(), table, a, func(b *vector.Batch) error { return out.Deliver(out.Encode(a, b), b.Len) })
-		}
-		if err != nil {
-			return "", err
-		}
-	}
-	return "DBCC", nil
 }
 
 // freshProfile returns the profile of some statistics, after building it if it is missing or stale. It writes nothing.

@@ -40,7 +40,7 @@ func (c *Context) columns(kinds ...objectKind) iter.Seq2[object, schema.Column] 
 const columnColumns = `object_id int NOT NULL, name sysname, column_id int NOT NULL, system_type_id tinyint NOT NULL,
 	user_type_id int NOT NULL, max_length smallint NOT NULL, precision tinyint NOT NULL, scale tinyint NOT NULL,
 	collation_name sysname, is_nullable bit, is_identity bit NOT NULL, is_computed bit NOT NULL, is_sparse bit,
-	is_hidden bit, default_object_id int NOT NULL, is_masked bit NOT NULL`
+	is_hidden bit, default_object_id int NOT NULL, is_masked bit NOT NULL, is_ansi_padded bit NOT NULL, is_rowguidcol bit NOT NULL`
 
 func columnRow(o object, column schema.Column, more ...types.Value) []types.Value {
 	t, no := describeType(column.Type), types.BoolValue(false)
@@ -49,6 +49,7 @@ func columnRow(o object, column schema.Column, more ...types.Value) []types.Valu
 		integer(t.id), integer(t.bytes), integer(t.precision), integer(t.scale),
 		collationName(column.Type), types.BoolValue(!column.NotNull), types.BoolValue(column.Identity != nil), no, no,
 		no, integer(column.DefaultID), types.BoolValue(column.Mask != nil),
+		types.BoolValue(column.Type.IsText() || column.Type.IsBinary()), no,
 	}, more...)
 }
 
@@ -68,7 +69,7 @@ func init() {
 		}
 		return nil
 	}
-	defineTable("sys.columns", columnColumns, allColumns)
+	defineWithTempDB("sys.columns", columnColumns, allColumns)
 	defineTable("sys.identity_columns", columnColumns+", seed_value bigint, increment_value bigint", func(c *Context, add func(...types.Value)) error {
 		for o, column := range c.columns(userTable) {
 			if identity := column.Identity; identity != nil {

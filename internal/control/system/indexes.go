@@ -51,11 +51,8 @@ func dataSpace(table *schema.Table) types.Value {
 
 func init() {
 	no, yes := types.BoolValue(false), types.BoolValue(true)
-	defineTable("sys.indexes", `object_id int NOT NULL, name sysname, index_id int NOT NULL, type tinyint NOT NULL,
-		type_desc nvarchar(60), is_unique bit, data_space_id int, ignore_dup_key bit, is_primary_key bit, is_unique_constraint bit,
-		fill_factor tinyint NOT NULL, is_padded bit, is_disabled bit, is_hypothetical bit, has_filter bit,
-		filter_definition nvarchar(max)`, perTable(indexRows))
-	defineTable("sys.index_columns", `object_id int NOT NULL, index_id int NOT NULL, index_column_id int NOT NULL,
+	defineWithTempDB("sys.indexes", indexColumns, indexRows)
+	defineWithTempDB("sys.index_columns", `object_id int NOT NULL, index_id int NOT NULL, index_column_id int NOT NULL,
 		column_id int NOT NULL, key_ordinal tinyint NOT NULL, partition_ordinal tinyint NOT NULL, is_descending_key bit,
 		is_included_column bit, column_store_order_ordinal tinyint NOT NULL`, perTable(indexColumnRows))
 	defineTable("sys.key_constraints", objectColumns+", unique_index_id int, is_system_named bit NOT NULL, is_enforced bit",
@@ -115,25 +112,49 @@ func init() {
 		}))
 }
 
-func indexRows(_ *Context, table *schema.Table, add func(...types.Value)) {
+// indexColumns is the columns of sys.indexes, and indexRow fills them.
+const indexColumns = `object_id int NOT NULL, name sysname, index_id int NOT NULL, type tinyint NOT NULL,
+	type_desc nvarchar(60), is_unique bit, data_space_id int, ignore_dup_key bit, is_primary_key bit, is_unique_constraint bit,
+	fill_factor tinyint NOT NULL, is_padded bit, is_disabled bit, is_hypothetical bit, allow_row_locks bit, allow_page_locks bit,
+	has_filter bit, filter_definition nvarchar(max), auto_created bit`
+
+// indexRow describes an index of a table, under the ID and name that a view gives them.
+func indexRow(owner schema.ID, name string, table *schema.Table, x schema.Index) []types.Value {
 	codes := [...]int{schema.Heap: 0, schema.Clustered: 1, schema.Nonclustered: 2, schema.Columnstore: 5}
 	no := types.BoolValue(false)
-	for _, x := range table.AllIndexes() {
-		var enforces schema.ConstraintKind
-		if key := table.ConstraintNamed(x.Name); key != nil && key.Enforced {
-			enforces = key.Kind
-		}
-		add(integer(table.ID), optionalText(x.Name), integer(x.Number), integer(codes[x.Kind]), text(x.Kind.String()),
-			types.BoolValue(x.Unique), dataSpace(table), no, types.BoolValue(enforces == schema.PrimaryKey),
-			types.BoolValue(enforces == schema.UniqueKey), integer(0), no, types.BoolValue(x.Disabled), no, no, types.Null)
+	var enforces schema.ConstraintKind
+	if key := table.ConstraintNamed(x.Name); key != nil && key.Enforced {
+		enforces = key.Kind
+	}
+	return []types.Value{
+		integer(owner), optionalText(name), integer(x.Number), integer(codes[x.Kind]), text(x.Kind.String()),
+		types.BoolValue(x.Unique), dataSpace(table), no, types.BoolValue(enforces == schema.PrimaryKey),
+		types.BoolValue(enforces == schema.UniqueKey), integer(0), no, types.BoolValue(x.Disabled), no, no, no, no, types.Null, no,
 	}
 }
 
-// indexColumnRows lists each index's key, and its partition column. A columnstore has all columns and no key.
+// indexRows includes the storage of materialized views, which is how scripts tell them from other views.
+func indexRows(c *Context, add func(...types.Value)) error {
+	for o := range c.objects(userTable, userView) {
+		table := o.entry.Stored()
+		if table == nil || table.External != nil {
+			continue
+		}
+		for _, x := range table.AllIndexes() {
+			if m := o.entry.Materialization(); m != nil {
+				x.Disabled = m.Disabled
+			}
+			add(indexRow(o.ID, x.Name, table, x)...)
+		}
+	}
+	return nil
+}
+
+// indexColumnRows lists each index's key, included columns and partition column. A columnstore has all columns and no key.
 func indexColumnRows(_ *Context, table *schema.Table, add func(...types.Value)) {
 	for _, x := range table.AllIndexes() {
 		key := x.Columns()
-		columns := slices.Clone(key)
+		columns := slices.Concat(key, x.Included)
 		if x.Kind == schema.Columnstore {
 			columns = nil
 			for _, column := range table.Columns {
@@ -150,8 +171,9 @@ func indexColumnRows(_ *Context, table *schema.Table, add func(...types.Value)) 
 			if x.Kind == schema.Columnstore {
 				keyOrdinal, orderOrdinal = 0, place+1
 			}
+			included := x.Kind == schema.Columnstore || slices.Contains(x.Included, id)
 			add(integer(table.ID), integer(x.Number), integer(i+1), integer(id), integer(keyOrdinal), types.BoolValue(p != nil && p.Column == id),
-				types.BoolValue(place >= 0 && x.Keys[place].Descending), types.BoolValue(x.Kind == schema.Columnstore), integer(orderOrdinal))
+				types.BoolValue(place >= 0 && x.Keys[place].Descending), types.BoolValue(included), integer(orderOrdinal))
 		}
 	}
 }

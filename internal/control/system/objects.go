@@ -73,8 +73,12 @@ func constraintsOf(table object) (list []object) {
 
 // objects yields the database's objects of some kinds, or of all.
 func (c *Context) objects(kinds ...objectKind) iter.Seq[object] {
+	relations := c.Catalog.Relations()
+	if c.inTempDB {
+		relations = c.Catalog.Temporaries()
+	}
 	return func(yield func(object) bool) {
-		for _, entry := range c.Catalog.Relations() {
+		for _, entry := range relations {
 			for _, o := range objectsOf(entry) {
 				if (kinds == nil || slices.Contains(kinds, o.kind)) && !yield(o) {
 					return
@@ -139,7 +143,7 @@ const objectColumns = `name sysname NOT NULL, object_id int NOT NULL, principal_
 func (c *Context) objectRow(o object, more ...types.Value) []types.Value {
 	no := types.BoolValue(false)
 	return append([]types.Value{
-		text(o.Name), integer(o.ID), optionalID(c.Catalog.Access(o.ID).Owner), c.schemaID(o.Schema),
+		text(o.Name), integer(o.ID), optionalID(c.Catalog.Access(o.ID).Owner), c.schemaOf(o),
 		integer(o.parent), text(o.kind.padded()), text(o.kind.description), integer(o.Created),
 		integer(o.Modified), types.BoolValue(catalog.IsSystemSchema(o.Schema)), no, no,
 	}, more...)
@@ -176,7 +180,7 @@ func (c *Context) tableRow(o object, more ...types.Value) []types.Value {
 
 func init() {
 	no, yes := types.BoolValue(false), types.BoolValue(true)
-	defineTable("sys.objects", objectColumns, func(c *Context, add func(...types.Value)) error {
+	defineWithTempDB("sys.objects", objectColumns, func(c *Context, add func(...types.Value)) error {
 		for o := range c.objects() {
 			add(c.objectRow(o)...)
 		}
@@ -193,7 +197,7 @@ func init() {
 		}
 		return nil
 	})
-	defineTable("sys.tables", tableColumns, func(c *Context, add func(...types.Value)) error {
+	defineWithTempDB("sys.tables", tableColumns, func(c *Context, add func(...types.Value)) error {
 		for o := range c.objects(userTable) {
 			add(c.tableRow(o)...)
 		}

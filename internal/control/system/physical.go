@@ -50,6 +50,21 @@ func (s shard) id() schema.ID {
 	return first + (s.table.ID*schema.ID(s.Store.Distributions())+schema.ID(s.distribution))%first
 }
 
+// object is the shard as a row of sys.objects.
+func (s shard) object() object {
+	o := object{Object: s.table.Object, kind: userTable, entry: &schema.Entry{Table: s.table}}
+	o.ID, o.Name = s.id(), s.name()
+	return o
+}
+
+// physicalName is what an index is called in every shard. A heap has no name.
+func physicalName(table *schema.Table, x schema.Index) string {
+	if x.Kind == schema.Heap {
+		return ""
+	}
+	return fmt.Sprintf("Idx_%028x%04x", table.ID, x.Number)
+}
+
 func (s shard) parts() []store.Part {
 	return s.Catalog.Snapshot.Table(s.table.ID).Parts(s.distribution)
 }
@@ -110,7 +125,7 @@ func partitionRow(table schema.ID, x schema.Index, partition int, rows int64) []
 }
 
 func init() {
-	defineTable("sys.partitions", partitionColumns, perTable(func(c *Context, table *schema.Table, add func(...types.Value)) {
+	defineWithTempDB("sys.partitions", partitionColumns, perTable(func(c *Context, table *schema.Table, add func(...types.Value)) {
 		rows := make([]int64, table.Partitions())
 		for _, p := range c.Catalog.Snapshot.Table(table.ID).All() {
 			rows[p.Partition] += int64(p.Live)
@@ -142,10 +157,25 @@ func init() {
 			}
 		}))
 	defineTable("sys.pdw_nodes_tables", tableColumns+placeColumns, perShard(func(s shard, add func(...types.Value)) {
-		o := object{Object: s.table.Object, kind: userTable, entry: &schema.Entry{Table: s.table}}
-		o.ID, o.Name = s.id(), s.name()
-		add(s.tableRow(o)...)
+		add(s.tableRow(s.object())...)
 	}))
+	defineTable("sys.pdw_nodes_columns", columnColumns+placeColumns, perShard(func(s shard, add func(...types.Value)) {
+		o := s.object()
+		for _, column := range s.table.Columns {
+			add(columnRow(o, column)...)
+		}
+	}))
+	defineTable("sys.pdw_nodes_indexes", indexColumns+placeColumns, perShard(func(s shard, add func(...types.Value)) {
+		for _, x := range s.table.AllIndexes() {
+			add(indexRow(s.id(), physicalName(s.table, x), s.table, x)...)
+		}
+	}))
+	defineTable("sys.pdw_index_mappings", "object_id int NOT NULL, index_id int NOT NULL, physical_name nvarchar(36)",
+		perTable(func(_ *Context, table *schema.Table, add func(...types.Value)) {
+			for _, x := range table.AllIndexes() {
+				add(integer(table.ID), integer(x.Number), optionalText(physicalName(table, x)))
+			}
+		}))
 	for _, name := range []string{"sys.pdw_table_mappings", "sys.pdw_permanent_table_mappings"} {
 		defineTable(name, "physical_name nvarchar(128) NOT NULL, object_id int NOT NULL",
 			perTable(func(c *Context, table *schema.Table, add func(...types.Value)) {

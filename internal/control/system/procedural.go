@@ -1,6 +1,9 @@
 package system
 
 import (
+	"maps"
+	"slices"
+
 	"mppd/internal/control/procedure"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/function"
@@ -75,10 +78,32 @@ func init() {
 	defineCaught("ERROR_MESSAGE", types.Text, "the message", func(f *procedure.Failure) types.Value { return text(f.Cause.Message) })
 	defineCaught("ERROR_PROCEDURE", types.Text, "the procedure", func(f *procedure.Failure) types.Value { return optionalText(f.Procedure) })
 
+	defineTable("sys.parameters", `object_id int NOT NULL, name sysname, parameter_id int NOT NULL, system_type_id tinyint NOT NULL,
+		user_type_id int NOT NULL, max_length smallint NOT NULL, precision tinyint NOT NULL, scale tinyint NOT NULL,
+		is_output bit NOT NULL`, parameterRows)
 	defineTable("sys.procedures", objectColumns, func(c *Context, add func(...types.Value)) error {
 		for o := range c.objects(routineKinds[schema.Procedure]) {
 			add(c.objectRow(o)...)
 		}
 		return nil
 	})
+}
+
+// parameterRows lists the result of a scalar function too, as number 0.
+func parameterRows(c *Context, add func(...types.Value)) error {
+	row := func(o object, number int, p schema.Parameter) {
+		t := describeType(p.Type)
+		add(integer(o.ID), text(p.Name), integer(number), integer(t.id), integer(t.id), integer(t.bytes), integer(t.precision),
+			integer(t.scale), types.BoolValue(p.Output))
+	}
+	for o := range c.objects(slices.Collect(maps.Values(routineKinds))...) {
+		routine := o.entry.Routine
+		if routine.Kind == schema.ScalarFunction {
+			row(o, 0, schema.Parameter{Type: routine.Returns, Output: true})
+		}
+		for i, p := range routine.Params {
+			row(o, i+1, p)
+		}
+	}
+	return nil
 }

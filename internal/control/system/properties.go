@@ -29,7 +29,7 @@ func objectProperty(c *Context, o object, args []types.Value) types.Value {
 		"istable": is("U"), "isusertable": is("U"), "isview": is("V"), "isprocedure": is("P"), "isscalarfunction": is("FN"),
 		"isinlinefunction": is("IF"), "istablefunction": is("IF"), "isconstraint": types.BoolValue(o.parent != 0),
 		"isdefaultcnst": is("D"), "isprimarykey": is("PK"), "isuniquecnst": is("UQ"), "isforeignkey": is("F"),
-		"issystemtable": is(), "ismsshipped": types.BoolValue(catalog.IsSystemSchema(o.Schema)), "schemaid": c.schemaID(o.Schema),
+		"issystemtable": is(), "ismsshipped": types.BoolValue(catalog.IsSystemSchema(o.Schema)), "schemaid": c.schemaOf(o),
 	}
 	if o.kind == userTable {
 		has := func(code string) types.Value {

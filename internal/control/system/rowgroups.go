@@ -12,6 +12,7 @@ type rowGroup struct {
 	open                bool
 	rows, deleted, size int
 	origin              segment.Origin
+	chunks              []segment.Chunk
 }
 
 func (s shard) rowGroups() (groups []rowGroup) {
@@ -30,7 +31,7 @@ func (s shard) rowGroups() (groups []rowGroup) {
 		if g.size += int(spaceOf(p).data); g.open {
 			open[p.Partition], g.rows = at, g.rows+p.Live
 		} else {
-			g.rows, g.deleted = p.Rows, p.Rows-p.Live
+			g.rows, g.deleted, g.chunks = p.Rows, p.Rows-p.Live, p.Chunks
 		}
 	}
 	return groups
@@ -70,7 +71,28 @@ func (g rowGroup) history() (trim, trimDescription, transition types.Value) {
 	return integer(h.trim), text(h.description), text(h.transition)
 }
 
+// segmentRows lists each column of each compressed rowgroup. Its bounds are values of the table,
+// which permissions, masks and row filters may hide, so only those who control the database see them.
+func segmentRows(s shard, add func(...types.Value)) {
+	seesValues := s.Catalog.Holds(schema.Control, s.Catalog.Whole())
+	for _, g := range s.rowGroups() {
+		partition := partitionID(s.id(), s.table.Storage, g.partition)
+		for i := range g.chunks {
+			chunk, least, greatest := &g.chunks[i], types.Null, types.Null
+			if seesValues && chunk.Class == types.ClassInt && chunk.Range.Min <= chunk.Range.Max {
+				least, greatest = integer(chunk.Range.Min), integer(chunk.Range.Max)
+			}
+			if s.table.Position(chunk.Column) >= 0 {
+				add(partition, partition, integer(chunk.Column), integer(g.number), integer(g.rows),
+					least, greatest, integer(chunk.Size))
+			}
+		}
+	}
+}
+
 func init() {
+	defineTable("sys.pdw_nodes_column_store_segments", `partition_id bigint, hobt_id bigint, column_id int, segment_id int,
+		row_count int, min_data_id bigint, max_data_id bigint, on_disk_size bigint`+placeColumns, perShard(segmentRows))
 	defineTable("sys.pdw_nodes_column_store_row_groups", rowGroupColumns+"state_description nvarchar(60)"+placeColumns,
 		perShard(func(s shard, add func(...types.Value)) {
 			for _, g := range s.rowGroups() {

@@ -22,6 +22,14 @@ func (c *Context) schemaID(name string) types.Value {
 	return types.Null
 }
 
+// schemaOf returns the ID of an object's schema. To T-SQL, temporary tables are in dbo.
+func (c *Context) schemaOf(o object) types.Value {
+	if o.Session != 0 {
+		return c.schemaID("dbo")
+	}
+	return c.schemaID(o.Schema)
+}
+
 func (c *Context) schemas() iter.Seq[schema.Object] {
 	list := []schema.Object{{Name: "INFORMATION_SCHEMA"}, {Name: "sys"}}
 	for _, entry := range c.Catalog.Schemas() {

@@ -27,14 +27,16 @@ func updated(p *schema.Profile) types.Value {
 }
 
 func init() {
-	defineTable("sys.stats", `object_id int NOT NULL, name sysname, stats_id int NOT NULL, auto_created bit, user_created bit,
-		no_recompute bit, has_filter bit, filter_definition nvarchar(max)`, perAnyTable(func(c *Context, t *schema.Table, add func(...types.Value)) {
-		for _, s := range c.statisticsOf(t) {
-			add(integer(t.ID), text(s.Name), integer(s.Number), types.BoolValue(s.Auto), types.BoolValue(s.ID != 0 && !s.Auto),
-				types.BoolValue(false), types.BoolValue(s.Filter != ""), optionalText(s.Filter))
-		}
-	}))
-	defineTable("sys.stats_columns", "object_id int NOT NULL, stats_id int NOT NULL, stats_column_id int, column_id int",
+	defineWithTempDB("sys.stats", `object_id int NOT NULL, name sysname, stats_id int NOT NULL, auto_created bit, user_created bit,
+		no_recompute bit, has_filter bit, filter_definition nvarchar(max), is_temporary bit, is_incremental bit`,
+		perAnyTable(func(c *Context, t *schema.Table, add func(...types.Value)) {
+			no := types.BoolValue(false)
+			for _, s := range c.statisticsOf(t) {
+				add(integer(t.ID), text(s.Name), integer(s.Number), types.BoolValue(s.Auto), types.BoolValue(s.ID != 0 && !s.Auto),
+					no, types.BoolValue(s.Filter != ""), optionalText(s.Filter), no, no)
+			}
+		}))
+	defineWithTempDB("sys.stats_columns", "object_id int NOT NULL, stats_id int NOT NULL, stats_column_id int, column_id int",
 		perAnyTable(func(c *Context, t *schema.Table, add func(...types.Value)) {
 			for _, s := range c.statisticsOf(t) {
 				for i, id := range s.Columns {

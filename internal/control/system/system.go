@@ -47,6 +47,8 @@ type Context struct {
 	// Advise is set while a query runs.
 	Advise func() ([]advisor.Recommendation, error)
 
+	// inTempDB makes the session's temporary tables the only objects.
+	inTempDB  bool
 	indexOnce sync.Once
 	index     map[schema.ID]object
 }
@@ -57,9 +59,10 @@ type maker func(c *Context, add func(row ...types.Value)) error
 type answerer func(c *Context, args []types.Value) (types.Value, error)
 
 var (
-	entries   = map[string]*schema.Entry{}
-	makers    = map[*schema.Table]maker{}
-	answerers = map[string]answerer{}
+	entries       = map[string]*schema.Entry{}
+	tempDBEntries = map[string]*schema.Entry{}
+	makers        = map[*schema.Table]maker{}
+	answerers     = map[string]answerer{}
 )
 
 func init() {
@@ -71,7 +74,7 @@ func init() {
 // Lookup returns the system view with a name, or nil.
 func Lookup(schemaName, name string) *schema.Entry {
 	key := collate.FoldName(schemaName + "." + name)
-	return cmp.Or(entries[key], pgcatalog.Lookup(key))
+	return cmp.Or(entries[key], tempDBEntries[key], pgcatalog.Lookup(key))
 }
 
 // newObject gives a system view an ID that is the same at every start, and above those of users' objects.
@@ -95,6 +98,16 @@ func newTable(qualifiedName, columns string) *schema.Table {
 func defineTable(qualifiedName, columns string, rows maker) {
 	table := newTable(qualifiedName, columns)
 	entries[collate.FoldName(qualifiedName)], makers[table] = &schema.Entry{Table: table}, rows
+}
+
+// defineWithTempDB adds a view, and its twin in tempdb, which describes the session's temporary tables.
+func defineWithTempDB(qualifiedName, columns string, rows maker) {
+	defineTable(qualifiedName, columns, rows)
+	twin := newTable(qualifiedName, columns)
+	tempDBEntries[catalog.TempDB+"."+collate.FoldName(qualifiedName)] = &schema.Entry{Table: twin}
+	makers[twin] = func(c *Context, add func(...types.Value)) error {
+		return rows(&Context{Catalog: c.Catalog, Statistics: c.Statistics, inTempDB: true}, add)
+	}
 }
 
 func defineFunction(f *function.Scalar, answer answerer) {

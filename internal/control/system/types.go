@@ -3,8 +3,13 @@ package system
 import (
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/sql/function"
 )
 
 // typeIDs is SQL Server's number for each type that a column can have.
@@ -29,12 +34,16 @@ var fixedSizes = map[types.Kind]typeDescription{
 	types.KindDateTimeOffset: {bytes: 8, precision: 26},
 }
 
-func describeType(t types.Type) typeDescription {
-	d, name := fixedSizes[t.Kind], t.Kind.String()
+func baseName(t types.Type) string {
 	if t.National {
-		name = "n" + name
+		return "n" + t.Kind.String()
 	}
-	d.id, d.precision, d.scale = typeIDs[name], max(d.precision, t.Precision), t.Scale
+	return t.Kind.String()
+}
+
+func describeType(t types.Type) typeDescription {
+	d := fixedSizes[t.Kind]
+	d.id, d.precision, d.scale = typeIDs[baseName(t)], max(d.precision, t.Precision), t.Scale
 	switch {
 	case t.IsText() || t.IsBinary():
 		const mostBytes = 8000
@@ -66,7 +75,31 @@ func widestType(name string, in *Context) (types.Type, typeDescription) {
 	return t, d
 }
 
+// variantProperty needs no sql_variant: a value has the type of its expression.
+func variantProperty(c *function.Call) (*vector.Vector, error) {
+	t, d := c.Types[0], describeType(c.Types[0])
+	values := map[string]types.Value{
+		"basetype": text(baseName(t)), "precision": text(strconv.Itoa(d.precision)), "scale": text(strconv.Itoa(d.scale)),
+		"maxlength": text(strconv.Itoa(d.bytes)), "collation": collationName(t),
+	}
+	return c.Texts(func(w *vector.TextWriter, i int) {
+		name := string(c.Args[1].Bytes(i))
+		if strings.EqualFold(name, "TotalBytes") {
+			c.Fail(sqlerr.Unsupported("the property TotalBytes").Hint("Use DATALENGTH."))
+		}
+		value := property(text(name), values)
+		if value.Null {
+			c.Null(i)
+		}
+		w.Add([]byte(value.Bytes))
+	})
+}
+
 func init() {
+	function.Topic("").Define("SQL_VARIANT_PROPERTY").
+		Does("Gives the BaseType, Precision, Scale, MaxLength or Collation of an expression's type, as text.",
+			"SQL_VARIANT_PROPERTY(1.50, 'Scale')", "2").
+		On("any, text", function.Returns(sysname), variantProperty)
 	defineTable("sys.types", `name sysname NOT NULL, system_type_id tinyint NOT NULL, user_type_id int NOT NULL,
 		schema_id int NOT NULL, max_length smallint NOT NULL, precision tinyint NOT NULL, scale tinyint NOT NULL,
 		collation_name sysname, is_nullable bit, is_user_defined bit NOT NULL, is_table_type bit NOT NULL`,

@@ -13,7 +13,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -37,50 +36,6 @@ const (
 	// DefaultName is the name of Default.
 	DefaultName = "SQL_Latin1_General_CP1_CI_AS"
 )
-
-// Lookup finds the collation with a name such as Latin1_General_100_CS_AS.
-func Lookup(name string) (Collation, bool) {
-	name = strings.ToUpper(name)
-	if name == "C" || name == "POSIX" {
-		return Binary, true
-	}
-	options, ok := strings.CutPrefix(strings.TrimPrefix(name, "SQL_"), "LATIN1_GENERAL_")
-	if !ok {
-		return 0, false
-	}
-	var c Collation
-	for option := range strings.SplitSeq(options, "_") {
-		switch option {
-		case "BIN", "BIN2":
-			c |= Binary
-		case "CI":
-			c |= Default
-		case "CS":
-			c |= padded | linguistic
-		case "AI":
-			c |= ignoreAccents
-		case "AS", "KS", "WS", "SC", "UTF8", "100", "140", "CP1", "CP437", "CP850", "CP1250", "CP1251":
-		default:
-			return 0, false
-		}
-	}
-	return c, c&padded != 0
-}
-
-// String returns a name that Lookup maps to c.
-func (c Collation) String() string {
-	if c&linguistic == 0 {
-		return "Latin1_General_100_BIN2"
-	}
-	name := []byte(DefaultName)
-	if !c.IgnoresCase() {
-		name[len(name)-4] = 'S'
-	}
-	if c.IgnoresAccents() {
-		name[len(name)-1] = 'I'
-	}
-	return string(name)
-}
 
 // IgnoresCase reports whether 'a' equals 'A'.
 func (c Collation) IgnoresCase() bool { return c&ignoreCase != 0 }

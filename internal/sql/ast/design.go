@@ -11,10 +11,11 @@ type IndexColumn struct {
 // Index is an index, or the storage option of CREATE TABLE.
 type Index struct {
 	Pos
-	Name    Ident // may be empty
-	Kind    schema.IndexKind
-	Unique  bool
-	Columns []IndexColumn // of a columnstore, its ORDER
+	Name     Ident // may be empty
+	Kind     schema.IndexKind
+	Unique   bool
+	Columns  []IndexColumn // of a columnstore, its ORDER
+	Included []Ident
 }
 
 // Key is a PRIMARY KEY, UNIQUE or FOREIGN KEY constraint.

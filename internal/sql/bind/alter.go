@@ -150,7 +150,9 @@ func (a *alteration) setType(s ast.SetType) {
 	if from == to && s.Using == nil {
 		return
 	}
-	a.checkFree(column, "retyped", s.Column)
+	if s.Using != nil || !onlyLengthens(from, to) {
+		a.checkFree(column, "retyped", s.Column)
+	}
 	column.Type = to
 	value := a.values[column.ID]
 	if s.Using != nil {
@@ -164,6 +166,14 @@ func (a *alteration) setType(s ast.SetType) {
 	if s.Using != nil || !sameValues || from.MayBeWide() != to.MayBeWide() {
 		a.rewrites = true
 	}
+}
+
+// onlyLengthens reports whether two types differ just in a limit that grows, so that keys hash and sort as before.
+func onlyLengthens(from, to types.Type) bool {
+	varies := from.Kind == types.KindVarchar || from.Kind == types.KindVarbinary
+	grows := from.Length != 0 && (to.Length == 0 || to.Length > from.Length)
+	from.Length = to.Length
+	return varies && grows && from == to
 }
 
 func (a *alteration) setNotNull(s ast.SetNotNull) {

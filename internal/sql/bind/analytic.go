@@ -106,8 +106,12 @@ func (b *binder) windowArguments(kind plan.WindowKind, args []*expr.Expr, at ast
 }
 
 func (b *binder) aggregateOver(k *block, call *ast.Call, f *function.Aggregate) *expr.Expr {
-	if call.Distinct && !f.IgnoresRepeats || call.OrderBy != nil || f == function.ApproxCountDistinct {
-		panic(sqlerr.Unsupported("DISTINCT or WITHIN GROUP in an aggregate with OVER").At(call.Offset()))
+	switch {
+	case call.Distinct && !f.IgnoresRepeats || f == function.ApproxCountDistinct:
+		panic(sqlerr.Unsupported("an aggregate of distinct values with OVER").At(call.Offset()).
+			Hint("Compute it in a subquery with GROUP BY, and join to that."))
+	case call.OrderBy != nil:
+		panic(sqlerr.Unsupported("an aggregate with both an order of its own and OVER").At(call.Offset()))
 	}
 	defer k.enterWindow(call)()
 	args, filter := b.exprs(k, call.Args), b.filterOf(k, call)

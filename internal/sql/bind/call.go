@@ -26,6 +26,10 @@ func (b *binder) call(k *block, call *ast.Call) *expr.Expr {
 	if f := function.LookupAggregate(name); f != nil {
 		return b.aggregate(k, call, f)
 	}
+	f := function.LookupScalar(name)
+	if call.Star && f != nil && f.TakesStar && call.OrderBy == nil {
+		return b.builtin(name, call, b.allColumns(k, call)...)
+	}
 	if call.Star || call.Distinct || call.OrderBy != nil {
 		panic(errorAt(call, sqlerr.WrongObjectType, "%s is not an aggregate", name))
 	}
@@ -38,7 +42,6 @@ func (b *binder) call(k *block, call *ast.Call) *expr.Expr {
 	if f := function.LookupTable(name); f != nil {
 		return b.setCall(k, f, call)
 	}
-	f := function.LookupScalar(name)
 	switch {
 	case f == nil:
 		return b.scalarFunction(k, call)
@@ -46,6 +49,13 @@ func (b *binder) call(k *block, call *ast.Call) *expr.Expr {
 		return b.builtin(name, call, append([]*expr.Expr{b.datePart(call.Args[0])}, b.exprs(k, call.Args[1:])...)...)
 	}
 	return b.builtin(name, call, b.exprs(k, call.Args)...)
+}
+
+func (b *binder) allColumns(k *block, at ast.Node) (columns []*expr.Expr) {
+	for _, v := range k.star(&ast.Star{Pos: ast.Pos(at.Offset())}) {
+		columns = append(columns, b.ref(v.Column, at))
+	}
+	return columns
 }
 
 func unknownFunction(name ast.Name) *sqlerr.Error {

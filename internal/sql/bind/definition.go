@@ -103,7 +103,7 @@ func distribution(table *schema.Table, options ast.TableOptions) schema.Distribu
 	case keys == nil:
 		return schema.Distribution{Method: schema.RoundRobin}
 	case len(keys) > maxHashColumns:
-		panic(errorAt(keys[maxHashColumns], sqlerr.InvalidTableDefinition, "HASH takes at most %d columns", maxHashColumns))
+		panic(errorAt(keys[maxHashColumns], sqlerr.TooManyColumns, "HASH takes at most %d columns", maxHashColumns))
 	}
 	d := schema.Distribution{Method: schema.Hash}
 	for _, i := range positions(table, options.HashColumns) {

@@ -53,6 +53,23 @@ func indexKeys(table *schema.Table, columns []ast.IndexColumn) (keys []schema.In
 	return keys
 }
 
+func includedColumns(table *schema.Table, x ast.Index, key []schema.ColumnID) (included []schema.ColumnID) {
+	if x.Included == nil {
+		return nil
+	}
+	if x.Kind != schema.Nonclustered {
+		panic(errorAt(x.Included[0], sqlerr.InvalidTableDefinition, "a clustered index has every column, so it takes no INCLUDE"))
+	}
+	for i, position := range positions(table, x.Included) {
+		column := table.Columns[position]
+		if slices.Contains(key, column.ID) {
+			panic(errorAt(x.Included[i], sqlerr.DuplicateColumn, "column %q is already in the index's key", column.Name))
+		}
+		included = append(included, column.ID)
+	}
+	return included
+}
+
 // freeName returns a name that none of a table's indexes and keys has.
 func freeName(table *schema.Table, prefix string) string {
 	name := prefix + "_" + table.Name
@@ -64,9 +81,12 @@ func freeName(table *schema.Table, prefix string) string {
 
 func addIndex(table *schema.Table, x ast.Index) {
 	index := schema.Index{Number: 1, Name: x.Name.Text, Kind: x.Kind, Keys: indexKeys(table, x.Columns), Unique: x.Unique}
+	index.Included = includedColumns(table, x, index.Columns())
 	switch {
 	case index.Name != "" && table.IndexNamed(index.Name) != nil:
 		panic(errorAt(x.Name, sqlerr.DuplicateTable, "table %q already has an index named %q", table.Name, index.Name))
+	case table.StatisticsNamed(index.Name) >= 0:
+		panic(errorAt(x.Name, sqlerr.DuplicateObject, "table %q already has statistics named %q", table.Name, index.Name))
 	case x.Kind != schema.Nonclustered && table.Storage.Kind != schema.Heap:
 		panic(errorAt(x, sqlerr.InvalidTableDefinition, "a table has only one clustered index, and %q has %q", table.Name, table.Storage.Name).
 			Hint("Drop it first, or replace it by giving its name and WITH (DROP_EXISTING = ON)."))

@@ -54,6 +54,9 @@ func (b *binder) applyAggregate(call *ast.Call, f *function.Aggregate, args []*e
 	if f == arrays.Aggregate && len(args) == 1 {
 		args[0] = b.arrayOf([]*expr.Expr{args[0]}, call)
 	}
+	if f.OfPairs {
+		args = []*expr.Expr{b.pair(call, f, args)}
+	}
 	wanted, err := f.Resolve(expr.Types(args))
 	check(call, err)
 	arg := onlyWhere(filter, b.coerce(args[0], wanted, call))
@@ -69,6 +72,14 @@ func (b *binder) applyAggregate(call *ast.Call, f *function.Aggregate, args []*e
 		count = expr.Cast(count, types.Float, convert.Explicit)
 	}
 	return expr.New(expr.Head{Op: expr.OpArithmetic, Type: result, Operator: types.Divide}, sum, count)
+}
+
+func (b *binder) pair(call *ast.Call, f *function.Aggregate, args []*expr.Expr) *expr.Expr {
+	if len(args) != 2 {
+		panic(errorAt(call, sqlerr.UndefinedFunction, "%s takes two numbers", f.Name))
+	}
+	head := expr.Head{Op: expr.OpCall, Type: types.Varbinary, Function: function.Pair}
+	return expr.New(head, b.coerceAll(args, []types.Type{types.Float, types.Float}, call)...)
 }
 
 // ownerOf returns the block that an aggregate belongs to: the innermost whose columns it uses.

@@ -135,16 +135,34 @@ func (k *block) isCatalogColumn(name string) bool {
 // neverNull applies T-SQL's rules for which expressions make a NOT NULL column.
 func neverNull(k *block, e ast.Expr) bool {
 	switch e := e.(type) {
-	case *ast.Literal:
-		return e.Kind != ast.NullLiteral
 	case *ast.ColumnRef:
 		return k.resolve(e.Name).NotNull
 	case *ast.Collate:
 		return neverNull(k, e.Operand)
 	case *ast.Call:
-		return strings.EqualFold(e.Last().Text, "ISNULL") && (neverNull(k, e.Args[0]) || neverNull(k, e.Args[1]))
+		if !strings.EqualFold(e.Last().Text, "ISNULL") {
+			return false
+		}
+		return neverNull(k, e.Args[0]) || neverNull(k, e.Args[1]) || isLiteral(withoutCasts(e.Args[1]))
 	}
-	return false
+	return isLiteral(e)
+}
+
+// isLiteral reports whether e is a literal other than NULL, with or without a sign.
+func isLiteral(e ast.Expr) bool {
+	if signed, ok := e.(*ast.Unary); ok && (signed.Op == "-" || signed.Op == "+") {
+		return isLiteral(signed.Operand)
+	}
+	literal, ok := e.(*ast.Literal)
+	return ok && literal.Kind != ast.NullLiteral
+}
+
+// withoutCasts strips the conversions that give NULL only for NULL.
+func withoutCasts(e ast.Expr) ast.Expr {
+	if cast, ok := e.(*ast.Cast); ok && !cast.Try && (cast.Style == nil || isLiteral(cast.Style)) {
+		return withoutCasts(cast.Operand)
+	}
+	return e
 }
 
 // defaultName names a result column as PostgreSQL would.

@@ -25,6 +25,8 @@ type Aggregate struct {
 	ZeroIfEmpty bool
 	// IgnoresRepeats says that DISTINCT makes no difference.
 	IgnoresRepeats bool
+	// OfPairs says that the function is written with two floats, which Pair makes into its one argument.
+	OfPairs bool
 }
 
 // Accumulator holds the state of one aggregate for many groups.

@@ -43,6 +43,12 @@ func (f *Scalar) SeeingNulls() *Scalar {
 	return f
 }
 
+// TakingStar sets TakesStar.
+func (f *Scalar) TakingStar() *Scalar {
+	f.TakesStar = true
+	return f
+}
+
 var paramsByName = map[string]Param{
 	"text": text, "binary": binary, "integer": integer, "integral": integral, "exact": exact, "float": float,
 	"temporal": temporal, "datetime": datetime, "interval": interval, "any": anyValue, "part": partParam, "days": dayCount,

@@ -27,7 +27,9 @@ type Scalar struct {
 	Example   Example
 	Overloads []Overload
 	// NamesPart says that the first argument is a bare word, such as the day of DATEADD(day, ...).
-	NamesPart  bool
+	NamesPart bool
+	// TakesStar says that * may stand for the arguments, and means every column of FROM.
+	TakesStar  bool
 	Volatility Volatility
 	// Unifies says that the arguments are first converted to their common type.
 	Unifies bool

@@ -64,10 +64,9 @@ type momentsReader struct{ *variance }
 
 func (r momentsReader) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
 	r.groups = vector.GrowTo(r.arena, r.groups, groups.Count, moments{})
-	float := func(data []byte) float64 { return math.Float64frombits(byteorder.LittleEndian.Uint64(data)) }
 	for i, g := range groups.IDs {
 		data := v.Bytes(i)
-		m, part := &r.groups[g], moments{float(data), float(data[8:]), float(data[16:])}
+		m, part := &r.groups[g], moments{floatIn(data), floatIn(data[8:]), floatIn(data[16:])}
 		if part.count == 0 {
 			continue
 		}
@@ -77,3 +76,5 @@ func (r momentsReader) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
 		m.count += part.count
 	}
 }
+
+func floatIn(data []byte) float64 { return math.Float64frombits(byteorder.LittleEndian.Uint64(data)) }

@@ -30,13 +30,19 @@ func (p *parser) columnDefinition() ast.ColumnDefinition {
 	if integer, ok := serialTypes[c.Type.Name]; ok {
 		c.Type.Name, c.Identity = integer, &schema.Identity{Seed: 1, Step: 1, TakesValues: true}
 	}
-	for constraint := (ast.Ident{}); ; {
+	var constraint ast.Ident
+	for nullable := false; ; {
 		switch {
+		case nullable && p.is("NOT", "NULL"), c.NotNull && p.is("NULL"):
+			panic(sqlerr.New(sqlerr.Syntax, "column %q is declared both NULL and NOT NULL", c.Name.Text).At(p.peek().pos))
+		case c.Default != nil && p.is("DEFAULT"):
+			panic(sqlerr.New(sqlerr.Syntax, "column %q has two defaults", c.Name.Text).At(p.peek().pos))
 		case p.accept("COLLATE"):
 			c.Collation = p.name().Last()
 		case p.accept("NOT", "NULL"):
 			c.NotNull = true
 		case p.accept("NULL"):
+			nullable = true
 		case p.atKey():
 			c.Keys = append(c.Keys, p.key(&c.Name))
 		case p.accept("CONSTRAINT"):

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/schema"
 )
@@ -53,14 +54,20 @@ func (p *parser) tableElements(s *ast.CreateTable) {
 
 // truncate = name { "," name }
 func (p *parser) truncate(start ast.Start) ast.Statement {
-	return &ast.Truncate{Start: start, Tables: list(p, p.name)}
+	s := &ast.Truncate{Start: start, Tables: list(p, p.name)}
+	if p.is("WITH", "(", "PARTITIONS") {
+		panic(sqlerr.Unsupported("truncating some partitions").At(p.peek().pos).Hint("SWITCH them to another table, and truncate that."))
+	}
+	return s
 }
 
 // createView = name [ columns ] AS query
 func createView(replace, mustExist bool) production {
 	return func(p *parser, start ast.Start) ast.Statement {
 		s := &ast.CreateView{Start: start, Name: p.name(), Columns: p.columnList(), Replace: replace, MustExist: mustExist}
-		p.refuse("WITH")
+		if p.accept("WITH") {
+			p.unsupported("the view option " + p.peek().key)
+		}
 		p.expect("AS")
 		s.Query = p.query()
 		s.Text = p.source(s.Query.Pos)

@@ -160,13 +160,20 @@ func (p *parser) unary() ast.Expr {
 	}
 }
 
-// typeName = name [ PRECISION | VARYING ] [ "(" ( MAX | integer [ "," integer ] ) ")" ] [ ( WITH | WITHOUT ) TIME ZONE ]
+var mayVary = wordSet("binary char character nchar")
+
+// typeName = [ NATIONAL ] name [ PRECISION | VARYING ] [ "(" ( MAX | integer [ "," integer ] ) ")" ] [ ( WITH | WITHOUT ) TIME ZONE ]
 func (p *parser) typeName() ast.TypeName {
-	t := ast.TypeName{Pos: p.pos(), Name: strings.ToLower(p.name().Last().Text)}
+	t := ast.TypeName{Pos: p.pos()}
+	if p.accept("NATIONAL", "CHAR") || p.accept("NATIONAL", "CHARACTER") {
+		t.Name = "nchar"
+	} else {
+		t.Name = strings.ToLower(p.name().Last().Text)
+	}
 	if t.Name == "char" && p.src[p.tokens[p.at-1].pos] == '"' {
 		t.Name = `"char"`
 	}
-	if t.Name == "double" && p.is("PRECISION") || strings.HasPrefix(t.Name, "char") && p.is("VARYING") {
+	if t.Name == "double" && p.is("PRECISION") || mayVary[t.Name] && p.is("VARYING") {
 		t.Name += " " + strings.ToLower(p.advance().text)
 	}
 	if p.is("(") {

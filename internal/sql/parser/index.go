@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/schema"
 )
@@ -11,11 +12,15 @@ func init() {
 	define(createIndex(schema.Clustered, false), "CREATE CLUSTERED INDEX")
 	define(createIndex(schema.Clustered, true), "CREATE UNIQUE CLUSTERED INDEX")
 	define(createIndex(schema.Columnstore, false), "CREATE CLUSTERED COLUMNSTORE INDEX")
+	define(func(_ *parser, start ast.Start) ast.Statement {
+		panic(sqlerr.Unsupported("a nonclustered columnstore index").At(start.Offset()).Hint("Use CREATE CLUSTERED COLUMNSTORE INDEX."))
+	}, "CREATE COLUMNSTORE", "CREATE NONCLUSTERED COLUMNSTORE")
 	define((*parser).dropIndex, "DROP INDEX")
 	define((*parser).alterIndex, "ALTER INDEX")
 }
 
-// createIndex = [ IF NOT EXISTS ] [ ident ] ON name ( [ USING BTREE ] indexColumns | [ ORDER indexColumns ] ) indexOptions
+// createIndex = [ IF NOT EXISTS ] [ ident ] ON name index indexOptions
+// index       = [ USING BTREE ] indexColumns [ INCLUDE columns ] | [ ORDER indexColumns ]
 func createIndex(kind schema.IndexKind, unique bool) production {
 	return func(p *parser, start ast.Start) ast.Statement {
 		s := &ast.CreateIndex{Start: start, IfNotExists: p.accept("IF", "NOT", "EXISTS")}
@@ -32,14 +37,26 @@ func createIndex(kind schema.IndexKind, unique bool) production {
 			p.refuse("USING")
 			s.Index.Columns = p.indexColumns()
 		}
-		p.refuse("INCLUDE", "WHERE")
+		if p.accept("INCLUDE") {
+			s.Index.Included = parenthesizedList(p, p.ident)
+		}
+		if p.is("WHERE") {
+			panic(sqlerr.Unsupported("a filtered index").At(p.peek().pos).Hint("Without WHERE, the index covers every row."))
+		}
 		s.DropExisting = p.indexOptions("DROP_EXISTING")
 		return s
 	}
 }
 
+// The tuning options of SQL Server's indexes have nothing to tune here.
+var (
+	tuningSwitches = wordSet(`ALLOW_PAGE_LOCKS ALLOW_ROW_LOCKS ONLINE OPTIMIZE_FOR_SEQUENTIAL_KEY PAD_INDEX SORT_IN_TEMPDB
+		STATISTICS_NORECOMPUTE XML_COMPRESSION`)
+	tuningNumbers = wordSet("COMPRESSION_DELAY FILLFACTOR MAXDOP")
+)
+
 // indexOptions = [ WITH "(" option { "," option } ")" ]
-// option = flag "=" ( ON | OFF ) | DATA_COMPRESSION "=" ident [ ON PARTITIONS "(" ... ")" ] | MAXDOP "=" number | ONLINE "=" ...
+// option = flag "=" ( ON | OFF ) | DATA_COMPRESSION "=" ident [ ON PARTITIONS "(" ... ")" ] | tuning "=" ( ON | OFF | number )
 //
 // It returns the statement's own flag. The other options change nothing: there is one compression, and readers never wait.
 func (p *parser) indexOptions(flag string) (on bool) {
@@ -47,13 +64,16 @@ func (p *parser) indexOptions(flag string) (on bool) {
 		return false
 	}
 	for more := true; more; more = p.accept(",") {
-		switch {
+		switch option := p.peek().key; {
 		case p.accept(flag, "="):
 			on = p.switchedOn()
-		case p.accept("ONLINE", "="):
+		case tuningSwitches[option]:
+			p.expect(option, "=")
 			p.switchedOn()
-		case p.accept("MAXDOP", "="):
+		case tuningNumbers[option]:
+			p.expect(option, "=")
 			p.integer()
+		case p.accept("IGNORE_DUP_KEY", "=", "OFF"):
 		case p.accept("DATA_COMPRESSION", "="):
 			if !p.acceptAny("COLUMNSTORE", "COLUMNSTORE_ARCHIVE", "NONE") {
 				p.unsupported("this kind of compression")
@@ -62,7 +82,7 @@ func (p *parser) indexOptions(flag string) (on bool) {
 				p.skipParenthesized()
 			}
 		default:
-			p.unsupported("the option " + p.peek().key)
+			p.unsupported("the option " + option)
 		}
 	}
 	p.expect(")")
@@ -77,7 +97,7 @@ func (p *parser) switchedOn() bool {
 	return true
 }
 
-// dropIndex = [ IF EXISTS ] index { "," index } [ CASCADE | RESTRICT ]
+// dropIndex = [ IF EXISTS ] index { "," index } indexOptions [ CASCADE | RESTRICT ]
 // index     = ident ON name | [ ident "." ] ident
 func (p *parser) dropIndex(start ast.Start) ast.Statement {
 	s := &ast.DropIndex{Start: start, IfExists: p.accept("IF", "EXISTS")}
@@ -91,6 +111,7 @@ func (p *parser) dropIndex(start ast.Start) ast.Statement {
 		}
 		return ast.IndexName{Name: name.Last(), Schema: name.Qualifier(1)}
 	})
+	p.indexOptions("ONLINE")
 	p.acceptAny("CASCADE", "RESTRICT")
 	return s
 }

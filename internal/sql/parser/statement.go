@@ -26,6 +26,9 @@ func define(parse production, leading ...string) {
 // matches, such a statement is refused as unsupported, not as bad syntax.
 var unbuilt = wordSet(`ALTER ANALYZE COMMENT CREATE DBCC DENY DISCARD DO DROP GOTO GRANT KILL LISTEN LOCK OPEN RENAME RESTORE REVERT REVOKE VACUUM WAITFOR`)
 
+// needsObject words say too little to name a statement by themselves.
+var needsObject = wordSet("ALTER CREATE DBCC DROP RENAME")
+
 func (p *parser) statement() ast.Statement {
 	defer p.ascend(p.depth)
 	p.descend()
@@ -42,7 +45,7 @@ func (p *parser) statement() ast.Statement {
 		return p.hinted(parse(p, start))
 	}
 	if word := p.peek().key; unbuilt[word] {
-		if word == "CREATE" || word == "ALTER" || word == "DROP" {
+		if needsObject[word] {
 			word += " " + p.ahead(1).key
 		}
 		p.unsupported(word)
@@ -93,7 +96,10 @@ func (p *parser) insert(start ast.Start, with []ast.CTE) ast.Statement {
 	s := &ast.Insert{Start: start, With: with, Table: p.name()}
 	p.tableHints()
 	s.Columns = p.columnList()
-	if p.refuse("OUTPUT", "EXEC", "EXECUTE"); !p.accept("DEFAULT", "VALUES") {
+	if p.is("EXEC") || p.is("EXECUTE") {
+		panic(sqlerr.Unsupported("INSERT ... EXEC").At(p.peek().pos).Hint("Have the procedure or dynamic SQL do the INSERT itself."))
+	}
+	if p.refuse("OUTPUT"); !p.accept("DEFAULT", "VALUES") {
 		s.Source = p.query()
 	}
 	if p.is("ON", "CONFLICT") {

@@ -34,10 +34,12 @@ func (k IndexKind) String() string {
 // Index is a row of sys.indexes.
 type Index struct {
 	// Number is index_id: 0 for a heap, 1 for other storage, and more for a nonclustered index.
-	Number   int
-	Name     string `json:",omitempty"`
-	Kind     IndexKind
-	Keys     []IndexKey `json:",omitempty"` // of a columnstore, its ORDER
+	Number int
+	Name   string `json:",omitempty"`
+	Kind   IndexKind
+	Keys   []IndexKey `json:",omitempty"` // of a columnstore, its ORDER
+	// Included is the columns of INCLUDE. They are not stored again: every index leads to its segment's own columns.
+	Included []ColumnID `json:",omitempty"`
 	Unique   bool       `json:",omitempty"`
 	Disabled bool       `json:",omitempty"`
 }
@@ -150,7 +152,7 @@ func (t *Table) KeyUse(column ColumnID) string {
 		}
 	}
 	for _, x := range t.AllIndexes() {
-		if slices.Contains(x.Columns(), column) {
+		if slices.Contains(x.Columns(), column) || slices.Contains(x.Included, column) {
 			return `index "` + x.Name + `"`
 		}
 	}

@@ -67,6 +67,8 @@ func init() {
 	defineLookup("PG_GET_RULEDEF PG_GET_TRIGGERDEF PG_GET_PARTKEYDEF PG_GET_STATISTICSOBJDEF PG_GET_STATISTICSOBJDEF_COLUMNS",
 		"oid, [bit]", types.Text, none).
 		Does("Gives NULL: there are none of PostgreSQL's rules, triggers, partitions or extended statistics.", "pg_get_ruledef(0)", "NULL")
+	defineLookup("PG_GET_FUNCTION_SQLBODY", "oid", types.Text, none).
+		Does("Gives NULL: the functions of pg_proc are built in.", "pg_get_function_sqlbody(0)", "NULL")
 	defineLookup("PG_GET_SERIAL_SEQUENCE", "text, text", types.Text, none).
 		Does("Gives NULL: IDENTITY uses no sequence.", "pg_get_serial_sequence('pg_class', 'oid')", "NULL")
 	no := func(*Context, []types.Value) types.Value { return flag(false) }

@@ -13,6 +13,7 @@ import (
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/parser"
+	"mppd/internal/sql/schema"
 )
 
 const topic function.Topic = "PostgreSQL's catalog"
@@ -34,7 +35,8 @@ var params = map[string]function.Param{
 	"oid": oidParam("oid", types.OID), "relation": oidParam("regclass", types.RegClass), "type": oidParam("regtype", types.RegType),
 	"schema": oidParam("regnamespace", types.RegNamespace), "role": oidParam("regrole", types.RegRole),
 	"text": function.TextParam, "integer": function.IntegerParam,
-	"bit": {Name: "bit", Accepts: func(t types.Type) bool { return t == types.Bit }, Fallback: types.Bit},
+	"database": {Name: "database", Accepts: func(t types.Type) bool { return t.IsInteger() || t.IsText() }, Fallback: types.Text},
+	"bit":      {Name: "bit", Accepts: func(t types.Type) bool { return t == types.Bit }, Fallback: types.Bit},
 }
 
 // oidIn reads the argument of an oidParam.
@@ -144,13 +146,17 @@ func keywordRows(c *function.Call, emit function.Emit) error {
 }
 
 func storedBytes(c *Context, r *relation) types.Value {
-	size := 0
-	if r.isStored() {
-		for _, part := range c.Catalog.Snapshot.Table(r.table.ID).All() {
-			size += part.Size
-		}
+	if !r.isStored() {
+		return number(0)
 	}
-	return number(size)
+	return number(c.tableBytes(r.table))
+}
+
+func (c *Context) tableBytes(table *schema.Table) (size int) {
+	for _, part := range c.Catalog.Snapshot.Table(table.ID).All() {
+		size += part.Size
+	}
+	return size
 }
 
 // prettySize takes the next unit when a number reaches five digits, as PostgreSQL does.

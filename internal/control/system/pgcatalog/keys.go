@@ -151,7 +151,11 @@ func (r *relation) indexDefinition(table string) string {
 			keys[i] += " DESC"
 		}
 	}
-	return verb + quote(r.name) + " ON " + table + " USING btree (" + strings.Join(keys, ", ") + ")"
+	definition := verb + quote(r.name) + " ON " + table + " USING btree (" + strings.Join(keys, ", ") + ")"
+	if r.index.Included != nil {
+		definition += " INCLUDE (" + columnList(r.table, r.index.Included) + ")"
+	}
+	return definition
 }
 
 func (c *Context) constraintDefinition(key *constraint) string {

@@ -12,15 +12,17 @@ import (
 // A privilegeTest answers for the session's user. It gives NULL if there is no such object.
 type privilegeTest func(c *Context, object types.Value, p schema.Permission) types.Value
 
-// permissions has the permission that each of PostgreSQL's privileges stands for. Nothing is needed to use a schema.
+// permissions has the permission that each of PostgreSQL's privileges stands for. Some need none from a user who is connected.
 var permissions = map[string]schema.Permission{
 	"SELECT": schema.Select, "INSERT": schema.Insert, "UPDATE": schema.Update, "DELETE": schema.Delete,
 	"REFERENCES": schema.References, "TRUNCATE": schema.Alter, "TRIGGER": schema.Alter, "CREATE": schema.Alter, "USAGE": "",
+	"CONNECT": "", "TEMP": "", "TEMPORARY": "",
 }
 
 func init() {
 	definePrivilege("TABLE", "relation", "'pg_class', 'SELECT'", onRelation(schema.Allowance.All))
 	definePrivilege("ANY_COLUMN", "relation", "'pg_class', 'SELECT'", onRelation(schema.Allowance.Any))
+	definePrivilege("DATABASE", "database", "'master', 'CONNECT'", onDatabase)
 	definePrivilege("SCHEMA", "schema", "'dbo', 'USAGE'", func(c *Context, object types.Value, p schema.Permission) types.Value {
 		for _, n := range c.model().namespaces {
 			if n.oid == oidIn(object) {
@@ -29,6 +31,15 @@ func init() {
 		}
 		return null
 	})
+}
+
+func onDatabase(c *Context, object types.Value, p schema.Permission) types.Value {
+	database := c.databaseIn(object)
+	if database == nil {
+		return null
+	}
+	there, connects := c.visit(database)
+	return flag(connects && (p == "" || there.Holds(p, there.Whole())))
 }
 
 func onRelation(suffices func(schema.Allowance) bool) privilegeTest {

@@ -59,6 +59,14 @@ func init() {
 		}
 		return text("")
 	}).Does("Names an encoding.", "pg_encoding_to_char(6)", "UTF8")
+	defineLookup("PG_CHAR_TO_ENCODING", "text", types.Int, func(_ *Context, args []types.Value) types.Value {
+		if collate.SameName(args[0].Bytes, "UTF8") || collate.SameName(args[0].Bytes, "UTF-8") {
+			return number(utf8Encoding)
+		}
+		return number(-1)
+	}).Does("Gives the number of the one encoding, or -1.", "pg_char_to_encoding('UTF8')", "6")
+	defineLookup("GETDATABASEENCODING", "", types.Name, func(*Context, []types.Value) types.Value { return text("UTF8") }).
+		Does("Names the encoding of all text.", "getdatabaseencoding()", "UTF8")
 	defineLookup("PG_TABLESPACE_LOCATION", "oid", types.Text,
 		func(_ *Context, args []types.Value) types.Value {
 			return types.Value{Null: oidIn(args[0]) != defaultTablespaceOID}

@@ -95,6 +95,31 @@ func init() {
 	defineView(13020, "information_schema.sequences", `sequence_catalog name, sequence_schema name, sequence_name name, data_type text,
 		numeric_precision int4, numeric_precision_radix int4, numeric_scale int4, start_value text, minimum_value text,
 		maximum_value text, increment text, cycle_option text`, nil)
+	defineView(13021, "information_schema.routines", `specific_catalog name, specific_schema name, specific_name name,
+		routine_catalog name, routine_schema name, routine_name name, routine_type text, data_type text, routine_body text = SQL,
+		routine_definition text`, routineRows)
+}
+
+func routineRows(c *Context, add adder) {
+	for _, entry := range c.Catalog.Relations() {
+		r := entry.Routine
+		if r == nil {
+			continue
+		}
+		kind, result, definition := "FUNCTION", null, null
+		switch r.Kind {
+		case schema.Procedure:
+			kind = "PROCEDURE"
+		case schema.ScalarFunction:
+			result = text(pgtype.Of(r.Returns).SQLName)
+		case schema.TableFunction:
+			result = text("record")
+		}
+		if c.Catalog.SeesDefinition(r.Object) {
+			definition = text(r.Text)
+		}
+		add(c.database(), text(r.Schema), text(r.Name), c.database(), text(r.Schema), text(r.Name), text(kind), result, definition)
+	}
 }
 
 func (c *Context) database() types.Value { return text(c.Catalog.Of.Name) }

@@ -37,12 +37,12 @@ func init() {
 			On("binary", aBytes, kernel).On("text", aBytes, kernel)
 	}
 	binaries.Define("CHECKSUM").
-		Does("Hashes values to an int, alike for those that compare equal. The numbers are not SQL Server's.",
+		Does("Hashes values, or with * all columns, to an int, alike for those that compare equal. The numbers are not SQL Server's.",
 			"CHECKSUM('Abc', 1) = CHECKSUM('abc ', 1)", "t").
-		On("any...", anInt, checksum(false)).SeeingNulls()
+		On("any...", anInt, checksum(false)).SeeingNulls().TakingStar()
 	binaries.Define("BINARY_CHECKSUM").
 		Does("Is CHECKSUM, but tells case and accents apart.", "BINARY_CHECKSUM('Abc') = BINARY_CHECKSUM('abc')", "f").
-		On("any...", anInt, checksum(true)).SeeingNulls()
+		On("any...", anInt, checksum(true)).SeeingNulls().TakingStar()
 	binaries.Define("NEWID", "GEN_RANDOM_UUID").Does("Gives a random uniqueidentifier for each row.", "NEWID() = NEWID()", "f").
 		Varies(function.Volatile).On("", function.Returns(types.UUID), newID)
 }
