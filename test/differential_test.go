@@ -3,6 +3,7 @@ package test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ var (
 	firstSeed      = flag.Uint64("seed", 1, "the first seed of TestGeneratedQueries")
 	seeds          = flag.Uint64("seeds", 2, "how many sets of tables TestGeneratedQueries makes")
 	queriesPerSeed = flag.Int("queries", 100, "how many queries it runs on each")
+	rivals         = flag.Int("rivals", len(configurations)-1, "in how many other configurations each runs, taken in turn")
 )
 
 var storages = []string{"CLUSTERED COLUMNSTORE INDEX", "HEAP", "CLUSTERED INDEX (a, s)", "CLUSTERED COLUMNSTORE INDEX ORDER (b)", "PARTITION (a RANGE LEFT FOR VALUES (0, 3))"}
@@ -32,22 +34,20 @@ func TestGeneratedQueries(t *testing.T) {
 					conns[name].Run(statement)
 				}
 			}
-			g := generate.New(seed, false)
+			g, others := generate.New(seed, false), slices.DeleteFunc(slices.Sorted(maps.Keys(conns)), func(name string) bool { return name == "default" })
 			for range *queriesPerSeed {
-				compareAnswers(t, conns, g.Query())
+				compareAnswers(t, conns, others[:*rivals], g.Query())
+				others = append(others[1:], others[0])
 			}
 		})
 	}
 }
 
-func compareAnswers(t *testing.T, conns map[string]harness.Conn, query string) {
+func compareAnswers(t *testing.T, conns map[string]harness.Conn, rivals []string, query string) {
 	t.Helper()
 	want := canonical(conns["default"].Run(query))
-	for name, conn := range conns {
-		if name == "default" {
-			continue
-		}
-		if got := canonical(conn.Run(query)); !slices.Equal(got, want) {
+	for _, name := range rivals {
+		if got := canonical(conns[name].Run(query)); !slices.Equal(got, want) {
 			t.Fatalf("%s\n%s gives %d rows: %.300s\ndefault gives %d rows: %.300s",
 				query, name, len(got), fmt.Sprint(got), len(want), fmt.Sprint(want))
 		}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"mppd/internal/control"
+	"mppd/internal/data/memory"
 	"mppd/internal/store/vfs"
 	"mppd/test/harness"
 )
@@ -40,9 +41,9 @@ func levelsOf(t *testing.T, dir string) (l levels) {
 	return l
 }
 
-// within allows for the log, which is cut at 8 MiB, and for the pool, which keeps up to 48 MiB for reuse.
+// within allows for the log, which is cut at 8 MiB, and for the activity views, which keep 10,000 requests and sessions.
 func (l levels) within(before levels) bool {
-	const heapSlack, logSlack = 56 << 20, 10 << 20
+	const heapSlack, logSlack = 20 << 20, 10 << 20
 	return l.heap <= before.heap+heapSlack && l.disk <= before.disk+logSlack &&
 		l.goroutines <= before.goroutines && l.openFiles <= before.openFiles && l.dataFiles <= before.dataFiles
 }
@@ -101,7 +102,7 @@ func TestSoak(t *testing.T) {
 	before := levelsOf(t, dir)
 	churn(t, server, *soakTime)
 	after := levelsOf(t, dir)
-	for patience := time.Now().Add(10 * time.Second); !after.within(before) && time.Now().Before(patience); after = levelsOf(t, dir) {
+	for patience := time.Now().Add(2 * memory.KeptFor); !after.within(before) && time.Now().Before(patience); after = levelsOf(t, dir) {
 		time.Sleep(time.Second)
 	}
 	if t.Logf("before %+v, after %+v", before, after); !after.within(before) {

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"slices"
 	"sync"
 
 	"mppd/internal/compute/operator"
@@ -12,22 +13,19 @@ type board struct {
 	cluster    *Cluster
 	splittable bool
 
-	mu    sync.Mutex
-	tasks []posting
+	mu       sync.Mutex
+	waiting  kernel.Mask // the tasks that no worker has started
+	joinable []*posting  // those that are running, until a worker finds no more of one to take
 }
 
 type posting struct {
 	task    operator.Task
 	workers int
-	// drained says that a worker found no more of it to take.
-	started, drained bool
 }
 
 func newBoard(c *Cluster, tasks int, splittable bool) *board {
-	b := &board{cluster: c, splittable: splittable, tasks: make([]posting, tasks)}
-	for d := range b.tasks {
-		b.tasks[d].task.Distribution = d
-	}
+	b := &board{cluster: c, splittable: splittable, waiting: make(kernel.Mask, kernel.MaskWords(tasks))}
+	b.waiting.Fill(tasks)
 	return b
 }
 
@@ -36,7 +34,7 @@ func (b *board) workersFor(rows float64) int {
 	const rowsPerWorker = 8192
 	workers := int(min(rows/rowsPerWorker, 1<<20))
 	if !b.splittable {
-		return min(workers, len(b.tasks))
+		return min(workers, b.waiting.Count())
 	}
 	return workers
 }
@@ -48,9 +46,7 @@ func (b *board) keepOnly(tasks kernel.Mask) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for d := range b.tasks {
-		b.tasks[d].drained = b.tasks[d].drained || !tasks.Has(d)
-	}
+	b.waiting.And(tasks)
 }
 
 // work runs tasks for a worker of a node, until none is left.
@@ -67,7 +63,8 @@ func (b *board) runTask(p *posting, run func(*operator.Task) error) error {
 	defer func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		if p.workers, p.drained = p.workers-1, true; p.workers == 0 {
+		b.joinable = slices.DeleteFunc(b.joinable, func(other *posting) bool { return other == p })
+		if p.workers--; p.workers == 0 {
 			p.task.Release()
 		}
 	}()
@@ -75,25 +72,28 @@ func (b *board) runTask(p *posting, run func(*operator.Task) error) error {
 }
 
 // take prefers a new task of the worker's own node, then any new task, then the running one with the fewest workers.
-func (b *board) take(home int) (best *posting) {
+func (b *board) take(home int) (p *posting) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for d := range b.tasks {
-		p := &b.tasks[d]
-		if p.drained || p.started && !b.splittable {
-			continue
+	if d, ok := b.nextWaiting(home); ok {
+		b.waiting.Clear(d)
+		if p = (&posting{task: operator.Task{Distribution: d}}); b.splittable {
+			b.joinable = append(b.joinable, p)
 		}
-		if !p.started && b.cluster.Owner(d) == home {
-			best = p
+	} else if len(b.joinable) > 0 {
+		p = slices.MinFunc(b.joinable, func(x, y *posting) int { return x.workers - y.workers })
+	} else {
+		return nil
+	}
+	p.workers++
+	return p
+}
+
+func (b *board) nextWaiting(home int) (task int, ok bool) {
+	for task = range b.waiting.All() {
+		if ok = true; b.cluster.Owner(task) == home {
 			break
 		}
-		if best == nil || p.workers < best.workers {
-			best = p
-		}
 	}
-	if best != nil {
-		best.started = true
-		best.workers++
-	}
-	return best
+	return task, ok
 }

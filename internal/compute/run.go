@@ -92,12 +92,13 @@ func (e *execution) makeKeyFilters(s *step.Step) {
 func (e *execution) runStep(ctx context.Context, s *step.Step, last bool) error {
 	if !last {
 		e.Exchanges[s.Number] = dms.NewExchange(e.Space(), expr.ColumnTypes(s.Columns), e.distributions)
+		e.Exchanges[s.Number].KeepsCodes = true
 	}
 	tasks := 1
 	if s.Location == step.Distributions {
 		tasks = e.distributions
 	}
-	e.Progress.Start(s, tasks)
+	e.Progress.Start(tasks)
 	board, shared := newBoard(e.Cluster, tasks, operator.CanSplit(s.Root)), &operator.Task{}
 	defer shared.Release()
 	return e.fanOut(ctx, board.workersFor(e.weigh(s.Root)), func(ctx context.Context, home int, w operator.Worker) error {
@@ -120,8 +121,13 @@ func (e *execution) runStep(ctx context.Context, s *step.Step, last bool) error 
 		if err := board.work(home, func(t *operator.Task) error { return reported(func() error { return lane.Run(t) }) }); err != nil {
 			return err
 		}
-		if err := reported(lane.Finish); err != nil || sender == nil {
-			return err
+		if lane.HasKeptRows() {
+			if err := reported(lane.Finish); err != nil {
+				return err
+			}
+		}
+		if sender == nil {
+			return nil
 		}
 		return sender.Close(lane.Scratch)
 	})
@@ -184,10 +190,7 @@ func (e *execution) flushWriter(ctx context.Context) error {
 	return e.fanOut(ctx, board.workersFor(float64(rows*encodingCost)), func(ctx context.Context, home int, w operator.Worker) error {
 		scratch := vector.NewArena(e.Memory)
 		defer scratch.Release()
-		scratch.SetCheckpoint(func() error {
-			w.Yield()
-			return ctx.Err()
-		})
+		scratch.SetCheckpoint(operator.Checkpoint(ctx, w))
 		return board.work(home, func(t *operator.Task) error { return e.Writer.Flush(scratch, t.Distribution) })
 	})
 }

@@ -12,6 +12,8 @@ type Exchange struct {
 	space   Space
 	columns []types.Type
 	disk    spillFile
+	// KeepsCodes lets chunks have coded vectors.
+	KeepsCodes bool
 
 	mu         sync.Mutex
 	partitions [][]Chunk
@@ -81,6 +83,9 @@ func (s *Sender) Append(scratch *vector.Arena, distribution int, rows *vector.Ba
 	}
 	if s.open[distribution] == nil {
 		s.open[distribution] = vector.NewTable(s.arena, s.exchange.columns, s.room)
+		if s.exchange.KeepsCodes {
+			s.open[distribution].KeepingCodes()
+		}
 	}
 	s.open[distribution].Append(scratch, rows)
 	return nil
@@ -91,7 +96,7 @@ func (s *Sender) seal(scratch *vector.Arena, distribution int) (err error) {
 	chunk := Chunk{Rows: t.Len}
 	if e.space.Memory.IsPlentiful() {
 		chunk.batch, s.open[distribution] = t.Batch(s.arena), nil
-	} else if chunk, err = e.disk.write(scratch, e.space, t.Batch(scratch)); err == nil {
+	} else if chunk, err = e.disk.write(scratch, e.space, t); err == nil {
 		t.Reset()
 	}
 	e.mu.Lock()

@@ -18,7 +18,7 @@ type Space struct {
 	TempFile func() (vfs.File, error)
 }
 
-// A Chunk is a batch of flat vectors, in memory or in a spill file.
+// A Chunk is a batch, in memory or in a spill file.
 type Chunk struct {
 	Rows int
 
@@ -48,9 +48,10 @@ type spillFile struct {
 // aligned rounds up a buffer's size, so that the next one can be read as integers.
 func aligned(size int) int { return (size + 7) &^ 7 }
 
-// write takes a batch whose vectors come from Builders.
-func (f *spillFile) write(scratch *vector.Arena, space Space, b *vector.Batch) (Chunk, error) {
+func (f *spillFile) write(scratch *vector.Arena, space Space, rows *vector.Table) (Chunk, error) {
 	defer scratch.Rewind(scratch.Mark())
+	rows.Flatten(scratch)
+	b := rows.Batch(scratch)
 	c := Chunk{Rows: b.Len, columns: make([]shape, len(b.Columns))}
 	var buffers [][]byte
 	for i, column := range b.Columns {

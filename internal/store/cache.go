@@ -16,11 +16,12 @@ import (
 // cache keeps decoded columns on their chunks, so a hit takes no lock. Eviction
 // only drops the reference: a scan that is using the column keeps it alive.
 type cache struct {
-	mu          sync.Mutex
-	limit, size int64
-	queries     *memory.Pool // shares the limit, and comes first
-	chunks      map[*segment.Chunk]int64
-	dropped     []dropping
+	mu           sync.Mutex
+	limit, size  int64
+	queries      *memory.Pool // shares the limit, and comes first
+	chunks       map[*segment.Chunk]int64
+	dropped      []dropping
+	dictionaries dictionaries
 }
 
 // A dropping is the segments that a commit dropped. Older snapshots may read them into the cache again.
@@ -128,6 +129,7 @@ func (s *Store) read(scratch *vector.Arena, seg *segment.Segment, from, to int) 
 }
 
 func (c *cache) add(chunk *segment.Chunk, column *segment.Column) {
+	c.dictionaries.share(column.Vector)
 	size := int64(column.Size())
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -3,7 +3,6 @@ package store
 import (
 	"encoding/json"
 
-	"mppd/internal/data/kernel"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/encoding"
 	"mppd/internal/store/segment"
@@ -56,8 +55,8 @@ func appendRecord(dst []byte, last counters, changes []Change) ([]byte, error) {
 		case ClearPartition, MovePartition, RenumberPartitions:
 			dst = encoding.AppendUints(dst, uint64(c.Partition), uint64(c.Target), uint64(c.TargetPartition))
 		case DeleteRows:
-			dst = encoding.AppendUints(dst, c.SegmentID, uint64(len(c.Rows)))
-			dst = encoding.AppendIntegers(nil, dst, kernel.Reinterpret[int64](c.Rows))
+			dst = encoding.AppendUints(dst, c.SegmentID, uint64(c.Rows.Room()))
+			dst = encoding.AppendMask(nil, dst, c.Rows, c.Rows.Room())
 		case RemoveSegment:
 			dst = encoding.AppendUints(dst, c.SegmentID)
 		}
@@ -91,8 +90,7 @@ func readRecord(payload []byte) (last counters, changes []Change, err error) {
 		case ClearPartition, MovePartition, RenumberPartitions:
 			c.Partition, c.Target, c.TargetPartition = int(r.Uint()), schema.ID(r.Uint()), int(r.Uint())
 		case DeleteRows:
-			c.SegmentID, c.Rows = r.Uint(), make(kernel.Mask, r.Count(kernel.MaskWords(segment.MaxRows)))
-			r.Integers(nil, kernel.Reinterpret[int64](c.Rows))
+			c.SegmentID, c.Rows = r.Uint(), r.Mask(nil, r.Count(segment.MaxRows))
 		case RemoveSegment:
 			c.SegmentID = r.Uint()
 		case ClearTable:

@@ -191,7 +191,8 @@ func (s *Store) maintain(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-s.wake:
-		case <-ticker.C:
+		case now := <-ticker.C:
+			s.options.Memory.Trim(now)
 		}
 		s.cache.sweep(s.oldestPin())
 		if err := errors.Join(s.merge(ctx), s.removeGarbage(), s.checkpointIfDue()); err != nil {

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"mppd/internal/control/session"
+	"mppd/internal/control/settings"
 	"mppd/internal/data/sqlerr"
 )
 
@@ -26,6 +27,8 @@ type conn struct {
 	// skipping ignores messages until Sync, after an error in the extended protocol.
 	skipping bool
 	reported map[string]string // the settings as the client knows them
+	// reportedEffect is that of those settings. Any change makes a new one.
+	reportedEffect *settings.Effect
 
 	life    context.Context
 	end     context.CancelFunc
@@ -139,17 +142,26 @@ func (c *conn) sync() error {
 }
 
 func (c *conn) ready() error {
+	c.reportSettings()
+	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
+	if err := c.flush(); err != nil || c.setIdle(c.session.Status() == session.Idle) {
+		return err
+	}
+	return io.EOF
+}
+
+func (c *conn) reportSettings() {
+	effect := c.session.Effect()
+	if effect == c.reportedEffect {
+		return
+	}
+	c.reportedEffect = effect
 	for name, value := range c.session.Reported() {
 		if known, ok := c.reported[name]; !ok || known != value {
 			c.reported[name] = value
 			c.send(&pgproto3.ParameterStatus{Name: name, Value: value})
 		}
 	}
-	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
-	if err := c.flush(); err != nil || c.setIdle(c.session.Status() == session.Idle) {
-		return err
-	}
-	return io.EOF
 }
 
 // setIdle notes whether closing the connection would lose work. It returns false if the time to close it has come.

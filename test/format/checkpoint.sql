@@ -2,6 +2,8 @@
 CREATE TABLE encodings WITH (DISTRIBUTION = HASH(id)) AS
 SELECT value AS id, value * 7919 % 1009 AS packed, value / 500 AS runs, value * 7919 % 101 * 1000 AS multiples,
     NULLIF(value % 5, 0) AS nullable, CAST(value % 16 AS float) / 4 AS floats, CAST(value AS decimal(38, 0)) * 100000000000000000000 AS wide,
+    SQRT(value) AS roots, IIF(value % 4 = 0, value * 7919 % 100003, 0) AS mostly_zero, IIF(value % 50 = 0, value, NULL) AS mostly_null,
+    NULLIF(value % 90, 0) AS rarely_null,
     CONCAT('kind ', NULLIF(value % 3, 0)) AS coded, CONCAT('row ', value * 7919 % 100003) AS plain
 FROM generate_series(1, 4000);
 DELETE FROM encodings WHERE id % 100 = 0

@@ -45,9 +45,10 @@ func (g *Generator) expr(s scope, k kind, depth int) string {
 	case k == float:
 		return fmt.Sprintf("(%s %s %s)", operand(), pick(g, "+", "-"), operand())
 	case k == text:
-		return pick(g, "LOWER("+operand()+")", "SUBSTRING("+operand()+", 2, 15)", "(RTRIM("+operand()+") || 'b')")
+		return pick(g, "LOWER("+operand()+")", "SUBSTRING("+operand()+", 2, 15)", "(RTRIM("+operand()+") || 'b')",
+			"CAST("+g.expr(s, date, depth-1)+" AS varchar(10))")
 	}
-	return operand()
+	return "CAST(DATE_TRUNC('" + pick(g, "week", "month") + "', " + operand() + ") AS date)"
 }
 
 func (g *Generator) comparison() string { return pick(g, "=", "=", "=", "<>", "<", "<=", ">", ">=") }
@@ -80,6 +81,8 @@ func (g *Generator) aggregate(s scope, k kind) string {
 	switch choice := g.IntN(4); {
 	case k == number && choice == 0:
 		return pick(g, "COUNT(*)", "COUNT("+distinct+g.expr(s.flat(), g.kind(), 1)+")")
+	case k != text && choice == 3 && g.oneIn(4):
+		return fmt.Sprintf("PERCENTILE_DISC(%s) WITHIN GROUP (ORDER BY %s)", pick(g, "0", "0.5", "1"), g.columnOf(s, k))
 	case k <= float && choice <= 2:
 		return "SUM(" + distinct + g.expr(s.flat(), k, 1) + ")"
 	}

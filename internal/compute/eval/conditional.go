@@ -45,18 +45,63 @@ func copyOf(a *vector.Arena, mask kernel.Mask) kernel.Mask {
 	return append(vector.Make[uint64](a, len(mask))[:0], mask...)
 }
 
+// alternatives is the expressions of which each row takes one.
+type alternatives struct {
+	arena    *vector.Arena
+	result   types.Type
+	branches []branch
+	// eager says that computing them all for all rows is quicker than picking out the rows of each.
+	eager bool
+}
+
+func (c compiler) alternatives(result types.Type, list []*expr.Expr) alternatives {
+	const most = 12
+	eager := len(list) <= most && !slices.ContainsFunc(list, func(e *expr.Expr) bool { return e.Any(isCostly) })
+	return alternatives{c.Scratch, result, c.branches(list), eager}
+}
+
+// isCostly is false for what SIMD does to a batch in a moment.
+func isCostly(e *expr.Expr) bool {
+	switch e.Op {
+	case expr.OpColumn, expr.OpConst, expr.OpParam:
+		return e.Type.Class() > types.ClassFloat
+	case expr.OpArithmetic:
+		return e.Operator == types.Modulo || e.Operator == types.Divide && !e.Type.IsFloat()
+	case expr.OpCast:
+		return !e.Type.IsNumber() || e.Args[0].Type.IsFloat() || e.Type.IsExact() && e.Type.Scale < e.Args[0].Type.Scale
+	}
+	return true
+}
+
+// blend computes the branches for all rows, and takes each in the rows that rowsOf gives. It returns
+// nil if that does not work, and then stops being eager: an error is due only in a row that takes the branch.
+func (alt *alternatives) blend(b *vector.Batch, rowsOf func(branch int, values *vector.Vector) kernel.Mask) *vector.Vector {
+	values, masks := make([]*vector.Vector, 0, 4), make([]kernel.Mask, 0, 4)
+	for i := 0; alt.eager && i < len(alt.branches); i++ {
+		v, err := Flat(alt.arena, alt.branches[i].Expr, b)
+		if alt.eager = err == nil; alt.eager && i+1 < len(alt.branches) {
+			masks = append(masks, rowsOf(i, v))
+		}
+		values = append(values, v)
+	}
+	if !alt.eager {
+		return nil
+	}
+	out := vector.Blend(alt.arena, values, masks)
+	alt.eager = out != nil
+	return out
+}
+
 // choice is CASE.
 type choice struct {
-	arena      *vector.Arena
-	result     types.Type
-	conditions []Predicate
-	results    []branch // one more than the conditions
+	alternatives // one more than the conditions
+	conditions   []Predicate
 	// labels, if set, is the dictionary that the results are codes of.
 	labels *vector.Vector
 }
 
 func (c compiler) choice(e *expr.Expr) Expr {
-	ch := &choice{arena: c.Scratch, result: e.Type}
+	ch, result := &choice{}, e.Type
 	var results []*expr.Expr
 	for i, arg := range e.Args {
 		if i%2 == 0 && i+1 < len(e.Args) {
@@ -71,52 +116,59 @@ func (c compiler) choice(e *expr.Expr) Expr {
 			labels.AppendValue(c.Scratch, e.Type, label.Value)
 			results[i] = expr.Const(types.Int, types.IntValue(int64(i)))
 		}
-		ch.result, ch.labels = types.Int, labels.Vector()
+		result, ch.labels = types.Int, labels.Vector().AsDictionary()
 	}
-	ch.results = c.branches(results)
+	ch.alternatives = c.alternatives(result, results)
 	return ch
 }
 
 func (c *choice) Eval(b *vector.Batch) (*vector.Vector, error) {
-	a, parts := c.arena, make([]vector.Part, 0, 4)
+	a, taken := c.arena, make([]kernel.Mask, 0, 4)
 	undecided := a.AllRows(b.Len)
-	for i, result := range c.results {
-		taken := copyOf(a, undecided)
-		if i < len(c.conditions) {
-			if err := c.conditions[i].Refine(b, taken); err != nil {
-				return nil, err
-			}
+	for _, condition := range c.conditions {
+		rows := copyOf(a, undecided)
+		if err := condition.Refine(b, rows); err != nil {
+			return nil, err
 		}
-		part, err := result.on(a, b, taken)
+		undecided.AndNot(rows)
+		taken = append(taken, rows)
+	}
+	out, err := c.pick(b, append(taken, undecided))
+	if err == nil && c.labels != nil {
+		out = out.Recoded(a, c.labels)
+	}
+	return out, err
+}
+
+// pick gives the rows of each mask the value of its branch.
+func (c *choice) pick(b *vector.Batch, taken []kernel.Mask) (*vector.Vector, error) {
+	if out := c.blend(b, func(i int, _ *vector.Vector) kernel.Mask { return taken[i] }); out != nil {
+		return out, nil
+	}
+	parts := make([]vector.Part, 0, 4)
+	for i, result := range c.branches {
+		part, err := result.on(c.arena, b, taken[i])
 		if err != nil {
 			return nil, err
 		} else if part.Values != nil {
 			parts = append(parts, part)
 		}
-		if undecided.AndNot(taken); undecided.Count() == 0 {
-			break
-		}
 	}
-	out := parts[0].Values
-	if len(parts) > 1 {
-		out = vector.Merge(a, c.result, b.Len, parts)
+	if len(parts) == 1 {
+		return parts[0].Values, nil
 	}
-	if c.labels != nil {
-		out = out.Recoded(a, c.labels)
-	}
-	return out, nil
+	return vector.Merge(c.arena, c.result, b.Len, parts), nil
 }
 
-type coalesce struct {
-	arena  *vector.Arena
-	result types.Type
-	args   []branch
-}
+type coalesce struct{ alternatives }
 
 func (c *coalesce) Eval(b *vector.Batch) (*vector.Vector, error) {
 	a, parts := c.arena, make([]vector.Part, 0, 4)
+	if out := c.blend(b, c.present); out != nil {
+		return out, nil
+	}
 	missing := a.AllRows(b.Len)
-	for _, arg := range c.args {
+	for _, arg := range c.branches {
 		part, err := arg.on(a, b, copyOf(a, missing))
 		if err != nil {
 			return nil, err
@@ -137,6 +189,12 @@ func (c *coalesce) Eval(b *vector.Batch) (*vector.Vector, error) {
 		}
 	}
 	return vector.Merge(a, c.result, b.Len, parts), nil
+}
+
+func (c *coalesce) present(_ int, v *vector.Vector) kernel.Mask {
+	mask := v.NullRows(c.arena)
+	mask.Not(v.Len)
+	return mask
 }
 
 // logic is AND, OR or NOT where its value is wanted, NULL included.

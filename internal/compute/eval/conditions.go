@@ -35,15 +35,15 @@ func (c compiler) test(e *expr.Expr) tester {
 }
 
 func (c compiler) comparison(e *expr.Expr) tester {
-	if opposite := expr.Compare(e.Comparison.Negated(), e.Args[0], e.Args[1]); !isRange(e) && isRange(opposite) {
+	if isRange(e) {
+		r := &rangeTest{arena: c.Scratch, operand: c.expr(e.Args[0])}
+		r.add(c, e)
+		return r
+	}
+	if opposite := expr.Compare(e.Comparison.Negated(), e.Args[0], e.Args[1]); isRange(opposite) {
 		return negation{c.comparison(opposite)}
 	}
-	if !isRange(e) {
-		return comparison{c.pair(e), e.Comparison, e.Args[0].Type}
-	}
-	r := &rangeTest{arena: c.Scratch, operand: c.expr(e.Args[0])}
-	r.add(c, e)
-	return r
+	return comparison{c.pair(e), e.Comparison, e.Args[0].Type}
 }
 
 // withoutNulls clears from holds the rows where any operand is NULL, and returns them.
@@ -77,12 +77,7 @@ func (t truthValue) Eval(b *vector.Batch) (*vector.Vector, error) {
 // Truth returns n bits: 1 where holds has the row, NULL where unknown (which may be nil) has it.
 func Truth(a *vector.Arena, holds, unknown kernel.Mask, n int) *vector.Vector {
 	out := vector.OfMask(a, holds, n)
-	if unknown.Count() > 0 {
-		out.Nulls = vector.Zeroed[bool](a, n)
-		for row := range unknown.All() {
-			out.Nulls[row] = true
-		}
-	}
+	out.Nulls = vector.NullsOf(a, unknown, n)
 	return out
 }
 

@@ -73,19 +73,21 @@ func (c *codedExpr) Eval(b *vector.Batch) (*vector.Vector, error) {
 	if !c.use(b, b.Len, c.compute) {
 		return c.inner.Eval(c.rows(b))
 	}
-	out := b.Fetch(c.arena, c.position).Recoded(c.arena, c.results)
+	return lookedUp(c.arena, b.Fetch(c.arena, c.position), c.results), nil
+}
+
+func lookedUp(a *vector.Arena, codes, results *vector.Vector) *vector.Vector {
+	out := codes.Recoded(a, results)
 	if out.Class != types.ClassBytes {
-		out = out.Flat(c.arena) // only text stays coded
+		return out.Flat(a) // only text stays coded
 	}
-	return out, nil
+	return out
 }
 
 func (c *codedExpr) compute(all *vector.Batch) error {
 	v, err := c.inner.Eval(all)
 	if err == nil {
-		kept := vector.NewBuilder(nil, v.Class, v.Len)
-		kept.Append(c.arena, vector.Column{Vector: v})
-		c.results = kept.Vector()
+		c.results = vector.NewDictionary(c.arena, v)
 	}
 	return err
 }

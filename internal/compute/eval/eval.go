@@ -107,6 +107,9 @@ func (c compiler) expr(e *expr.Expr) Expr {
 	if entries, inner := c.entries(e); entries != nil {
 		return &codedExpr{entries: entries, inner: inner.expr(e)}
 	}
+	if table := c.tabulate(e); table != nil {
+		return table
+	}
 	return c.operation(e)
 }
 
@@ -136,7 +139,7 @@ func (c compiler) operation(e *expr.Expr) Expr {
 	case expr.OpCase:
 		return c.choice(e)
 	case expr.OpCoalesce:
-		return &coalesce{c.Scratch, e.Type, c.branches(e.Args)}
+		return &coalesce{c.alternatives(e.Type, e.Args)}
 	case expr.OpAnd, expr.OpOr, expr.OpNot:
 		return &logic{c.Scratch, e.Op, c.branches(e.Args)}
 	}

@@ -60,7 +60,7 @@ func (g *Groups) Assign(scratch *vector.Arena, rows *vector.Batch) (groups []int
 		return g.entries.assign(scratch, rows.Fetch(scratch, 0).Unpacked(scratch))
 	}
 	if !g.hashed {
-		if codes := g.codes(scratch, rows, false); codes != nil && g.accommodate(scratch, codes) {
+		if codes := g.codes(scratch, rows); codes != nil && g.accommodate(scratch, codes) {
 			groups, fresh = g.table.number(scratch, g.packing.pack(scratch, codes, rows.Len))
 			g.store(scratch, rows, fresh)
 			return groups, fresh
@@ -80,11 +80,10 @@ func (g *Groups) store(scratch *vector.Arena, rows *vector.Batch, fresh []int32)
 	}
 }
 
-// codes returns each column as flat integers, or nil if one cannot be. Text
-// qualifies if it is coded, or if it is the stored keys.
-func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch, stored bool) []*vector.Vector {
+// codes returns each column as flat integers, or nil if one cannot be.
+func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
 	for i, c := range rows.Columns {
-		if t := g.types[i]; !keys.IsInteger(t) && c.Vector.Class != types.ClassInt && c.Vector.Dict == nil && !stored {
+		if !keys.IsInteger(g.types[i]) && c.Vector.Class != types.ClassInt && !g.interns(i, c.Vector) {
 			return nil
 		}
 	}
@@ -103,6 +102,11 @@ func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch, stored bool) [
 		codes[i].Min, codes[i].Max = 0, int64(g.interners[i].Len()-1)
 	}
 	return codes
+}
+
+// interns reports whether a column is text that is worth numbering: it comes coded, or has before.
+func (g *Groups) interns(column int, v *vector.Vector) bool {
+	return v.Class == types.ClassBytes && (v.Dict != nil || v.Const || g.interners[column] != nil)
 }
 
 // accommodate widens the packing, if it must, to hold some codes. It returns false if they cannot fit in a word.
@@ -157,7 +161,7 @@ func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
 		g.table.reserve(scratch, max(g.Len(), min(g.expected, mostReserved)))
 	}
 	if g.packing = p; g.Len() > 0 {
-		g.table.number(scratch, p.pack(scratch, g.codes(scratch, g.Keys(scratch), true), g.Len()))
+		g.table.number(scratch, p.pack(scratch, g.codes(scratch, g.Keys(scratch)), g.Len()))
 	}
 	return true
 }

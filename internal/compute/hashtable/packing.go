@@ -66,9 +66,7 @@ func (p packing) pack(a *vector.Arena, columns []*vector.Vector, n int) []int64 
 			digits = vector.Make[int64](a, n)
 		}
 		if kernel.Affine(digits, columns[i].Ints, 1, -f.lo); f.nullable {
-			for row, null := range columns[i].Nulls {
-				digits[row] ^= (digits[row] ^ int64(span)) & -int64(kernel.Bit(null))
-			}
+			kernel.FillWhere(digits, int64(span), columns[i].NullRows(a))
 		}
 		if i > 0 {
 			kernel.Affine(words, words, int64(span+1), 0)

@@ -29,6 +29,7 @@ type census struct{ hasRows, hasNullKey bool }
 type builder struct {
 	*Lane
 	node    *plan.Join
+	slot    slot
 	columns []*expr.Column // that the probe reads
 	keys    []hashtable.Key
 	// stored is the columns, and then any keys that are not among them.
@@ -45,7 +46,7 @@ type builder struct {
 }
 
 func (l *Lane) newBuilder(n *plan.Join, keys []plan.Key, columns []*expr.Column) *builder {
-	b := &builder{Lane: l, node: n, columns: columns}
+	b := &builder{Lane: l, node: n, slot: l.newSlot(), columns: columns}
 	for _, c := range columns {
 		b.stored = append(b.stored, c.Ref())
 	}
@@ -82,7 +83,7 @@ func (b *builder) get() (*buildSide, error) {
 	if r, ok := b.node.Right.(*step.Receive); ok && r.Shared {
 		task = b.shared
 	}
-	side, err := b.buildOnce(task, b.node, b.build)
+	side, err := b.buildOnce(task, b.slot, b.build)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +124,7 @@ func (b *builder) build(a *vector.Arena) (side *buildSide, err error) {
 	if !b.query.Memory.HasRoomFor(b.room.Rows * 8 * len(b.stored)) {
 		b.room = vector.Capacity{}
 	}
-	b.arena, b.table, b.census = a, vector.NewTable(a, b.storedTypes(), b.room), census{}
+	b.arena, b.table, b.census = a, vector.NewTable(a, b.storedTypes(), b.room).KeepingCodes(), census{}
 	defer func() {
 		if b.spilled != nil && side == nil {
 			b.spilled.Release()
@@ -162,7 +163,7 @@ func (b *builder) index(a *vector.Arena, all *vector.Batch) *buildSide {
 // times. Operators above the join then work once on each value, not once on each match.
 func (b *builder) coded(a *vector.Arena, v *vector.Vector) *vector.Vector {
 	const short, rereads = 1 << 14, 2
-	if v.Class != types.ClassBytes || v.Len == 0 {
+	if v.Class != types.ClassBytes || v.Len == 0 || v.Dict != nil {
 		return v
 	}
 	var entries *vector.Vector

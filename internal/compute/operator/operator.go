@@ -72,6 +72,14 @@ type Worker interface {
 	Park(wait func())
 }
 
+// Checkpoint returns the function that long work calls now and then. It lets others run, and fails if ctx has ended.
+func Checkpoint(ctx context.Context, w Worker) func() error {
+	return func() error {
+		w.Yield()
+		return ctx.Err()
+	}
+}
+
 // A Consumer takes batches, which are never empty. It may fetch their columns,
 // and allocate from the lane's scratch arena without freeing.
 type Consumer func(*vector.Batch) error
@@ -88,6 +96,7 @@ type Lane struct {
 	// shared holds what all tasks have in common, and task is the one being run.
 	shared, task *Task
 	tasks        int // in the step
+	slots        int
 
 	// only is the scan that all of the fragment's work follows from, if there is one, and visited its distributions.
 	only    *plan.Scan
@@ -109,10 +118,7 @@ func NewLane(ctx context.Context, q *Query, worker Worker, shared *Task, tasks i
 		Scratch: l.newArena(), Lasting: l.newArena(), Env: q.Env, Params: q.Params,
 		KeyFilters: append([]*hashtable.KeySet(nil), q.KeyFilters...),
 	}
-	l.Checkpoint = func() error {
-		worker.Yield()
-		return ctx.Err()
-	}
+	l.Checkpoint = Checkpoint(ctx, worker)
 	l.Scratch.SetCheckpoint(l.Checkpoint)
 	if q.Profile != nil {
 		l.meter = newMeter(q.Profile)
@@ -162,7 +168,10 @@ func (l *Lane) Run(task *Task) error {
 	return l.root()
 }
 
-// Finish sends on what partial aggregates and sorts have kept across tasks.
+// HasKeptRows reports whether the fragment has partial aggregates or sorts, which keep rows across tasks.
+func (l *Lane) HasKeptRows() bool { return l.atEnd != nil }
+
+// Finish sends on those rows.
 func (l *Lane) Finish() error {
 	for _, flush := range l.atEnd {
 		if err := flush(); err != nil {

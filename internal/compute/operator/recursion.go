@@ -74,8 +74,5 @@ func (r *recursion) add(b *vector.Batch) error {
 
 func (l *Lane) lastRound(n *plan.LastRound, need []*expr.Column, out Consumer) producer {
 	r, out := l.recurring, l.projecting(n.Columns, need, out)
-	return func() error {
-		l.worker.Yield()
-		return l.emit(r.last, out)
-	}
+	return func() error { return l.emit(r.last, out) }
 }

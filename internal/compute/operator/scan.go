@@ -36,7 +36,7 @@ func (l *Lane) scan(n *plan.Scan, need []*expr.Column, out Consumer) producer {
 	s := &scan{Lane: l, node: n, filtered: expr.Uses(n.Filters...), need: need, out: out}
 	s.predicate = l.CompilePredicate(n.Filters, s.filtered)
 	s.seeks = l.seeks(n)
-	table := l.query.Storage.Table(n.Table.ID)
+	table, source := l.query.Storage.Table(n.Table.ID), l.newSlot()
 	distributions, partitions := n.Distributions(l.Lasting, l.Value, l.tasks), n.Partitions(l.Lasting, l.Value)
 	if n == l.only {
 		l.visited = distributions
@@ -46,7 +46,7 @@ func (l *Lane) scan(n *plan.Scan, need []*expr.Column, out Consumer) producer {
 			return nil
 		}
 		parts := table.Parts(l.Distribution())
-		return l.morsels(n, len(parts), func(i int) error {
+		return l.morsels(source, len(parts), func(i int) error {
 			if partitions != nil && !partitions.Has(parts[i].Partition) {
 				return nil
 			}

@@ -10,9 +10,9 @@ import (
 )
 
 func (l *Lane) values(n *plan.Values, need []*expr.Column, out Consumer) producer {
-	positions := eval.Positions(n.Columns, need...)
+	positions, source := eval.Positions(n.Columns, need...), l.newSlot()
 	return func() error {
-		return l.morsels(n, min(len(n.Tuples), 1), func(int) error {
+		return l.morsels(source, min(len(n.Tuples), 1), func(int) error {
 			rows := l.Scratch.Batch(len(n.Tuples), len(need))
 			for i, position := range positions {
 				t := need[i].Type
@@ -51,10 +51,10 @@ func receivedPositions(n *step.Receive, need []*expr.Column) []int {
 }
 
 func (l *Lane) receive(n *step.Receive, need []*expr.Column, out Consumer) producer {
-	positions := receivedPositions(n, need)
+	positions, source := receivedPositions(n, need), l.newSlot()
 	return func() error {
 		chunks := l.received(n)
-		return l.morsels(n, len(chunks), func(i int) error {
+		return l.morsels(source, len(chunks), func(i int) error {
 			b, err := chunks[i].Load(l.Scratch)
 			if err != nil {
 				return err
@@ -65,7 +65,7 @@ func (l *Lane) receive(n *step.Receive, need []*expr.Column, out Consumer) produ
 }
 
 func (l *Lane) stream(n *plan.Stream, need []*expr.Column, out Consumer) producer {
-	out = l.projecting(n.Columns, need, out)
+	out, source := l.projecting(n.Columns, need, out), l.newSlot()
 	next := func(s *state) (_ dms.Piece, err error) {
 		s.streamMu.Lock()
 		defer s.streamMu.Unlock()
@@ -78,7 +78,7 @@ func (l *Lane) stream(n *plan.Stream, need []*expr.Column, out Consumer) produce
 		return s.stream.Next()
 	}
 	return func() (err error) {
-		s, _ := l.task.stateOf(n)
+		s := l.stateIn(l.task, source)
 		for mark := l.Scratch.Mark(); err == nil; l.Scratch.Rewind(mark) {
 			var piece dms.Piece
 			if l.worker.Park(func() { piece, err = next(s) }); piece == nil {

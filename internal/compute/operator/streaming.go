@@ -94,8 +94,7 @@ func (l *Lane) expand(n *plan.Expand, need []*expr.Column, out Consumer) produce
 			}
 		}
 		return n.Function.Rows(call, func(sources []int32, columns ...*vector.Vector) error {
-			l.worker.Yield()
-			if err := l.ctx.Err(); err != nil || len(sources) == 0 {
+			if err := l.Checkpoint(); err != nil || len(sources) == 0 {
 				return err
 			}
 			return out(beside(a, b.Select(a, a.Pick(sources)), a.BatchOf(len(sources), columns...)))

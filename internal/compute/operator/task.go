@@ -7,7 +7,6 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
-	"mppd/internal/sql/plan"
 )
 
 // Task is the work of a step in one distribution, and the state that the lanes doing it share.
@@ -15,42 +14,53 @@ type Task struct {
 	Distribution int
 
 	mu     sync.Mutex
-	states map[plan.Node]*state
+	states []state // by slot
 }
 
-// state is what a task keeps for one node.
+// A slot is an operator's place among a task's states. All the lanes of a step number their operators alike.
+type slot int
+
+func (l *Lane) newSlot() slot {
+	l.slots++
+	return slot(l.slots - 1)
+}
+
+// state is what a task keeps for one operator.
 type state struct {
 	next atomic.Int64 // the morsel to take
 
 	streamMu sync.Mutex
 	stream   dms.Stream
 
-	built chan struct{} // closed when side or err is set
+	built chan struct{} // made by the first lane to need the side, and closed when that or err is set
 	arena *vector.Arena
 	side  *buildSide
 	err   error
 }
 
-func (t *Task) stateOf(n plan.Node) (s *state, isNew bool) {
+func (l *Lane) stateIn(t *Task, at slot) *state {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if s = t.states[n]; s != nil {
-		return s, false
-	}
 	if t.states == nil {
-		t.states = map[plan.Node]*state{}
+		t.states = make([]state, l.slots)
 	}
-	s = &state{}
-	if _, isJoin := n.(*plan.Join); isJoin {
+	return &t.states[at]
+}
+
+// claimBuild reports whether the caller is the first to need the side of a join.
+func (t *Task) claimBuild(s *state) (first bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if first = s.built == nil; first {
 		s.built = make(chan struct{})
 	}
-	t.states[n] = s
-	return s, true
+	return first
 }
 
 // Release frees the task's hash tables, once no lane is on it.
 func (t *Task) Release() {
-	for _, s := range t.states {
+	for i := range t.states {
+		s := &t.states[i]
 		if s.arena != nil {
 			s.arena.Release()
 		}
@@ -62,11 +72,11 @@ func (t *Task) Release() {
 }
 
 // morsels runs those of a source's n pieces that no other lane takes.
-func (l *Lane) morsels(source plan.Node, n int, run func(i int) error) error {
+func (l *Lane) morsels(source slot, n int, run func(i int) error) error {
 	if n == 0 {
 		return nil
 	}
-	s, _ := l.task.stateOf(source)
+	s := l.stateIn(l.task, source)
 	for mark := l.Scratch.Mark(); ; l.Scratch.Rewind(mark) {
 		i := int(s.next.Add(1)) - 1
 		if i >= n {
@@ -82,9 +92,9 @@ func (l *Lane) morsels(source plan.Node, n int, run func(i int) error) error {
 }
 
 // buildOnce returns a join's table for a task. The first lane to ask builds it, and others wait.
-func (l *Lane) buildOnce(t *Task, n *plan.Join, build func(*vector.Arena) (*buildSide, error)) (*buildSide, error) {
-	s, isNew := t.stateOf(n)
-	if isNew {
+func (l *Lane) buildOnce(t *Task, join slot, build func(*vector.Arena) (*buildSide, error)) (*buildSide, error) {
+	s := l.stateIn(t, join)
+	if t.claimBuild(s) {
 		func() {
 			defer close(s.built)
 			defer sqlerr.Recover(&s.err)

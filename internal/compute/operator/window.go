@@ -63,7 +63,7 @@ func (l *Lane) windows(n *plan.Window, need []*expr.Column, out Consumer) produc
 
 func (w *windower) clear() {
 	w.arena.Rewind(vector.Mark{})
-	w.rows, w.ids = vector.NewTable(w.arena, expr.ColumnTypes(w.stored), w.room), vector.Make[int64](w.arena, w.room.Rows)[:0]
+	w.rows, w.ids = vector.NewTable(w.arena, expr.ColumnTypes(w.stored), w.room).KeepingCodes(), vector.Make[int64](w.arena, w.room.Rows)[:0]
 }
 
 func (w *windower) start() {
@@ -140,7 +140,7 @@ func (w *windower) flush() error {
 	w.room = vector.Capacity{Rows: rows.Len / 8}
 	w.room.Add(rows)
 	var runs []window.Runs
-	if slices.ContainsFunc(w.node.Calls, func(c plan.WindowCall) bool { return !c.IsPartitionTotal() }) {
+	if slices.ContainsFunc(w.node.Calls, func(c plan.WindowCall) bool { return !c.HasOneValue() }) {
 		rows = w.sorted(rows)
 		runs = w.runs(rows)
 	}
@@ -194,8 +194,11 @@ func (w *windower) compute(n *plan.WindowCall, rows *vector.Batch, runs []window
 			return nil, err
 		}
 	}
-	if n.IsPartitionTotal() {
-		return call.Total(w.ids, w.partitions)
+	if n.Keys > 0 {
+		call.Order = w.node.Order[0].Order
+	}
+	if n.HasOneValue() {
+		return call.ForPartitions(w.ids, w.partitions)
 	}
 	if call.Start, err = w.offset(n.Frame.Start.Offset, rows); err != nil {
 		return nil, err
@@ -206,9 +209,6 @@ func (w *windower) compute(n *plan.WindowCall, rows *vector.Batch, runs []window
 	call.Partitions = runs[0]
 	if n.NeedsPeers() {
 		call.Peers = runs[n.Keys]
-	}
-	if n.Keys > 0 {
-		call.Order = w.node.Order[0].Order
 	}
 	return call.Compute(w.ctx)
 }

@@ -11,7 +11,15 @@ import (
 // Progress is what one run of a plan has done so far. Workers write it while others read it.
 type Progress struct {
 	mu    sync.Mutex
-	steps []Report
+	steps []Report // with no Tasks
+	tasks []int    // how many each step has, once it starts
+	turns []turn
+}
+
+// A turn is what one worker did of one task.
+type turn struct {
+	step, task int
+	Work
 }
 
 // Work is rows that were sent on, and when. A time that has not come is zero.
@@ -41,23 +49,18 @@ func (p *Progress) Expect(plan *Plan) {
 	p.steps = steps
 }
 
-// Start notes that a step has started, with so many tasks.
-func (p *Progress) Start(s *Step, tasks int) {
+// Start notes that the next step has started, with so many tasks.
+func (p *Progress) Start(tasks int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.steps[s.Number-1].Start, p.steps[s.Number-1].Tasks = time.Now(), make([]Work, tasks)
+	p.steps[len(p.tasks)].Start, p.tasks = time.Now(), append(p.tasks, tasks)
 }
 
 // Add counts what a worker has just done of a task.
 func (p *Progress) Add(s *Step, task int, done Work) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	report := &p.steps[s.Number-1]
-	work := &report.Tasks[task]
-	if work.Start.IsZero() || done.Start.Before(work.Start) {
-		work.Start = done.Start
-	}
-	work.End, work.Rows, report.Rows = done.End, work.Rows+done.Rows, report.Rows+done.Rows
+	p.turns = append(p.turns, turn{s.Number - 1, task, done})
 }
 
 // Finish notes that a step has succeeded.
@@ -72,11 +75,21 @@ func (p *Progress) Reports() []Report {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	reports := slices.Clone(p.steps)
-	for i, r := range reports {
-		reports[i].Tasks = slices.Clone(r.Tasks)
-		for j, task := range r.Tasks {
+	for i, tasks := range p.tasks {
+		reports[i].Tasks = make([]Work, tasks)
+	}
+	for _, t := range p.turns {
+		report := &reports[t.step]
+		work := &report.Tasks[t.task]
+		if work.Start.IsZero() || t.Start.Before(work.Start) {
+			work.Start = t.Start
+		}
+		work.End, work.Rows, report.Rows = t.End, work.Rows+t.Rows, report.Rows+t.Rows
+	}
+	for _, r := range reports {
+		for i, task := range r.Tasks {
 			if task.Start.IsZero() { // one that had nothing to do ends with its step
-				reports[i].Tasks[j] = Work{Start: r.End, End: r.End}
+				r.Tasks[i] = Work{Start: r.End, End: r.End}
 			}
 		}
 	}

@@ -127,18 +127,12 @@ func (f *feeder) result() (*vector.Vector, error) {
 	return f.Result(f.groups.Count)
 }
 
-// Total aggregates whole partitions, given that of each row. The rows may be in any order.
-func (c *Call) Total(partitions []int64, count int) (*vector.Vector, error) {
-	totals, rows := c.argumentFeeder(count), vector.Make[int32](c.Arena, c.Len)
+func (c *Call) totals(partitions []int64, count int) (*vector.Vector, error) {
+	totals := c.argumentFeeder(count)
 	for row, partition := range partitions {
 		totals.add(int(partition), int32(row))
-		rows[row] = int32(partition)
 	}
-	v, err := totals.result()
-	if err != nil {
-		return nil, err
-	}
-	return v.Take(c.Arena, c.Arena.Pick(rows)), nil
+	return totals.result()
 }
 
 // fromTree builds a binary tree of partial results from the leaves up. A span takes at most two nodes of each level.

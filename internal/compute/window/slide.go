@@ -63,11 +63,11 @@ func (c *Call) floatSum(s spans) (*vector.Vector, error) {
 	out := vector.NewFloats(c.Arena, c.Len)
 	copy(out.Floats(), slide(c.Arena, s, values, 0, func(x, y float64) float64 { return x + y }))
 	out.Nulls = c.fewerThan(1, s)
-	return settled(out)
+	return c.settled(out)
 }
 
-func settled(floats *vector.Vector) (*vector.Vector, error) {
-	if arith.Settle(floats, types.Float) >= 0 {
+func (c *Call) settled(floats *vector.Vector) (*vector.Vector, error) {
+	if arith.Settle(c.Arena, floats, types.Float) >= 0 {
 		return nil, arith.Overflow(types.Float)
 	}
 	return floats, nil
@@ -102,5 +102,5 @@ func (c *Call) spread(s spans, correction int32, root bool) (*vector.Vector, err
 		}
 	}
 	out.Nulls = c.fewerThan(correction+1, s)
-	return settled(out)
+	return c.settled(out)
 }

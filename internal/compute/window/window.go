@@ -73,8 +73,6 @@ func (c *Call) Compute(ctx context.Context) (*vector.Vector, error) {
 		return c.ntile()
 	case plan.Lag, plan.Lead:
 		return c.neighbor(), nil
-	case plan.PercentileCont, plan.PercentileDisc:
-		return c.percentile()
 	}
 	pieces, err := c.frames()
 	if err != nil {
@@ -84,6 +82,19 @@ func (c *Call) Compute(ctx context.Context) (*vector.Vector, error) {
 		return c.aggregate(ctx, pieces)
 	}
 	return c.nthValue(pieces)
+}
+
+// ForPartitions is Compute for a call that HasOneValue. It takes each row's partition, and the rows need not be sorted.
+func (c *Call) ForPartitions(partitions []int64, count int) (*vector.Vector, error) {
+	compute := c.percentiles
+	if c.IsPartitionTotal() {
+		compute = c.totals
+	}
+	v, err := compute(partitions, count)
+	if err != nil {
+		return nil, err
+	}
+	return vector.OfInts(c.Arena, partitions).Recoded(c.Arena, v).Flat(c.Arena), nil
 }
 
 // peerRuns is the runs of peers in one partition: those numbered from first up to last.

@@ -24,7 +24,7 @@ func (s *shape) stored() *shape {
 	}
 	out.keep(function.Count, nil)
 	for _, a := range s.aggregates {
-		if function.FromMoments(a.Function) != nil {
+		if a.Function.FromParts != nil {
 			out.keep(function.Moments, a.Arg)
 			continue
 		}
@@ -56,7 +56,7 @@ func (s *shape) state(f *function.Aggregate, arg *expr.Expr) int {
 }
 
 func isStorable(a expr.Aggregate) bool {
-	known := slices.Contains([]string{"COUNT", "SUM", "MIN", "MAX"}, a.Function.Name) || function.FromMoments(a.Function) != nil
+	known := slices.Contains([]string{"COUNT", "SUM", "MIN", "MAX"}, a.Function.Name) || a.Function.FromParts != nil
 	return known && !a.Distinct
 }
 

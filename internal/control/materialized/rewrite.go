@@ -131,7 +131,7 @@ func (m *match) joins(a, b *expr.Expr) bool {
 
 // rollUp computes one of the query's aggregates from the view's groups.
 func (m *match) rollUp(a expr.Aggregate) {
-	state, fromMoments := m.state(a.Function, a.Arg), function.FromMoments(a.Function)
+	state, fromMoments := m.state(a.Function, a.Arg), a.Function.FromParts
 	switch {
 	case a.Distinct || a.Function.IgnoresRepeats && state < 0:
 		a.Arg = m.overKeys(a.Arg)

@@ -24,6 +24,7 @@ import (
 type compiled struct {
 	steps  *step.Plan
 	fields []plan.Field
+	traits
 	// recorded counts its runs for the advisor, and may be nil. alone is for EXPLAIN WITH_RECOMMENDATIONS.
 	recorded, alone *advisor.Statement
 	// These are those of the plan.Query.
@@ -92,7 +93,7 @@ func (r *request) plan(query *plan.Query) (*compiled, error) {
 		}
 	}
 	return &compiled{
-		recorded: recorded, alone: alone,
+		recorded: recorded, alone: alone, traits: traitsOf(steps),
 		steps: steps, fields: query.Fields, catalog: r.txn.View().CatalogVersion(), meaning: r.Effect().Meaning,
 		standing: r.standing, variables: r.procedural.Variables, params: r.args.Types, sizes: o.sizes,
 		masked: query.Masked, filtered: query.Filtered, joinsHidden: query.JoinsHidden,

@@ -7,6 +7,7 @@ import (
 	"mppd/internal/compute/eval"
 	"mppd/internal/compute/operator"
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/expr"
@@ -67,6 +68,29 @@ func (o *oracle) Sample(scan *plan.Scan) (rows int, passed []kernel.Mask) {
 		}
 	}
 	return sample.Len, passed
+}
+
+// SampleDistinct follows Chao: the more values turn up once, as against twice, the more have not turned up at all.
+func (o *oracle) SampleDistinct(scan *plan.Scan, e *expr.Expr) (values float64, ok bool) {
+	columns := expr.Uses(e)
+	sample := o.sample(scan, columns)
+	if sample.Len == 0 || e.Any(func(e *expr.Expr) bool { return e.Program != nil }) {
+		return 0, false
+	}
+	v, err := o.Compile(e, columns).Eval(sample)
+	if err != nil {
+		return 0, false
+	}
+	counts := map[uint64]int{}
+	for _, hash := range keys.HashColumn(o.Scratch, v, e.Type) {
+		counts[hash]++
+	}
+	var once, twice float64
+	for _, count := range counts {
+		once, twice = once+float64(kernel.Bit(count == 1)), twice+float64(kernel.Bit(count == 2))
+	}
+	const enoughPairs = 4 // for the estimate to mean anything
+	return float64(len(counts)) + once*(once-1)/(2*(twice+1)), twice >= enoughPairs || once < float64(sample.Len)/2
 }
 
 // sample takes evenly spaced rows from a few segments, which are evenly spaced

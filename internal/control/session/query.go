@@ -96,8 +96,11 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) (err e
 	r.Store.PinAgain(view) // a suspended portal outlives the statement's turn
 	defer r.Store.Unpin(view)
 	r.workload.Count(c.recorded)
-	server := r.systemContext()
-	server.Advise = func() ([]advisor.Recommendation, error) { return r.advise(r.ctx, server.Catalog, nil) }
+	var server *system.Context
+	if c.introspects {
+		server = r.systemContext()
+		server.Advise = func() ([]advisor.Recommendation, error) { return r.advise(r.ctx, server.Catalog, nil) }
+	}
 	q.Storage, q.Env, q.Params = r.storage(), r.environment(server), r.args.Values
 	q.Open = func(n *plan.Stream, needed expr.Set) (dms.Stream, error) {
 		if view, ok := n.Source.(plan.SystemView); ok {
@@ -110,11 +113,11 @@ func (r *request) run(c *compiled, q *operator.Query, out compute.Client) (err e
 	}
 	write := c.steps.Write()
 	if write == nil {
-		return r.closeScans(r.dispatch(c.steps, q, out))
+		return r.closeScans(r.dispatch(c, q, out))
 	}
 	q.Env.TakeIdentities = r.identitySource(write.Table)
 	q.Writer = r.Store.NewWriter(write.Table)
-	if err := r.closeScans(r.dispatch(c.steps, q, nil)); err != nil {
+	if err := r.closeScans(r.dispatch(c, q, nil)); err != nil {
 		q.Writer.Abort()
 		return err
 	}

@@ -17,11 +17,9 @@ import (
 	"mppd/internal/control/system"
 	"mppd/internal/control/txn"
 	"mppd/internal/control/workload"
-	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
-	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
 
@@ -33,8 +31,8 @@ type governance struct {
 	// ticket is the last that was admitted. A query that is left open for its client gives it up.
 	ticket  *workload.Ticket
 	context map[string]system.ContextValue
-	// roles says, by folded name, which roles an actor is in.
-	roles   map[string]bool
+	// roles has the names of those that an actor is in.
+	roles   []string
 	rolesOf *catalog.Actor
 }
 
@@ -46,34 +44,14 @@ func init() {
 	defineProcedure("sp_set_session_context", "@key sysname, @value nvarchar(4000), @read_only bit = 0", usesSession, (*request).setContext)
 }
 
-// isGoverned reports whether a plan must be admitted: it reads a table or file, or writes rows that the statement does not list.
-func isGoverned(p *step.Plan) bool {
-	for _, s := range p.Steps {
-		for node := range plan.All(s.Root) {
-			switch n := node.(type) {
-			case *plan.Scan:
-				return true
-			case *plan.Stream:
-				if _, isView := n.Source.(plan.SystemView); !isView {
-					return true
-				}
-			case *plan.Expand:
-				if p.Write() != nil {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
 // dispatch runs a plan on the compute nodes, once its class has room for it.
-func (r *request) dispatch(p *step.Plan, q *operator.Query, out compute.Client) error {
+func (r *request) dispatch(c *compiled, q *operator.Query, out compute.Client) error {
+	p := c.steps
 	q.Progress = &step.Progress{}
 	if len(r.standIns) > 0 { // the upkeep of a view is part of a write that has had its turn
 		return r.Cluster.Run(r.ctx, p, q, out)
 	}
-	if !isGoverned(p) {
+	if !c.governed {
 		r.record.Start(nil, q.Progress)
 		return r.Cluster.Run(r.ctx, p, q, out)
 	}
@@ -110,15 +88,14 @@ func (s *Session) caller() system.Caller {
 
 func (r *request) asker() workload.Asker {
 	if r.rolesOf != r.actor {
-		r.roles, r.rolesOf = map[string]bool{}, r.actor
+		r.roles, r.rolesOf = nil, r.actor
 		for p := range r.catalog().Principals() {
-			r.roles[collate.FoldName(p.Name)] = r.actor.Identities[p.ID]
+			if r.actor.Identities[p.ID] {
+				r.roles = append(r.roles, p.Name)
+			}
 		}
 	}
-	return workload.Asker{
-		User: r.actor.Name, Label: r.statement.Hinted().Label, Context: r.context["wlm_context"].Bytes,
-		IsMember: func(role string) bool { return r.roles[collate.FoldName(role)] },
-	}
+	return workload.Asker{User: r.actor.Name, Roles: r.roles, Label: r.statement.Hinted().Label, Context: r.context["wlm_context"].Bytes}
 }
 
 func (r *request) defineWorkload(s *ast.Workload) (string, error) {

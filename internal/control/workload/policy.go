@@ -101,7 +101,7 @@ func (p *Policy) Effective(g *schema.Group) schema.Group {
 // Asker is what classifiers look at.
 type Asker struct {
 	User           string
-	IsMember       func(role string) bool
+	Roles          []string
 	Label, Context string
 }
 
@@ -138,7 +138,7 @@ func weigh(c *schema.Classifier, a Asker, now time.Time) (weight int) {
 	switch {
 	case c.ID > classes && collate.SameName(c.Member, a.User):
 		weight = user
-	case !a.IsMember(c.Member):
+	case !slices.ContainsFunc(a.Roles, func(role string) bool { return collate.SameName(role, c.Member) }):
 		return 0
 	case c.ID <= dynamicClasses:
 		return dynamicClass

@@ -123,56 +123,42 @@ func (o Operation) unbounded(x, y *big.Int) (wide.Int, bool) {
 func (o Operation) floats(a *vector.Arena, x, y *vector.Vector, nulls []bool) (*vector.Vector, error) {
 	out := vector.NewFloats(a, x.Len)
 	out.Nulls = nulls
-	z := out.Floats()
-	l, r := x.Floats()[:len(z)], y.Floats()[:len(z)]
-	switch o.Op {
-	case types.Add:
-		for i := range z {
-			z[i] = l[i] + r[i]
-		}
-	case types.Subtract:
-		for i := range z {
-			z[i] = l[i] - r[i]
-		}
-	case types.Multiply:
-		for i := range z {
-			z[i] = l[i] * r[i]
-		}
-	case types.Divide:
-		for i := range z {
-			z[i] = l[i] / r[i]
-		}
-	case types.Modulo:
-		for i := range z {
-			z[i] = math.Mod(l[i], r[i])
-		}
-	}
-	switch row := Settle(out, o.Result); {
+	[...]func(dst, a, b []int64){
+		types.Add: kernel.AddFloats, types.Subtract: kernel.SubtractFloats, types.Multiply: kernel.MultiplyFloats,
+		types.Divide: kernel.DivideFloats, types.Modulo: floatRemainders,
+	}[o.Op](out.Ints, x.Ints, y.Ints)
+	switch row := Settle(a, out, o.Result); {
 	case row < 0:
 		return out, nil
-	case r[row] == 0:
+	case y.Floats()[row] == 0:
 		return nil, divisionByZero()
 	}
 	return nil, Overflow(o.Result)
 }
 
+func floatRemainders(dst, a, b []int64) {
+	x, y := kernel.Reinterpret[float64](a), kernel.Reinterpret[float64](b)
+	for i := range dst {
+		dst[i] = int64(math.Float64bits(math.Mod(x[i], y[i])))
+	}
+}
+
 // Settle rounds freshly computed floats to t, and returns the first row that
 // is neither finite nor NULL, or -1.
-func Settle(v *vector.Vector, t types.Type) int {
+func Settle(a *vector.Arena, v *vector.Vector, t types.Type) int {
 	values := v.Floats()
 	if t.Kind == types.KindReal {
 		for i, f := range values {
 			values[i] = float64(float32(f))
 		}
 	}
-	const exponent = 0x7ff << 52
-	for i, bits := range kernel.Reinterpret[uint64](values) {
-		if bits&exponent == exponent {
-			if !v.IsNull(i) {
-				return i
-			}
-			values[i] = 0
+	bad := a.Mask(v.Len)
+	kernel.NotFinite(bad, a.Mask(v.Len), v.Ints)
+	for i := range bad.All() {
+		if !v.IsNull(i) {
+			return i
 		}
+		values[i] = 0
 	}
 	return -1
 }

@@ -29,8 +29,8 @@ func Parse(text []byte) (Moment, error) { return MDY.Parse(text) }
 
 // Parse is the package's Parse, for numeric dates in the order o.
 func (o Order) Parse(text []byte) (Moment, error) {
-	if days, ok := parseISODate(text); ok {
-		return Moment{Days: days}, nil
+	if m, ok := parseISO(text); ok {
+		return m, nil
 	}
 	s := scanner{rest: bytes.TrimSpace(text)}
 	m := Moment{Days: Day1900}
@@ -50,14 +50,36 @@ func (o Order) Parse(text []byte) (Moment, error) {
 	return m, s.err
 }
 
-// parseISODate is the short way through for the form that most files use.
-func parseISODate(t []byte) (int64, bool) {
-	if len(t) != 10 || t[4] != '-' || t[7] != '-' ||
-		max(t[0]-'0', t[1]-'0', t[2]-'0', t[3]-'0', t[5]-'0', t[6]-'0', t[8]-'0', t[9]-'0') > 9 {
-		return 0, false
+// parseISO is the short way through for the forms that most files use: a date, and perhaps a time with seconds.
+func parseISO(t []byte) (m Moment, ok bool) {
+	const dateLen, secondsLen, mostPlaces = 10, 19, 7
+	if len(t) < dateLen || t[4] != '-' || t[7] != '-' {
+		return m, false
 	}
-	pair := func(i int) int { return int(t[i]-'0')*10 + int(t[i+1]-'0') }
-	return validDays(pair(0)*100+pair(2), pair(5), pair(8))
+	var highest byte
+	pair := func(i int) int {
+		highest = max(highest, t[i]-'0', t[i+1]-'0')
+		return int(t[i]-'0')*10 + int(t[i+1]-'0')
+	}
+	if m.Days, ok = validDays(pair(0)*100+pair(2), pair(5), pair(8)); len(t) == dateLen {
+		return m, ok && highest <= 9
+	}
+	if len(t) < secondsLen || t[10] != ' ' && t[10] != 'T' || t[13] != ':' || t[16] != ':' {
+		return m, false
+	}
+	hour, minute, second := pair(11), pair(14), pair(17)
+	m.Clock = int64((hour*60+minute)*60+second) * Second
+	if rest := t[secondsLen:]; len(rest) > 0 {
+		if rest[0] != '.' || len(rest) == 1 || len(rest) > 1+mostPlaces {
+			return m, false
+		}
+		unit := Second
+		for _, c := range rest[1:] {
+			unit /= 10
+			m.Clock, highest = m.Clock+int64(c-'0')*unit, max(highest, c-'0')
+		}
+	}
+	return m, ok && highest <= 9 && hour < 24 && minute < 60 && second < 60
 }
 
 func validDays(year, month, day int) (int64, bool) {

@@ -212,12 +212,17 @@ func (j *job) parseFloat(row int) float64 {
 	text := bytes.TrimSpace(j.in.Bytes(row))
 	f, err := strconv.ParseFloat(string(text), 64)
 	switch {
-	case errors.Is(err, strconv.ErrRange):
+	case err != nil && errors.Is(err, strconv.ErrRange):
 		j.fail(row, outOfRange)
-	case err != nil || math.IsNaN(f) || math.IsInf(f, 0) || bytes.ContainsAny(text, "xX_"):
+	case err != nil || math.IsNaN(f) || math.IsInf(f, 0) || isGoSyntax(text):
 		j.fail(row, malformed)
 	default:
 		return f
 	}
 	return 0
+}
+
+// isGoSyntax reports whether a number that strconv accepts is hexadecimal, or has underscores.
+func isGoSyntax(number []byte) bool {
+	return len(number) > 2 && (number[1]|' ' == 'x' || number[2]|' ' == 'x' || bytes.IndexByte(number, '_') >= 0)
 }

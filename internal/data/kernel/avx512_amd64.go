@@ -63,6 +63,21 @@ func unpack8(dst *int64, src *byte, blocks int, base int64)
 func compress8(dst *int64, src *byte, blocks int, base int64, mask *uint64) int
 
 //go:noescape
+func narrow1(dst *byte, src *int64, blocks int, base int64)
+
+//go:noescape
+func narrow2(dst *byte, src *int64, blocks int, base int64)
+
+//go:noescape
+func narrow4(dst *byte, src *int64, blocks int, base int64)
+
+//go:noescape
+func packBitRows(dst *byte, src *int64, blocks int, base int64, width int)
+
+//go:noescape
+func unpackBitRows(dst *int64, src *byte, blocks int, base int64, width int, mask uint64)
+
+//go:noescape
 func lessBlocks(dst *uint64, a *int64, b *int64, blocks int)
 
 //go:noescape
@@ -89,6 +104,27 @@ func subtractBlocks(dst *int64, a *int64, b *int64, blocks int)
 func multiplyBlocks(dst *int64, a *int64, b *int64, blocks int)
 
 //go:noescape
+func addFloatBlocks(dst *int64, a *int64, b *int64, blocks int)
+
+//go:noescape
+func subtractFloatBlocks(dst *int64, a *int64, b *int64, blocks int)
+
+//go:noescape
+func multiplyFloatBlocks(dst *int64, a *int64, b *int64, blocks int)
+
+//go:noescape
+func divideFloatBlocks(dst *int64, a *int64, b *int64, blocks int)
+
+//go:noescape
+func orderFloatBlocks(dst *int64, a *int64, blocks int, lowest int64)
+
+//go:noescape
+func blendBlocks(dst *int64, a *int64, b *int64, blocks int, mask *uint64)
+
+//go:noescape
+func fillBlocksWhere(dst *int64, a *int64, blocks int, x int64, mask *uint64)
+
+//go:noescape
 func affineBlocks(dst *int64, a *int64, blocks int, factor int64, offset int64)
 
 //go:noescape
@@ -99,6 +135,9 @@ func sumBlocks(a *int64, blocks int) int64
 
 //go:noescape
 func sumBlocksWhere(a *int64, blocks int, mask *uint64) int64
+
+//go:noescape
+func sumFloatBlocksWhere(a *int64, blocks int, mask *uint64) int64
 
 //go:noescape
 func minMaxBlocks(a *int64, blocks int) (lo int64, hi int64)

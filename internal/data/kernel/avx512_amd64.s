@@ -1405,6 +1405,204 @@ block:
 	VZEROUPPER
 	RET
 
+// func narrow1(dst *byte, src *int64, blocks int, base int64)
+// Requires: AVX, AVX512F
+TEXT ·narrow1(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         base+24(FP), DX
+	VPBROADCASTQ DX, Z0
+	MOVQ         blocks+16(FP), DX
+
+block:
+	VMOVDQU64 (CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQB   Z1, (AX)
+	VMOVDQU64 64(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQB   Z1, 8(AX)
+	VMOVDQU64 128(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQB   Z1, 16(AX)
+	VMOVDQU64 192(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQB   Z1, 24(AX)
+	VMOVDQU64 256(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQB   Z1, 32(AX)
+	VMOVDQU64 320(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQB   Z1, 40(AX)
+	VMOVDQU64 384(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQB   Z1, 48(AX)
+	VMOVDQU64 448(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQB   Z1, 56(AX)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000200, CX
+	DECQ      DX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func narrow2(dst *byte, src *int64, blocks int, base int64)
+// Requires: AVX, AVX512F
+TEXT ·narrow2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         base+24(FP), DX
+	VPBROADCASTQ DX, Z0
+	MOVQ         blocks+16(FP), DX
+
+block:
+	VMOVDQU64 (CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQW   Z1, (AX)
+	VMOVDQU64 64(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQW   Z1, 16(AX)
+	VMOVDQU64 128(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQW   Z1, 32(AX)
+	VMOVDQU64 192(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQW   Z1, 48(AX)
+	VMOVDQU64 256(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQW   Z1, 64(AX)
+	VMOVDQU64 320(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQW   Z1, 80(AX)
+	VMOVDQU64 384(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQW   Z1, 96(AX)
+	VMOVDQU64 448(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQW   Z1, 112(AX)
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000200, CX
+	DECQ      DX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func narrow4(dst *byte, src *int64, blocks int, base int64)
+// Requires: AVX, AVX512F
+TEXT ·narrow4(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         base+24(FP), DX
+	VPBROADCASTQ DX, Z0
+	MOVQ         blocks+16(FP), DX
+
+block:
+	VMOVDQU64 (CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQD   Z1, (AX)
+	VMOVDQU64 64(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQD   Z1, 32(AX)
+	VMOVDQU64 128(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQD   Z1, 64(AX)
+	VMOVDQU64 192(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQD   Z1, 96(AX)
+	VMOVDQU64 256(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQD   Z1, 128(AX)
+	VMOVDQU64 320(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQD   Z1, 160(AX)
+	VMOVDQU64 384(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQD   Z1, 192(AX)
+	VMOVDQU64 448(CX), Z1
+	VPSUBQ    Z0, Z1, Z1
+	VPMOVQD   Z1, 224(AX)
+	ADDQ      $0x00000100, AX
+	ADDQ      $0x00000200, CX
+	DECQ      DX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func packBitRows(dst *byte, src *int64, blocks int, base int64, width int)
+// Requires: AVX, AVX512F
+TEXT ·packBitRows(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         base+24(FP), DX
+	VPBROADCASTQ DX, Z0
+	MOVQ         width+32(FP), DX
+	VPXORQ       Z1, Z1, Z1
+	XORQ         BX, BX
+	MOVQ         blocks+16(FP), SI
+
+block:
+	VMOVDQU64    (CX), Z2
+	VPSUBQ       Z0, Z2, Z2
+	VPBROADCASTQ BX, Z3
+	VPSLLVQ      Z3, Z2, Z3
+	VPORQ        Z3, Z1, Z1
+	ADDQ         DX, BX
+	CMPQ         BX, $0x40
+	JB           next
+	VMOVDQU64    Z1, (AX)
+	ADDQ         $0x40, AX
+	SUBQ         $0x40, BX
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	VPBROADCASTQ DI, Z1
+	VPSRLVQ      Z1, Z2, Z1
+
+next:
+	ADDQ $0x00000040, CX
+	DECQ SI
+	JNZ  block
+	VZEROUPPER
+	RET
+
+// func unpackBitRows(dst *int64, src *byte, blocks int, base int64, width int, mask uint64)
+// Requires: AVX, AVX512F
+TEXT ·unpackBitRows(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         base+24(FP), DX
+	VPBROADCASTQ DX, Z0
+	MOVQ         mask+40(FP), DX
+	VPBROADCASTQ DX, Z1
+	MOVQ         width+32(FP), DX
+	XORQ         BX, BX
+	MOVQ         blocks+16(FP), SI
+
+block:
+	LEAQ         (BX), DI
+	ANDQ         $-64, DI
+	VMOVDQU64    (CX)(DI*1), Z2
+	MOVQ         BX, DI
+	ANDQ         $0x3f, DI
+	VPBROADCASTQ DI, Z3
+	VPSRLVQ      Z3, Z2, Z2
+	ADDQ         DX, BX
+	LEAQ         -1(BX), R8
+	ANDQ         $-64, R8
+	VMOVDQU64    (CX)(R8*1), Z3
+	NEGQ         DI
+	ADDQ         $0x40, DI
+	VPBROADCASTQ DI, Z4
+	VPSLLVQ      Z4, Z3, Z3
+	VPORQ        Z3, Z2, Z2
+	VPANDQ       Z1, Z2, Z2
+	VPADDQ       Z0, Z2, Z2
+	VMOVDQU64    Z2, (AX)
+	ADDQ         $0x00000040, AX
+	DECQ         SI
+	JNZ          block
+	VZEROUPPER
+	RET
+
 // func lessBlocks(dst *uint64, a *int64, b *int64, blocks int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·lessBlocks(SB), NOSPLIT, $0-32
@@ -1762,6 +1960,321 @@ block:
 	VZEROUPPER
 	RET
 
+// func addFloatBlocks(dst *int64, a *int64, b *int64, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·addFloatBlocks(SB), NOSPLIT, $0-32
+	MOVQ b+16(FP), AX
+	MOVQ dst+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ blocks+24(FP), BX
+
+block:
+	VMOVDQU64 (DX), Z0
+	VADDPD    (AX), Z0, Z0
+	VMOVDQU64 Z0, (CX)
+	VMOVDQU64 64(DX), Z0
+	VADDPD    64(AX), Z0, Z0
+	VMOVDQU64 Z0, 64(CX)
+	VMOVDQU64 128(DX), Z0
+	VADDPD    128(AX), Z0, Z0
+	VMOVDQU64 Z0, 128(CX)
+	VMOVDQU64 192(DX), Z0
+	VADDPD    192(AX), Z0, Z0
+	VMOVDQU64 Z0, 192(CX)
+	VMOVDQU64 256(DX), Z0
+	VADDPD    256(AX), Z0, Z0
+	VMOVDQU64 Z0, 256(CX)
+	VMOVDQU64 320(DX), Z0
+	VADDPD    320(AX), Z0, Z0
+	VMOVDQU64 Z0, 320(CX)
+	VMOVDQU64 384(DX), Z0
+	VADDPD    384(AX), Z0, Z0
+	VMOVDQU64 Z0, 384(CX)
+	VMOVDQU64 448(DX), Z0
+	VADDPD    448(AX), Z0, Z0
+	VMOVDQU64 Z0, 448(CX)
+	ADDQ      $0x00000200, AX
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x00000200, DX
+	DECQ      BX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func subtractFloatBlocks(dst *int64, a *int64, b *int64, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·subtractFloatBlocks(SB), NOSPLIT, $0-32
+	MOVQ b+16(FP), AX
+	MOVQ dst+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ blocks+24(FP), BX
+
+block:
+	VMOVDQU64 (DX), Z0
+	VSUBPD    (AX), Z0, Z0
+	VMOVDQU64 Z0, (CX)
+	VMOVDQU64 64(DX), Z0
+	VSUBPD    64(AX), Z0, Z0
+	VMOVDQU64 Z0, 64(CX)
+	VMOVDQU64 128(DX), Z0
+	VSUBPD    128(AX), Z0, Z0
+	VMOVDQU64 Z0, 128(CX)
+	VMOVDQU64 192(DX), Z0
+	VSUBPD    192(AX), Z0, Z0
+	VMOVDQU64 Z0, 192(CX)
+	VMOVDQU64 256(DX), Z0
+	VSUBPD    256(AX), Z0, Z0
+	VMOVDQU64 Z0, 256(CX)
+	VMOVDQU64 320(DX), Z0
+	VSUBPD    320(AX), Z0, Z0
+	VMOVDQU64 Z0, 320(CX)
+	VMOVDQU64 384(DX), Z0
+	VSUBPD    384(AX), Z0, Z0
+	VMOVDQU64 Z0, 384(CX)
+	VMOVDQU64 448(DX), Z0
+	VSUBPD    448(AX), Z0, Z0
+	VMOVDQU64 Z0, 448(CX)
+	ADDQ      $0x00000200, AX
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x00000200, DX
+	DECQ      BX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func multiplyFloatBlocks(dst *int64, a *int64, b *int64, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·multiplyFloatBlocks(SB), NOSPLIT, $0-32
+	MOVQ b+16(FP), AX
+	MOVQ dst+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ blocks+24(FP), BX
+
+block:
+	VMOVDQU64 (DX), Z0
+	VMULPD    (AX), Z0, Z0
+	VMOVDQU64 Z0, (CX)
+	VMOVDQU64 64(DX), Z0
+	VMULPD    64(AX), Z0, Z0
+	VMOVDQU64 Z0, 64(CX)
+	VMOVDQU64 128(DX), Z0
+	VMULPD    128(AX), Z0, Z0
+	VMOVDQU64 Z0, 128(CX)
+	VMOVDQU64 192(DX), Z0
+	VMULPD    192(AX), Z0, Z0
+	VMOVDQU64 Z0, 192(CX)
+	VMOVDQU64 256(DX), Z0
+	VMULPD    256(AX), Z0, Z0
+	VMOVDQU64 Z0, 256(CX)
+	VMOVDQU64 320(DX), Z0
+	VMULPD    320(AX), Z0, Z0
+	VMOVDQU64 Z0, 320(CX)
+	VMOVDQU64 384(DX), Z0
+	VMULPD    384(AX), Z0, Z0
+	VMOVDQU64 Z0, 384(CX)
+	VMOVDQU64 448(DX), Z0
+	VMULPD    448(AX), Z0, Z0
+	VMOVDQU64 Z0, 448(CX)
+	ADDQ      $0x00000200, AX
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x00000200, DX
+	DECQ      BX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func divideFloatBlocks(dst *int64, a *int64, b *int64, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·divideFloatBlocks(SB), NOSPLIT, $0-32
+	MOVQ b+16(FP), AX
+	MOVQ dst+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ blocks+24(FP), BX
+
+block:
+	VMOVDQU64 (DX), Z0
+	VDIVPD    (AX), Z0, Z0
+	VMOVDQU64 Z0, (CX)
+	VMOVDQU64 64(DX), Z0
+	VDIVPD    64(AX), Z0, Z0
+	VMOVDQU64 Z0, 64(CX)
+	VMOVDQU64 128(DX), Z0
+	VDIVPD    128(AX), Z0, Z0
+	VMOVDQU64 Z0, 128(CX)
+	VMOVDQU64 192(DX), Z0
+	VDIVPD    192(AX), Z0, Z0
+	VMOVDQU64 Z0, 192(CX)
+	VMOVDQU64 256(DX), Z0
+	VDIVPD    256(AX), Z0, Z0
+	VMOVDQU64 Z0, 256(CX)
+	VMOVDQU64 320(DX), Z0
+	VDIVPD    320(AX), Z0, Z0
+	VMOVDQU64 Z0, 320(CX)
+	VMOVDQU64 384(DX), Z0
+	VDIVPD    384(AX), Z0, Z0
+	VMOVDQU64 Z0, 384(CX)
+	VMOVDQU64 448(DX), Z0
+	VDIVPD    448(AX), Z0, Z0
+	VMOVDQU64 Z0, 448(CX)
+	ADDQ      $0x00000200, AX
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x00000200, DX
+	DECQ      BX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func orderFloatBlocks(dst *int64, a *int64, blocks int, lowest int64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·orderFloatBlocks(SB), NOSPLIT, $0-32
+	MOVQ         lowest+24(FP), AX
+	VPBROADCASTQ AX, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         blocks+16(FP), DX
+
+block:
+	VMOVDQU64 (CX), Z1
+	VPMOVQ2M  Z1, K1
+	VPSUBQ    Z1, Z0, K1, Z1
+	VMOVDQU64 Z1, (AX)
+	VMOVDQU64 64(CX), Z1
+	VPMOVQ2M  Z1, K1
+	VPSUBQ    Z1, Z0, K1, Z1
+	VMOVDQU64 Z1, 64(AX)
+	VMOVDQU64 128(CX), Z1
+	VPMOVQ2M  Z1, K1
+	VPSUBQ    Z1, Z0, K1, Z1
+	VMOVDQU64 Z1, 128(AX)
+	VMOVDQU64 192(CX), Z1
+	VPMOVQ2M  Z1, K1
+	VPSUBQ    Z1, Z0, K1, Z1
+	VMOVDQU64 Z1, 192(AX)
+	VMOVDQU64 256(CX), Z1
+	VPMOVQ2M  Z1, K1
+	VPSUBQ    Z1, Z0, K1, Z1
+	VMOVDQU64 Z1, 256(AX)
+	VMOVDQU64 320(CX), Z1
+	VPMOVQ2M  Z1, K1
+	VPSUBQ    Z1, Z0, K1, Z1
+	VMOVDQU64 Z1, 320(AX)
+	VMOVDQU64 384(CX), Z1
+	VPMOVQ2M  Z1, K1
+	VPSUBQ    Z1, Z0, K1, Z1
+	VMOVDQU64 Z1, 384(AX)
+	VMOVDQU64 448(CX), Z1
+	VPMOVQ2M  Z1, K1
+	VPSUBQ    Z1, Z0, K1, Z1
+	VMOVDQU64 Z1, 448(AX)
+	ADDQ      $0x00000200, AX
+	ADDQ      $0x00000200, CX
+	DECQ      DX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func blendBlocks(dst *int64, a *int64, b *int64, blocks int, mask *uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·blendBlocks(SB), NOSPLIT, $0-40
+	MOVQ b+16(FP), AX
+	MOVQ mask+32(FP), CX
+	MOVQ dst+0(FP), DX
+	MOVQ a+8(FP), BX
+	MOVQ blocks+24(FP), SI
+
+block:
+	VMOVDQU64 (BX), Z0
+	KMOVB     (CX), K1
+	VMOVDQU64 (AX), K1, Z0
+	VMOVDQU64 Z0, (DX)
+	VMOVDQU64 64(BX), Z0
+	KMOVB     1(CX), K1
+	VMOVDQU64 64(AX), K1, Z0
+	VMOVDQU64 Z0, 64(DX)
+	VMOVDQU64 128(BX), Z0
+	KMOVB     2(CX), K1
+	VMOVDQU64 128(AX), K1, Z0
+	VMOVDQU64 Z0, 128(DX)
+	VMOVDQU64 192(BX), Z0
+	KMOVB     3(CX), K1
+	VMOVDQU64 192(AX), K1, Z0
+	VMOVDQU64 Z0, 192(DX)
+	VMOVDQU64 256(BX), Z0
+	KMOVB     4(CX), K1
+	VMOVDQU64 256(AX), K1, Z0
+	VMOVDQU64 Z0, 256(DX)
+	VMOVDQU64 320(BX), Z0
+	KMOVB     5(CX), K1
+	VMOVDQU64 320(AX), K1, Z0
+	VMOVDQU64 Z0, 320(DX)
+	VMOVDQU64 384(BX), Z0
+	KMOVB     6(CX), K1
+	VMOVDQU64 384(AX), K1, Z0
+	VMOVDQU64 Z0, 384(DX)
+	VMOVDQU64 448(BX), Z0
+	KMOVB     7(CX), K1
+	VMOVDQU64 448(AX), K1, Z0
+	VMOVDQU64 Z0, 448(DX)
+	ADDQ      $0x00000200, AX
+	ADDQ      $0x00000008, CX
+	ADDQ      $0x00000200, DX
+	ADDQ      $0x00000200, BX
+	DECQ      SI
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func fillBlocksWhere(dst *int64, a *int64, blocks int, x int64, mask *uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·fillBlocksWhere(SB), NOSPLIT, $0-40
+	MOVQ         x+24(FP), AX
+	VPBROADCASTQ AX, Z0
+	MOVQ         mask+32(FP), AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         a+8(FP), DX
+	MOVQ         blocks+16(FP), BX
+
+block:
+	VMOVDQU64 (DX), Z1
+	KMOVB     (AX), K1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVDQU64 Z1, (CX)
+	VMOVDQU64 64(DX), Z1
+	KMOVB     1(AX), K1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVDQU64 Z1, 64(CX)
+	VMOVDQU64 128(DX), Z1
+	KMOVB     2(AX), K1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVDQU64 Z1, 128(CX)
+	VMOVDQU64 192(DX), Z1
+	KMOVB     3(AX), K1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVDQU64 Z1, 192(CX)
+	VMOVDQU64 256(DX), Z1
+	KMOVB     4(AX), K1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVDQU64 Z1, 256(CX)
+	VMOVDQU64 320(DX), Z1
+	KMOVB     5(AX), K1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVDQU64 Z1, 320(CX)
+	VMOVDQU64 384(DX), Z1
+	KMOVB     6(AX), K1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVDQU64 Z1, 384(CX)
+	VMOVDQU64 448(DX), Z1
+	KMOVB     7(AX), K1
+	VMOVDQU64 Z0, K1, Z1
+	VMOVDQU64 Z1, 448(CX)
+	ADDQ      $0x00000008, AX
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x00000200, DX
+	DECQ      BX
+	JNZ       block
+	VZEROUPPER
+	RET
+
 // func affineBlocks(dst *int64, a *int64, blocks int, factor int64, offset int64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·affineBlocks(SB), NOSPLIT, $0-40
@@ -1957,6 +2470,52 @@ block:
 	VPADDQ  Z1, Z0, Z0
 	VALIGNQ $0x01, Z0, Z0, Z1
 	VPADDQ  Z1, Z0, Z0
+	VMOVQ   X0, AX
+	MOVQ    AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func sumFloatBlocksWhere(a *int64, blocks int, mask *uint64) int64
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sumFloatBlocksWhere(SB), NOSPLIT, $0-32
+	MOVQ   mask+16(FP), AX
+	MOVQ   a+0(FP), CX
+	VPXORQ Z0, Z0, Z0
+	VPXORQ Z1, Z1, Z1
+	VPXORQ Z2, Z2, Z2
+	VPXORQ Z3, Z3, Z3
+	MOVQ   blocks+8(FP), DX
+
+block:
+	KMOVB   (AX), K1
+	VADDPD  (CX), Z0, K1, Z0
+	KMOVB   1(AX), K1
+	VADDPD  64(CX), Z1, K1, Z1
+	KMOVB   2(AX), K1
+	VADDPD  128(CX), Z2, K1, Z2
+	KMOVB   3(AX), K1
+	VADDPD  192(CX), Z3, K1, Z3
+	KMOVB   4(AX), K1
+	VADDPD  256(CX), Z0, K1, Z0
+	KMOVB   5(AX), K1
+	VADDPD  320(CX), Z1, K1, Z1
+	KMOVB   6(AX), K1
+	VADDPD  384(CX), Z2, K1, Z2
+	KMOVB   7(AX), K1
+	VADDPD  448(CX), Z3, K1, Z3
+	ADDQ    $0x00000008, AX
+	ADDQ    $0x00000200, CX
+	DECQ    DX
+	JNZ     block
+	VADDPD  Z1, Z0, Z0
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z3, Z0, Z0
+	VALIGNQ $0x04, Z0, Z0, Z1
+	VADDPD  Z1, Z0, Z0
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VADDPD  Z1, Z0, Z0
+	VALIGNQ $0x01, Z0, Z0, Z1
+	VADDPD  Z1, Z0, Z0
 	VMOVQ   X0, AX
 	MOVQ    AX, ret+24(FP)
 	VZEROUPPER

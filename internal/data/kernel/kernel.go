@@ -11,6 +11,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 )
 
@@ -46,21 +47,22 @@ func Whole(values []int64) Packed { return Packed{Data: Reinterpret[byte](values
 func Pack(values []int64, lo, hi int64) Packed {
 	switch span := uint64(hi - lo); {
 	case span <= math.MaxUint8:
-		return Packed{narrow[uint8](values, lo), 1, lo}
+		return narrow[uint8](values, lo)
 	case span <= math.MaxUint16:
-		return Packed{narrow[uint16](values, lo), 2, lo}
+		return narrow[uint16](values, lo)
 	case span <= math.MaxUint32:
-		return Packed{narrow[uint32](values, lo), 4, lo}
+		return narrow[uint32](values, lo)
 	}
-	return Packed{narrow[int64](values, 0), 8, 0}
+	return Whole(slices.Clone(values))
 }
 
-func narrow[T lane](values []int64, base int64) []byte {
+func narrow[T lane](values []int64, base int64) Packed {
 	out := make([]T, len(values))
-	for i, x := range values {
-		out[i] = T(x - base)
+	p := Packed{Reinterpret[byte](out), int(unsafe.Sizeof(T(0))), base}
+	for i := simdNarrow(p, values); i < len(values); i++ {
+		out[i] = T(values[i] - base)
 	}
-	return Reinterpret[byte](out)
+	return p
 }
 
 // Len counts the integers.

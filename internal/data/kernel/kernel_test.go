@@ -104,8 +104,9 @@ func TestArithmetic(t *testing.T) {
 	eachInput(t, func(t *testing.T, _ *rand.Rand, a, b []int64, _ Packed) {
 		for name, run := range map[string]func(dst, a, b []int64){
 			"Add": Add, "Subtract": Subtract, "Multiply": Multiply,
-			"Affine":  func(dst, a, _ []int64) { Affine(dst, a, -7, 11) },
-			"Buckets": func(dst, a, _ []int64) { Buckets(dst, a, 13) },
+			"OrderFloats": func(dst, a, _ []int64) { OrderFloats(dst, a) },
+			"Affine":      func(dst, a, _ []int64) { Affine(dst, a, -7, 11) },
+			"Buckets":     func(dst, a, _ []int64) { Buckets(dst, a, 13) },
 		} {
 			got, want := make([]int64, len(a)), make([]int64, len(a))
 			run(got, a, b)
@@ -120,6 +121,46 @@ func TestArithmetic(t *testing.T) {
 	})
 }
 
+func TestFloats(t *testing.T) {
+	eachInput(t, func(t *testing.T, r *rand.Rand, a, b []int64, _ Packed) {
+		mask, wantSum := maskOf(len(a), func(int) bool { return r.IntN(2) == 0 }), 0.0
+		for i := range a {
+			floats(a)[i], floats(b)[i] = float64(r.IntN(99)-49)/4, float64(r.IntN(9)) // quarters add up exactly in any order
+			wantSum += floats(a)[i] * float64(Bit(mask.Has(i)))
+		}
+		expect(t, "SumFloatsWhere", []float64{SumFloatsWhere(a, mask)}, []float64{wantSum})
+		got, want := make([]int64, len(a)), make([]int64, len(a))
+		for _, run := range []func(dst, a, b []int64){AddFloats, SubtractFloats, MultiplyFloats, DivideFloats} {
+			run(got, a, b)
+			for i := range a {
+				run(want[i:i+1], a[i:], b[i:])
+			}
+			expect(t, "arithmetic", got, want)
+		}
+		NotFinite(mask, dirtyMask(len(a)), got)
+		expect(t, "NotFinite", mask, maskOf(len(a), func(i int) bool { return b[i] == 0 }))
+	})
+}
+
+func TestBlending(t *testing.T) {
+	eachInput(t, func(t *testing.T, r *rand.Rand, a, b []int64, _ Packed) {
+		mask := maskOf(len(a), func(int) bool { return r.IntN(2) == 0 })
+		blended, filled, flags := make([]int64, len(a)), slices.Clone(a), make([]bool, mask.Room())
+		Blend(blended, a, b, mask)
+		FillWhere(filled, 7, mask)
+		mask.Flags(flags)
+		expect(t, "Flags", maskOf(len(a), func(i int) bool { return flags[i] }), mask)
+		for i := range mask.All() {
+			a[i] = b[i]
+		}
+		expect(t, "Blend", blended, a)
+		for i := range mask.All() {
+			a[i] = 7
+		}
+		expect(t, "FillWhere", filled, a)
+	})
+}
+
 func TestByteSearch(t *testing.T) {
 	eachInput(t, func(t *testing.T, r *rand.Rand, a, _ []int64, _ Packed) {
 		text, got := make([]byte, len(a)), dirtyMask(len(a))
@@ -131,4 +172,27 @@ func TestByteSearch(t *testing.T) {
 		Candidates(got, text, []byte("aBa"), 0x20)
 		expect(t, "Candidates", got, maskOf(len(a), func(i int) bool { return bytes.HasPrefix(bytes.ToLower(text[i:]), []byte("aba")) }))
 	})
+}
+
+func TestBitPacking(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for width := range 65 {
+		for _, n := range []int{1, 63, BitGroup - 1, BitGroup, 2 * BitGroup} {
+			base, values := int64(r.Uint64()), make([]int64, n)
+			for i := range values {
+				values[i] = base + int64(r.Uint64()>>(64-width))
+			}
+			data, plain, got := make([]byte, BitBytes(n, width)), make([]byte, BitBytes(n, width)), make([]int64, n)
+			PackBits(data, values, base, width)
+			UnpackBits(got, data, base, width)
+			expect(t, "UnpackBits", got, values)
+			if width > 0 {
+				packBitsPlain(plain, values, base, width)
+				expect(t, "PackBits", data, plain)
+				clear(got)
+				unpackBitsPlain(got, data, base, width)
+				expect(t, "plain UnpackBits", got, values)
+			}
+		}
+	}
 }

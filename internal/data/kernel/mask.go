@@ -11,11 +11,17 @@ type Mask []uint64
 // MaskWords returns the length of a mask of n rows.
 func MaskWords(n int) int { return (n + block - 1) / block }
 
+// Room returns how many rows the mask could have.
+func (m Mask) Room() int { return len(m) * block }
+
 // Has reports whether row i is set.
 func (m Mask) Has(i int) bool { return m[i>>6]>>(i&63)&1 != 0 }
 
 // Set sets row i.
 func (m Mask) Set(i int) { m[i>>6] |= 1 << (i & 63) }
+
+// Clear clears row i.
+func (m Mask) Clear(i int) { m[i>>6] &^= 1 << (i & 63) }
 
 // SetIf sets row i if b holds, without a branch.
 func (m Mask) SetIf(i int, b bool) { m[i>>6] |= uint64(Bit(b)) << (i & 63) }
@@ -78,6 +84,18 @@ func (m Mask) All() iter.Seq[int] {
 	}
 }
 
+// Next returns the first row that is set from one row up to another, or -1.
+func (m Mask) Next(from, to int) int {
+	for ; from < to; from = from&^63 + 64 {
+		if w := m[from>>6] >> (from & 63); w != 0 {
+			if from += bits.TrailingZeros64(w); from < to {
+				return from
+			}
+		}
+	}
+	return -1
+}
+
 // Rows lists the rows that are set in dst, whose length is m.Count().
 func (m Mask) Rows(dst []int32) {
 	if simdRows(dst, m) {
@@ -87,6 +105,15 @@ func (m Mask) Rows(dst []int32) {
 	for row := range m.All() {
 		dst[n] = int32(row)
 		n++
+	}
+}
+
+// Flags sets each of dst, whose length is m.Room(), to whether its row is set.
+func (m Mask) Flags(dst []bool) {
+	const eachByte, diagonal = 0x0101010101010101, 0x8040201008040201
+	words := Reinterpret[uint64](dst)
+	for i, eight := range Reinterpret[byte](m) {
+		words[i] = (uint64(eight)*eachByte&diagonal + 0x7f*eachByte) >> 7 & eachByte
 	}
 }
 

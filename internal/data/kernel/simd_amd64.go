@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 
 	"golang.org/x/sys/cpu"
@@ -31,6 +32,7 @@ var (
 	inSmallRoutines  = [4]bitmapRoutine{inSmall1, inSmall2, inSmall4, inSmall8}
 	unpackRoutines   = [4]func(*int64, *byte, int, int64){unpack1, unpack2, unpack4, unpack8}
 	compressRoutines = [4]func(*int64, *byte, int, int64, *uint64) int{compress1, compress2, compress4, compress8}
+	narrowRoutines   = [4]func(*byte, *int64, int, int64){narrow1, narrow2, narrow4}
 )
 
 func simdInRange(dst Mask, p Packed, start int64, span uint64) int {
@@ -61,6 +63,30 @@ func simdUnpack(dst []int64, p Packed) int {
 		byWidth(p, &unpackRoutines)(&dst[0], &p.Data[0], n, p.Base)
 	}
 	return n * block
+}
+
+func simdNarrow(dst Packed, values []int64) int {
+	n := blocks(min(dst.Len(), len(values)))
+	if n > 0 {
+		byWidth(dst, &narrowRoutines)(&dst.Data[0], &values[0], n, dst.Base)
+	}
+	return n * block
+}
+
+func simdPackBits(dst []byte, values []int64, base int64, width int) bool {
+	if !useSIMD || lanesFor(len(values)) != bitLanes {
+		return false
+	}
+	packBitRows(&dst[:BitBytes(len(values), width)][0], &values[0], len(values)/bitLanes, base, width)
+	return true
+}
+
+func simdUnpackBits(dst []int64, data []byte, base int64, width int) bool {
+	if !useSIMD || lanesFor(len(dst)) != bitLanes {
+		return false
+	}
+	unpackBitRows(&dst[0], &data[:BitBytes(len(dst), width)][0], len(dst)/bitLanes, base, width, 1<<uint(width)-1)
+	return true
 }
 
 // simdCompress returns how many values it wrote.
@@ -111,6 +137,35 @@ func simdAdd(dst, a, b []int64) int      { return combine(addBlocks, dst, a, b) 
 func simdSubtract(dst, a, b []int64) int { return combine(subtractBlocks, dst, a, b) }
 func simdMultiply(dst, a, b []int64) int { return combine(multiplyBlocks, dst, a, b) }
 
+func simdAddFloats(dst, a, b []int64) int      { return combine(addFloatBlocks, dst, a, b) }
+func simdSubtractFloats(dst, a, b []int64) int { return combine(subtractFloatBlocks, dst, a, b) }
+func simdMultiplyFloats(dst, a, b []int64) int { return combine(multiplyFloatBlocks, dst, a, b) }
+func simdDivideFloats(dst, a, b []int64) int   { return combine(divideFloatBlocks, dst, a, b) }
+
+func simdOrderFloats(dst, a []int64) int {
+	n := blocks(len(dst))
+	if n > 0 {
+		orderFloatBlocks(&dst[0], &a[:len(dst)][0], n, math.MinInt64)
+	}
+	return n * block
+}
+
+func simdBlend(dst, a, b []int64, mask Mask) int {
+	n := blocks(len(dst))
+	if n > 0 {
+		blendBlocks(&dst[0], &a[:len(dst)][0], &b[:len(dst)][0], n, &mask[:n][0])
+	}
+	return n * block
+}
+
+func simdFillWhere(dst []int64, x int64, mask Mask) int {
+	n := blocks(len(dst))
+	if n > 0 {
+		fillBlocksWhere(&dst[0], &dst[0], n, x, &mask[:n][0])
+	}
+	return n * block
+}
+
 func simdAffine(dst, a []int64, factor, offset int64) int {
 	n := blocks(len(dst))
 	if n > 0 {
@@ -135,12 +190,20 @@ func simdSum(values []int64) (sum int64, done int) {
 	return sum, n * block
 }
 
-func simdSumWhere(values []int64, mask Mask) (sum int64, done int) {
+func sumWhere(routine func(*int64, int, *uint64) int64, values []int64, mask Mask) (sum int64, done int) {
 	n := blocks(len(values))
 	if n > 0 {
-		sum = sumBlocksWhere(&values[0], n, &mask[:n][0])
+		sum = routine(&values[0], n, &mask[:n][0])
 	}
 	return sum, n * block
+}
+
+func simdSumWhere(values []int64, mask Mask) (int64, int) {
+	return sumWhere(sumBlocksWhere, values, mask)
+}
+
+func simdSumFloatsWhere(values []int64, mask Mask) (int64, int) {
+	return sumWhere(sumFloatBlocksWhere, values, mask)
 }
 
 func simdMinMax(values []int64, lo, hi int64) (int64, int64, int) {

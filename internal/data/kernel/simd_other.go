@@ -24,3 +24,14 @@ func simdSumWhere([]int64, Mask) (int64, int)                    { return 0, 0 }
 func simdMinMax(_ []int64, lo, hi int64) (int64, int64, int)     { return lo, hi, 0 }
 func simdAnyByte(Mask, []byte, [4]byte) int                      { return 0 }
 func simdCandidates(Mask, []byte, int, int, [4]byte) int         { return 0 }
+func simdNarrow(Packed, []int64) int                             { return 0 }
+func simdPackBits([]byte, []int64, int64, int) bool              { return false }
+func simdUnpackBits([]int64, []byte, int64, int) bool            { return false }
+func simdAddFloats(_, _, _ []int64) int                          { return 0 }
+func simdSubtractFloats(_, _, _ []int64) int                     { return 0 }
+func simdMultiplyFloats(_, _, _ []int64) int                     { return 0 }
+func simdDivideFloats(_, _, _ []int64) int                       { return 0 }
+func simdOrderFloats(_, _ []int64) int                           { return 0 }
+func simdSumFloatsWhere([]int64, Mask) (int64, int)              { return 0, 0 }
+func simdBlend(_, _, _ []int64, _ Mask) int                      { return 0 }
+func simdFillWhere([]int64, int64, Mask) int                     { return 0 }

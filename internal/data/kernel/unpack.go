@@ -78,3 +78,17 @@ func Fill[T any](dst []T, x T) {
 		copy(dst[n:], dst[:n])
 	}
 }
+
+// Blend sets dst to b in the rows of mask, and to a in the others.
+func Blend(dst, a, b []int64, mask Mask) {
+	for i := simdBlend(dst, a, b, mask); i < len(dst); i++ {
+		dst[i] = a[i] ^ (a[i]^b[i])&-int64(Bit(mask.Has(i)))
+	}
+}
+
+// FillWhere sets the rows of mask to x.
+func FillWhere(dst []int64, x int64, mask Mask) {
+	for i := simdFillWhere(dst, x, mask); i < len(dst); i++ {
+		dst[i] ^= (dst[i] ^ x) & -int64(Bit(mask.Has(i)))
+	}
+}

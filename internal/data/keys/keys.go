@@ -27,9 +27,7 @@ func Normal(a *vector.Arena, v *vector.Vector, t types.Type) *vector.Vector {
 	switch t.Kind {
 	case types.KindReal, types.KindFloat:
 		out = vector.NewInts(a, v.Len)
-		for i, bits := range v.Ints {
-			out.Ints[i] = orderedBits(bits)
-		}
+		kernel.OrderFloats(out.Ints, v.Ints)
 	case types.KindDateTimeOffset:
 		out = vector.NewInts(a, v.Len)
 		for i, w := range v.Wides {
@@ -47,12 +45,6 @@ func Normal(a *vector.Arena, v *vector.Vector, t types.Type) *vector.Vector {
 	}
 	out.Nulls, out.Const = v.Nulls, v.Const
 	return out
-}
-
-// orderedBits turns a float's sign and magnitude into an integer of the same order, so -0 is 0.
-func orderedBits(bits int64) int64 {
-	sign := bits >> 63
-	return (bits&math.MaxInt64 ^ sign) - sign
 }
 
 // Op is a comparison, as the set of outcomes that satisfy it.

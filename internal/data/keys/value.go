@@ -3,6 +3,7 @@ package keys
 import (
 	"cmp"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/data/wide"
@@ -51,7 +52,7 @@ func (c Cell) Compare(other Cell, t types.Type) int {
 	case other.Null:
 		return 1
 	case t.IsFloat():
-		return cmp.Compare(orderedBits(c.Number.Int64()), orderedBits(other.Number.Int64()))
+		return cmp.Compare(kernel.OrderFloat(c.Number.Int64()), kernel.OrderFloat(other.Number.Int64()))
 	case t.Kind == types.KindDateTimeOffset:
 		return cmp.Compare(types.InstantOf(c.Number).UTC, types.InstantOf(other.Number).UTC)
 	case len(c.Bytes)+len(other.Bytes) > 0:

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"mppd/internal/data/collate"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/vector"
 )
@@ -40,8 +41,11 @@ func TestAgainstRegularExpressions(t *testing.T) {
 			w.Add([]byte(text.String()))
 		}
 		a, v, want := vector.NewArena(pool), w.Vector(), regexp.MustCompile(expression+" *$")
+		if r.IntN(2) == 0 {
+			v = v.Take(a, a.Where(kernel.Mask{r.Uint64()&(1<<rows-1) | 1}))
+		}
 		got := pattern.Rows(a, v)
-		for i := range rows {
+		for i := range v.Len {
 			if got.Has(i) != want.Match(v.Bytes(i)) {
 				t.Fatalf("%q LIKE %q under %s is %t", v.Bytes(i), source, collation, got.Has(i))
 			}

@@ -23,34 +23,91 @@ func (p *Pattern) Rows(a *vector.Arena, v *vector.Vector) kernel.Mask {
 	return matches
 }
 
-// search looks for the pattern's needle in one sweep over the vector's whole
-// buffer, and tries only the rows where it may lie. It returns false if that
-// cannot be done, or would not pay.
+// A sweep finds where a literal may lie in all the text of some rows at once.
+type sweep struct {
+	*Pattern
+	arena  *vector.Arena
+	text   []byte
+	places []kernel.Mask // of each run, once needed
+}
+
+// search tries only the rows where the pattern's needle lies. It returns false if that cannot be done, or would not pay.
 func (p *Pattern) search(a *vector.Arena, v *vector.Vector, matches kernel.Mask) bool {
-	if len(p.needle) < 2 || !v.IsContiguous() {
+	if len(p.needle) < 2 || !liesTogether(v) {
 		return false
 	}
 	base := v.Starts[0]
-	text := v.Data[base:v.Ends[v.Len-1]]
-	var blur byte
-	if p.collation.IgnoresCase() {
-		blur = 0x20
-	}
-	places := a.Mask(len(text))
-	kernel.Candidates(places, text, p.needle, blur)
-	if !v.ASCII && p.collation.MayFoldTo(text, p.needle) {
+	s := sweep{p, a, v.Data[base:v.Ends[v.Len-1]], make([]kernel.Mask, len(p.runs))}
+	if !v.ASCII && p.collation.MayFoldTo(s.text, p.letters) {
 		return false
 	}
-	row := -1
-	for place := range places.All() {
-		at := base + uint32(place)
-		if row >= 0 && at < v.Ends[row] {
-			continue
+	needles := s.candidates(p.needle)
+	for row, at := 0, 0; row < v.Len; row++ {
+		if at = s.find(needles, p.needle, int(v.Starts[row]-base), len(s.text)); at < 0 {
+			break
 		}
-		if _, ok := p.collation.Prefix(text[place:], p.needle); ok {
-			row = rowAt(v.Ends, row+1, at)
+		if row = rowAt(v.Ends, row, base+uint32(at)); p.floats {
+			matches.SetIf(row, s.hasRuns(needles, int(v.Starts[row]-base), int(v.Ends[row]-base)))
+		} else {
 			matches.SetIf(row, p.Match(v.Bytes(row)))
 		}
+	}
+	return true
+}
+
+// liesTogether reports whether the rows are in order in their buffer, with not much else between them.
+func liesTogether(v *vector.Vector) bool {
+	const widestSpread = 4
+	if v.IsContiguous() {
+		return true
+	}
+	size, previous := 0, uint32(0)
+	for i, start := range v.Starts {
+		if start < previous {
+			return false
+		}
+		size, previous = size+int(v.Ends[i]-start), v.Ends[i]
+	}
+	return size*widestSpread > int(previous-v.Starts[0])
+}
+
+func (s *sweep) candidates(literal []byte) kernel.Mask {
+	var blur byte
+	if s.collation.IgnoresCase() {
+		blur = 0x20
+	}
+	places := s.arena.Mask(len(s.text))
+	kernel.Candidates(places, s.text, literal, blur)
+	return places
+}
+
+// find returns the first of the places between two offsets that has all of a literal, or -1.
+func (s *sweep) find(places kernel.Mask, literal []byte, from, to int) int {
+	for at := places.Next(from, to); at >= 0; at = places.Next(at+1, to) {
+		if _, ok := s.collation.Prefix(s.text[at:to], literal); ok {
+			return at
+		}
+	}
+	return -1
+}
+
+// hasRuns is Match, for a pattern that floats, of the text between two offsets.
+func (s *sweep) hasRuns(needles kernel.Mask, from, to int) bool {
+	for i, r := range s.runs {
+		if r == nil {
+			continue
+		}
+		literal := r[0].literal
+		if s.places[i] == nil && &literal[0] == &s.needle[0] {
+			s.places[i] = needles
+		} else if s.places[i] == nil {
+			s.places[i] = s.candidates(literal)
+		}
+		at := s.find(s.places[i], literal, from, to)
+		if at < 0 {
+			return false
+		}
+		from = at + len(literal)
 	}
 	return true
 }

@@ -1,6 +1,9 @@
 package memory
 
-import "testing"
+import (
+	"testing"
+	"time"
+)
 
 func TestGrantLimitsItsHolderAndIsLeftFreeByOthers(t *testing.T) {
 	const mib = 1 << 20
@@ -19,5 +22,16 @@ func TestGrantLimitsItsHolderAndIsLeftFreeByOthers(t *testing.T) {
 	large.Release()
 	if !pool.HasRoomFor(30*mib) || pool.InUse() != 0 {
 		t.Errorf("the pool did not get its grants back")
+	}
+}
+
+func TestIdleSlabsGo(t *testing.T) {
+	p, start := NewPool(1<<30), time.Now()
+	old, recent := p.Get(1<<20), p.Get(1<<10)
+	p.Put(old)
+	p.Trim(start.Add(KeptFor / 2))
+	p.Put(recent)
+	if p.Trim(start.Add(KeptFor + time.Second)); p.Held() != 1<<10 {
+		t.Errorf("the pool holds %d bytes, and not just the recent slab", p.Held())
 	}
 }

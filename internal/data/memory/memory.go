@@ -8,8 +8,10 @@ package memory
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"mppd/internal/data/sqlerr"
 )
@@ -27,12 +29,20 @@ type Pool struct {
 	granted, inGrants atomic.Int64
 
 	mu        sync.Mutex
-	idle      map[int][][]byte // by size
+	idle      map[int][]idleSlab // by size, the longest idle first
 	idleBytes int64
+	now       time.Time // as of the last Trim
+}
+
+type idleSlab struct {
+	bytes []byte
+	since time.Time
 }
 
 // NewPool returns a pool that lends at most limit bytes.
-func NewPool(limit int64) *Pool { return &Pool{limit: limit, idle: map[int][][]byte{}} }
+func NewPool(limit int64) *Pool {
+	return &Pool{limit: limit, idle: map[int][]idleSlab{}, now: time.Now()}
+}
 
 // Limit returns the most that the pool lends.
 func (p *Pool) Limit() int64 { return p.limit }
@@ -93,8 +103,8 @@ func (p *Pool) reuse(size int) []byte {
 	if last < 0 {
 		return nil
 	}
-	slab := p.idle[size][last]
-	p.idle[size][last], p.idle[size] = nil, p.idle[size][:last]
+	slab := p.idle[size][last].bytes
+	p.idle[size][last], p.idle[size] = idleSlab{}, p.idle[size][:last]
 	p.idleBytes -= int64(len(slab))
 	return slab
 }
@@ -111,7 +121,21 @@ func (p *Pool) Put(slab []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.idleBytes+size <= min(p.limit/8, mostIdle) {
-		p.idle[len(slab)] = append(p.idle[len(slab)], slab)
+		p.idle[len(slab)] = append(p.idle[len(slab)], idleSlab{slab, p.now})
 		p.idleBytes += size
+	}
+}
+
+// KeptFor is how long a slab that nothing uses is kept.
+const KeptFor = 30 * time.Second
+
+// Trim lets go of the slabs that have been idle too long. Call it every so often.
+func (p *Pool) Trim(now time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.now = now
+	for size, slabs := range p.idle {
+		p.idle[size] = slices.DeleteFunc(slabs, func(s idleSlab) bool { return now.Sub(s.since) > KeptFor })
+		p.idleBytes -= int64(size * (len(slabs) - len(p.idle[size])))
 	}
 }

@@ -2,7 +2,6 @@ package vector
 
 import (
 	"math"
-	"unsafe"
 
 	"mppd/internal/data/collate"
 	"mppd/internal/data/kernel"
@@ -10,13 +9,14 @@ import (
 	"mppd/internal/data/types"
 )
 
-// Builder copies rows into one growing flat vector.
+// Builder copies rows into one growing vector, which is flat unless its Table keeps codes.
 type Builder struct {
 	arena   *Arena
 	v       Vector
 	offsets []uint32
 	// spareNulls is the buffer behind v.Nulls, which is nil until there is a NULL.
 	spareNulls []bool
+	keepsCodes bool
 }
 
 // NewBuilder returns a builder of a class, with room for some rows, in memory from a.
@@ -37,7 +37,7 @@ func (b *Builder) Len() int { return b.v.Len }
 
 // Vector returns the rows so far. It is valid until the next append; its contents, as long as the arena.
 func (b *Builder) Vector() *Vector {
-	if b.v.Class == types.ClassBytes {
+	if b.v.Class == types.ClassBytes && b.v.Dict == nil {
 		b.v.Starts, b.v.Ends = b.offsets[:b.v.Len], b.offsets[1:]
 	}
 	return &b.v
@@ -53,7 +53,12 @@ func (b *Builder) Reset() {
 // Append copies the rows of c, using scratch for work.
 func (b *Builder) Append(scratch *Arena, c Column) {
 	v, sel := c.Vector, c.Selection
-	if v.Dict == nil && v.Nulls == nil && v.Class == b.v.Class && v.Class <= types.ClassFloat {
+	if b.keepsCodes && v.Dict != nil && v.Dict.Portable && (b.v.Len == 0 || b.v.Dict == v.Dict) {
+		b.v.Dict, b.v.Ints = v.Dict, Reserve(b.arena, b.v.Ints, cap(b.offsets)-1-b.v.Len)
+		b.appendIntegers(v, sel)
+		return
+	}
+	if b.flatten(scratch); v.Dict == nil && v.Nulls == nil && v.Class == b.v.Class && v.Class <= types.ClassFloat {
 		b.appendIntegers(v, sel)
 		return
 	}
@@ -72,6 +77,15 @@ func (b *Builder) Append(scratch *Arena, c Column) {
 		b.appendWides(v.Widened(scratch))
 	default:
 		b.appendIntegers(v, nil)
+	}
+}
+
+// flatten replaces the codes so far, if there are any, with their text.
+func (b *Builder) flatten(scratch *Arena) {
+	if b.v.Dict != nil {
+		rows := b.v.Flat(scratch)
+		b.Reset()
+		b.Append(scratch, Column{Vector: rows})
 	}
 }
 
@@ -126,6 +140,30 @@ func (b *Builder) appendBytes(v *Vector) {
 	b.grew(v.Len)
 }
 
+// Concat joins, row by row, the parts that are not NULL of some flat vectors of bytes.
+func Concat(a *Arena, parts []*Vector) *Vector {
+	offsets, ascii := Zeroed[uint32](a, parts[0].Len+1), true
+	sizes, total := make([][]uint32, len(parts)), 0
+	for p, v := range parts {
+		sizes[p], ascii = Make[uint32](a, v.Len), ascii && v.ASCII
+		for i, start := range v.Starts {
+			size := (v.Ends[i] - start) * uint32(kernel.Bit(!v.IsNull(i)))
+			sizes[p][i], total = size, total+int(size)
+		}
+	}
+	checkTextSize(total)
+	data, at := Make[byte](a, total+shortText), 0
+	for i := range parts[0].Len {
+		for p, v := range parts {
+			size := int(sizes[p][i])
+			copySpan(data[at:], v.Data[v.Starts[i]:], size)
+			at += size
+		}
+		offsets[i+1] = uint32(at)
+	}
+	return OfOffsets(a, offsets, data[:total], ascii || collate.IsASCII(data[:total]))
+}
+
 // shortText is the length up to which one fixed-size move beats a call to copy.
 const shortText = 32
 
@@ -133,13 +171,18 @@ const shortText = 32
 func copySpans(dst []byte, v *Vector) {
 	at, ends := 0, v.Ends[:len(v.Starts)]
 	for i, start := range v.Starts {
-		from, size := int(start), int(ends[i]-start)
-		if size <= shortText && from+shortText <= len(v.Data) {
-			*(*[shortText]byte)(unsafe.Pointer(&dst[at])) = *(*[shortText]byte)(unsafe.Pointer(&v.Data[from]))
-		} else {
-			copy(dst[at:], v.Data[from:from+size])
-		}
+		size := int(ends[i] - start)
+		copySpan(dst[at:], v.Data[start:], size)
 		at += size
+	}
+}
+
+// copySpan copies size bytes, and may spoil those after them in dst, up to shortText.
+func copySpan(dst, src []byte, size int) {
+	if size <= shortText && len(src) >= shortText {
+		*(*[shortText]byte)(dst) = [shortText]byte(src)
+	} else {
+		copy(dst, src[:size])
 	}
 }
 

@@ -39,6 +39,20 @@ func (v *Vector) Recoded(a *Arena, dict *Vector) *Vector {
 	return out
 }
 
+// NewDictionary copies the rows of v to the heap, using scratch for work.
+func NewDictionary(scratch *Arena, v *Vector) *Vector {
+	b := NewBuilder(nil, v.Class, v.Len)
+	b.Append(scratch, Column{Vector: v})
+	return b.Vector().AsDictionary()
+}
+
+// AsDictionary makes a dictionary of a flat vector that is wholly on the heap.
+func (v *Vector) AsDictionary() *Vector {
+	const short = 256
+	v.Portable = v.Len <= short
+	return v
+}
+
 // Take returns the selected rows of v. A coded vector stays coded.
 func (v *Vector) Take(a *Arena, sel *Selection) *Vector {
 	if v.Dict == nil && (v.Class == types.ClassBytes || v.Class == types.ClassWide) {

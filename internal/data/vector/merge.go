@@ -2,6 +2,7 @@ package vector
 
 import (
 	"math"
+	"slices"
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
@@ -36,22 +37,31 @@ func Merge(a *Arena, t types.Type, n int, parts []Part) *Vector {
 	return gather(a, all.Vector(), places)
 }
 
-// scatter is Merge for the usual parts: numbers of 64 bits that leave no row NULL.
+// scatter is Merge for the usual parts: numbers of 64 bits.
 func scatter(a *Arena, class types.Class, n int, parts []Part) *Vector {
-	covered := 0
-	for _, p := range parts {
-		if covered += len(p.Rows); p.Values.Class > types.ClassFloat || p.Values.MayHaveNulls() {
-			return nil
-		}
-	}
-	if covered < n {
+	if class > types.ClassFloat || slices.ContainsFunc(parts, func(p Part) bool { return p.Values.Class > types.ClassFloat }) {
 		return nil
 	}
-	out := NewInts(a, n)
+	out, covered, anyNull := NewInts(a, n), 0, false
 	out.Class, out.Min, out.Max = class, math.MaxInt64, math.MinInt64
 	for _, p := range parts {
-		kernel.Scatter(out.Ints, p.Values.Flat(a).Ints, p.Rows)
+		covered, anyNull = covered+len(p.Rows), anyNull || p.Values.MayHaveNulls()
 		out.Min, out.Max = min(out.Min, p.Values.Min), max(out.Max, p.Values.Max)
+	}
+	if covered == 0 {
+		out.Min, out.Max = 0, 0
+	}
+	if covered < n || anyNull {
+		out.Nulls = GrowTo(a, nil, n, true)
+		kernel.Fill(out.Ints, out.Min*int64(kernel.Bit(class == types.ClassInt)))
+	}
+	for _, p := range parts {
+		v := p.Values.Flat(a)
+		if kernel.Scatter(out.Ints, v.Ints, p.Rows); v.Nulls != nil {
+			kernel.Scatter(out.Nulls, v.Nulls, p.Rows)
+		} else if out.Nulls != nil {
+			kernel.Scatter(out.Nulls, Zeroed[bool](a, v.Len), p.Rows)
+		}
 	}
 	return out
 }

@@ -35,6 +35,21 @@ func NewTable(a *Arena, columns []types.Type, room Capacity) *Table {
 	return t
 }
 
+// KeepingCodes lets each column of an empty table stay coded, for as long as its rows come with one portable dictionary.
+func (t *Table) KeepingCodes() *Table {
+	for _, column := range t.Columns {
+		column.keepsCodes = column.v.Class == types.ClassBytes
+	}
+	return t
+}
+
+// Flatten makes every column flat.
+func (t *Table) Flatten(scratch *Arena) {
+	for _, column := range t.Columns {
+		column.flatten(scratch)
+	}
+}
+
 // Append copies the rows of b, using scratch for work.
 func (t *Table) Append(scratch *Arena, b *Batch) {
 	mark := scratch.Mark()

@@ -30,8 +30,10 @@ type Vector struct {
 	Class types.Class
 	Const bool // every row holds the same value
 	ASCII bool // ClassBytes: no byte of Data is above 127
-	Len   int
-	Nulls []bool // nil if no row is NULL
+	// Portable marks a dictionary that is short, and wholly on the heap, so that rows may be kept as its codes.
+	Portable bool
+	Len      int
+	Nulls    []bool // nil if no row is NULL
 
 	// Ints holds ClassInt, the bits of ClassFloat, or the codes of a coded
 	// vector. If Packed has a width it stands in for Ints. Min and Max bound
@@ -88,11 +90,9 @@ func OfOffsets(a *Arena, offsets []uint32, data []byte, ascii bool) *Vector {
 
 // OfMask returns n bits.
 func OfMask(a *Arena, mask kernel.Mask, n int) *Vector {
-	v := NewInts(a, n)
+	v := OfInts(a, Zeroed[int64](a, n))
 	v.Min, v.Max = 0, 1
-	for i := range v.Ints {
-		v.Ints[i] = int64(kernel.Bit(mask.Has(i)))
-	}
+	kernel.FillWhere(v.Ints, 1, mask)
 	return v
 }
 

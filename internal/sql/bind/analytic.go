@@ -174,7 +174,7 @@ func (b *binder) percentile(k *block, call *ast.Call, kind plan.WindowKind) *exp
 	leave := k.enterAggregate()
 	w, over := bind(window{})
 	leave()
-	return b.addAggregate(k, function.LookupAggregate("MIN"), b.addWindowCall(&k.withinGroups, w, over, string(kind), w.Args[0].Type), false)
+	return b.addAggregate(k, function.Min, b.addWindowCall(&k.withinGroups, w, over, string(kind), w.Args[0].Type), false)
 }
 
 // withinGroups returns the input of n under windows over each of its groups.

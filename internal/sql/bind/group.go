@@ -116,7 +116,7 @@ func (b *binder) group(k *block, g grouping, items []item, having []*expr.Expr) 
 	switch k.node = node; {
 	case len(g.sets) == 1:
 		node.Input = b.withinGroups(node, k.withinGroups)
-	case len(g.sets) <= maxCascade && len(columns) > 0 && node.Splittable() && k.withinGroups == nil && k.outer == nil && !plan.Recurs(input):
+	case len(g.sets) <= maxCascade && len(columns) > 0 && node.Mergeable() && k.withinGroups == nil && k.outer == nil && !plan.Recurs(input):
 		k.node, columns, set = b.cascade(node, columns, g.sets)
 	default:
 		columns, set = b.groupBySets(node, columns, g.sets, k.withinGroups)

@@ -21,12 +21,22 @@ type Aggregate struct {
 	// Merge, if set, is the aggregate that combines this one's results over
 	// parts of a group, which lets each distribution do its own part.
 	Merge *Aggregate
+	// Where results cannot be merged, Parts may give a state for each part, from which FromParts gives the result.
+	Parts, FromParts *Aggregate
 	// ZeroIfEmpty says that the result over no rows is 0, not NULL.
 	ZeroIfEmpty bool
 	// IgnoresRepeats says that DISTINCT makes no difference.
 	IgnoresRepeats bool
 	// OfPairs says that the function is written with two floats, which Pair makes into its one argument.
 	OfPairs bool
+}
+
+// Halves returns the aggregate for each part of a group and the one that combines those, or nil.
+func (f *Aggregate) Halves() (parts, whole *Aggregate) {
+	if f.Merge != nil {
+		return f, f.Merge
+	}
+	return f.Parts, f.FromParts
 }
 
 // Accumulator holds the state of one aggregate for many groups.

@@ -9,20 +9,18 @@ import (
 	"mppd/internal/data/vector"
 )
 
-func init() {
-	RegisterAggregates(
-		extremeAggregate("MIN", "least", "1", keys.Less),
-		extremeAggregate("MAX", "greatest", "2", keys.Greater),
-	)
-}
+// Min also serves where any one of a group's values would.
+var Min = extremeAggregate("MIN", "least", "1", keys.Less)
+
+func init() { RegisterAggregates(Min, extremeAggregate("MAX", "greatest", "2", keys.Greater)) }
 
 func extremeAggregate(name, meaning, want string, better keys.Op) *Aggregate {
 	f := &Aggregate{
 		Name: name, Doc: "Gives the " + meaning + " value.", Example: Example{name + "(x)", want},
 		Params: []Param{anyValue}, Result: typeOfArg(0), IgnoresRepeats: true,
 		New: func(a *vector.Arena, t, _ types.Type) Accumulator {
-			if t.AlwaysInt() {
-				return &intExtreme{arena: a, flip: -int64(kernel.Bit(better == keys.Greater))}
+			if t.AlwaysInt() || t.IsFloat() {
+				return &intExtreme{arena: a, typ: t, flip: -int64(kernel.Bit(better == keys.Greater))}
 			}
 			return &extreme{arena: a, typ: t, better: better, kept: vector.NewBuilder(a, t.Class(), 0)}
 		},
@@ -34,22 +32,27 @@ func extremeAggregate(name, meaning, want string, better keys.Op) *Aggregate {
 // intExtreme finds minimums. Flipping every bit reverses the order, so with flip at -1 it finds maximums.
 type intExtreme struct {
 	arena *vector.Arena
+	typ   types.Type // an integer, or a float, whose normal form is one
 	flip  int64
 	best  []int64
 	empty []bool
 }
 
-func (e *intExtreme) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
+func (e *intExtreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	e.best = vector.GrowTo(e.arena, e.best, groups.Count, math.MaxInt64)
 	e.empty = vector.GrowTo(e.arena, e.empty, groups.Count, true)
-	if groups.Count == 1 && v.Nulls == nil {
-		lo, hi := kernel.MinMax(v.Ints)
-		e.best[0], e.empty[0] = min(e.best[0], lo^e.flip, hi^e.flip), false
+	v = keys.Normal(scratch, v, e.typ)
+	if groups.Masks == nil {
+		ids, v := groups.withoutNulls(scratch, v)
+		for i, g := range ids {
+			e.best[g], e.empty[g] = min(e.best[g], v.Ints[i]^e.flip), false
+		}
 		return
 	}
-	for i, g := range groups.IDs {
-		if !v.IsNull(i) {
-			e.best[g], e.empty[g] = min(e.best[g], v.Ints[i]^e.flip), false
+	for g, rows := range groups.masksWithoutNulls(scratch, v) {
+		if own := scratch.BatchOf(v.Len, v).Filter(scratch, rows).Fetch(scratch, 0); own.Len > 0 {
+			lo, hi := kernel.MinMax(own.Ints)
+			e.best[g], e.empty[g] = min(e.best[g], lo^e.flip, hi^e.flip), false
 		}
 	}
 }
@@ -61,6 +64,11 @@ func (e *intExtreme) Result(n int) (*vector.Vector, error) {
 		if out.Ints[g] ^= e.flip; out.IsNull(g) {
 			out.Ints[g] = 0
 		}
+	}
+	if e.typ.IsFloat() {
+		kernel.OrderFloats(out.Ints, out.Ints)
+		out.Class = types.ClassFloat
+		return out, nil
 	}
 	return out.Bounded(e.arena), nil
 }

@@ -100,10 +100,15 @@ func (c *Call) Floats(row func(i int) float64) (*vector.Vector, error) {
 	for i := range values {
 		values[i] = row(i)
 	}
-	switch bad := arith.Settle(out, c.Result); {
+	return c.Finite(out)
+}
+
+// Finite checks that a new vector of floats is.
+func (c *Call) Finite(out *vector.Vector) (*vector.Vector, error) {
+	switch bad := arith.Settle(c.Arena, out, c.Result); {
 	case bad < 0:
 		return c.Finish(out)
-	case math.IsNaN(values[bad]):
+	case math.IsNaN(out.Floats()[bad]):
 		return nil, sqlerr.New(sqlerr.InvalidParameter, "an argument is outside the domain of a mathematical function")
 	}
 	return nil, arith.Overflow(c.Result)

@@ -3,7 +3,6 @@ package function
 import (
 	byteorder "encoding/binary"
 	"math"
-	"slices"
 
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -27,17 +26,6 @@ var mergedMoments = &Aggregate{
 }
 
 func init() { mergedMoments.Merge = mergedMoments }
-
-// FromMoments returns the aggregate that computes f from the Moments of parts of a group, or nil if they do not tell.
-func FromMoments(f *Aggregate) *Aggregate {
-	if !slices.Contains([]string{"VAR", "VARP", "STDEV", "STDEVP"}, f.Name) {
-		return nil
-	}
-	return &Aggregate{Name: f.Name, Result: f.Result, New: func(a *vector.Arena, arg, result types.Type) Accumulator {
-		s, _ := f.New(a, arg, result).(*variance)
-		return momentsReader{s}
-	}}
-}
 
 // momentsSize is that of the count, the mean and the squares, each a little-endian float.
 const momentsSize = 3 * 8
@@ -65,6 +53,9 @@ type momentsReader struct{ *variance }
 func (r momentsReader) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
 	r.groups = vector.GrowTo(r.arena, r.groups, groups.Count, moments{})
 	for i, g := range groups.IDs {
+		if v.IsNull(i) {
+			continue
+		}
 		data := v.Bytes(i)
 		m, part := &r.groups[g], moments{floatIn(data), floatIn(data[8:]), floatIn(data[16:])}
 		if part.count == 0 {

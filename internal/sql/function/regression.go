@@ -112,7 +112,7 @@ func (s *regression) Result(n int) (*vector.Vector, error) {
 		}
 		out.Floats()[g], out.Nulls[g] = s.value(m), !s.defined(m)
 	}
-	if arith.Settle(out, types.Float) >= 0 {
+	if arith.Settle(s.arena, out, types.Float) >= 0 {
 		return nil, arith.Overflow(types.Float)
 	}
 	return out, nil

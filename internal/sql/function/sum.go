@@ -179,8 +179,10 @@ type floatSum struct {
 func (s *floatSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	s.sums = vector.GrowTo(s.arena, s.sums, groups.Count, 0)
 	s.empty = vector.GrowTo(s.arena, s.empty, groups.Count, true)
-	if groups.Count == 1 && v.Nulls == nil {
-		s.sums[0], s.empty[0] = s.sums[0]+addFloats(v.Floats()), false
+	if groups.Masks != nil {
+		for g, rows := range groups.masksWithoutNulls(scratch, v) {
+			s.sums[g], s.empty[g] = s.sums[g]+kernel.SumFloatsWhere(v.Ints, rows), s.empty[g] && rows.Count() == 0
+		}
 		return
 	}
 	ids, v := groups.withoutNulls(scratch, v)
@@ -190,21 +192,10 @@ func (s *floatSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) 
 	}
 }
 
-func addFloats(values []float64) float64 {
-	var a, b, c, d float64 // independent, so that additions overlap
-	for ; len(values) >= 4; values = values[4:] {
-		a, b, c, d = a+values[0], b+values[1], c+values[2], d+values[3]
-	}
-	for _, x := range values {
-		a += x
-	}
-	return a + b + (c + d)
-}
-
 func (s *floatSum) Result(n int) (*vector.Vector, error) {
 	out := vector.NewFloats(s.arena, n)
 	copy(out.Floats(), vector.GrowTo(s.arena, s.sums, n, 0))
-	if out.Nulls = unseen(s.arena, s.empty, n); arith.Settle(out, types.Float) >= 0 {
+	if out.Nulls = unseen(s.arena, s.empty, n); arith.Settle(s.arena, out, types.Float) >= 0 {
 		return nil, arith.Overflow(types.Float)
 	}
 	return out, nil

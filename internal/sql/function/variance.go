@@ -19,9 +19,16 @@ func init() {
 }
 
 func spread(name, meaning, want string, correction float64, finish func(float64) float64, aliases ...string) *Aggregate {
+	fromMoments := &Aggregate{
+		Name: name, Result: returns(types.Float), Parts: mergedMoments,
+		New: func(a *vector.Arena, _, _ types.Type) Accumulator {
+			return momentsReader{&variance{arena: a, correction: correction, finish: finish}}
+		},
+	}
+	fromMoments.FromParts = fromMoments
 	return &Aggregate{
 		Name: name, Aliases: aliases, Doc: "Gives the " + meaning + ".", Example: Example{name + "(x)", want},
-		Params: []Param{float}, Result: returns(types.Float),
+		Params: []Param{float}, Result: returns(types.Float), Parts: Moments, FromParts: fromMoments,
 		New: func(a *vector.Arena, _, _ types.Type) Accumulator {
 			return &variance{arena: a, correction: correction, finish: finish}
 		},
@@ -56,7 +63,7 @@ func (s *variance) Result(n int) (*vector.Vector, error) {
 	for g, m := range vector.GrowTo(s.arena, s.groups, n, moments{}) {
 		out.Floats()[g], out.Nulls[g] = s.finish(m.squares/(m.count-s.correction)), m.count <= s.correction
 	}
-	if arith.Settle(out, types.Float) >= 0 {
+	if arith.Settle(s.arena, out, types.Float) >= 0 {
 		return nil, arith.Overflow(types.Float)
 	}
 	return out, nil

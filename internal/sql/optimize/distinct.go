@@ -1,7 +1,11 @@
 package optimize
 
 import (
+	"slices"
+
+	"mppd/internal/data/types"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function"
 	"mppd/internal/sql/plan"
 )
 
@@ -13,7 +17,7 @@ func (o *optimizer) splitDistinct(root plan.Node) plan.Node {
 		if !ok {
 			return node
 		}
-		distinct, plain := partition(n.Aggregates, func(a expr.Aggregate) bool { return a.Distinct })
+		distinct, plain := partition(n.Aggregates, isDistinct)
 		oneValue := distinct != nil && every(distinct, func(a expr.Aggregate) bool { return a.Arg.Equal(distinct[0].Arg) })
 		if !oneValue || !(&plan.Aggregate{Aggregates: plain}).Splittable() {
 			return n
@@ -28,4 +32,73 @@ func (o *optimizer) splitDistinct(root plan.Node) plan.Node {
 		n.Input = first
 		return n
 	})
+}
+
+// separateDistincts gives each DISTINCT value of an Aggregate a branch of its own, over one computing
+// of the input, and joins their results up again. With few groups, that is what spreads the work.
+func (o *optimizer) separateDistincts(n *plan.Aggregate) plan.Node {
+	const fewGroups = 128
+	if o.asWritten || n.Rows > fewGroups || !slices.ContainsFunc(n.Aggregates, isDistinct) || plan.Recurs(n) {
+		return n
+	}
+	sets := byDistinctValue(n.Aggregates)
+	if len(sets) == 1 {
+		return n
+	}
+	columns := plan.ExprColumns(n).With(n.GroupBy...)
+	source := &plan.Common{Name: "input", Root: n.Input, Columns: columns, Needed: columns}
+	union := &plan.Union{Columns: slices.Clone(n.GroupBy)}
+	merged := &plan.Aggregate{GroupBy: n.GroupBy}
+	for _, a := range n.Aggregates {
+		part := o.maker.Like(a.Result)[0]
+		union.Columns = append(union.Columns, part)
+		// Each group has one row with the value, and NULL in its others.
+		merged.Aggregates = append(merged.Aggregates, expr.Aggregate{Function: function.Min, Arg: part.Ref(), Result: a.Result})
+	}
+	for _, set := range sets {
+		union.Branches = append(union.Branches, o.branchFor(n, set, source))
+	}
+	merged.Input = o.estimate(union)
+	o.estimate(merged)
+	merged.Rows = n.Rows
+	return merged
+}
+
+func isDistinct(a expr.Aggregate) bool { return a.Distinct }
+
+// byDistinctValue returns the aggregates of each DISTINCT value, and those of none as one more set.
+func byDistinctValue(aggregates []expr.Aggregate) (sets [][]expr.Aggregate) {
+	for len(aggregates) > 0 {
+		first := aggregates[0]
+		var set []expr.Aggregate
+		set, aggregates = partition(aggregates, func(a expr.Aggregate) bool {
+			return a.Distinct == first.Distinct && (!a.Distinct || a.Arg.Equal(first.Arg))
+		})
+		sets = append(sets, set)
+	}
+	return sets
+}
+
+// branchFor computes a set of the aggregates of n, and gives NULL for the others.
+func (o *optimizer) branchFor(n *plan.Aggregate, set []expr.Aggregate, source *plan.Common) plan.Branch {
+	reader := &plan.Shared{Source: source, Columns: o.maker.Like(source.Columns...)}
+	renaming := expr.Renaming(source.Columns, reader.Columns)
+	own := &plan.Aggregate{Unary: plan.Over(reader)}
+	for _, key := range n.GroupBy {
+		own.GroupBy = append(own.GroupBy, renaming.Apply(key.Ref()).Column)
+	}
+	columns := slices.Clone(own.GroupBy)
+	var nulls []plan.Definition
+	for _, a := range n.Aggregates {
+		inSet := slices.Contains(set, a)
+		a.Result = o.maker.Like(a.Result)[0]
+		if columns = append(columns, a.Result); !inSet {
+			nulls = append(nulls, plan.Definition{Column: a.Result, Value: expr.Const(a.Result.Type, types.Null)})
+			continue
+		} else if a.Arg != nil {
+			a.Arg = renaming.Apply(a.Arg)
+		}
+		own.Aggregates = append(own.Aggregates, a)
+	}
+	return plan.Branch{Input: bottomUp(plan.Define(o.splitDistinct(own), nulls...), o.estimate), Columns: columns}
 }

@@ -24,7 +24,7 @@ type earlyGrouping struct {
 // Facts are then summed by a dimension's key before they meet its text. The
 // Aggregate above merges the results.
 func (o *optimizer) aggregateEarly(n *plan.Aggregate) {
-	if o.asWritten || !n.Splittable() {
+	if o.asWritten || !n.Mergeable() {
 		return
 	}
 	best := o.bestEarlyGrouping(n)

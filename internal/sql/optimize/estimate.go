@@ -58,6 +58,9 @@ func (o *optimizer) estimate(node plan.Node) plan.Node {
 			o.domains[d.Column] = o.domain(d.Value)
 		}
 	case *plan.Aggregate:
+		for _, key := range n.GroupBy {
+			o.sampleDomain(key)
+		}
 		rows = o.groups(n.GroupBy, rows)
 		for _, a := range n.Aggregates {
 			o.domains[a.Result] = rows

@@ -20,6 +20,7 @@ func (o *optimizer) order(n plan.Node) plan.Node {
 		o.orient(n)
 	case *plan.Aggregate:
 		o.aggregateEarly(n)
+		return o.separateDistincts(n)
 	}
 	return n
 }

@@ -31,6 +31,8 @@ type Oracle interface {
 	// Sample tries each filter of a scan on the same few rows of its table. It
 	// returns how many those were and which passed, or nil for a filter that cannot be tried.
 	Sample(scan *plan.Scan) (rows int, passed []kernel.Mask)
+	// SampleDistinct estimates, from those rows, how many values an expression over a scan has.
+	SampleDistinct(scan *plan.Scan, e *expr.Expr) (values float64, ok bool)
 }
 
 type optimizer struct {
@@ -38,8 +40,9 @@ type optimizer struct {
 	query *plan.Query
 	maker *expr.ColumnMaker
 	// domains estimates how many values each column draws from.
-	domains map[*expr.Column]float64
-	origins map[*expr.Column]origin
+	domains  map[*expr.Column]float64
+	origins  map[*expr.Column]origin
+	formulas map[*expr.Column]formula
 	// hasJoins says that estimates will choose something, and so are worth sampling for.
 	hasJoins bool
 	// asWritten turns off the rewrites that only make a plan faster.
@@ -67,7 +70,7 @@ var rules = []struct {
 // order to run, which tests use to check the other rules.
 func Query(q *plan.Query, oracle Oracle, asWritten bool) {
 	o := &optimizer{Oracle: oracle, query: q, maker: q.Columns, asWritten: asWritten}
-	o.domains, o.origins = map[*expr.Column]float64{}, map[*expr.Column]origin{}
+	o.domains, o.origins, o.formulas = map[*expr.Column]float64{}, map[*expr.Column]origin{}, map[*expr.Column]formula{}
 	for _, rule := range rules {
 		if !rule.optional || !asWritten {
 			rule.apply(o)

@@ -24,7 +24,7 @@ func (c origin) id() schema.ColumnID { return c.scan.Table.Columns[c.position].I
 func (o *optimizer) trace(node plan.Node) {
 	inherit := func(columns, from []*expr.Column) {
 		for i, c := range columns {
-			o.origins[c] = o.origins[from[i]]
+			o.origins[c], o.formulas[c] = o.origins[from[i]], o.formulas[from[i]]
 		}
 	}
 	switch n := node.(type) {
@@ -40,6 +40,13 @@ func (o *optimizer) trace(node plan.Node) {
 	case *plan.Compute:
 		for _, d := range n.Definitions {
 			o.origins[d.Column] = o.origins[d.Value.Column]
+			o.noteFormula(d.Column, d.Value)
+		}
+	case *plan.Aggregate:
+		for _, a := range n.Aggregates {
+			if a.Function.IgnoresRepeats && a.Arg.Type == a.Result.Type { // as do those that pick one of the values
+				o.noteFormula(a.Result, a.Arg)
+			}
 		}
 	}
 }

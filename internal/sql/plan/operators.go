@@ -129,18 +129,29 @@ func (a *Aggregate) Output() expr.Set {
 	return expr.SetOf(columns...)
 }
 
-// Splittable reports whether every aggregate can be computed in parts and merged.
-func (a *Aggregate) Splittable() bool {
+// Mergeable reports whether every aggregate's results for parts of a group can be merged.
+func (a *Aggregate) Mergeable() bool {
 	return !slices.ContainsFunc(a.Aggregates, func(x expr.Aggregate) bool { return x.Distinct || x.Function.Merge == nil })
+}
+
+// Splittable reports whether every aggregate can be computed in parts.
+func (a *Aggregate) Splittable() bool {
+	return !slices.ContainsFunc(a.Aggregates, func(x expr.Aggregate) bool {
+		parts, _ := x.Function.Halves()
+		return x.Distinct || parts == nil
+	})
 }
 
 // SplitAggregates returns aggregates over parts of groups, and those that merge them into the results of whole.
 func SplitAggregates(maker *expr.ColumnMaker, whole []expr.Aggregate) (parts, merges []expr.Aggregate) {
 	for _, a := range whole {
-		part := a
-		part.Result = maker.Like(a.Result)[0]
-		parts = append(parts, part)
-		merges = append(merges, expr.Aggregate{Function: a.Function.Merge, Arg: part.Result.Ref(), Result: a.Result})
+		first, second := a.Function.Halves()
+		state := maker.Like(a.Result)[0]
+		if first != a.Function {
+			state.Type = first.Result(nil)
+		}
+		parts = append(parts, expr.Aggregate{Function: first, Arg: a.Arg, Result: state})
+		merges = append(merges, expr.Aggregate{Function: second, Arg: state.Ref(), Result: a.Result})
 	}
 	return parts, merges
 }

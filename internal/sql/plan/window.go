@@ -66,6 +66,11 @@ func (c *WindowCall) Exprs() []**expr.Expr {
 // IsPartitionTotal reports whether the call aggregates whole partitions, and so needs no order.
 func (c *WindowCall) IsPartitionTotal() bool { return c.Kind == OverFrame && c.Frame.IsWhole() }
 
+// HasOneValue reports whether all the rows of a partition get the same value, which is found without sorting them.
+func (c *WindowCall) HasOneValue() bool {
+	return c.IsPartitionTotal() || c.Kind == PercentileCont || c.Kind == PercentileDisc
+}
+
 func (c WindowCall) String() string {
 	if c.Kind != OverFrame {
 		return fmt.Sprintf("%s(%s)", c.Kind, expr.List(c.Args))

@@ -13,11 +13,12 @@ import (
 const (
 	blocksTag byte = iota
 	deltaTag
-	runLengthTag
+	repeatsTag
+	commonTag
 	multipleTag
 )
 
-const blockLen = 1024
+const blockLen = kernel.BitGroup
 
 // AppendIntegers encodes values in the way that looks smallest.
 func AppendIntegers(a *vector.Arena, dst []byte, values []int64) []byte {
@@ -26,30 +27,40 @@ func AppendIntegers(a *vector.Arena, dst []byte, values []int64) []byte {
 
 func appendIntegers(a *vector.Arena, dst []byte, values []int64, highest byte) []byte {
 	const tooFewToMatter = 16
-	plain := blockBits(values)
-	if len(values) < tooFewToMatter || plain == 0 || highest == blocksTag {
+	n, plain := len(values), blockBits(values)
+	if n < tooFewToMatter || plain == 0 || highest == blocksTag {
 		return appendBlocks(append(dst, blocksTag), values)
 	}
-	if factor := commonFactor(values); factor > 1 && highest >= multipleTag {
-		quotients := vector.Make[int64](a, len(values))
-		for i, x := range values {
-			quotients[i] = x / factor
+	if highest >= multipleTag {
+		if factor, quotients := divideOut(a, values); factor > 1 {
+			return appendIntegers(a, binary.AppendVarint(append(dst, multipleTag), factor), quotients, commonTag)
 		}
-		return appendIntegers(a, binary.AppendVarint(append(dst, multipleTag), factor), quotients, runLengthTag)
 	}
-	deltas := vector.Make[int64](a, len(values)-1)
-	kernel.Subtract(deltas, values[1:], values)
-	repeats := a.Mask(len(deltas))
-	kernel.InRange(repeats, kernel.Whole(deltas), 0, 0)
-	runs, delta := len(values)-repeats.Count(), blockBits(deltas)
-	const lengthBits = 4
-	switch best := min(plain, delta); {
-	case highest >= runLengthTag && runs*(best/len(values)+lengthBits) < best:
-		return appendRuns(a, append(dst, runLengthTag), values, runs)
-	case delta < plain:
-		return appendIntegers(a, binary.AppendVarint(append(dst, deltaTag), values[0]), deltas, blocksTag)
+	deltas := vector.Make[int64](a, n)
+	kernel.Subtract(deltas[1:], values[1:], values)
+	tag, least := blocksTag, plain
+	consider := func(layout byte, bits int) {
+		if layout <= highest && bits+bits/32 < least { // a layout costs time, so it must save more than a little
+			tag, least = layout, bits
+		}
 	}
-	return appendBlocks(append(dst, blocksTag), values)
+	consider(deltaTag, blockBits(deltas[1:]))
+	deltas[0] = 1
+	changes, common := otherThan(a, deltas, 0), likelyCommon(values)
+	exceptions := otherThan(a, values, common)
+	consider(repeatsTag, maskedBits(changes, n, least))
+	consider(commonTag, maskedBits(exceptions, n, plain))
+
+	switch dst = append(dst, tag); tag {
+	case deltaTag:
+		return appendBlocks(binary.AppendVarint(dst, values[0]), deltas[1:])
+	case repeatsTag:
+		return appendIntegers(a, AppendMask(a, dst, changes, n), selected(a, values, changes), deltaTag)
+	case commonTag:
+		dst = AppendMask(a, binary.AppendVarint(dst, common), exceptions, n)
+		return appendIntegers(a, dst, selected(a, values, exceptions), repeatsTag)
+	}
+	return appendBlocks(dst, values)
 }
 
 // blockBits returns the size of values as blocks.
@@ -61,111 +72,132 @@ func blockBits(values []int64) (total int) {
 	return total
 }
 
-// commonFactor finds the unit of values such as whole seconds in ticks, or whole dollars in cents.
-func commonFactor(values []int64) (factor int64) {
-	for _, x := range values {
-		for x != 0 && (factor == 0 || x%factor != 0) {
-			factor, x = x, factor%x
-		}
-		if factor == 1 || factor == -1 {
-			break
-		}
-	}
-	return max(factor, -factor)
+// maskedBits estimates the size of a mask of n rows and of the values that it picks, given the size of all the values.
+func maskedBits(mask kernel.Mask, n, all int) int {
+	picked := mask.Count()
+	return maskBits(n, picked) + all*picked/n
 }
 
-func appendRuns(a *vector.Arena, dst []byte, values []int64, runs int) []byte {
-	distinct, lengths := vector.Make[int64](a, runs), vector.Zeroed[int64](a, runs)
-	run, previous := 0, values[0]
-	for _, x := range values {
-		run += kernel.Bit(x != previous)
-		distinct[run], previous = x, x
-		lengths[run]++
+func otherThan(a *vector.Arena, values []int64, x int64) kernel.Mask {
+	mask := a.Mask(len(values))
+	kernel.InRange(mask, kernel.Whole(values), x, x)
+	mask.Not(len(values))
+	return mask
+}
+
+func selected(a *vector.Arena, values []int64, mask kernel.Mask) []int64 {
+	return vector.OfInts(a, values).Take(a, a.Where(mask)).Ints
+}
+
+// likelyCommon returns the value that most of a sample has, if there is one.
+func likelyCommon(values []int64) (leader int64) {
+	const sample = 64
+	for i, lead := 0, 0; i < len(values); i += len(values)/sample + 1 {
+		if lead == 0 {
+			leader = values[i]
+		}
+		lead += 2*kernel.Bit(values[i] == leader) - 1
 	}
-	dst = appendIntegers(a, binary.AppendUvarint(dst, uint64(runs)), distinct, deltaTag)
-	return appendIntegers(a, dst, lengths, blocksTag)
+	return leader
+}
+
+// divideOut finds the unit of values such as whole seconds in ticks, or whole dollars in cents, and the values in that unit.
+func divideOut(a *vector.Arena, values []int64) (factor int64, quotients []int64) {
+	const sample = 64
+	for _, x := range values[:min(len(values), sample)] {
+		factor = gcd(factor, x)
+	}
+	quotients = vector.Make[int64](a, len(values))
+	for i := 0; i < len(values) && factor != 1; i++ {
+		if factor > 0 {
+			quotients[i] = values[i] / factor
+		}
+		if quotients[i]*factor != values[i] { // the factor at least halves each time, so there are few fresh starts
+			factor, i = gcd(factor, values[i]), -1
+		}
+	}
+	return factor, quotients
+}
+
+// gcd gives 1 where the answer would be 2⁶³.
+func gcd(x, y int64) int64 {
+	for y != 0 {
+		x, y = y, x%y
+	}
+	if x = max(x, -x); x < 0 {
+		return 1
+	}
+	return x
 }
 
 func appendBlocks(dst []byte, values []int64) []byte {
 	for block := range slices.Chunk(values, blockLen) {
 		lo, hi := kernel.MinMax(block)
-		width := uint(bits.Len64(uint64(hi - lo)))
+		width := bits.Len64(uint64(hi - lo))
 		dst = append(binary.AppendVarint(dst, lo), byte(width))
-		end := len(dst) + (len(block)*int(width)+7)/8
-		var word uint64
-		var used uint
-		for _, x := range block {
-			offset := uint64(x - lo)
-			if word |= offset << (used & 63); used+width >= 64 {
-				dst, word = binary.LittleEndian.AppendUint64(dst, word), offset>>(64-used)
-			}
-			used = (used + width) & 63
-		}
-		dst = binary.LittleEndian.AppendUint64(dst, word)[:end]
+		start, size := len(dst), kernel.BitBytes(len(block), width)
+		dst = slices.Grow(dst, size)[:start+size]
+		kernel.PackBits(dst[start:], block, lo, width)
 	}
 	return dst
 }
 
-// Integers decodes a run into dst.
-func (r *Reader) Integers(a *vector.Arena, dst []int64) { r.integers(a, dst, multipleTag) }
+// Integers decodes a run into dst or, unless that is nil, into the rows of it that
+// present has. Each other row repeats one of those, which keeps ranges tight.
+func (r *Reader) Integers(a *vector.Arena, dst []int64, present kernel.Mask) {
+	if present == nil {
+		r.integers(a, dst, multipleTag)
+	} else {
+		r.spread(a, dst, present, multipleTag)
+	}
+}
 
 func (r *Reader) integers(a *vector.Arena, dst []int64, highest byte) {
 	switch tag := r.Byte(); {
 	case tag == blocksTag:
-		for block := range slices.Chunk(dst, blockLen) {
-			r.block(block)
-		}
+		r.blocks(dst)
 	case tag > highest || len(dst) == 0:
 		r.Fail()
 	case tag == deltaTag:
-		sum := r.Int()
-		dst[0] = 0
-		r.integers(a, dst[1:], blocksTag)
+		dst[0] = r.Int()
+		r.blocks(dst[1:])
+		sum := int64(0)
 		for i, delta := range dst {
 			sum += delta
 			dst[i] = sum
 		}
-	case tag == runLengthTag:
-		r.runs(a, dst)
+	case tag == repeatsTag:
+		r.spread(a, dst, r.Mask(a, len(dst)), deltaTag)
+	case tag == commonTag:
+		kernel.Fill(dst, r.Int())
+		exceptions := a.Where(r.Mask(a, len(dst))).Rows
+		values := vector.Make[int64](a, len(exceptions))
+		r.integers(a, values, repeatsTag)
+		kernel.Scatter(dst, values, exceptions)
 	default:
 		factor := r.Int()
-		r.integers(a, dst, runLengthTag)
+		r.integers(a, dst, commonTag)
 		kernel.Affine(dst, dst, factor, 0)
 	}
 }
 
-func (r *Reader) runs(a *vector.Arena, dst []int64) {
-	runs := r.Count(len(dst))
-	distinct, lengths := vector.Make[int64](a, runs), vector.Make[int64](a, runs)
-	r.integers(a, distinct, deltaTag)
-	r.integers(a, lengths, blocksTag)
-	for i, length := range lengths {
-		if uint64(length) > uint64(len(dst)) {
-			break
-		}
-		for j := range dst[:length] {
-			dst[j] = distinct[i]
-		}
-		dst = dst[length:]
-	}
-	if len(dst) > 0 {
-		r.Fail()
-	}
-}
-
-func (r *Reader) block(dst []int64) {
-	base, width := r.Int(), uint(r.Byte())
-	data := r.Take((len(dst)*int(width) + 7) / 8)
-	if width > 64 || r.Err != nil {
-		r.Fail()
+func (r *Reader) spread(a *vector.Arena, dst []int64, mask kernel.Mask, highest byte) {
+	values := vector.Make[int64](a, mask.Count())
+	if r.integers(a, values, highest); len(values) == 0 {
+		clear(dst)
 		return
 	}
-	var padded [blockLen*8 + 16]byte // so that the last values too can be read as whole words
-	copy(padded[:], data)
-	mask := uint64(1)<<width - 1
-	for i, bit := 0, uint(0); i < len(dst); i, bit = i+1, bit+width {
-		at, shift := bit>>3&(blockLen*8-1), bit&7
-		word := binary.LittleEndian.Uint64(padded[at:])>>shift | uint64(padded[at+8])<<1<<(63-shift)
-		dst[i] = base + int64(word&mask)
+	kernel.Spread(dst, values, mask)
+}
+
+func (r *Reader) blocks(dst []int64) {
+	for block := range slices.Chunk(dst, blockLen) {
+		base, width := r.Int(), int(r.Byte())
+		data := r.Take(kernel.BitBytes(len(block), width))
+		if width > 64 || r.Err != nil {
+			r.Fail()
+			return
+		}
+		kernel.UnpackBits(block, data, base, width)
 	}
 }

@@ -1,14 +1,17 @@
-// Package encoding compresses runs of integers and of text.
+// Package encoding compresses runs of integers, masks and text.
 //
 // Each run is a tag byte and then the layout of that tag. Layouts nest: the
-// lengths of a run-length encoding are themselves a run of integers, encoded
-// however suits them. A run does not hold its own count; its reader is told.
+// values that are left once repeats are taken out are themselves a run of
+// integers, encoded however suits them. A run does not hold its own count; its reader is told.
 //
-//	blocks      { base:varint width:byte bits }   for each 1,024 values
-//	delta       first:varint integers             the differences
-//	run length  runs:uvarint integers integers    the values, then the lengths
-//	multiple    factor:varint integers            the quotients
-//	text        integers size:uvarint s2          the lengths, then all the bytes
+//	blocks    { base:varint width:byte bits }   for each 512 values
+//	delta     first:varint blocks               the differences
+//	repeats   mask integers                     the rows that differ from the one before, and their values
+//	common    value:varint mask integers        the rows that have another value, and those
+//	multiple  factor:varint integers            the quotients
+//
+//	mask      bits | count:uvarint blocks       the gaps between the rows that are set, or those that are not
+//	text      integers size:uvarint s2          the lengths, then all the bytes
 //
 // Constants need no tag of their own: they are blocks of width zero.
 package encoding

@@ -32,7 +32,7 @@ func AppendText(a *vector.Arena, dst []byte, v *vector.Vector) []byte {
 // Text decodes n rows onto the heap.
 func (r *Reader) Text(a *vector.Arena, n int) *vector.Vector {
 	lengths, offsets := vector.Make[int64](a, n), make([]uint32, n+1)
-	r.Integers(a, lengths)
+	r.Integers(a, lengths, nil)
 	compressed, end := r.Bytes(), int64(0)
 	for i, length := range lengths {
 		if end += length; uint64(length) > math.MaxInt32 || end > math.MaxInt32 {

@@ -22,6 +22,7 @@ const (
 	intForm byte = iota
 	floatForm
 	wideForm
+	decimalForm
 	textForm
 	codedForm
 )
@@ -56,42 +57,33 @@ func (c *Chunk) seal(data []byte, start int) []byte {
 func (c *Chunk) End() int { return c.Start + c.Size }
 
 func appendFlat(a *vector.Arena, dst []byte, v *vector.Vector) []byte {
-	nulls := vector.TrimNulls(v.Nulls)
 	form := [...]byte{types.ClassInt: intForm, types.ClassFloat: floatForm, types.ClassWide: wideForm, types.ClassBytes: textForm}[v.Class]
-	if dst = append(dst, form, byte(kernel.Bit(nulls != nil))); nulls != nil {
-		flags := vector.Make[int64](a, v.Len)
-		kernel.Unpack(flags, kernel.Packed{Data: kernel.Reinterpret[byte](nulls), Width: 1})
-		dst = encoding.AppendIntegers(a, dst, flags)
+	start, present := len(dst), v.NullRows(a)
+	hasNulls := present.Count() > 0
+	if dst = append(dst, form, byte(kernel.Bit(hasNulls))); hasNulls {
+		present.Not(v.Len)
+		dst = encoding.AppendMask(a, dst, present, v.Len)
+	}
+	if form == textForm {
+		return encoding.AppendText(a, dst, v)
+	}
+	if hasNulls {
+		v = v.Take(a, a.Where(present))
 	}
 	switch form {
-	case textForm:
-		return encoding.AppendText(a, dst, v)
 	case wideForm:
 		low, high := vector.Make[int64](a, v.Len), vector.Make[int64](a, v.Len)
 		for i, w := range v.Wides {
 			low[i], high[i] = int64(w.Lo), w.Hi
 		}
-		return encoding.AppendIntegers(a, encoding.AppendIntegers(a, dst, filled(a, low, nulls)), filled(a, high, nulls))
-	}
-	return encoding.AppendIntegers(a, dst, filled(a, v.Ints, nulls))
-}
-
-// filled gives each NULL the value before it or, at the start, the first value.
-func filled(a *vector.Arena, values []int64, nulls []bool) []int64 {
-	if nulls == nil {
-		return values
-	}
-	out, last := vector.Make[int64](a, len(values)), int64(0)
-	if first := slices.Index(nulls, false); first >= 0 {
-		last = values[first]
-	}
-	for i, x := range values {
-		if !nulls[i] {
-			last = x
+		return encoding.AppendIntegers(a, encoding.AppendIntegers(a, dst, low), high)
+	case floatForm:
+		if digits, places, ok := encoding.AsDecimals(a, v.Floats()); ok {
+			dst[start] = decimalForm
+			return encoding.AppendIntegers(a, append(dst, byte(places)), digits)
 		}
-		out[i] = last
 	}
-	return out
+	return encoding.AppendIntegers(a, dst, v.Ints)
 }
 
 // ErrChecksum is the error for a chunk whose bytes have changed.
@@ -108,18 +100,15 @@ func (c *Chunk) Decode(a *vector.Arena, data []byte, rows int) (*Column, error) 
 }
 
 func decode(a *vector.Arena, r *encoding.Reader, rows int, highest byte) *Column {
+	form, column := r.Byte(), &Column{Vector: &vector.Vector{Len: rows}}
+	var present kernel.Mask
+	if r.Byte() != 0 {
+		present = r.Mask(a, rows)
+	}
 	integers := func() []int64 {
 		values := vector.Make[int64](a, rows)
-		r.Integers(a, values)
+		r.Integers(a, values, present)
 		return values
-	}
-	form, column := r.Byte(), &Column{Vector: &vector.Vector{Len: rows}}
-	var nulls []bool
-	if r.Byte() != 0 {
-		nulls = make([]bool, rows)
-		for i, flag := range integers() {
-			nulls[i] = flag != 0
-		}
 	}
 	switch v := column.Vector; {
 	case form > highest || rows == 0:
@@ -128,6 +117,10 @@ func decode(a *vector.Arena, r *encoding.Reader, rows int, highest byte) *Column
 		column.Blocks = pack(v, integers())
 	case form == floatForm:
 		v.Class, v.Ints, v.Min, v.Max = types.ClassFloat, slices.Clone(integers()), math.MinInt64, math.MaxInt64
+	case form == decimalForm:
+		v.Class, v.Ints, v.Min, v.Max = types.ClassFloat, make([]int64, rows), math.MinInt64, math.MaxInt64
+		places := r.Count(encoding.MaxPlaces)
+		encoding.FromDecimals(v.Floats(), integers(), places)
 	case form == wideForm:
 		v.Class, v.Wides = types.ClassWide, make([]wide.Int, rows)
 		low, high := integers(), integers()
@@ -141,11 +134,12 @@ func decode(a *vector.Arena, r *encoding.Reader, rows int, highest byte) *Column
 			if pack(v, integers()); v.Min < 0 || v.Max >= int64(v.Dict.Len) {
 				r.Fail()
 			}
-			v.Class = v.Dict.Class
+			v.Class = v.Dict.AsDictionary().Class
 		}
 	}
-	if r.Err == nil {
-		column.Vector.Nulls = nulls
+	if r.Err == nil && present != nil {
+		present.Not(rows)
+		column.Vector.Nulls = vector.NullsOf(nil, present, rows)
 	}
 	return column
 }

@@ -3,6 +3,7 @@ package segment
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -134,7 +135,7 @@ func (f *field) column(a *vector.Arena) *Column {
 	v := &vector.Vector{Class: f.class, Len: len(f.nulls), Nulls: vector.TrimNulls(f.nulls), Wides: f.wides}
 	switch f.class {
 	case types.ClassInt:
-		return &Column{Vector: v, Blocks: pack(v, filled(a, f.ints, v.Nulls))}
+		return &Column{Vector: v, Blocks: pack(v, filled(f.ints, v.Nulls))}
 	case types.ClassFloat:
 		v.Ints, v.Min, v.Max = f.ints, math.MinInt64, math.MaxInt64
 	case types.ClassBytes:
@@ -144,7 +145,7 @@ func (f *field) column(a *vector.Arena) *Column {
 		if entries == nil {
 			return &Column{Vector: onHeap(a, text)}
 		}
-		v.Nulls, v.Dict = nil, onHeap(a, entries)
+		v.Nulls, v.Dict = nil, vector.NewDictionary(a, entries)
 		pack(v, codes)
 	}
 	return &Column{Vector: v}
@@ -154,4 +155,17 @@ func onHeap(a *vector.Arena, text *vector.Vector) *vector.Vector {
 	b := vector.NewBuilder(nil, text.Class, text.Len)
 	b.Append(a, vector.Column{Vector: text})
 	return b.Vector()
+}
+
+// filled gives each NULL the value of a neighbour, which keeps ranges tight.
+func filled(values []int64, nulls []bool) []int64 {
+	if first := slices.Index(nulls, false); first >= 0 {
+		for i, last := 0, values[first]; i < len(values); i++ {
+			if !nulls[i] {
+				last = values[i]
+			}
+			values[i] = last
+		}
+	}
+	return values
 }

@@ -7,14 +7,14 @@
 // that pruning and planning read no data.
 //
 //	chunk   form:byte nulls values
-//	nulls   0 | 1 integers                        a 1 for each NULL
+//	nulls   0 | 1 mask                            of the rows that are not NULL
 //	values  integers                              ints, and the bits of floats
 //	        integers integers                     wide: low words, high words
+//	        places:byte integers                  the digits of floats that are decimals
 //	        text
 //	        entries:uvarint chunk integers        coded: a dictionary, the codes
 //
-// A NULL row of a number holds the value of the row before it, which spoils
-// neither runs nor ranges.
+// Numbers are stored only for the rows that are not NULL.
 //
 // Heaps, clustered indexes and the open rowgroups of a columnstore are stored
 // by row, so that a few rows are read or written in one piece.

@@ -26,6 +26,35 @@ func combine(name string, instruction func(...Op)) {
 	transform(func(x reg.VecVirtual, offset int) { instruction(b.at(offset), x, x) }, b)
 }
 
+func orderFloats() {
+	routine("orderFloatBlocks", "func(dst, a *int64, blocks int, lowest int64)")
+	lowest := broadcast("lowest", 8)
+	transform(func(x reg.VecVirtual, _ int) {
+		negative := K()
+		VPMOVQ2M(x, negative)
+		VPSUBQ(x, lowest, negative, x)
+	})
+}
+
+// maskAt loads the bits of a block's mask for the eight values at an offset.
+func maskAt(mask cursor, offset int) reg.OpmaskVirtual {
+	k := K()
+	KMOVB(mask.at(offset/64), k)
+	return k
+}
+
+func blend() {
+	routine("blendBlocks", "func(dst, a, b *int64, blocks int, mask *uint64)")
+	b, mask := walk("b", 512), walk("mask", 8)
+	transform(func(x reg.VecVirtual, offset int) { VMOVDQU64(b.at(offset), maskAt(mask, offset), x) }, b, mask)
+}
+
+func fillWhere() {
+	routine("fillBlocksWhere", "func(dst, a *int64, blocks int, x int64, mask *uint64)")
+	filler, mask := broadcast("x", 8), walk("mask", 8)
+	transform(func(x reg.VecVirtual, offset int) { VMOVDQU64(filler, maskAt(mask, offset), x) }, mask)
+}
+
 func affine() {
 	routine("affineBlocks", "func(dst, a *int64, blocks int, factor, offset int64)")
 	factor, offset := broadcast("factor", 8), broadcast("offset", 8)
@@ -70,27 +99,25 @@ func registers(n int, initialize func(reg.VecVirtual)) []reg.VecVirtual {
 	return out
 }
 
-func sum(masked bool) {
+func sum(name string, add func(...Op), masked bool) {
 	var cursors []cursor
 	if masked {
-		routine("sumBlocksWhere", "func(a *int64, blocks int, mask *uint64) int64")
+		routine(name, "func(a *int64, blocks int, mask *uint64) int64")
 		cursors = append(cursors, walk("mask", 8))
 	} else {
-		routine("sumBlocks", "func(a *int64, blocks int) int64")
+		routine(name, "func(a *int64, blocks int) int64")
 	}
 	a, sums := walk("a", 512), registers(4, func(x reg.VecVirtual) { VPXORQ(x, x, x) })
 	eachBlock(func() {
 		for i := range 8 {
 			if part := sums[i%4]; masked {
-				k := K()
-				KMOVB(cursors[0].at(i), k)
-				VPADDQ(a.at(64*i), part, k, part)
+				add(a.at(64*i), part, maskAt(cursors[0], 64*i), part)
 			} else {
-				VPADDQ(a.at(64*i), part, part)
+				add(a.at(64*i), part, part)
 			}
 		}
 	}, append(cursors, a)...)
-	reduce(VPADDQ, 0, sums...)
+	reduce(add, 0, sums...)
 	finish()
 }
 

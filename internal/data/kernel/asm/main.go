@@ -24,6 +24,11 @@ func main() {
 		unpack(width)
 		compress(width)
 	}
+	for _, width := range []int{1, 2, 4} {
+		narrow(width)
+	}
+	packBits()
+	unpackBits()
 	compare("lessBlocks", less)
 	compare("equalBlocks", equal)
 	anyByte()
@@ -33,10 +38,18 @@ func main() {
 	combine("addBlocks", VPADDQ)
 	combine("subtractBlocks", VPSUBQ)
 	combine("multiplyBlocks", VPMULLQ)
+	combine("addFloatBlocks", VADDPD)
+	combine("subtractFloatBlocks", VSUBPD)
+	combine("multiplyFloatBlocks", VMULPD)
+	combine("divideFloatBlocks", VDIVPD)
+	orderFloats()
+	blend()
+	fillWhere()
 	affine()
 	buckets()
-	sum(false)
-	sum(true)
+	sum("sumBlocks", VPADDQ, false)
+	sum("sumBlocksWhere", VPADDQ, true)
+	sum("sumFloatBlocksWhere", VADDPD, true)
 	minMax()
 	Generate()
 }

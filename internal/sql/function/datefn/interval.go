@@ -100,6 +100,12 @@ func spans(c *function.Call, row func(i int) span) (*vector.Vector, error) {
 
 func addInterval(sign int64) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {
+		const mostDays = 1 << 20 // so that ticks cannot wrap
+		if s := spanAt(c.Args[1], 0); c.Args[1].Const && s.months == 0 && max(s.days, -s.days) < mostDays {
+			if out := slid(c, 0, sign*(s.days*day+s.ticks)); out != nil {
+				return out, nil
+			}
+		}
 		in := timesOf(c, 0, nil)
 		return moments(c, func(i int) (calendar.Moment, bool) {
 			s := spanAt(c.Args[1], i)

@@ -111,6 +111,9 @@ func (p *part) isUnit() bool { return p.months > 0 || p.ticks > 0 }
 
 func (p *part) isOfClock() bool { return 0 < p.ticks && p.ticks < day }
 
+// isOfDate reports whether the part is the same all day.
+func (p *part) isOfDate() bool { return !p.isOfClock() && p.kind <= ofISOWeek }
+
 func days(t int64) int64     { return calendar.FloorDiv(t, day) }
 func clock(t int64) int64    { return t - days(t)*day }
 func fraction(t int64) int64 { return clock(t) % calendar.Second }

@@ -142,7 +142,7 @@ func truncate(c *function.Call) (*vector.Vector, error) {
 	zone, start := sessionClock(c), p.truncator(monday)
 	in := timesOf(c, 1, zone)
 	if zone == nil || p.isOfClock() {
-		return shifted(c, in, start)
+		return truncated(c, in, p, monday)
 	}
 	return moments(c, func(i int) (calendar.Moment, bool) { return zone.Place(start(in.ticks[i])), true })
 }

@@ -3,6 +3,7 @@ package datefn
 import (
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/convert"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -94,15 +95,16 @@ func moments(c *function.Call, row func(i int) (calendar.Moment, bool)) (*vector
 	return c.Finish(w.Vector)
 }
 
-// shifted returns each time moved by a function of its local ticks, whose result needs no rounding.
-func shifted(c *function.Call, in times, move func(ticks int64) int64) (*vector.Vector, error) {
+// truncated returns the start of the unit that holds each time, for weeks that start on a given day.
+func truncated(c *function.Call, in times, p *part, first int64) (*vector.Vector, error) {
+	starts := each(c.Arena, in.ticks, p.isOfDate(), p.truncator(first))
 	if !c.Result.IsTimestamp() {
 		return moments(c, func(i int) (calendar.Moment, bool) {
-			d, clock := calendar.Split(move(in.ticks[i]))
+			d, clock := calendar.Split(starts.Ints[i])
 			return calendar.Moment{Days: d, Clock: clock, Offset: in.offset(i)}, true
 		})
 	}
-	out, err := c.Ints(func(i int) int64 { return move(in.ticks[i]) })
+	out, err := c.Checked(starts)
 	if err != nil {
 		return nil, outOfRange(c)
 	}
@@ -118,4 +120,51 @@ func advance(m calendar.Moment, months, days, ticks int64) (_ calendar.Moment, o
 	carried, clock := calendar.Split(m.Clock + ticks)
 	m.Days, m.Clock = m.Days+days+carried, clock
 	return m, ok
+}
+
+// each applies a function to each of some local ticks. If it looks only at
+// their days, and those are close together, it is called once for each day.
+func each(a *vector.Arena, ticks []int64, byDay bool, f func(ticks int64) int64) *vector.Vector {
+	out := vector.NewInts(a, len(ticks))
+	lo, hi := kernel.MinMax(ticks)
+	if first, count := days(lo)*day, days(hi)-days(lo)+1; byDay && count < int64(len(ticks)/2) {
+		results := vector.Make[int64](a, int(count))
+		for d := range results {
+			results[d] = f(first + int64(d)*day)
+		}
+		for i, t := range ticks {
+			out.Ints[i] = results[uint64(t-first)/uint64(day)]
+		}
+		return out
+	}
+	for i, t := range ticks {
+		out.Ints[i] = f(t)
+	}
+	return out
+}
+
+func (t times) inUTC(a *vector.Arena) []int64 {
+	if t.offsets == nil {
+		return t.ticks
+	}
+	utc := vector.Make[int64](a, len(t.ticks))
+	for i := range utc {
+		utc[i] = t.utc(i)
+	}
+	return utc
+}
+
+// slid adds the same ticks to each row of an argument. It returns nil unless that is all there is to do: no rounding, and no error.
+func slid(c *function.Call, arg int, ticks int64) *vector.Vector {
+	in, t := c.Args[arg], c.Types[arg]
+	if !t.IsTimestamp() || !c.Result.IsTimestamp() || (ticks%convert.Resolution(c.Result))|(convert.Resolution(t)%convert.Resolution(c.Result)) != 0 {
+		return nil
+	}
+	out := vector.NewInts(c.Arena, c.Len)
+	kernel.Affine(out.Ints, in.Ints, 1, ticks)
+	out = out.Bounded(c.Arena)
+	if lo, hi := c.Result.Range(); out.Min < lo || out.Max > hi {
+		return nil
+	}
+	return out
 }

@@ -95,9 +95,7 @@ func field(c *function.Call, p *part, in times) (*vector.Vector, error) {
 			out.Ints[i] = read(in.utc(i))
 		}
 	default:
-		for i, ticks := range in.ticks {
-			out.Ints[i] = read(ticks)
-		}
+		out = each(c.Arena, in.ticks, p.isOfDate(), read)
 	}
 	return out.Bounded(c.Arena), nil
 }
@@ -128,6 +126,11 @@ func dateAdd(c *function.Call, p *part) (*vector.Vector, error) {
 	}
 	counts, in := c.Args[1].Ints, timesOf(c, 2, nil)
 	most := int64(math.MaxInt64/2) / max(p.ticks, p.months)
+	if n := counts[0]; c.Args[1].Const && p.months == 0 && p.kind != nanosecond && -most <= n && n <= most {
+		if out := slid(c, 2, n*p.ticks); out != nil {
+			return out, nil
+		}
+	}
 	return moments(c, func(i int) (calendar.Moment, bool) {
 		n := counts[i]
 		if p.kind == nanosecond {
@@ -142,9 +145,12 @@ func dateDiff(c *function.Call, p *part) (*vector.Vector, error) {
 	if !p.isUnit() || p.kind == ofISOWeek {
 		return nil, noPart(p, c.Types[1])
 	}
-	from, to := timesOf(c, 1, nil), timesOf(c, 2, nil)
+	boundaries := func(arg int) []int64 {
+		return each(c.Arena, timesOf(c, arg, nil).inUTC(c.Arena), p.isOfDate(), p.boundaries).Ints
+	}
+	from, to := boundaries(1), boundaries(2)
 	return c.Ints(func(i int) int64 {
-		n := p.boundaries(to.utc(i)) - p.boundaries(from.utc(i))
+		n := to[i] - from[i]
 		if p.kind != nanosecond {
 			return n
 		} else if max(n, -n) > math.MaxInt64/nanosPerTick {
@@ -158,7 +164,7 @@ func dateTrunc(c *function.Call, p *part) (*vector.Vector, error) {
 	if lacks(c.Types[1], p) || !p.isUnit() {
 		return nil, noPart(p, c.Types[1])
 	}
-	return shifted(c, timesOf(c, 1, nil), p.truncator(firstWeekday(c)))
+	return truncated(c, timesOf(c, 1, nil), p, firstWeekday(c))
 }
 
 func dateBucket(c *function.Call, p *part) (*vector.Vector, error) {

@@ -45,10 +45,18 @@ func init() {
 		return c.Floats(func(int) float64 { return math.Pi })
 	})
 	topic.Define("POWER").Does("Raises to a power. The result has the first argument's type and scale.", "POWER(1.20, 2)", "1.44").
-		On("exact, float", widened(0), exactPower).On("float, float", aFloat, onFloats(math.Pow))
-	topic.Define("POW").Does("Raises to a power, as a float.", "POW(2, -1)", "0.5").On("float, float", aFloat, onFloats(math.Pow))
+		On("exact, float", widened(0), exactPower).On("float, float", aFloat, onFloats(power))
+	topic.Define("POW").Does("Raises to a power, as a float.", "POW(2, -1)", "0.5").On("float, float", aFloat, onFloats(power))
 	angle("DEGREES", "Converts radians to degrees", "DEGREES(PI())", "180", func(x float64) float64 { return x / math.Pi * 180 })
 	angle("RADIANS", "Converts degrees to radians", "RADIANS(180)", "3", func(x float64) float64 { return x / 180 * math.Pi })
+}
+
+// power spares the commonest exponent the long way of math.Pow, which gives the same.
+func power(x, y float64) float64 {
+	if y == 2 {
+		return x * x
+	}
+	return math.Pow(x, y)
 }
 
 // ln is NaN for zero too, which makes that an error of the argument and not an overflow.
@@ -110,7 +118,7 @@ func angle(name, doc, example, want string, f func(float64) float64) {
 func exactPower(c *function.Call) (*vector.Vector, error) {
 	exponents := c.Args[1].Floats()
 	if !c.Types[0].IsInteger() {
-		return throughFloat(c, func(x float64, i int) float64 { return math.Pow(x, exponents[i]) })
+		return throughFloat(c, func(x float64, i int) float64 { return power(x, exponents[i]) })
 	}
 	return c.Ints(func(i int) int64 {
 		base, exponent := c.Args[0].Ints[i], exponents[i]

@@ -72,8 +72,12 @@ func onExact(narrow func(x, one int64) int64, general func(x, one wide.Int) wide
 
 func onFloat(f func(float64) float64) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {
-		in := c.Args[0].Floats()
-		return c.Floats(func(i int) float64 { return f(in[i]) })
+		out := vector.NewFloats(c.Arena, c.Len)
+		values := out.Floats()
+		for i, x := range c.Args[0].Floats()[:len(values)] {
+			values[i] = f(x)
+		}
+		return c.Finite(out)
 	}
 }
 

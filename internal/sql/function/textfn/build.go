@@ -49,16 +49,7 @@ func joined(args []types.Type) types.Type {
 	return t
 }
 
-func concat(c *function.Call) (*vector.Vector, error) {
-	return c.Texts(func(w *vector.TextWriter, i int) {
-		for _, arg := range c.Args {
-			if !arg.IsNull(i) {
-				w.Write(arg.Bytes(i))
-			}
-		}
-		w.Add(nil)
-	})
-}
+func concat(c *function.Call) (*vector.Vector, error) { return vector.Concat(c.Arena, c.Args), nil }
 
 func concatSeparated(c *function.Call) (*vector.Vector, error) {
 	return c.Texts(func(w *vector.TextWriter, i int) {

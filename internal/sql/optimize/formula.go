@@ -1,0 +1,46 @@
+package optimize
+
+import (
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// A formula is how a column could be computed from the rows of one scan. Counts of distinct
+// values say nothing of the month of a time, or of the domain of an address, but a sample does.
+type formula struct {
+	scan  *plan.Scan
+	value *expr.Expr
+}
+
+// noteFormula gives a column the formula of an expression, if that has one.
+func (o *optimizer) noteFormula(c *expr.Column, e *expr.Expr) {
+	const largest = 100
+	var scan *plan.Scan
+	substitution := expr.Substitution{}
+	for _, used := range expr.Uses(e) {
+		f := o.formulas[used]
+		if from := o.origins[used]; from.scan != nil {
+			f = formula{from.scan, from.scan.Columns[from.position].Ref()}
+		}
+		if f.scan == nil || scan != nil && f.scan != scan || e.Size()*f.value.Size() > largest {
+			return
+		}
+		scan, substitution[used] = f.scan, f.value
+	}
+	if scan != nil && !e.IsVolatile() {
+		o.formulas[c] = formula{scan, substitution.Apply(e)}
+	}
+}
+
+// sampleDomain lowers the domain of a computed key to what a sample suggests.
+func (o *optimizer) sampleDomain(key *expr.Column) {
+	const worthSampling = 20_000
+	f := o.formulas[key]
+	// EXPLAIN shows the estimate, which must say nothing of rows that a policy hides.
+	if f.scan == nil || f.value.Op == expr.OpColumn || o.query.Filtered || o.Rows(f.scan.Table) < worthSampling {
+		return
+	}
+	if values, ok := o.SampleDistinct(f.scan, f.value); ok {
+		o.domains[key] = min(o.domain(key.Ref()), values)
+	}
+}
