@@ -1,6 +1,7 @@
 package mpp
 
 import (
+	"os"
 	"slices"
 
 	"mppd/internal/compute/step"
@@ -158,7 +159,9 @@ func (p *planner) feedAggregate(n *plan.Aggregate, input placed) placed {
 	if input.keepsTogether(n.GroupBy) {
 		return input
 	}
-	split := n.Splittable() && (len(n.GroupBy) == 0 || n.Rows*worthwhile <= input.rows())
+	// The groups of several keys may be far fewer than estimated, and a partial aggregate that does not pay steps aside.
+	isUnsure := len(n.GroupBy) > 1 && n.Identifier == nil && os.Getenv("NOUNSURE") == ""
+	split := n.Splittable() && (len(n.GroupBy) == 0 || isUnsure || n.Rows*worthwhile <= input.rows())
 	few := len(n.GroupBy) == 0 || split && n.Rows <= fewGroups && input.rows() > fewGroups*fewGroups
 	if split {
 		partial := *n

@@ -1,10 +1,16 @@
 package optimize
 
-import "mppd/internal/sql/plan"
+import (
+	"slices"
 
-// inlineCommons puts a CTE that is read once in place of its reader, where
-// filters and joins can reach into it. One read more often is computed once.
+	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
+)
+
+// inlineCommons puts a CTE in place of its readers, where filters and joins can reach into
+// it, if it is read once or costs less to compute again than to keep. Any other is computed once.
 func (o *optimizer) inlineCommons() {
+	const mostCopies = 3
 	readers := map[*plan.Common]int{}
 	onEachRoot(func(o *optimizer, root plan.Node) plan.Node {
 		for n := range plan.All(root) {
@@ -20,14 +26,65 @@ func (o *optimizer) inlineCommons() {
 	onEachRoot(func(_ *optimizer, root plan.Node) plan.Node {
 		return bottomUp(root, func(n plan.Node) plan.Node {
 			shared, ok := n.(*plan.Shared)
-			if !ok || readers[shared.Source] > 1 {
+			if !ok {
 				return n
+			}
+			body, renaming := shared.Source.Root, expr.Substitution{}
+			if count := readers[shared.Source]; count > mostCopies || count > 1 && (o.asWritten || !isCheapToRepeat(body)) {
+				return n
+			} else if count > 1 {
+				body = o.copied(body, renaming)
 			}
 			aliases := make([]plan.Definition, len(shared.Columns))
 			for i, c := range shared.Columns {
-				aliases[i] = plan.Definition{Column: c, Value: shared.Source.Columns[i].Ref()}
+				aliases[i] = plan.Definition{Column: c, Value: renaming.Apply(shared.Source.Columns[i].Ref())}
 			}
-			return plan.Define(shared.Source.Root, aliases...)
+			return plan.Define(body, aliases...)
 		})
 	})(o)
+}
+
+// isCheapToRepeat reports whether a plan is just scans and at most one join, with plain expressions.
+func isCheapToRepeat(root plan.Node) bool {
+	const mostNodes = 12
+	isCostly := func(e *expr.Expr) bool { return e.Op == expr.OpCall || e.Op == expr.OpLike }
+	nodes, joins := 0, 0
+	for node := range plan.All(root) {
+		switch n := node.(type) {
+		case *plan.Scan, *plan.Filter, *plan.Compute:
+		case *plan.Join:
+			if joins++; joins > 1 || n.Mark != nil || n.Lateral {
+				return false
+			}
+		default:
+			return false
+		}
+		if nodes++; nodes > mostNodes || slices.ContainsFunc(node.Exprs(), func(e **expr.Expr) bool { return (*e).Any(isCostly) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// copied returns a copy of such a plan with columns of its own, and adds those to renaming.
+func (o *optimizer) copied(node plan.Node, renaming expr.Substitution) plan.Node {
+	fresh := func(c *expr.Column) *expr.Column {
+		renaming[c] = o.maker.Like(c)[0].Ref()
+		return renaming[c].Column
+	}
+	switch n := node.(type) {
+	case *plan.Scan:
+		node = &plan.Scan{Table: n.Table, Columns: mapped(n.Columns, fresh), Filters: slices.Clone(n.Filters)}
+	case *plan.Filter:
+		node = plan.Where(n.Input, slices.Clone(n.Predicates)...)
+	case *plan.Compute:
+		node = plan.Define(n.Input, mapped(n.Definitions, func(d plan.Definition) plan.Definition {
+			return plan.Definition{Column: fresh(d.Column), Value: d.Value}
+		})...)
+	case *plan.Join:
+		node = &plan.Join{Kind: n.Kind, Left: n.Left, Right: n.Right, On: slices.Clone(n.On)}
+	}
+	plan.MapInputs(node, func(input plan.Node) plan.Node { return o.copied(input, renaming) })
+	plan.MapExprs(node, renaming.Apply)
+	return node
 }
