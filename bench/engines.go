@@ -29,16 +29,19 @@ type duck struct {
 	path string
 }
 
-// openDuck sets DuckDB to divide integers and order NULLs as the server does.
 func openDuck(dir string) (*duck, error) {
 	d := &duck{path: filepath.Join(dir, "peer.duckdb")}
-	var err error
+	return d, d.open()
+}
+
+// open sets DuckDB to divide integers and order NULLs as the server does.
+func (d *duck) open() (err error) {
 	if d.db, err = sql.Open("duckdb", d.path); err != nil {
-		return nil, err
+		return err
 	}
 	d.db.SetMaxOpenConns(1)
 	_, err = d.db.Exec("SET integer_division = true; SET default_null_order = nulls_first_on_asc_last_on_desc")
-	return d, err
+	return err
 }
 
 func (d *duck) load(s *suite, t table, format string) error {
@@ -90,6 +93,8 @@ func asText(v any) string {
 	return fmt.Sprint(v)
 }
 
+const database = "bench"
+
 // server is a connection to mppd.
 type server struct{ conn *pgconn.PgConn }
 
@@ -100,10 +105,10 @@ func openServer(p *process, collation string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(admin.Exec(ctx, "CREATE DATABASE bench"+collation).Close(), admin.Close(ctx)); err != nil {
+	if err := errors.Join(admin.Exec(ctx, "CREATE DATABASE "+database+collation).Close(), admin.Close(ctx)); err != nil {
 		return nil, err
 	}
-	conn, err := p.connect("bench")
+	conn, err := p.connect(database)
 	return &server{conn}, err
 }
 

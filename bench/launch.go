@@ -33,17 +33,21 @@ func launch(binary, dataDir string, flags ...string) (*process, error) {
 		return nil, err
 	}
 	cmd := exec.Command(binary, append([]string{"serve", "--data", dataDir, "--listen", address}, flags...)...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "MPPD_ADMIN_PASSWORD="+password), os.Stderr
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	return &process{cmd, dataDir, fmt.Sprintf("postgres://admin:%s@%s/", password, address)}, nil
+	cmd.Env = append(os.Environ(), "MPPD_ADMIN_PASSWORD="+password)
+	p := &process{cmd, dataDir, fmt.Sprintf("postgres://admin:%s@%s/", password, address)}
+	return p, p.start()
+}
+
+// start runs the command afresh.
+func (p *process) start() error {
+	p.cmd = &exec.Cmd{Path: p.cmd.Path, Args: p.cmd.Args, Env: p.cmd.Env, Stderr: os.Stderr}
+	return p.cmd.Start()
 }
 
 // connect waits for the server to be ready.
-func (p *process) connect(database string) (conn *pgconn.PgConn, err error) {
+func (p *process) connect(name string) (conn *pgconn.PgConn, err error) {
 	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if conn, err = pgconn.Connect(context.Background(), p.url+database); err == nil {
+		if conn, err = pgconn.Connect(context.Background(), p.url+name); err == nil {
 			break
 		}
 	}

@@ -21,6 +21,7 @@ import (
 var (
 	scale      = flag.String("sf", "1", "scale factor")
 	runs       = flag.Int("runs", 5, "timed runs of each query, after one that checks the answer; the median counts")
+	restart    = flag.Bool("restart", false, "restart both engines after the load, and time the first run of each query")
 	only       = flag.String("only", "", "run the queries whose name matches this regular expression")
 	format     = flag.String("load", "stdin", "how the server loads: stdin (COPY FROM STDIN), csv or parquet (COPY INTO)")
 	binary     = flag.String("mppd", "../bin/mppd", "the server to run")
@@ -66,6 +67,12 @@ func race(dir string) (err error) {
 	if err != nil {
 		return err
 	}
+	if *restart {
+		*runs = 0
+		if err := r.restart(); err != nil {
+			return err
+		}
+	}
 	return r.queries(s, loadRatio)
 }
 
@@ -92,6 +99,16 @@ func newRace(scratch, collation string, flags ...string) (*racers, error) {
 	return &racers{[2]engine{peer, ours}, peer, p}, nil
 }
 
+// restart leaves both engines with nothing in memory. The system's cache still has their files.
+func (r *racers) restart() (err error) {
+	if err := errors.Join(r.peer.db.Close(), r.peer.open(), r.process.stop(), r.process.start()); err != nil {
+		return err
+	}
+	conn, err := r.process.connect(database)
+	r.engines[1] = &server{conn}
+	return err
+}
+
 func (r *racers) load(s *suite) (ratio float64, err error) {
 	var times [2]time.Duration
 	for _, t := range s.tables {
@@ -111,6 +128,7 @@ func (r *racers) load(s *suite) (ratio float64, err error) {
 func (r *racers) queries(s *suite, loadRatio float64) error {
 	filter := regexp.MustCompile(*only)
 	var logSum float64
+	var total [2]time.Duration
 	right, wrong, worst := 0, 0, math.Inf(1)
 	for _, q := range s.queries {
 		if !filter.MatchString(q.name) {
@@ -123,8 +141,10 @@ func (r *racers) queries(s *suite, loadRatio float64) error {
 			continue
 		}
 		ratio := report(q.name, times)
+		total[0], total[1] = total[0]+times[0], total[1]+times[1]
 		right, logSum, worst = right+1, logSum+math.Log(ratio), min(worst, ratio)
 	}
+	report("all", total)
 	mean := math.Exp(logSum / float64(right))
 	summary := fmt.Sprintf("%s sf %s: %d right, %d wrong; speed-up over DuckDB: mean %.2f, worst %.2f, load %.2f; peak memory %d MiB",
 		s.name, *scale, right, wrong, mean, worst, loadRatio, r.process.peakMemory())

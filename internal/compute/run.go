@@ -10,6 +10,7 @@ import (
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/compute/operator"
 	"mppd/internal/compute/step"
+	"mppd/internal/data/keys"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
@@ -40,7 +41,8 @@ type execution struct {
 	*operator.Query
 	client   Client
 	clientMu sync.Mutex
-	arena    *vector.Arena // for key filters
+	arena    *vector.Arena // for key filters and ranges
+	ranges   *keys.Ranges  // of the step that is running
 }
 
 // Run runs a plan. The caller sets in q what the plan reads and writes; client takes the rows that it returns.
@@ -99,6 +101,9 @@ func (e *execution) runStep(ctx context.Context, s *step.Step, last bool) error 
 		tasks = e.distributions
 	}
 	e.Progress.Start(tasks)
+	if err := e.findRanges(s); err != nil {
+		return err
+	}
 	board, shared := newBoard(e.Cluster, tasks, operator.CanSplit(s.Root)), &operator.Task{}
 	defer shared.Release()
 	return e.fanOut(ctx, board.workersFor(e.weigh(s.Root)), func(ctx context.Context, home int, w operator.Worker) error {
@@ -133,6 +138,19 @@ func (e *execution) runStep(ctx context.Context, s *step.Step, last bool) error 
 	})
 }
 
+// findRanges samples the input of a step that shuffles by ranges.
+func (e *execution) findRanges(s *step.Step) error {
+	input, ok := s.Root.(*step.Receive)
+	if e.ranges = nil; s.Ranges == nil || !ok {
+		return nil
+	}
+	sample, err := e.Exchanges[input.From.Number].Sample(e.arena, slices.Index(input.From.Columns, input.Source(s.Keys[0])))
+	if err == nil {
+		e.ranges = keys.NewRanges(e.arena, keys.SortKey{Values: sample, Type: s.Keys[0].Type, Order: *s.Ranges}, e.distributions)
+	}
+	return err
+}
+
 // weigh estimates, from the actual size of its inputs, how many rows a fragment will handle.
 func (e *execution) weigh(root plan.Node) (rows float64) {
 	for node := range plan.All(root) {
@@ -154,6 +172,7 @@ func (e *execution) output(s *step.Step, last bool, lane *operator.Lane, w opera
 		return func(b *vector.Batch) error { return e.deliver(lane.Scratch, w, b) }, nil
 	}
 	router := &dms.Router{Kind: s.Move, Distributions: e.distributions, KeyTypes: expr.ColumnTypes(s.Keys), Turn: &e.turn, To: e.Writer}
+	router.Ranges = e.ranges
 	for _, key := range s.Keys {
 		router.Keys = append(router.Keys, slices.Index(s.Columns, key))
 	}

@@ -1,6 +1,7 @@
 package dms
 
 import (
+	"slices"
 	"sync"
 
 	"mppd/internal/data/types"
@@ -28,6 +29,30 @@ func NewExchange(space Space, columns []types.Type, distributions int) *Exchange
 
 // Partition returns the rows for a distribution, once all senders have closed.
 func (e *Exchange) Partition(distribution int) []Chunk { return e.partitions[distribution] }
+
+// All returns the rows of each distribution in turn.
+func (e *Exchange) All() []Chunk { return slices.Concat(e.partitions...) }
+
+// Sample returns some evenly spaced rows of one column, in memory from a.
+func (e *Exchange) Sample(a *vector.Arena, position int) (*vector.Vector, error) {
+	const mostChunks, rowsOfEach = 128, 32
+	scratch, chunks := vector.NewArena(e.space.Memory), e.All()
+	defer scratch.Release()
+	sample := vector.NewBuilder(a, e.columns[position].Class(), 0)
+	for i := 0; i < len(chunks); i += len(chunks)/mostChunks + 1 {
+		rows, err := chunks[i].Load(scratch)
+		if err != nil {
+			return nil, err
+		}
+		picked := scratch.Sequence(min(rowsOfEach, rows.Len))
+		for j := range picked {
+			picked[j] = int32(j * rows.Len / len(picked))
+		}
+		sample.Append(scratch, vector.Column{Vector: rows.Columns[position].Vector, Selection: scratch.Pick(picked)})
+		scratch.Rewind(vector.Mark{})
+	}
+	return sample.Vector(), nil
+}
 
 // Column returns one column of all the rows, or false if some were spilled.
 func (e *Exchange) Column(position int) (vectors []*vector.Vector, ok bool) {

@@ -17,6 +17,7 @@ package dms
 import (
 	"sync/atomic"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -52,6 +53,8 @@ type Router struct {
 	Distributions int
 	Keys          []int // the columns to hash
 	KeyTypes      []types.Type
+	// Ranges, if set, makes a shuffle go by the ranges of its one key, and not by its hash.
+	Ranges *keys.Ranges
 	// Salt, if not zero, makes a shuffle independent of any with another salt.
 	Salt uint64
 	// Turn counts the rows dealt round robin, so that small inserts too spread evenly.
@@ -86,18 +89,28 @@ func (r *Router) deal(scratch *vector.Arena, rows *vector.Batch) error {
 	return nil
 }
 
-func (r *Router) shuffle(scratch *vector.Arena, rows *vector.Batch) error {
+// targets returns the distribution of each row of a shuffle.
+func (r *Router) targets(scratch *vector.Arena, rows *vector.Batch) []int64 {
 	columns := make([]*vector.Vector, len(r.Keys))
 	for i, key := range r.Keys {
 		columns[i] = rows.Fetch(scratch, key)
 	}
-	targets, ends := keys.Hash(scratch, columns, r.KeyTypes), vector.Zeroed[int32](scratch, r.Distributions)
-	for i, hash := range targets {
+	if r.Ranges != nil {
+		return r.Ranges.Of(scratch, columns[0], r.KeyTypes[0])
+	}
+	hashes := keys.Hash(scratch, columns, r.KeyTypes)
+	for i, hash := range hashes {
 		if r.Salt != 0 {
 			hash = keys.Mix(hash + r.Salt)
 		}
-		d := keys.Distribution(hash, len(ends))
-		targets[i] = uint64(d)
+		hashes[i] = uint64(keys.Distribution(hash, r.Distributions))
+	}
+	return kernel.Reinterpret[int64](hashes)
+}
+
+func (r *Router) shuffle(scratch *vector.Arena, rows *vector.Batch) error {
+	targets, ends := r.targets(scratch, rows), vector.Zeroed[int32](scratch, r.Distributions)
+	for _, d := range targets {
 		ends[d]++
 	}
 	total := int32(0)

@@ -71,6 +71,9 @@ func (t *tabulated) Eval(b *vector.Batch) (*vector.Vector, error) {
 func (t *tabulated) covers(v *vector.Vector) bool {
 	const rowsPerEntry, fewestRows = 2, 64
 	lo, hi := v.Min, v.Max
+	if uint64(hi-lo) >= t.longest { // bounds may be only those of the type
+		lo, hi = kernel.MinMax(v.Ints)
+	}
 	if t.results != nil {
 		if t.lo <= lo && hi <= t.hi {
 			return true

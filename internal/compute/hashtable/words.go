@@ -86,32 +86,31 @@ func (t *wordTable) number(scratch *vector.Arena, words []int64) (numbers []int6
 
 func (t *wordTable) numberByHash(scratch *vector.Arena, words []int64) (numbers []int64, fresh []int32) {
 	t.reserve(scratch, int(t.count)+len(words))
-	numbers, fresh = t.buckets(scratch, words), vector.Make[int32](scratch, len(words)+1)
-	t.prefetch(numbers)
+	buckets, slots := t.buckets(scratch, words)[:len(words)], t.slots
+	numbers = vector.Make[int64](scratch, len(words))[:len(words)]
+	// Most words are in their own slot or the next. This loop has no branch to mispredict, so its cache misses all overlap.
+	for i, word := range words {
+		own, next := &slots[buckets[i]], &slots[(buckets[i]+1)&int64(len(slots)-1)]
+		numbers[i] = int64(own.number&-int32(kernel.Bit(own.word == word))|next.number&-int32(kernel.Bit(next.word == word))) - 1
+	}
+	fresh = unnumbered(scratch, numbers)
 	before, count := t.count, t.count
-	for i, word := range words[:len(numbers)] {
-		s := t.find(numbers[i], word)
+	for _, row := range fresh {
+		s := t.find(buckets[row], words[row])
 		isNew := int32(kernel.Bit(s.number == 0))
-		fresh[count-before] = int32(i)
+		fresh[count-before] = row
 		count += isNew
 		number := s.number | count&-isNew
-		*s, numbers[i] = slot{word, number}, int64(number-1)
+		*s, numbers[row] = slot{words[row], number}, int64(number-1)
 	}
 	t.count = count
 	return numbers, fresh[:count-before]
 }
 
-// prefetch touches slots in a loop so simple that their cache misses all overlap.
-//
-//go:noinline
-func (t *wordTable) prefetch(buckets []int64) (touched int32) {
-	const cachedSlots = 1 << 15
-	if slots := t.slots; len(slots) > cachedSlots {
-		for _, at := range buckets {
-			touched |= slots[at].number
-		}
-	}
-	return touched
+func unnumbered(scratch *vector.Arena, numbers []int64) []int32 {
+	missing := scratch.Mask(len(numbers))
+	kernel.InRange(missing, kernel.Whole(numbers), -1, -1)
+	return scratch.Where(missing).Rows
 }
 
 func (t *wordTable) numberDirectly(scratch *vector.Arena, words []int64) (numbers []int64, fresh []int32) {
@@ -120,9 +119,7 @@ func (t *wordTable) numberDirectly(scratch *vector.Arena, words []int64) (number
 	for i, word := range words {
 		numbers[i] = int64(direct[word]) - 1
 	}
-	missing := scratch.Mask(len(words))
-	kernel.InRange(missing, kernel.Whole(numbers), -1, -1)
-	fresh = scratch.Where(missing).Rows
+	fresh = unnumbered(scratch, numbers)
 	before, count := t.count, t.count
 	for _, row := range fresh {
 		entry := &direct[words[row]]

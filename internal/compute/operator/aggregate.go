@@ -13,15 +13,9 @@ import (
 	"mppd/internal/sql/plan"
 )
 
-// partialGroups returns the most groups that a partial aggregate hashes before it sends them on.
-// Its table outgrows the processor's cache only if that will leave few rows to move.
-func partialGroups(n *plan.Aggregate) int {
-	const cached, most, rowsPerGroup = 1 << 16, 1 << 20, 8
-	if n.Rows < most && n.Rows*rowsPerGroup < n.Input.Estimated().Rows {
-		return cached + int(n.Rows*1.25)
-	}
-	return cached
-}
+// partialGroups is the most groups that a partial aggregate hashes before it sends them on.
+// Beyond the processor's cache, grouping a row costs more than moving it.
+const partialGroups = 1 << 16
 
 type aggregate struct {
 	*Lane
@@ -111,7 +105,7 @@ func (g *aggregate) add(b *vector.Batch) error {
 	case g.bypassing:
 		return g.send(b.Project(g.Scratch, g.keys))
 	case g.groups == nil:
-	case g.node.Partial && (groups.Count >= partialGroups(g.node) && !g.groups.IsDirect() || g.mustSpill(g.arena)):
+	case g.node.Partial && (groups.Count >= partialGroups && !g.groups.IsDirect() || g.mustSpill(g.arena)):
 		g.bypassing = g.rows < groups.Count*2
 		return g.flush()
 	case g.mustSpill(g.arena):

@@ -180,5 +180,9 @@ func (b *builder) coded(a *vector.Arena, v *vector.Vector) *vector.Vector {
 			codes[i] = int64(i)
 		}
 	}
-	return vector.OfInts(a, codes).Bounded(a).Recoded(a, new(*entries))
+	dict := new(*entries)
+	if entries.Len <= vector.MostPortable {
+		dict = vector.NewDictionary(b.Scratch, entries)
+	}
+	return vector.OfInts(a, codes).Bounded(a).Recoded(a, dict)
 }

@@ -267,6 +267,8 @@ func CanSplit(node plan.Node) bool {
 		return n.Partial && CanSplit(n.Input)
 	case *plan.Window, *plan.Recursion:
 		return false
+	case *step.Receive:
+		return !n.InTurn
 	}
 	for _, input := range node.Inputs() {
 		if !CanSplit(*input) {

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -45,7 +46,7 @@ func (l *Lane) scan(n *plan.Scan, need []*expr.Column, out Consumer) producer {
 		if distributions != nil && !distributions.Has(l.Distribution()) {
 			return nil
 		}
-		parts := table.Parts(l.Distribution())
+		parts := inReadingOrder(n, table.Parts(l.Distribution()))
 		return l.morsels(source, len(parts), func(i int) error {
 			if partitions != nil && !partitions.Has(parts[i].Partition) {
 				return nil
@@ -53,6 +54,25 @@ func (l *Lane) scan(n *plan.Scan, need []*expr.Column, out Consumer) producer {
 			return s.read(parts[i])
 		})
 	}
+}
+
+func inReadingOrder(n *plan.Scan, parts []store.Part) []store.Part {
+	key := n.BestFirst
+	if key == nil {
+		return parts
+	}
+	id := n.Table.Columns[slices.Index(n.Columns, key.Column)].ID
+	lead := func(p store.Part) int64 {
+		switch chunk := p.Chunk(id); {
+		case chunk == nil:
+			return 0
+		case key.Descending:
+			return ^chunk.Range.Max
+		default:
+			return chunk.Range.Min
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(parts), func(x, y store.Part) int { return cmp.Compare(lead(x), lead(y)) })
 }
 
 func (s *scan) read(part store.Part) error {

@@ -38,6 +38,8 @@ func (l *Lane) received(n *step.Receive) []dms.Chunk {
 	exchange := l.query.Exchanges[n.From.Number]
 	if n.Shared {
 		return exchange.Partition(0)
+	} else if n.InTurn {
+		return exchange.All()
 	}
 	return exchange.Partition(l.Distribution())
 }

@@ -141,7 +141,9 @@ func (w *windower) flush() error {
 	w.room.Add(rows)
 	var runs []window.Runs
 	if slices.ContainsFunc(w.node.Calls, func(c plan.WindowCall) bool { return !c.HasOneValue() }) {
-		rows = w.sorted(rows)
+		if !w.node.IsSorted {
+			rows = w.sorted(rows)
+		}
 		runs = w.runs(rows)
 	}
 	defer w.Scratch.Rewind(w.Scratch.Mark())

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"mppd/internal/data/keys"
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -38,7 +39,9 @@ type Step struct {
 	Columns  []*expr.Column
 	Move     dms.Kind
 	Keys     []*expr.Column // of a shuffle or trim
-	Reads    []int          // the steps whose rows it receives
+	// Ranges, if set, makes a shuffle go by ranges of its key, in this order. The root is then a Receive.
+	Ranges *keys.Order
+	Reads  []int // the steps whose rows it receives
 	// KeyFilters are made from the moved rows, for later steps to use.
 	KeyFilters []plan.KeyFilter
 
@@ -54,6 +57,8 @@ type Receive struct {
 	Columns, Sources []*expr.Column
 	// Shared says that every distribution reads the same rows.
 	Shared bool
+	// InTurn reads the rows of each distribution after those of the one before.
+	InTurn bool
 }
 
 // Output implements plan.Node.

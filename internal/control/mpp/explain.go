@@ -42,6 +42,8 @@ func describeMove(s *step.Step) string {
 	switch {
 	case s.Move == dms.Keep:
 		return "rows stay in place"
+	case s.Ranges != nil:
+		return s.Move.String() + " on ranges of " + expr.List(s.Keys)
 	case s.Keys != nil:
 		return s.Move.String() + " on " + expr.List(s.Keys)
 	}

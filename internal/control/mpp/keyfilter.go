@@ -94,6 +94,9 @@ func (p *planner) filterByTop(n *plan.Sort) {
 	if len(found) > 0 {
 		n.Bound = p.apply(found)
 	}
+	for _, t := range found {
+		t.scan.BestFirst = &plan.SortKey{Column: t.column, Order: n.Keys[0].Order}
+	}
 }
 
 // apply adds a new filter to some scans, after their cheap filters, and returns its number.

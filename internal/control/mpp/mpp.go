@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"mppd/internal/compute/step"
+	"mppd/internal/data/keys"
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -36,6 +37,8 @@ type move struct {
 	from       step.Location
 	keys       []*expr.Column
 	keyFilters []plan.KeyFilter
+	ranges     *keys.Order
+	readInTurn bool
 }
 
 func (m *move) String() string { return m.kind.String() }
@@ -61,7 +64,7 @@ func Plan(q *plan.Query) *step.Plan {
 
 // newStep makes the step that ends in a move, after those that it reads.
 func (p *planner) newStep(m *move, columns []*expr.Column) *step.Step {
-	s := &step.Step{Location: m.from, Columns: columns, Move: m.kind, Keys: m.keys, KeyFilters: m.keyFilters}
+	s := &step.Step{Location: m.from, Columns: columns, Move: m.kind, Keys: m.keys, Ranges: m.ranges, KeyFilters: m.keyFilters}
 	s.Root = p.cut(s, m.Input, expr.SetOf(columns...))
 	p.plan.Steps = append(p.plan.Steps, s)
 	s.Number = len(p.plan.Steps)
@@ -75,7 +78,7 @@ func (p *planner) cut(s *step.Step, node plan.Node, need expr.Set) plan.Node {
 	case *move:
 		columns := need.With(n.keys...)
 		r.From, r.Columns, r.Sources = p.newStep(n, columns), columns, columns
-		r.Shared = n.kind == dms.Broadcast || n.kind == dms.Keep && n.from != step.Distributions
+		r.InTurn, r.Shared = n.readInTurn, n.kind == dms.Broadcast || n.kind == dms.Keep && n.from != step.Distributions
 	case *plan.Shared:
 		c := p.commons[n.Source]
 		if c.step == nil {

@@ -1,7 +1,6 @@
 package mpp
 
 import (
-	"os"
 	"slices"
 
 	"mppd/internal/compute/step"
@@ -122,9 +121,9 @@ func (p *planner) place(node plan.Node) placed {
 		input = p.feedAggregate(n, input)
 		input.placement = input.within(expr.SetOf(n.GroupBy...))
 	case *plan.Sort:
-		input = feedSort(n, input)
+		return placeSort(n, input)
 	case *plan.Window:
-		input = input.together(n.Partition)
+		input = feedWindow(n, input)
 	case *plan.Compute:
 		for _, d := range n.Definitions {
 			input.placement = input.alias(d.Value.Column, d.Column)
@@ -160,7 +159,7 @@ func (p *planner) feedAggregate(n *plan.Aggregate, input placed) placed {
 		return input
 	}
 	// The groups of several keys may be far fewer than estimated, and a partial aggregate that does not pay steps aside.
-	isUnsure := len(n.GroupBy) > 1 && n.Identifier == nil && os.Getenv("NOUNSURE") == ""
+	isUnsure := len(n.GroupBy) > 1 && n.Identifier == nil
 	split := n.Splittable() && (len(n.GroupBy) == 0 || isUnsure || n.Rows*worthwhile <= input.rows())
 	few := len(n.GroupBy) == 0 || split && n.Rows <= fewGroups && input.rows() > fewGroups*fewGroups
 	if split {
@@ -178,20 +177,6 @@ func (p *planner) feedAggregate(n *plan.Aggregate, input placed) placed {
 		return input.shuffled([]*expr.Column{n.Spread})
 	}
 	return input.shuffled(n.GroupBy)
-}
-
-func feedSort(n *plan.Sort, input placed) placed {
-	switch {
-	case input.keepsTogether(n.Per):
-		return input
-	case n.Per != nil:
-		return input.shuffled(n.Per)
-	case n.Count != nil && !n.Percent && !n.WithTies:
-		partial := *n
-		partial.Input, partial.Partial = input.node, true
-		input.node = &partial
-	}
-	return input.gathered()
 }
 
 func (p *planner) placeUnion(n *plan.Union) placed {

@@ -76,13 +76,14 @@ func (c Collation) Compare(a, b []byte) int {
 	if c&linguistic == 0 {
 		return bytes.Compare(a, b)
 	}
-	for i := range min(len(a), len(b)) {
-		if a[i]|b[i] >= utf8.RuneSelf {
-			break
-		}
-		if x, y := lowerASCII(a[i]), lowerASCII(b[i]); x != y {
+	same := 0
+	for ; same < min(len(a), len(b)) && a[same]|b[same] < utf8.RuneSelf; same++ {
+		if x, y := lowerASCII(a[same]), lowerASCII(b[same]); x != y {
 			return cmp.Compare(x, y)
 		}
+	}
+	if same == min(len(a), len(b)) && (len(a) != len(b) || c.IgnoresCase()) {
+		return cmp.Compare(len(a), len(b))
 	}
 	var x, y [128]byte
 	return bytes.Compare(c.AppendSortKey(x[:0], a), c.AppendSortKey(y[:0], b))
@@ -123,4 +124,19 @@ func IsASCII(text []byte) bool {
 		seen |= uint64(b)
 	}
 	return seen&highBits == 0
+}
+
+// CountChars counts the characters of valid UTF-8, by counting the bytes that continue one.
+func CountChars(text []byte) int {
+	chars := len(text)
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		chars -= int((word &^ (word << 1) & highBits >> 7) * eachByte >> 56)
+	}
+	for _, b := range text {
+		if !utf8.RuneStart(b) {
+			chars--
+		}
+	}
+	return chars
 }

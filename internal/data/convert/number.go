@@ -41,6 +41,10 @@ func (j *job) exactQuickly() (out *vector.Vector) {
 		out = parsePlainNumbers(j.arena, j.in, j.To.Scale)
 	case j.From.IsExact() && j.in.Class == types.ClassInt && j.From.Scale <= j.To.Scale:
 		out = arith.Scaled(j.arena, j.in, wide.Pow10(j.To.Scale-j.From.Scale))
+	case j.From.IsExact() && j.in.Class == types.ClassInt && j.From.Scale-j.To.Scale <= mostDigits:
+		out = j.dropPlaces()
+	case j.From.Kind == types.KindFloat:
+		out = j.scaleFloats()
 	}
 	if out == nil {
 		return nil
@@ -51,6 +55,43 @@ func (j *job) exactQuickly() (out *vector.Vector) {
 	}
 	if out.Min < lo || out.Max > hi {
 		return nil
+	}
+	return out
+}
+
+// rounds reports whether digits that do not fit the target's scale are rounded, and not cut off.
+func (j *job) rounds() bool { return !j.To.IsInteger() || j.From.IsMoney() || j.From.IsTimestamp() }
+
+func (j *job) dropPlaces() *vector.Vector {
+	out, unit := vector.NewInts(j.arena, j.in.Len), wide.Pow10(j.From.Scale-j.To.Scale).Int64()
+	half := unit / 2 * int64(kernel.Bit(j.rounds()))
+	if j.in.Min < math.MinInt64+half || j.in.Max > math.MaxInt64-half {
+		return nil
+	}
+	for i, x := range j.in.Ints {
+		out.Ints[i] = (x + half*(x>>63|1)) / unit
+	}
+	return out
+}
+
+// scaleFloats leaves to exactOfFloat those that are so near a half that their last digits decide.
+func (j *job) scaleFloats() *vector.Vector {
+	const largest, doubt = 1 << 40, 1.0 / (1 << 10)
+	out, unit, rounds := vector.NewInts(j.arena, j.in.Len), math.Pow10(j.To.Scale), j.rounds()
+	for i, f := range j.in.Floats() {
+		scaled := f * unit
+		switch whole := math.RoundToEven(scaled); {
+		case !(math.Abs(scaled) < largest):
+			return nil
+		case !rounds:
+			out.Ints[i] = int64(f)
+		case math.Abs(scaled-whole) < 0.5-doubt:
+			out.Ints[i] = int64(whole)
+		default:
+			digits, scale, _ := exactOfFloat(f, j.From)
+			digits, _ = digits.Shift(j.To.Scale - scale)
+			out.Ints[i] = digits.Int64()
+		}
 	}
 	return out
 }
@@ -155,7 +196,7 @@ func (j *job) fit(digits wide.Int, scale int) (wide.Int, failure) {
 	if j.To.Kind == types.KindBit {
 		return wide.From(int64(kernel.Bit(!digits.IsZero()))), converted
 	}
-	if rounds := j.From.IsMoney() || j.From.IsTimestamp(); j.To.IsInteger() && scale > 0 && !rounds {
+	if scale > 0 && !j.rounds() {
 		digits, _ = digits.QuoRem(wide.Pow10(min(scale, wide.MaxDigits)))
 		scale = 0
 	}

@@ -86,6 +86,13 @@ func (j *job) toTemporal() *vector.Vector {
 			return out
 		}
 	}
+	if j.From.IsTimestamp() && j.To.Kind == types.KindDate {
+		out := vector.NewInts(j.arena, j.in.Len)
+		for i, ticks := range j.in.Ints {
+			out.Ints[i] = calendar.FloorDiv(ticks, calendar.Day)
+		}
+		return out.Bounded(j.arena)
+	}
 	w, read := NewMomentWriter(j.arena, j.To, j.in.Len), j.momentReader()
 	for i := range j.in.Len {
 		m, f := read(i)

@@ -19,9 +19,6 @@ type Pattern struct {
 	collation collate.Collation
 	runs      []run  // the first is anchored at the start of the text, the last at its end
 	needle    []byte // the longest ASCII literal, which every match contains
-	letters   []byte // of all the ASCII literals
-	// floats says that the pattern is only ASCII literals, with % before and after each.
-	floats bool
 }
 
 type run []piece
@@ -60,23 +57,12 @@ func Compile(text []byte, escape rune, c collate.Collation) (*Pattern, error) {
 		}
 		text = text[size:]
 	}
-	p.study()
-	return p, nil
-}
-
-func (p *Pattern) study() {
-	p.floats = p.runs[0] == nil && p.runs[len(p.runs)-1] == nil
-	for _, r := range p.runs {
-		for _, part := range r {
-			isPlain := part.literal != nil && collate.IsASCII(part.literal)
-			if p.floats = p.floats && isPlain; isPlain {
-				p.letters = append(p.letters, part.literal...)
-			}
-			if isPlain && len(part.literal) > len(p.needle) {
-				p.needle = part.literal
-			}
+	for _, part := range slices.Concat(p.runs...) {
+		if len(part.literal) > len(p.needle) && collate.IsASCII(part.literal) {
+			p.needle = part.literal
 		}
 	}
+	return p, nil
 }
 
 func (r *run) addLiteral(char []byte) {

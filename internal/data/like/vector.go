@@ -4,6 +4,7 @@ import (
 	"sort"
 
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/search"
 	"mppd/internal/data/vector"
 )
 
@@ -13,7 +14,7 @@ func (p *Pattern) Rows(a *vector.Arena, v *vector.Vector) kernel.Mask {
 	matches := a.NoRows(v.Len)
 	for from, mark := 0, a.Mark(); from < v.Len; from += stretch {
 		part := v.Slice(a, from, min(from+stretch, v.Len))
-		if found := matches[from/64:]; !p.search(a, part, found) {
+		if found := matches[from/64:]; !p.sweep(a, part, found) {
 			for i := range part.Len {
 				found.SetIf(i, p.Match(part.Bytes(i)))
 			}
@@ -23,98 +24,57 @@ func (p *Pattern) Rows(a *vector.Arena, v *vector.Vector) kernel.Mask {
 	return matches
 }
 
-// A sweep finds where a literal may lie in all the text of some rows at once.
-type sweep struct {
-	*Pattern
-	arena  *vector.Arena
-	text   []byte
-	places []kernel.Mask // of each run, once needed
-}
-
-// search tries only the rows where the pattern's needle lies. It returns false if that cannot be done, or would not pay.
-func (p *Pattern) search(a *vector.Arena, v *vector.Vector, matches kernel.Mask) bool {
-	if len(p.needle) < 2 || !liesTogether(v) {
+// sweep tries only the rows where the pattern's needle lies. It returns false if that cannot be done.
+func (p *Pattern) sweep(a *vector.Arena, v *vector.Vector, matches kernel.Mask) bool {
+	needles := search.New(a, v, p.collation, p.needle)
+	if needles == nil {
 		return false
 	}
-	base := v.Starts[0]
-	s := sweep{p, a, v.Data[base:v.Ends[v.Len-1]], make([]kernel.Mask, len(p.runs))}
-	if !v.ASCII && p.collation.MayFoldTo(s.text, p.letters) {
-		return false
-	}
-	needles := s.candidates(p.needle)
-	for row, at := 0, 0; row < v.Len; row++ {
-		if at = s.find(needles, p.needle, int(v.Starts[row]-base), len(s.text)); at < 0 {
+	var runs []*search.Sweep
+	for row, end := 0, int(v.Ends[v.Len-1]); row < v.Len; row++ {
+		at := needles.Find(int(v.Starts[row]), end)
+		if at < 0 {
 			break
 		}
-		if row = rowAt(v.Ends, row, base+uint32(at)); p.floats {
-			matches.SetIf(row, s.hasRuns(needles, int(v.Starts[row]-base), int(v.Ends[row]-base)))
-		} else {
+		if row = rowAt(v.Ends, row, uint32(at)); runs == nil {
+			runs = p.sweepRuns(a, v, needles)
+		}
+		if len(runs) == 0 {
 			matches.SetIf(row, p.Match(v.Bytes(row)))
+		} else {
+			matches.SetIf(row, search.InTurn(runs, int(v.Starts[row]), int(v.Ends[row])))
 		}
 	}
 	return true
 }
 
-// liesTogether reports whether the rows are in order in their buffer, with not much else between them.
-func liesTogether(v *vector.Vector) bool {
-	const widestSpread = 4
-	if v.IsContiguous() {
-		return true
-	}
-	size, previous := 0, uint32(0)
-	for i, start := range v.Starts {
-		if start < previous {
-			return false
-		}
-		size, previous = size+int(v.Ends[i]-start), v.Ends[i]
-	}
-	return size*widestSpread > int(previous-v.Starts[0])
-}
-
-func (s *sweep) candidates(literal []byte) kernel.Mask {
-	var blur byte
-	if s.collation.IgnoresCase() {
-		blur = 0x20
-	}
-	places := s.arena.Mask(len(s.text))
-	kernel.Candidates(places, s.text, literal, blur)
-	return places
-}
-
-// find returns the first of the places between two offsets that has all of a literal, or -1.
-func (s *sweep) find(places kernel.Mask, literal []byte, from, to int) int {
-	for at := places.Next(from, to); at >= 0; at = places.Next(at+1, to) {
-		if _, ok := s.collation.Prefix(s.text[at:to], literal); ok {
-			return at
-		}
-	}
-	return -1
-}
-
-// hasRuns is Match, for a pattern that floats, of the text between two offsets.
-func (s *sweep) hasRuns(needles kernel.Mask, from, to int) bool {
-	for i, r := range s.runs {
-		if r == nil {
+// sweepRuns returns a sweep for each run, if the pattern is only literals with % before and after each. Otherwise it is empty.
+func (p *Pattern) sweepRuns(a *vector.Arena, v *vector.Vector, needles *search.Sweep) []*search.Sweep {
+	sweeps := make([]*search.Sweep, 0, len(p.runs))
+	for i, r := range p.runs {
+		switch {
+		case r == nil:
 			continue
+		case i == 0 || i == len(p.runs)-1 || len(r) > 1 || r[0].literal == nil:
+			return sweeps[:0]
+		case string(r[0].literal) == string(p.needle):
+			sweeps = append(sweeps, needles)
+		default:
+			sweeps = append(sweeps, search.New(a, v, p.collation, r[0].literal))
 		}
-		literal := r[0].literal
-		if s.places[i] == nil && &literal[0] == &s.needle[0] {
-			s.places[i] = needles
-		} else if s.places[i] == nil {
-			s.places[i] = s.candidates(literal)
+		if sweeps[len(sweeps)-1] == nil {
+			return sweeps[:0]
 		}
-		at := s.find(s.places[i], literal, from, to)
-		if at < 0 {
-			return false
-		}
-		from = at + len(literal)
 	}
-	return true
+	return sweeps
 }
 
 // rowAt finds the row that holds a byte, which is usually soon after the row from.
 func rowAt(ends []uint32, from int, at uint32) int {
 	const stride = 16
+	if ends[from] > at {
+		return from
+	}
 	for from+stride < len(ends) && ends[from+stride] <= at {
 		from += stride
 	}

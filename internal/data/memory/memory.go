@@ -31,11 +31,13 @@ type Pool struct {
 	mu        sync.Mutex
 	idle      map[int][]idleSlab // by size, the longest idle first
 	idleBytes int64
+	puts      uint64
 	now       time.Time // as of the last Trim
 }
 
 type idleSlab struct {
 	bytes []byte
+	turn  uint64 // of its Put
 	since time.Time
 }
 
@@ -115,15 +117,29 @@ func (p *Pool) Put(slab []byte) {
 		p.putGranted(slab)
 		return
 	}
-	const mostIdle = 1 << 30
-	size := int64(len(slab))
-	p.inUse.Add(-size)
+	p.inUse.Add(-int64(len(slab)))
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.idleBytes+size <= min(p.limit/8, mostIdle) {
-		p.idle[len(slab)] = append(p.idle[len(slab)], idleSlab{slab, p.now})
-		p.idleBytes += size
+	p.puts++
+	p.idle[len(slab)] = append(p.idle[len(slab)], idleSlab{slab, p.puts, p.now})
+	for p.idleBytes += int64(len(slab)); p.idleBytes > p.limit/idleShare; {
+		p.dropOldest()
 	}
+}
+
+// idleShare is the part of its limit that a pool keeps for reuse.
+const idleShare = 4
+
+// dropOldest makes way for the sizes that are wanted now.
+func (p *Pool) dropOldest() {
+	var oldest []idleSlab
+	for _, slabs := range p.idle {
+		if len(slabs) > 0 && (oldest == nil || slabs[0].turn < oldest[0].turn) {
+			oldest = slabs
+		}
+	}
+	size := len(oldest[0].bytes)
+	oldest[0], p.idle[size], p.idleBytes = idleSlab{}, oldest[1:], p.idleBytes-int64(size)
 }
 
 // KeptFor is how long a slab that nothing uses is kept.

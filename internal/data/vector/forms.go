@@ -46,10 +46,12 @@ func NewDictionary(scratch *Arena, v *Vector) *Vector {
 	return b.Vector().AsDictionary()
 }
 
+// MostPortable is the most entries that a Portable dictionary has.
+const MostPortable = 256
+
 // AsDictionary makes a dictionary of a flat vector that is wholly on the heap.
 func (v *Vector) AsDictionary() *Vector {
-	const short = 256
-	v.Portable = v.Len <= short
+	v.Portable = v.Len <= MostPortable
 	return v
 }
 

@@ -32,10 +32,20 @@ func (w *TextWriter) End(data []byte) {
 }
 
 // Write adds to a row, and leaves it open.
-func (w *TextWriter) Write(part []byte) { w.data = append(w.Room(len(part)), part...) }
+func (w *TextWriter) Write(part []byte) {
+	end := len(w.data) + len(part)
+	if end+shortText > cap(w.data) {
+		w.Room(len(part) + shortText)
+	}
+	copySpan(w.data[len(w.data):cap(w.data)], part[:cap(part)], len(part))
+	w.data = w.data[:end]
+}
 
 // Add writes a row, or the last part of one.
-func (w *TextWriter) Add(row []byte) { w.End(append(w.Room(len(row)), row...)) }
+func (w *TextWriter) Add(row []byte) {
+	w.Write(row)
+	w.End(w.data)
+}
 
 // Vector returns the rows.
 func (w *TextWriter) Vector() *Vector {

@@ -18,7 +18,9 @@ func (o *optimizer) inlineCommons() {
 			case *plan.Shared:
 				readers[n.Source]++
 			case *plan.Join:
-				o.hasJoins = true
+				o.hasChoices = true
+			case *plan.Aggregate:
+				o.hasChoices = o.hasChoices || len(n.GroupBy) > 0
 			}
 		}
 		return root

@@ -43,8 +43,8 @@ type optimizer struct {
 	domains  map[*expr.Column]float64
 	origins  map[*expr.Column]origin
 	formulas map[*expr.Column]formula
-	// hasJoins says that estimates will choose something, and so are worth sampling for.
-	hasJoins bool
+	// hasChoices says that estimates will choose something, and so are worth sampling for.
+	hasChoices bool
 	// asWritten turns off the rewrites that only make a plan faster.
 	asWritten bool
 }

@@ -16,6 +16,8 @@ type Scan struct {
 	RowID   *expr.Column   // if set, identifies the row to a Write
 	Filters []*expr.Expr
 	Access  Access
+	// BestFirst, if set, asks for the segments that lead in this order first, so that a top-N soon has a good bound.
+	BestFirst *SortKey
 }
 
 // Exprs implements Node.

@@ -17,6 +17,8 @@ type Window struct {
 	Calls     []WindowCall
 	// FirstOnly allows dropping each row that does not tie with the first of its partition.
 	FirstOnly bool
+	// IsSorted says that there is one partition, and that the input comes in order.
+	IsSorted bool
 }
 
 // WindowKind is a window function.

@@ -21,9 +21,9 @@ func init() {
 		On("exact", wholeNumber, onExact(signOfInt, func(x, _ wide.Int) wide.Int { return wide.From(int64(x.Sign())) })).
 		On("float", aFloat, onFloat(sign))
 	topic.Define("FLOOR").Does("Rounds down to a whole number.", "FLOOR(-4.01)", "-5").
-		On("exact", wholeNumber, onExact(floor, toward(-1))).On("float", aFloat, onFloat(math.Floor))
+		On("exact", wholeNumber, onExact(floor, toward(-1))).On("float", aFloat, onFloat(floorOfFloat))
 	topic.Define("CEILING", "CEIL").Does("Rounds up to a whole number.", "CEILING(4.01)", "5").
-		On("exact", wholeNumber, onExact(ceiling, toward(1))).On("float", aFloat, onFloat(math.Ceil))
+		On("exact", wholeNumber, onExact(ceiling, toward(1))).On("float", aFloat, onFloat(ceilingOfFloat))
 	topic.Define("ROUND").
 		Does("Rounds to so many places, halves away from zero. A third argument other than 0 truncates.", "ROUND(2.345, 2)", "2.350").
 		On("exact, [integer], [integer]", roomToRound, roundExact(0)).On("float, [integer], [integer]", aFloat, roundFloat(0))
@@ -85,6 +85,10 @@ func abs(x, _ int64) int64       { return max(x, -x) }
 func signOfInt(x, _ int64) int64 { return min(max(x, -1), 1) }
 func floor(x, one int64) int64   { return x/one + x%one>>63 }
 func ceiling(x, one int64) int64 { return -floor(-x, one) }
+
+// Called by name these are one instruction, but not as values.
+func floorOfFloat(f float64) float64   { return math.Floor(f) }
+func ceilingOfFloat(f float64) float64 { return -math.Floor(-f) }
 
 func sign(f float64) float64 {
 	if f == 0 {

@@ -99,3 +99,5 @@ func difference(c *function.Call) (*vector.Vector, error) {
 		return longest[4][4]
 	})
 }
+
+func isASCIILetter(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' }

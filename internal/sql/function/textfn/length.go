@@ -2,8 +2,6 @@
 package textfn
 
 import (
-	"unicode/utf8"
-
 	"mppd/internal/data/collate"
 	"mppd/internal/data/convert"
 	"mppd/internal/data/types"
@@ -49,7 +47,7 @@ func countChars(text []byte, bytewise bool) int64 {
 	if bytewise {
 		return int64(len(text))
 	}
-	return int64(utf8.RuneCount(text))
+	return int64(collate.CountChars(text))
 }
 
 func length(trimming collate.Collation) function.Kernel {

@@ -1,11 +1,11 @@
 package textfn
 
 import (
-	"bytes"
 	"unicode/utf8"
 
 	"mppd/internal/data/collate"
 	"mppd/internal/data/like"
+	"mppd/internal/data/search"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/function"
@@ -42,25 +42,25 @@ func init() {
 type finder struct {
 	text, needle *vector.Vector
 	collation    collate.Collation
+	sweep        *search.Sweep // if the needle is a constant that suits one
 }
 
-// newFinder folds ASCII text all at once, so that the search can compare bytes.
 func newFinder(c *function.Call, text, needle int) finder {
-	f := finder{c.Args[text], c.Args[needle], c.Types[text].Collation}
-	if c.Len > 0 && f.collation.IgnoresCase() && f.text.ASCII && f.needle.ASCII {
-		if f.needle.Const && !bytes.ContainsFunc(f.needle.Bytes(0), isASCIILetter) {
-			return finder{f.text, f.needle, collate.Exact}
-		}
-		return finder{flipCase(c.Arena, f.text, 'A'), flipCase(c.Arena, f.needle, 'A'), collate.Exact}
+	f := finder{text: c.Args[text], needle: c.Args[needle], collation: c.Types[text].Collation}
+	if c.Len > 0 && f.needle.Const {
+		f.sweep = search.New(c.Arena, f.text, f.collation, f.needle.Bytes(0))
 	}
 	return f
 }
 
-func isASCIILetter(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' }
-
 // next returns the bounds of a row's first match from a byte on. An empty needle has none.
 func (f *finder) next(row, from int) (start, end int, found bool) {
 	needle := f.needle.Bytes(row)
+	if f.sweep != nil {
+		first := int(f.text.Starts[row])
+		at := f.sweep.Find(first+from, int(f.text.Ends[row]))
+		return at - first, at - first + len(needle), at >= 0
+	}
 	start, end = f.collation.Index(f.text.Bytes(row)[from:], needle)
 	return from + start, from + end, start >= 0 && len(needle) > 0
 }
@@ -106,10 +106,10 @@ func startsWith(c *function.Call) (*vector.Vector, error) {
 func replace(c *function.Call) (*vector.Vector, error) {
 	f := newFinder(c, 0, 1)
 	return c.Texts(func(w *vector.TextWriter, i int) {
-		text, done := c.Args[0].Bytes(i), 0
+		text, with, done := c.Args[0].Bytes(i), c.Args[2].Bytes(i), 0
 		for start, end, found := f.next(i, 0); found; start, end, found = f.next(i, done) {
 			w.Write(text[done:start])
-			w.Write(c.Args[2].Bytes(i))
+			w.Write(with)
 			done = end
 		}
 		w.Add(text[done:])
