@@ -22,7 +22,7 @@ func TestAgainstDuckDB(t *testing.T) {
 			t.Fatal(err)
 		}
 		compareSeed(t, r, generate.New(seed, true))
-		if err := r.process.stop(); err != nil {
+		if err := r.close(); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -31,7 +31,7 @@ func TestAgainstDuckDB(t *testing.T) {
 func compareSeed(t *testing.T, r *racers, g *generate.Generator) {
 	t.Helper()
 	for _, statement := range g.Schema("CLUSTERED COLUMNSTORE INDEX") {
-		for _, e := range r.engines {
+		for _, e := range r.engines() {
 			if _, _, err := e.run(statement); err != nil {
 				t.Error(err)
 				return
@@ -44,7 +44,7 @@ func compareSeed(t *testing.T, r *racers, g *generate.Generator) {
 		if err != nil && strings.Contains(err.Error(), "Not implemented") {
 			continue
 		}
-		got, _, ourErr := r.engines[1].run(query)
+		got, _, ourErr := r.ours.run(query)
 		if err == nil && ourErr == nil {
 			err = compareResults(got, want, false)
 		}

@@ -18,6 +18,12 @@ import (
 type engine interface {
 	load(s *suite, t table, format string) error
 	run(sql string) ([][]string, time.Duration, error)
+	// settle waits for work in the background, and returns how long that went on.
+	settle() time.Duration
+	// restart leaves nothing in the engine's memory. The system's cache still has its files.
+	restart() error
+	stop() error
+	files() string
 }
 
 // layoutClause matches the table options that only the warehouse understands.
@@ -43,6 +49,11 @@ func (d *duck) open() (err error) {
 	_, err = d.db.Exec("SET integer_division = true; SET default_null_order = nulls_first_on_asc_last_on_desc")
 	return err
 }
+
+func (d *duck) settle() time.Duration { return 0 }
+func (d *duck) restart() error        { return errors.Join(d.stop(), d.open()) }
+func (d *duck) stop() error           { return d.db.Close() }
+func (d *duck) files() string         { return d.path }
 
 func (d *duck) load(s *suite, t table, format string) error {
 	from := fmt.Sprintf("'%s' (DELIMITER '|', HEADER false, AUTO_DETECT false, ALLOW_QUOTED_NULLS false)", s.file(t, "csv"))
@@ -95,21 +106,38 @@ func asText(v any) string {
 
 const database = "bench"
 
-// server is a connection to mppd.
-type server struct{ conn *pgconn.PgConn }
+// server is an mppd, and a connection to it.
+type server struct {
+	*process
+	conn *pgconn.PgConn
+}
 
-// openServer makes a database and connects to it.
-func openServer(p *process, collation string) (*server, error) {
-	ctx := context.Background()
-	admin, err := p.connect("dw")
+// openServer starts a server, makes a database and connects to it.
+func openServer(command []string, dataDir, collation string) (_ *server, err error) {
+	s, ctx := &server{}, context.Background()
+	if s.process, err = launch(command, dataDir); err != nil {
+		return nil, err
+	}
+	admin, err := s.connect("dw")
+	if err == nil {
+		err = errors.Join(admin.Exec(ctx, "CREATE DATABASE "+database+collation).Close(), admin.Close(ctx))
+	}
+	if err == nil {
+		s.conn, err = s.connect(database)
+	}
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, s.stop())
 	}
-	if err := errors.Join(admin.Exec(ctx, "CREATE DATABASE "+database+collation).Close(), admin.Close(ctx)); err != nil {
-		return nil, err
+	return s, nil
+}
+
+func (s *server) files() string { return s.dataDir }
+
+func (s *server) restart() (err error) {
+	if err = errors.Join(s.stop(), s.start()); err == nil {
+		s.conn, err = s.connect(database)
 	}
-	conn, err := p.connect(database)
-	return &server{conn}, err
+	return err
 }
 
 func (s *server) load(su *suite, t table, format string) error {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -23,7 +24,7 @@ type process struct {
 	url     string
 }
 
-func launch(binary, dataDir string, flags ...string) (*process, error) {
+func launch(command []string, dataDir string) (*process, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -32,7 +33,7 @@ func launch(binary, dataDir string, flags ...string) (*process, error) {
 	if err := listener.Close(); err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(binary, append([]string{"serve", "--data", dataDir, "--listen", address}, flags...)...)
+	cmd := exec.Command(command[0], slices.Concat(command[1:], []string{"--data", dataDir, "--listen", address})...)
 	cmd.Env = append(os.Environ(), "MPPD_ADMIN_PASSWORD="+password)
 	p := &process{cmd, dataDir, fmt.Sprintf("postgres://admin:%s@%s/", password, address)}
 	return p, p.start()

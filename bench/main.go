@@ -26,6 +26,7 @@ var (
 	format     = flag.String("load", "stdin", "how the server loads: stdin (COPY FROM STDIN), csv or parquet (COPY INTO)")
 	binary     = flag.String("mppd", "../bin/mppd", "the server to run")
 	serveFlags = flag.String("serve", "", "more flags for mppd serve")
+	rival      = flag.String("rival", "", "race this command in place of DuckDB, such as 'taskset -c 0 ../bin/mppd serve'")
 	want       = flag.Float64("want", 0, "fail unless the geometric mean of the speed-ups reaches this")
 	floor      = flag.Float64("floor", 0, "fail unless every query's speed-up reaches this")
 	wantLoad   = flag.Float64("want-load", 0, "fail unless the load's speed-up reaches this")
@@ -56,72 +57,66 @@ func race(dir string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	r, err := newRace(scratch, s.collation, append(strings.Fields(*serveFlags), "--external-root", s.dataDir)...)
+	r, err := newRace(scratch, s.collation, "--external-root", s.dataDir)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, r.process.stop()) }()
+	defer func() { err = errors.Join(err, r.close()) }()
 
-	fmt.Printf("%-22s %10s %10s %8s\n", s.name+" sf "+*scale, "duckdb ms", "mppd ms", "speed-up")
+	fmt.Printf("%-22s %10s %10s %8s\n", s.name+" sf "+*scale, "peer ms", "mppd ms", "speed-up")
 	loadRatio, err := r.load(s)
 	if err != nil {
 		return err
 	}
 	if *restart {
 		*runs = 0
-		if err := r.restart(); err != nil {
+		if err := errors.Join(r.peer.restart(), r.ours.restart()); err != nil {
 			return err
 		}
 	}
 	return r.queries(s, loadRatio)
 }
 
-// racers is DuckDB and mppd, in that order.
+// racers is mppd, and the peer that it is checked and timed against.
 type racers struct {
-	engines [2]engine
-	peer    *duck
-	process *process
+	peer engine
+	ours *server
 }
 
-func newRace(scratch, collation string, flags ...string) (*racers, error) {
-	peer, err := openDuck(scratch)
+func newRace(scratch, collation string, flags ...string) (r *racers, err error) {
+	r = &racers{}
+	if *rival == "" {
+		r.peer, err = openDuck(scratch)
+	} else {
+		r.peer, err = openServer(append(strings.Fields(*rival), flags...), filepath.Join(scratch, "rival"), collation)
+	}
 	if err != nil {
 		return nil, err
 	}
-	p, err := launch(*binary, filepath.Join(scratch, "data"), flags...)
-	if err != nil {
-		return nil, err
+	command := slices.Concat([]string{*binary, "serve"}, strings.Fields(*serveFlags), flags)
+	if r.ours, err = openServer(command, filepath.Join(scratch, "data"), collation); err != nil {
+		return nil, errors.Join(err, r.peer.stop())
 	}
-	ours, err := openServer(p, collation)
-	if err != nil {
-		return nil, errors.Join(err, p.stop())
-	}
-	return &racers{[2]engine{peer, ours}, peer, p}, nil
+	return r, nil
 }
 
-// restart leaves both engines with nothing in memory. The system's cache still has their files.
-func (r *racers) restart() (err error) {
-	if err := errors.Join(r.peer.db.Close(), r.peer.open(), r.process.stop(), r.process.start()); err != nil {
-		return err
-	}
-	conn, err := r.process.connect(database)
-	r.engines[1] = &server{conn}
-	return err
-}
+func (r *racers) engines() [2]engine { return [2]engine{r.peer, r.ours} }
+
+func (r *racers) close() error { return errors.Join(r.peer.stop(), r.ours.stop()) }
 
 func (r *racers) load(s *suite) (ratio float64, err error) {
 	var times [2]time.Duration
 	for _, t := range s.tables {
-		for i, e := range r.engines {
+		for i, e := range r.engines() {
 			start := time.Now()
 			if err := e.load(s, t, *format); err != nil {
 				return 0, fmt.Errorf("load %s: %w", t.name, err)
 			}
-			times[i] += time.Since(start) + r.process.settle()
+			times[i] += time.Since(start) + e.settle()
 		}
 	}
 	ratio = report("load "+*format, times)
-	fmt.Printf("%-22s %10d %10d\n", "MiB on disk", diskSize(r.peer.path)>>20, diskSize(r.process.dataDir)>>20)
+	fmt.Printf("%-22s %10d %10d\n", "MiB on disk", diskSize(r.peer.files())>>20, diskSize(r.ours.files())>>20)
 	return ratio, nil
 }
 
@@ -146,8 +141,8 @@ func (r *racers) queries(s *suite, loadRatio float64) error {
 	}
 	report("all", total)
 	mean := math.Exp(logSum / float64(right))
-	summary := fmt.Sprintf("%s sf %s: %d right, %d wrong; speed-up over DuckDB: mean %.2f, worst %.2f, load %.2f; peak memory %d MiB",
-		s.name, *scale, right, wrong, mean, worst, loadRatio, r.process.peakMemory())
+	summary := fmt.Sprintf("%s sf %s: %d right, %d wrong; speed-up: mean %.2f, worst %.2f, load %.2f; peak memory %d MiB",
+		s.name, *scale, right, wrong, mean, worst, loadRatio, r.ours.peakMemory())
 	if wrong > 0 || !(mean >= *want) || worst < *floor || loadRatio < *wantLoad {
 		return errors.New(summary)
 	}
@@ -160,7 +155,7 @@ func (r *racers) measure(q query) (medians [2]time.Duration, err error) {
 	var times [2][]time.Duration
 	for range *runs + 1 {
 		var answers [2][][]string
-		for i, e := range r.engines {
+		for i, e := range r.engines() {
 			var took time.Duration
 			if answers[i], took, err = r.runOnce(e, q); err != nil {
 				return medians, err
@@ -185,10 +180,11 @@ func (r *racers) runOnce(e engine, q query) (answer [][]string, took time.Durati
 			return nil, 0, err
 		}
 	}
-	r.process.settle()
+	r.peer.settle()
+	r.ours.settle()
 	answer, took, err = e.run(q.text)
 	if err == nil && q.check != "" {
-		took += r.process.settle()
+		took += e.settle()
 		answer, _, err = e.run(q.check)
 	}
 	return answer, took, err

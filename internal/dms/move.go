@@ -101,7 +101,7 @@ func (r *Router) targets(scratch *vector.Arena, rows *vector.Batch) []int64 {
 	hashes := keys.Hash(scratch, columns, r.KeyTypes)
 	for i, hash := range hashes {
 		if r.Salt != 0 {
-			hash = keys.Mix(hash + r.Salt)
+			hash = kernel.Mix(hash + r.Salt)
 		}
 		hashes[i] = uint64(keys.Distribution(hash, r.Distributions))
 	}

@@ -54,6 +54,18 @@ func (s *Store) Column(scratch *vector.Arena, seg *segment.Segment, column schem
 	return columns[seg.Position(column.ID)], nil
 }
 
+// ColumnOnce is Column for a segment that is being changed or replaced, and so is not worth
+// a place in the cache. If the column is not there already, it is in memory from scratch.
+func (s *Store) ColumnOnce(scratch *vector.Arena, seg *segment.Segment, column schema.Column) (*segment.Column, error) {
+	chunk := seg.Chunk(column.ID)
+	if chunk == nil || seg.IsRows() || chunk.Cached.Load() != nil {
+		return s.Column(scratch, seg, column)
+	}
+	work := vector.NewArena(s.options.Memory)
+	defer work.Release()
+	return s.expand(work, scratch, seg, chunk, seg.Rows)
+}
+
 // Page returns the rows of one page of a row segment, as a column for each of the segment's chunks.
 func (s *Store) Page(scratch *vector.Arena, seg *segment.Segment, page int) ([]*segment.Column, error) {
 	if cached := hit(&seg.Pages[page]); cached != nil {
@@ -87,15 +99,22 @@ func hit(chunk *segment.Chunk) *segment.Column {
 
 func (s *Store) decode(scratch *vector.Arena, seg *segment.Segment, chunk *segment.Chunk, rows int) (*segment.Column, error) {
 	defer scratch.Rewind(scratch.Mark())
+	decoded, err := s.expand(scratch, nil, seg, chunk, rows)
+	if err == nil {
+		s.cache.add(chunk, decoded)
+	}
+	return decoded, err
+}
+
+func (s *Store) expand(scratch, home *vector.Arena, seg *segment.Segment, chunk *segment.Chunk, rows int) (*segment.Column, error) {
 	data, err := s.read(scratch, seg, chunk.Start, chunk.End())
 	if err != nil {
 		return nil, err
 	}
-	decoded, err := chunk.Decode(scratch, data, rows)
+	decoded, err := chunk.Decode(scratch, home, data, rows)
 	if err != nil {
 		return nil, corrupt(fileName(seg.File, dataSuffix), err)
 	}
-	s.cache.add(chunk, decoded)
 	return decoded, nil
 }
 

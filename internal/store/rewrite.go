@@ -57,7 +57,7 @@ func (s *Store) copyRows(ctx context.Context, w *Writer, from *schema.Table, dis
 		}
 		rows := scratch.Batch(part.Rows, len(from.Columns))
 		for i, c := range from.Columns {
-			column, err := s.Column(scratch, part.Segment, c)
+			column, err := s.ColumnOnce(scratch, part.Segment, c)
 			if err != nil {
 				return err
 			}

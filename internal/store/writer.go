@@ -40,7 +40,7 @@ type Writer struct {
 type buffer struct {
 	mu sync.Mutex
 	pending
-	room vector.Capacity // that of the segment before, as a guess at this one
+	room vector.Capacity // what rows was made with: at first that of the segment before, as a guess at this one
 }
 
 type pending struct {
@@ -76,13 +76,13 @@ func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (t
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.rows == nil {
-		if b.arena == nil {
-			b.arena = vector.NewArena(w.store.options.Memory)
-		}
-		b.rows = vector.NewTable(b.arena, w.table.Types(), b.room)
+		b.pending = w.newPending(b.room)
 	}
 	if taken = min(rows.Len, w.bufferRows-b.rows.Len); taken < rows.Len {
 		rows = rows.Slice(scratch, 0, taken)
+	}
+	if b.rows.Len >= vector.BatchRows && b.rows.Len+taken > b.room.Rows && w.store.options.Memory.HasRoomFor(2*b.rows.Size()) {
+		w.enlarge(scratch, b)
 	}
 	b.rows.Append(scratch, rows)
 	squeezed := b.rows.Len >= vector.BatchRows && !w.store.options.Memory.HasRoomFor(b.arena.Size())
@@ -93,6 +93,27 @@ func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (t
 		}
 	}
 	return taken, full
+}
+
+func (w *Writer) newPending(room vector.Capacity) pending {
+	arena := vector.NewArena(w.store.options.Memory)
+	return pending{arena, vector.NewTable(arena, w.table.Types(), room)}
+}
+
+// enlarge moves a buffer's rows to more room. Columns that grew by themselves would leave as much again unused in the arena.
+func (w *Writer) enlarge(scratch *vector.Arena, b *buffer) {
+	const growth = 4
+	old := b.pending
+	rows := min(old.rows.Len*w.bufferBytes/max(old.rows.Size(), 1)+vector.BatchRows, w.bufferRows)
+	for rows > growth*(old.rows.Len+vector.BatchRows) { // so that the last step ends just at a full buffer
+		rows /= growth
+	}
+	b.room = vector.Capacity{}
+	b.room.Add(old.rows.Batch(scratch))
+	b.room.Scale(rows)
+	b.pending = w.newPending(b.room)
+	defer old.arena.Release()
+	b.rows.Append(scratch, old.rows.Batch(scratch))
 }
 
 // Buffered counts the rows that Flush would write for a distribution.

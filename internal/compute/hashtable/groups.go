@@ -33,10 +33,13 @@ type Groups struct {
 	identifier int
 }
 
+// mostReserved is the most groups that a table makes room for before they come.
+const mostReserved = 1 << 17
+
 // NewGroups returns an empty table, in memory from a, that expects about so many groups.
 func NewGroups(a *vector.Arena, columns []types.Type, expected, identifier int) *Groups {
 	g := &Groups{
-		arena: a, types: columns, stored: vector.NewTable(a, columns, vector.Capacity{}), table: wordTable{arena: a},
+		arena: a, types: columns, stored: vector.NewTable(a, columns, vector.Capacity{}).KeepingCodes(), table: wordTable{arena: a},
 		expected: expected, identifier: identifier, interners: make([]*Groups, len(columns)),
 	}
 	if len(columns) == 1 && columns[0].Class() == types.ClassBytes {
@@ -141,7 +144,7 @@ func (f field) holds(v *vector.Vector) bool {
 }
 
 func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
-	const tightRepacks, mostDirect, mostReserved = 4, 1 << 21, 1 << 16
+	const tightRepacks, mostDirect = 4, 1 << 21
 	if g.repacks++; g.repacks > tightRepacks { // the values are creeping, so get ahead of them
 		for i, f := range p {
 			if f != g.packing[i] {
@@ -201,17 +204,15 @@ func fetchAll(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
 }
 
 func (g *Groups) startHashing(scratch *vector.Arena) {
-	const mostReserved = 1 << 16
 	g.hashed, g.table = true, wordTable{arena: g.arena, count: int32(g.Len())}
-	g.table.reserve(scratch, max(g.Len(), min(g.expected, mostReserved)))
+	g.table.reserve(scratch, max(g.Len(), min(g.expected, mostReserved), 1))
+	g.table.words = vector.GrowTo(g.arena, g.table.words, g.Len()+1, 0)
 	waiting := scratch.Sequence(g.Len())
 	for round := g.firstRound(); len(waiting) > 0; round++ {
 		words := g.hashes(scratch, g.Keys(scratch).Select(scratch, scratch.Pick(waiting)), round)
 		var displaced []int32
-		for i, at := range g.table.buckets(scratch, words) {
-			if s := g.table.find(at, words[i]); s.number == 0 {
-				*s = slot{words[i], waiting[i] + 1}
-			} else {
+		for i, hash := range hashesOf(scratch, words) {
+			if !g.table.put(hash, words[i], waiting[i]) {
 				displaced = append(displaced, waiting[i])
 			}
 		}

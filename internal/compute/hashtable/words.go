@@ -14,51 +14,58 @@ type wordTable struct {
 	// Either direct is indexed by the word, or slots by its hash, with linear
 	// probing. Both hold a number plus one, so that zero means empty.
 	direct []int32
-	slots  []slot
-}
-
-type slot struct {
-	word   int64
-	number int32
+	// The bits of a slot that the number does not need hold more of the hash.
+	// Slots are that small, with the words apart, so that most tables fit in the cache.
+	slots []uint32
+	words []int64 // by number plus one
 }
 
 // reserve makes room in slots for n words.
 func (t *wordTable) reserve(scratch *vector.Arena, n int) {
-	const roomyBelow = 1 << 14 // a table that fits in the cache may as well be mostly empty
-	if t.direct != nil || 3*n <= 2*len(t.slots) {
+	const roomyBelow = 1 << 15 // a table that fits in the cache may as well be mostly empty
+	if t.direct != nil || 2*n <= len(t.slots) {
 		return
 	}
-	old, size := t.slots, 1<<bits.Len(uint(n+n/2))
+	size := 2 << bits.Len(uint(n))
 	if size < roomyBelow {
 		size *= 4
 	}
-	t.slots = vector.Zeroed[slot](t.arena, size)
-	words, numbers := vector.Make[int64](scratch, len(old)+1), vector.Make[int32](scratch, len(old)+1)
-	used := 0
-	for _, s := range old {
-		words[used], numbers[used] = s.word, s.number
-		used += kernel.Bit(s.number != 0)
-	}
-	for i, at := range t.buckets(scratch, words[:used]) {
-		*t.find(at, words[i]) = slot{words[i], numbers[i]}
+	t.slots, t.words = vector.Zeroed[uint32](t.arena, size), vector.GrowTo(t.arena, t.words, 1, 0)
+	t.words = vector.Reserve(t.arena, t.words, n+1-len(t.words))
+	for i, hash := range hashesOf(scratch, t.words[1:]) {
+		t.put(hash, t.words[i+1], int32(i))
 	}
 }
 
-func (t *wordTable) buckets(scratch *vector.Arena, words []int64) []int64 {
-	buckets := vector.Make[int64](scratch, len(words))
-	kernel.Buckets(buckets, words, bits.Len(uint(len(t.slots)-1)))
-	return buckets
+func hashesOf(scratch *vector.Arena, words []int64) []int64 {
+	hashes := vector.Make[int64](scratch, len(words))
+	kernel.Buckets(hashes, words, 32)
+	return hashes
 }
 
-// find returns the slot that has a word, or the empty one where it belongs.
-func (t *wordTable) find(at, word int64) *slot {
-	for {
-		s := &t.slots[at]
-		if kernel.Bit(s.number == 0)|kernel.Bit(s.word == word) != 0 {
-			return s
+// split returns the slot at which the search for a hash starts, and the rest of the hash, above the bits of a number.
+func split(hash int64, slots int) (home int, tag uint32) {
+	product := uint64(hash) * uint64(slots)
+	return int(product >> 32), uint32(product)
+}
+
+// find returns the slot that has a word, or the empty one where it belongs, and the word's tag.
+func (t *wordTable) find(hash, word int64) (slot *uint32, tag uint32) {
+	at, tag := split(hash, len(t.slots))
+	for last := uint32(len(t.slots) - 1); ; at = (at + 1) & int(last) {
+		if slot = &t.slots[at]; *slot == 0 || *slot^tag <= last && t.words[*slot^tag] == word {
+			return slot, tag
 		}
-		at = (at + 1) & int64(len(t.slots)-1)
 	}
+}
+
+// put gives a word a number, for which words has room, unless it has one already.
+func (t *wordTable) put(hash, word int64, number int32) (isNew bool) {
+	slot, tag := t.find(hash, word)
+	if isNew = *slot == 0; isNew {
+		*slot, t.words[number+1] = tag|uint32(number+1), word
+	}
+	return isNew
 }
 
 // number returns the number of each word, and the rows that had a new one.
@@ -86,25 +93,41 @@ func (t *wordTable) number(scratch *vector.Arena, words []int64) (numbers []int6
 
 func (t *wordTable) numberByHash(scratch *vector.Arena, words []int64) (numbers []int64, fresh []int32) {
 	t.reserve(scratch, int(t.count)+len(words))
-	buckets, slots := t.buckets(scratch, words)[:len(words)], t.slots
-	numbers = vector.Make[int64](scratch, len(words))[:len(words)]
-	// Most words are in their own slot or the next. This loop has no branch to mispredict, so its cache misses all overlap.
-	for i, word := range words {
-		own, next := &slots[buckets[i]], &slots[(buckets[i]+1)&int64(len(slots)-1)]
-		numbers[i] = int64(own.number&-int32(kernel.Bit(own.word == word))|next.number&-int32(kernel.Bit(next.word == word))) - 1
-	}
+	hashes := hashesOf(scratch, words)
+	numbers = t.lookNear(scratch, hashes, words)
 	fresh = unnumbered(scratch, numbers)
-	before, count := t.count, t.count
+	t.words = vector.Reserve(t.arena, t.words, len(fresh))
+	before := t.count
 	for _, row := range fresh {
-		s := t.find(buckets[row], words[row])
-		isNew := int32(kernel.Bit(s.number == 0))
-		fresh[count-before] = row
-		count += isNew
-		number := s.number | count&-isNew
-		*s, numbers[row] = slot{words[row], number}, int64(number-1)
+		slot, tag := t.find(hashes[row], words[row])
+		if *slot == 0 {
+			fresh[t.count-before] = row
+			t.count++
+			*slot, t.words = tag|uint32(t.count), append(t.words, words[row])
+		}
+		numbers[row] = int64(*slot^tag) - 1
 	}
-	t.count = count
-	return numbers, fresh[:count-before]
+	return numbers, fresh[:t.count-before]
+}
+
+// lookNear numbers the words that are in their own slot or the next, as most are, and gives
+// the others -1. Its loops have no branch to mispredict, so their cache misses all overlap.
+func (t *wordTable) lookNear(scratch *vector.Arena, hashes, words []int64) []int64 {
+	numbers, found := vector.Make[int64](scratch, len(words))[:len(hashes)], vector.Make[int64](scratch, len(words))
+	slots, last := t.slots, uint32(len(t.slots)-1)
+	for i, hash := range hashes {
+		home, tag := split(hash, len(slots))
+		// A slot with another tag comes out above any number.
+		number := min(slots[home]^tag, slots[(home+1)&int(last)]^tag)
+		numbers[i] = int64(number & -uint32(kernel.Bit(number <= last)))
+	}
+	kernel.Gather(found, t.words, numbers)
+	others := scratch.Mask(len(words))
+	kernel.Equal(others, found, words)
+	others.Not(len(words))
+	kernel.Affine(numbers, numbers, 1, -1)
+	kernel.FillWhere(numbers, -1, others)
+	return numbers
 }
 
 func unnumbered(scratch *vector.Arena, numbers []int64) []int32 {

@@ -13,9 +13,16 @@ import (
 	"mppd/internal/sql/plan"
 )
 
-// partialGroups is the most groups that a partial aggregate hashes before it sends them on.
-// Beyond the processor's cache, grouping a row costs more than moving it.
-const partialGroups = 1 << 16
+// partialGroups returns the most groups that a partial aggregate hashes before it sends them on. Beyond the
+// processor's cache, grouping a number costs more than moving it. Text costs more to move, if few rows would be left.
+func partialGroups(n *plan.Aggregate) int {
+	const cached, most, rowsPerGroup = 1 << 16, 1 << 20, 8
+	hasText := slices.ContainsFunc(n.GroupBy, func(c *expr.Column) bool { return c.Type.Class() == types.ClassBytes })
+	if hasText && n.Rows < most && n.Rows*rowsPerGroup < n.Input.Estimated().Rows {
+		return cached + int(n.Rows*1.25)
+	}
+	return cached
+}
 
 type aggregate struct {
 	*Lane
@@ -105,13 +112,19 @@ func (g *aggregate) add(b *vector.Batch) error {
 	case g.bypassing:
 		return g.send(b.Project(g.Scratch, g.keys))
 	case g.groups == nil:
-	case g.node.Partial && (groups.Count >= partialGroups && !g.groups.IsDirect() || g.mustSpill(g.arena)):
+	case g.node.Partial && (g.isFutile() || groups.Count >= partialGroups(g.node) && !g.groups.IsDirect() || g.mustSpill(g.arena)):
 		g.bypassing = g.rows < groups.Count*2
 		return g.flush()
 	case g.mustSpill(g.arena):
 		g.freeze()
 	}
 	return nil
+}
+
+// isFutile reports whether the first rows bear out an estimate that nearly each is a group of its own.
+func (g *aggregate) isFutile() bool {
+	const trial, rowsPerRepeat = 8192, 32
+	return g.rows >= trial && (g.rows-g.groups.Len())*rowsPerRepeat < g.rows && 2*g.node.Rows > g.node.Input.Estimated().Rows
 }
 
 func (g *aggregate) freeze() {

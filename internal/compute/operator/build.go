@@ -115,15 +115,7 @@ func (b *builder) add(rows *vector.Batch) error {
 }
 
 func (b *builder) build(a *vector.Arena) (side *buildSide, err error) {
-	if r, ok := b.node.Right.(*step.Receive); ok {
-		b.room = vector.Capacity{}
-		for _, chunk := range b.received(r) {
-			b.room.Rows += chunk.Rows
-		}
-	}
-	if !b.query.Memory.HasRoomFor(b.room.Rows * 8 * len(b.stored)) {
-		b.room = vector.Capacity{}
-	}
+	b.room = b.roomFor(b.node.Right, len(b.stored), b.room)
 	b.arena, b.table, b.census = a, vector.NewTable(a, b.storedTypes(), b.room).KeepingCodes(), census{}
 	defer func() {
 		if b.spilled != nil && side == nil {

@@ -34,6 +34,7 @@ import (
 type Storage interface {
 	Table(id schema.ID) *store.Table
 	Column(scratch *vector.Arena, s *segment.Segment, c schema.Column) (*segment.Column, error)
+	ColumnOnce(scratch *vector.Arena, s *segment.Segment, c schema.Column) (*segment.Column, error)
 	Page(scratch *vector.Arena, s *segment.Segment, page int) ([]*segment.Column, error)
 	IndexColumn(scratch *vector.Arena, s *segment.Segment, x *segment.Index, i int) (*vector.Vector, error)
 	TempFile() (vfs.File, error)

@@ -135,7 +135,11 @@ func loadColumn(scratch *vector.Arena, storage Storage, n *plan.Scan, part store
 	if c == n.RowID {
 		return &segment.Column{Vector: part.RowIDs(scratch)}, nil
 	}
-	return storage.Column(scratch, part.Segment, n.Table.Columns[expr.Set(n.Columns).Index(c)])
+	column := n.Table.Columns[expr.Set(n.Columns).Index(c)]
+	if n.RowID != nil && !slices.ContainsFunc(n.Filters, expr.SetOf(c).UsedBy) { // it is likely read only to be written again
+		return storage.ColumnOnce(scratch, part.Segment, column)
+	}
+	return storage.Column(scratch, part.Segment, column)
 }
 
 func (s *scan) filter(part store.Part, mask kernel.Mask) error {

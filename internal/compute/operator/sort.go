@@ -64,7 +64,7 @@ func (l *Lane) sort(n *plan.Sort, need []*expr.Column, out Consumer) producer {
 func (s *sorter) reset() {
 	s.arena, s.spare = s.spare, s.arena
 	s.arena.Rewind(vector.Mark{})
-	s.rows = vector.NewTable(s.arena, expr.ColumnTypes(s.layout), vector.Capacity{})
+	s.rows = vector.NewTable(s.arena, expr.ColumnTypes(s.layout), vector.Capacity{}).KeepingCodes()
 }
 
 // first returns how many rows from the top can matter.
@@ -150,7 +150,7 @@ func (s *sorter) sorted(rows *vector.Table, wanted keys.Span) (all *vector.Batch
 func (s *sorter) trim() {
 	all, order := s.sorted(s.rows, keys.Span{From: s.first() - 1, To: s.first()})
 	order = order[:s.first()]
-	cutoff := all.Columns[s.places[0]].Vector.Value(int(order[len(order)-1]))
+	cutoff := keys.CellAt(all.Columns[s.places[0]].Vector, int(order[len(order)-1])).Value()
 	s.reset()
 	s.rows.Append(s.Scratch, all.Select(s.Scratch, s.Scratch.Pick(order)))
 	if s.cutoff = &cutoff; s.node.Bound != 0 && !cutoff.Null {

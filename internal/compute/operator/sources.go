@@ -44,6 +44,20 @@ func (l *Lane) received(n *step.Receive) []dms.Chunk {
 	return exchange.Partition(l.Distribution())
 }
 
+// roomFor returns the room to start with for so many columns of all the rows of a node: a guess, unless they wait in an exchange.
+func (l *Lane) roomFor(node plan.Node, columns int, guess vector.Capacity) vector.Capacity {
+	if r, ok := node.(*step.Receive); ok {
+		guess = vector.Capacity{}
+		for _, chunk := range l.received(r) {
+			guess.Rows += chunk.Rows
+		}
+	}
+	if !l.query.Memory.HasRoomFor(guess.Rows * 8 * columns) {
+		return vector.Capacity{}
+	}
+	return guess
+}
+
 func receivedPositions(n *step.Receive, need []*expr.Column) []int {
 	sources := make([]*expr.Column, len(need))
 	for i, c := range need {

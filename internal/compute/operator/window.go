@@ -67,6 +67,9 @@ func (w *windower) clear() {
 }
 
 func (w *windower) start() {
+	if !w.node.FirstOnly {
+		w.room = w.roomFor(w.node.Input, len(w.stored)+1, w.room)
+	}
 	w.clear()
 	w.keyArena.Rewind(vector.Mark{})
 	if w.best = nil; len(w.partition) > 0 {

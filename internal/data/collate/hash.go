@@ -3,6 +3,7 @@ package collate
 import (
 	"encoding/binary"
 	"math/bits"
+	"unicode/utf8"
 )
 
 const (
@@ -18,11 +19,30 @@ func (c Collation) Hash(text []byte) uint64 {
 		blur = caseBits
 	}
 	hash, seen := hashWords(text, blur)
-	if seen&highBits != 0 && c&(ignoreCase|ignoreAccents) != 0 {
+	if seen&highBits != 0 && c&(ignoreCase|ignoreAccents) != 0 && c.foldsBeyondASCII(text) {
 		var buf [256]byte
 		hash, _ = hashWords(c.AppendFolded(buf[:0], text), blur)
 	}
 	return hash
+}
+
+// foldsBeyondASCII reports whether folding changes any character of text that is not ASCII.
+func (c Collation) foldsBeyondASCII(text []byte) bool {
+	for len(text) > 0 {
+		switch {
+		case len(text) >= 8 && binary.LittleEndian.Uint64(text)&highBits == 0:
+			text = text[8:]
+		case text[0] < utf8.RuneSelf:
+			text = text[1:]
+		default:
+			r, size := utf8.DecodeRune(text)
+			if r == utf8.RuneError || c.Next(text).Rune != r {
+				return true
+			}
+			text = text[size:]
+		}
+	}
+	return false
 }
 
 // hashWords hashes text with the bits of blur set in every word, which folds

@@ -42,6 +42,22 @@ func Buckets(dst, keys []int64, bits int) {
 	}
 }
 
+const mixer = 0xd6e8feb86659fd93
+
+// Mix scrambles the bits of x, one to one. It decides where rows are stored, so it is part of the format.
+func Mix(x uint64) uint64 {
+	x = (x ^ x>>32) * mixer
+	x = (x ^ x>>32) * mixer
+	return x ^ x>>32
+}
+
+// MixAll is Mix for each row.
+func MixAll(dst, a []int64) {
+	for i := simdMix(dst, a); i < len(dst); i++ {
+		dst[i] = int64(Mix(uint64(a[i])))
+	}
+}
+
 // Sum adds up values.
 func Sum(values []int64) int64 {
 	sum, done := simdSum(values)

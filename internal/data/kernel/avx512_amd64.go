@@ -131,6 +131,9 @@ func affineBlocks(dst *int64, a *int64, blocks int, factor int64, offset int64)
 func bucketBlocks(dst *int64, a *int64, blocks int, factor uint64, shift uint64)
 
 //go:noescape
+func mixBlocks(dst *int64, a *int64, blocks int, factor uint64)
+
+//go:noescape
 func sumBlocks(a *int64, blocks int) int64
 
 //go:noescape

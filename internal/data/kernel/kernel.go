@@ -10,8 +10,6 @@
 package kernel
 
 import (
-	"math"
-	"slices"
 	"unsafe"
 )
 
@@ -43,26 +41,37 @@ func Reinterpret[To, From any](s []From) []To {
 // Whole views plain integers as packed ones.
 func Whole(values []int64) Packed { return Packed{Data: Reinterpret[byte](values), Width: 8} }
 
-// Pack copies values, which lie between lo and hi, at their narrowest width.
-func Pack(values []int64, lo, hi int64) Packed {
-	switch span := uint64(hi - lo); {
-	case span <= math.MaxUint8:
-		return narrow[uint8](values, lo)
-	case span <= math.MaxUint16:
-		return narrow[uint16](values, lo)
-	case span <= math.MaxUint32:
-		return narrow[uint32](values, lo)
+// WidthFor returns the narrowest width for values that lie between lo and hi.
+func WidthFor(lo, hi int64) int {
+	width := 1
+	for width < 8 && uint64(hi-lo)>>(8*width) != 0 {
+		width *= 2
 	}
-	return Whole(slices.Clone(values))
+	return width
 }
 
-func narrow[T lane](values []int64, base int64) Packed {
-	out := make([]T, len(values))
-	p := Packed{Reinterpret[byte](out), int(unsafe.Sizeof(T(0))), base}
-	for i := simdNarrow(p, values); i < len(values); i++ {
-		out[i] = T(values[i] - base)
+// Pack copies such values to dst, at that width.
+func Pack(dst []byte, values []int64, lo, hi int64) Packed {
+	width := WidthFor(lo, hi)
+	p := Packed{dst[:width*len(values)], width, lo}
+	switch width {
+	case 1:
+		narrow[uint8](p, values)
+	case 2:
+		narrow[uint16](p, values)
+	case 4:
+		narrow[uint32](p, values)
+	default:
+		p.Base = 0
+		copy(Reinterpret[int64](dst), values)
 	}
 	return p
+}
+
+func narrow[T lane](dst Packed, values []int64) {
+	for out, i := Reinterpret[T](dst.Data), simdNarrow(dst, values); i < len(values); i++ {
+		out[i] = T(values[i] - dst.Base)
+	}
 }
 
 // Len counts the integers.

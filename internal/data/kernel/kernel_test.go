@@ -21,7 +21,7 @@ func eachInput(t *testing.T, check func(t *testing.T, r *rand.Rand, a, b []int64
 		for i := range a {
 			a[i], b[i] = base+r.Int64N(span), base+r.Int64N(span)
 		}
-		check(t, r, a, b, Pack(a, base, base+span))
+		check(t, r, a, b, Pack(make([]byte, 8*n), a, base, base+span))
 	}
 }
 
@@ -104,6 +104,7 @@ func TestArithmetic(t *testing.T) {
 	eachInput(t, func(t *testing.T, _ *rand.Rand, a, b []int64, _ Packed) {
 		for name, run := range map[string]func(dst, a, b []int64){
 			"Add": Add, "Subtract": Subtract, "Multiply": Multiply,
+			"MixAll":      func(dst, a, _ []int64) { MixAll(dst, a) },
 			"OrderFloats": func(dst, a, _ []int64) { OrderFloats(dst, a) },
 			"Affine":      func(dst, a, _ []int64) { Affine(dst, a, -7, 11) },
 			"Buckets":     func(dst, a, _ []int64) { Buckets(dst, a, 13) },

@@ -182,6 +182,14 @@ func simdBuckets(dst, keys []int64, shift uint64) int {
 	return n * block
 }
 
+func simdMix(dst, a []int64) int {
+	n := blocks(len(dst))
+	if n > 0 {
+		mixBlocks(&dst[0], &a[:len(dst)][0], n, mixer)
+	}
+	return n * block
+}
+
 func simdSum(values []int64) (sum int64, done int) {
 	n := blocks(len(values))
 	if n > 0 {

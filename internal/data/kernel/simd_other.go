@@ -35,3 +35,4 @@ func simdOrderFloats(_, _ []int64) int                           { return 0 }
 func simdSumFloatsWhere([]int64, Mask) (int64, int)              { return 0, 0 }
 func simdBlend(_, _, _ []int64, _ Mask) int                      { return 0 }
 func simdFillWhere([]int64, int64, Mask) int                     { return 0 }
+func simdMix(_, _ []int64) int                                   { return 0 }

@@ -11,14 +11,6 @@ import (
 // Hashes decide which distribution stores a row. They are part of the storage format.
 const nullHash = 0x2545f4914f6cdd1d
 
-// Mix scrambles the bits of x, one to one.
-func Mix(x uint64) uint64 {
-	const k = 0xd6e8feb86659fd93
-	x = (x ^ x>>32) * k
-	x = (x ^ x>>32) * k
-	return x ^ x>>32
-}
-
 // Hash returns a hash of each row of some columns. Rows that Same finds alike
 // hash alike, across all types that are types.Comparable.
 func Hash(a *vector.Arena, columns []*vector.Vector, ts []types.Type) []uint64 {
@@ -46,17 +38,13 @@ func HashColumn(a *vector.Arena, v *vector.Vector, t types.Type) []uint64 {
 		}
 	case types.ClassWide:
 		for i, w := range v.Wides {
-			hashes[i] = Mix(w.Lo ^ Mix(uint64(w.Hi-int64(w.Lo)>>63))) // as ClassInt would, if it fits
+			hashes[i] = kernel.Mix(w.Lo ^ kernel.Mix(uint64(w.Hi-int64(w.Lo)>>63))) // as ClassInt would, if it fits
 		}
 	default:
-		for i, x := range v.Ints[:len(hashes)] {
-			hashes[i] = Mix(uint64(x))
-		}
+		kernel.MixAll(kernel.Reinterpret[int64](hashes), v.Ints)
 	}
-	for i, null := range v.Nulls {
-		if null {
-			hashes[i] = nullHash
-		}
+	if v.Nulls != nil {
+		kernel.FillWhere(kernel.Reinterpret[int64](hashes), nullHash, v.NullRows(a))
 	}
 	return hashes
 }

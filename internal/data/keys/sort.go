@@ -34,6 +34,7 @@ type sorter struct {
 	keys    []SortKey
 	spare   []entry
 	sortKey []*vector.Vector // of each text key, made when first needed
+	counts  []int32          // for the buckets of each level of radix
 	steps   int              // since the last breath
 }
 
@@ -52,9 +53,10 @@ func Sort(a *vector.Arena, keys []SortKey, n int) []int32 { return Select(a, key
 
 // Select is Sort for when only some places matter. The rows before those, and the rows after, are in any order.
 func Select(a *vector.Arena, keys []SortKey, n int, wanted Span) []int32 {
-	s := sorter{a, slices.Clone(keys), vector.Make[entry](a, n), make([]*vector.Vector, len(keys)), 0}
+	s := sorter{arena: a, keys: slices.Clone(keys), spare: vector.Make[entry](a, n), sortKey: make([]*vector.Vector, len(keys))}
+	s.counts = vector.Make[int32](a, min(n, 1<<widestDigit)*64/narrowestDigit)
 	for i, k := range keys {
-		s.keys[i].Values = Normal(a, k.Values, k.Type)
+		s.keys[i].Values = sortable(a, k.Values, k.Type)
 	}
 	entries := vector.Make[entry](a, n)
 	for i := range entries {
@@ -67,6 +69,23 @@ func Select(a *vector.Arena, keys []SortKey, n int, wanted Span) []int32 {
 		rows[i] = e.row
 	}
 	return rows
+}
+
+// sortable is Normal, but gives coded text the ranks of its entries, so that those are sorted only once.
+func sortable(a *vector.Arena, v *vector.Vector, t types.Type) *vector.Vector {
+	dict := v.Dict
+	if dict == nil || dict.Len > v.Len {
+		return Normal(a, v, t)
+	}
+	ranks, order := vector.NewInts(a, dict.Len), Sort(a, []SortKey{{Values: dict, Type: t}}, dict.Len)
+	ranks.Nulls = dict.Nulls
+	for i, rank := 0, int64(0); i < len(order); i++ {
+		if i > 0 && CellAt(dict, int(order[i-1])).Compare(CellAt(dict, int(order[i])), t) != 0 {
+			rank++
+		}
+		ranks.Ints[order[i]] = rank
+	}
+	return v.Recoded(a, ranks).Flat(a)
 }
 
 func (s *sorter) byKey(entries []entry, key int, wanted Span) {
@@ -178,10 +197,13 @@ func (s *sorter) textKeys(key int) *vector.Vector {
 	return s.sortKey[key]
 }
 
+// The bits that one pass of radix looks at.
+const narrowestDigit, widestDigit = 4, 11
+
 // radix sorts entries by word, stably, from the highest bit in which any
 // differ. It leaves unsorted the buckets that are not wanted.
 func (s *sorter) radix(entries []entry, wanted Span) {
-	const short = 48
+	const short = 24
 	if wanted.misses(entries) {
 		return
 	}
@@ -189,34 +211,52 @@ func (s *sorter) radix(entries []entry, wanted Span) {
 		insertionSort(entries)
 		return
 	}
-	lo, hi := entries[0].word, entries[0].word
-	for _, e := range entries {
-		lo, hi = min(lo, e.word), max(hi, e.word)
-	}
-	if lo == hi {
+	lo, hi, inOrder := extremes(entries)
+	if inOrder {
 		return
 	}
-	shift := max(bits.Len64(hi-lo)-8, 0) & 63
-	var ends [256]int
-	for _, e := range entries {
-		ends[byte((e.word-lo)>>shift)]++
+	digit := min(bits.Len(uint(len(entries)))-1, widestDigit)
+	shift, counts := max(bits.Len64(hi-lo)-digit, 0)&63, s.counts
+	ends := counts[:(hi-lo)>>shift+1]
+	s.deal(entries, ends, lo, shift)
+	s.counts = counts[len(ends):]
+	for i, start := 0, 0; shift > 0 && i < len(ends) && start < wanted.To; i, start = i+1, int(ends[i]) {
+		if int(ends[i])-start > 1 {
+			s.radix(entries[start:ends[i]], wanted.after(start))
+		}
 	}
-	total := 0
+	s.counts = counts
+}
+
+func extremes(entries []entry) (lo, hi uint64, inOrder bool) {
+	lo, hi = entries[0].word, entries[0].word
+	descents := 0
+	for _, e := range entries {
+		descents += kernel.Bit(e.word < hi)
+		lo, hi = min(lo, e.word), max(hi, e.word)
+	}
+	return lo, hi, descents == 0
+}
+
+// deal sorts entries into buckets by one digit of their distance from lo, and notes where each bucket ends.
+func (s *sorter) deal(entries []entry, ends []int32, lo uint64, shift int) {
+	clear(ends)
+	for _, e := range entries {
+		ends[(e.word-lo)>>(shift&63)]++
+	}
+	total := int32(0)
 	for i, count := range ends {
 		ends[i], total = total, total+count
 	}
 	for piece := range slices.Chunk(entries, stepsPerBreath) {
 		for _, e := range piece {
-			bucket := byte((e.word - lo) >> shift)
-			s.spare[ends[bucket]] = e
-			ends[bucket]++
+			end := &ends[(e.word-lo)>>(shift&63)]
+			s.spare[*end] = e
+			*end++
 		}
 		s.pace(len(piece))
 	}
 	copy(entries, s.spare)
-	for i, start := 0, 0; shift > 0 && i < len(ends) && start < wanted.To; i, start = i+1, ends[i] {
-		s.radix(entries[start:ends[i]], wanted.after(start))
-	}
 }
 
 func insertionSort(entries []entry) {

@@ -7,6 +7,8 @@ package search
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
+	"math/bits"
 
 	"mppd/internal/data/collate"
 	"mppd/internal/data/kernel"
@@ -22,6 +24,7 @@ type Sweep struct {
 	// The first eight bytes of the literal: their bits that matter, and those bits' values.
 	significant, head uint64
 	ignoresCase       bool
+	isExact           bool // each of the places is a match
 }
 
 const caseBit = 0x20
@@ -44,7 +47,7 @@ func New(a *vector.Arena, v *vector.Vector, c collate.Collation, literal []byte)
 		s.significant |= uint64(significant) << (8 * i)
 		s.head |= uint64(b&significant) << (8 * i)
 	}
-	s.places = a.Mask(len(s.text))
+	s.places, s.isExact = a.Mask(len(s.text)), len(literal) <= 3 && blur == 0
 	kernel.Candidates(s.places, s.text, literal, blur)
 	return s
 }
@@ -69,11 +72,29 @@ func liesTogether(v *vector.Vector) bool {
 func (s *Sweep) Find(from, to int) int {
 	last := to - s.base - len(s.literal)
 	for at := s.places.Next(from-s.base, last+1); at >= 0; at = s.places.Next(at+1, last+1) {
-		if s.startsAt(at) {
+		if s.isExact || s.startsAt(at) {
 			return s.base + at
 		}
 	}
 	return -1
+}
+
+// All yields each such offset after the end of the one before.
+func (s *Sweep) All(from, to int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		first, last := from-s.base, to-s.base-len(s.literal)
+		for i := first >> 6; i<<6 <= last; i++ {
+			for word := s.places[i]; word != 0; word &= word - 1 {
+				at := i<<6 + bits.TrailingZeros64(word)
+				if at < first || at > last || !s.isExact && !s.startsAt(at) {
+					continue
+				}
+				if first = at + len(s.literal); !yield(s.base + at) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (s *Sweep) startsAt(at int) bool {

@@ -131,7 +131,9 @@ func Make[T any](a *Arena, n int) []T {
 // Zeroed is Make with cleared elements.
 func Zeroed[T any](a *Arena, n int) []T {
 	s := Make[T](a, n)
-	clear(s)
+	if a != nil {
+		clear(s)
+	}
 	return s
 }
 

@@ -24,6 +24,14 @@ func (c *Capacity) Add(b *Batch) {
 	}
 }
 
+// Scale makes it the room for so many rows like those that were added.
+func (c *Capacity) Scale(rows int) {
+	for i, size := range c.Bytes {
+		c.Bytes[i] = size * rows / c.Rows
+	}
+	c.Rows = rows
+}
+
 // NewTable returns an empty table in memory from a.
 func NewTable(a *Arena, columns []types.Type, room Capacity) *Table {
 	t := &Table{Columns: make([]*Builder, len(columns))}

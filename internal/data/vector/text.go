@@ -57,6 +57,9 @@ func CharOffset(text []byte, n int64, ascii bool) int {
 	if ascii || n >= int64(len(text)) {
 		return int(min(n, int64(len(text))))
 	}
+	if collate.IsASCII(text[:n+1]) {
+		return int(n)
+	}
 	for i, b := range text {
 		if b&0xc0 != 0x80 { // not a continuation byte
 			if n == 0 {

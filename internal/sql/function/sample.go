@@ -1,7 +1,7 @@
 package function
 
 import (
-	"mppd/internal/data/keys"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -20,10 +20,10 @@ func drawLots(c *Call) (*vector.Vector, error) {
 	if len(c.Args) > 1 {
 		seed = c.Args[1].Ints[0]
 	}
-	out, salt := vector.NewFloats(c.Arena, c.Len), keys.Mix(uint64(seed))
+	out, salt := vector.NewFloats(c.Arena, c.Len), kernel.Mix(uint64(seed))
 	lots := out.Floats()
 	for i, row := range c.Args[0].Ints {
-		lots[i] = float64(keys.Mix(uint64(row)^salt)>>32) * (100.0 / (1 << 32))
+		lots[i] = float64(kernel.Mix(uint64(row)^salt)>>32) * (100.0 / (1 << 32))
 	}
 	return out, nil
 }

@@ -29,9 +29,9 @@ func AppendText(a *vector.Arena, dst []byte, v *vector.Vector) []byte {
 	return AppendBytes(AppendIntegers(a, dst, lengths), s2.Encode(vector.Make[byte](a, s2.MaxEncodedLen(len(data))), data))
 }
 
-// Text decodes n rows onto the heap.
-func (r *Reader) Text(a *vector.Arena, n int) *vector.Vector {
-	lengths, offsets := vector.Make[int64](a, n), make([]uint32, n+1)
+// Text decodes n rows in memory from home, using a for work.
+func (r *Reader) Text(a, home *vector.Arena, n int) *vector.Vector {
+	lengths, offsets := vector.Make[int64](a, n), vector.Zeroed[uint32](home, n+1)
 	r.Integers(a, lengths, nil)
 	compressed, end := r.Bytes(), int64(0)
 	for i, length := range lengths {
@@ -45,7 +45,7 @@ func (r *Reader) Text(a *vector.Arena, n int) *vector.Vector {
 		r.Fail()
 		return nil
 	}
-	data, err := s2.Decode(nil, compressed)
+	data, err := s2.Decode(vector.Make[byte](home, int(end)), compressed)
 	if err != nil {
 		r.Fail()
 	}

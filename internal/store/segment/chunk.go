@@ -89,24 +89,25 @@ func appendFlat(a *vector.Arena, dst []byte, v *vector.Vector) []byte {
 // ErrChecksum is the error for a chunk whose bytes have changed.
 var ErrChecksum = errors.New("checksum mismatch")
 
-// Decode checks the bytes of a chunk of so many rows, and expands them onto the heap.
-func (c *Chunk) Decode(a *vector.Arena, data []byte, rows int) (*Column, error) {
+// Decode checks the bytes of a chunk of so many rows, and expands them in memory
+// from home, which is nil for a column that is to be cached. It uses a for work.
+func (c *Chunk) Decode(a, home *vector.Arena, data []byte, rows int) (*Column, error) {
 	if xxh3.Hash(data) != c.Checksum {
 		return nil, ErrChecksum
 	}
 	r := &encoding.Reader{Data: data}
-	column := decode(a, r, rows, codedForm)
+	column := decode(a, home, r, rows, codedForm)
 	return column, r.Err
 }
 
-func decode(a *vector.Arena, r *encoding.Reader, rows int, highest byte) *Column {
+func decode(a, home *vector.Arena, r *encoding.Reader, rows int, highest byte) *Column {
 	form, column := r.Byte(), &Column{Vector: &vector.Vector{Len: rows}}
 	var present kernel.Mask
 	if r.Byte() != 0 {
 		present = r.Mask(a, rows)
 	}
-	integers := func() []int64 {
-		values := vector.Make[int64](a, rows)
+	integers := func(in *vector.Arena) []int64 {
+		values := vector.Make[int64](in, rows)
 		r.Integers(a, values, present)
 		return values
 	}
@@ -114,43 +115,46 @@ func decode(a *vector.Arena, r *encoding.Reader, rows int, highest byte) *Column
 	case form > highest || rows == 0:
 		r.Fail()
 	case form == intForm:
-		column.Blocks = pack(v, integers())
+		column.Blocks = pack(home, v, integers(a))
 	case form == floatForm:
-		v.Class, v.Ints, v.Min, v.Max = types.ClassFloat, slices.Clone(integers()), math.MinInt64, math.MaxInt64
+		v.Class, v.Ints, v.Min, v.Max = types.ClassFloat, integers(home), math.MinInt64, math.MaxInt64
 	case form == decimalForm:
-		v.Class, v.Ints, v.Min, v.Max = types.ClassFloat, make([]int64, rows), math.MinInt64, math.MaxInt64
+		v.Class, v.Ints, v.Min, v.Max = types.ClassFloat, vector.Make[int64](home, rows), math.MinInt64, math.MaxInt64
 		places := r.Count(encoding.MaxPlaces)
-		encoding.FromDecimals(v.Floats(), integers(), places)
+		encoding.FromDecimals(v.Floats(), integers(a), places)
 	case form == wideForm:
-		v.Class, v.Wides = types.ClassWide, make([]wide.Int, rows)
-		low, high := integers(), integers()
+		v.Class, v.Wides = types.ClassWide, vector.Make[wide.Int](home, rows)
+		low, high := integers(a), integers(a)
 		for i := range v.Wides {
 			v.Wides[i] = wide.Int{Lo: uint64(low[i]), Hi: high[i]}
 		}
 	case form == textForm:
-		column.Vector = r.Text(a, rows)
+		column.Vector = r.Text(a, home, rows)
 	default:
-		if v.Dict = decode(a, r, r.Count(rows), textForm).Vector; r.Err == nil {
-			if pack(v, integers()); v.Min < 0 || v.Max >= int64(v.Dict.Len) {
+		if v.Dict = decode(a, home, r, r.Count(rows), textForm).Vector; r.Err == nil {
+			if pack(home, v, integers(a)); v.Min < 0 || v.Max >= int64(v.Dict.Len) {
 				r.Fail()
 			}
-			v.Class = v.Dict.AsDictionary().Class
+			if v.Class = v.Dict.Class; home == nil {
+				v.Dict.AsDictionary()
+			}
 		}
 	}
 	if r.Err == nil && present != nil {
 		present.Not(rows)
-		column.Vector.Nulls = vector.NullsOf(nil, present, rows)
+		column.Vector.Nulls = vector.NullsOf(home, present, rows)
 	}
 	return column
 }
 
-// pack stores values in v at their narrowest, and returns the range of each block.
-func pack(v *vector.Vector, values []int64) (blocks []Range) {
+// pack stores values in v at their narrowest, in memory from home, and returns the range of each block.
+func pack(home *vector.Arena, v *vector.Vector, values []int64) (blocks []Range) {
 	v.Min, v.Max = math.MaxInt64, math.MinInt64
 	for block := range slices.Chunk(values, BlockRows) {
 		lo, hi := kernel.MinMax(block)
 		blocks, v.Min, v.Max = append(blocks, Range{lo, hi}), min(v.Min, lo), max(v.Max, hi)
 	}
-	v.Packed = kernel.Pack(values, v.Min, v.Max)
+	room := vector.Make[int64](home, (len(values)*kernel.WidthFor(v.Min, v.Max)+7)/8)
+	v.Packed = kernel.Pack(kernel.Reinterpret[byte](room), values, v.Min, v.Max)
 	return blocks
 }

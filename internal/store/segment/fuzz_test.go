@@ -54,7 +54,7 @@ func FuzzSegment(f *testing.F) {
 		defer a.Release()
 		for c := range s.AllChunks {
 			c.seal(data[:c.End()], c.Start)
-			if column, err := c.Decode(a, data[c.Start:c.End()], s.Rows); err == nil && column.Vector.Len != s.Rows {
+			if column, err := c.Decode(a, a, data[c.Start:c.End()], s.Rows); err == nil && column.Vector.Len != s.Rows {
 				t.Fatalf("a chunk has %d rows of %d", column.Vector.Len, s.Rows)
 			}
 		}

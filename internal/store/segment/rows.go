@@ -135,7 +135,7 @@ func (f *field) column(a *vector.Arena) *Column {
 	v := &vector.Vector{Class: f.class, Len: len(f.nulls), Nulls: vector.TrimNulls(f.nulls), Wides: f.wides}
 	switch f.class {
 	case types.ClassInt:
-		return &Column{Vector: v, Blocks: pack(v, filled(f.ints, v.Nulls))}
+		return &Column{Vector: v, Blocks: pack(nil, v, filled(f.ints, v.Nulls))}
 	case types.ClassFloat:
 		v.Ints, v.Min, v.Max = f.ints, math.MinInt64, math.MaxInt64
 	case types.ClassBytes:
@@ -146,7 +146,7 @@ func (f *field) column(a *vector.Arena) *Column {
 			return &Column{Vector: onHeap(a, text)}
 		}
 		v.Nulls, v.Dict = nil, vector.NewDictionary(a, entries)
-		pack(v, codes)
+		pack(nil, v, codes)
 	}
 	return &Column{Vector: v}
 }

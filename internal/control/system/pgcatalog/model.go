@@ -6,7 +6,7 @@ import (
 
 	"mppd/internal/control/catalog"
 	"mppd/internal/data/collate"
-	"mppd/internal/data/keys"
+	"mppd/internal/data/kernel"
 	"mppd/internal/sql/bind"
 	"mppd/internal/sql/schema"
 )
@@ -194,7 +194,7 @@ func (m *model) addIndexes(r *relation) {
 
 // addIndex makes up an OID, since an index has only a number within its table.
 func (m *model) addIndex(on *relation, x schema.Index) {
-	oid := firstIndexOID + uint32(keys.Mix(keys.Mix(uint64(on.oid))+uint64(x.Number))%firstIndexOID)
+	oid := firstIndexOID + uint32(kernel.Mix(kernel.Mix(uint64(on.oid))+uint64(x.Number))%firstIndexOID)
 	for m.byOID[oid] != nil {
 		oid++
 	}

@@ -68,12 +68,28 @@ func buckets() {
 	routine("bucketBlocks", "func(dst, a *int64, blocks int, factor, shift uint64)")
 	factor, shift := broadcast("factor", 8), broadcast("shift", 8)
 	transform(func(x reg.VecVirtual, _ int) {
-		high := ZMM()
-		VPSRLQ(U8(32), x, high)
-		VPXORQ(high, x, x)
+		foldHalves(x)
 		VPMULLQ(factor, x, x)
 		VPSRLVQ(shift, x, x)
 	})
+}
+
+func mix() {
+	routine("mixBlocks", "func(dst, a *int64, blocks int, factor uint64)")
+	factor := broadcast("factor", 8)
+	transform(func(x reg.VecVirtual, _ int) {
+		for range 2 {
+			foldHalves(x)
+			VPMULLQ(factor, x, x)
+		}
+		foldHalves(x)
+	})
+}
+
+func foldHalves(x reg.VecVirtual) {
+	high := ZMM()
+	VPSRLQ(U8(32), x, high)
+	VPXORQ(high, x, x)
 }
 
 // reduce folds every lane of some registers into the given result.

@@ -47,6 +47,7 @@ func main() {
 	fillWhere()
 	affine()
 	buckets()
+	mix()
 	sum("sumBlocks", VPADDQ, false)
 	sum("sumBlocksWhere", VPADDQ, true)
 	sum("sumFloatBlocksWhere", VADDPD, true)

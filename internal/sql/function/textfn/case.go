@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/function"
@@ -48,6 +49,10 @@ func changeCase(first byte, change func(rune) rune) function.Kernel {
 		}
 		return c.Texts(func(w *vector.TextWriter, i int) {
 			text := flipped.Bytes(i)
+			if collate.IsASCII(text) {
+				w.Add(text)
+				return
+			}
 			dst := w.Room(2 * len(text))
 			for _, r := range string(text) {
 				if r >= utf8.RuneSelf {

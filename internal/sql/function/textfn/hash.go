@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"mppd/internal/data/collate"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -98,7 +99,7 @@ func checksum(binary bool) function.Kernel {
 			}
 		}
 		hashes := keys.Hash(c.Arena, c.Args, ts)
-		return c.Ints(func(i int) int64 { return int64(keys.Mix(hashes[i])) >> 32 })
+		return c.Ints(func(i int) int64 { return int64(kernel.Mix(hashes[i])) >> 32 })
 	}
 }
 

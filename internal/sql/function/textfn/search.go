@@ -107,10 +107,20 @@ func replace(c *function.Call) (*vector.Vector, error) {
 	f := newFinder(c, 0, 1)
 	return c.Texts(func(w *vector.TextWriter, i int) {
 		text, with, done := c.Args[0].Bytes(i), c.Args[2].Bytes(i), 0
-		for start, end, found := f.next(i, 0); found; start, end, found = f.next(i, done) {
+		change := func(start, end int) {
 			w.Write(text[done:start])
-			w.Write(with)
-			done = end
+			if done = end; len(with) > 0 {
+				w.Write(with)
+			}
+		}
+		if first, size := int(f.text.Starts[i]), len(f.needle.Bytes(i)); f.sweep != nil {
+			for at := range f.sweep.All(first, first+len(text)) {
+				change(at-first, at-first+size)
+			}
+		} else {
+			for start, end, found := f.next(i, 0); found; start, end, found = f.next(i, done) {
+				change(start, end)
+			}
 		}
 		w.Add(text[done:])
 	})
