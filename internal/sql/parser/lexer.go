@@ -3,6 +3,7 @@ package parser
 import (
 	"regexp"
 	"strconv"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -67,6 +68,9 @@ func tokenize(src string) []token {
 			l.tokens[open[len(open)-1]].closer, open = len(l.tokens), open[:len(open)-1]
 		case (t.kind == wordToken || t.kind == quotedToken) && utf8.RuneCountInString(t.text) > maxName:
 			panic(sqlerr.New(sqlerr.NameTooLong, "a name is longer than %d characters", maxName).At(start))
+		}
+		if len(l.tokens) == cap(l.tokens) { // append would grow a long list by only a quarter
+			l.tokens = slices.Grow(l.tokens, len(l.tokens))
 		}
 		l.tokens = append(l.tokens, t)
 	}
