@@ -85,6 +85,7 @@ func (s *Store) Latest() *Snapshot { return s.latest.Load() }
 type commit struct {
 	changes []Change
 	check   func(after *Snapshot) error
+	turn    chan struct{} // says that it is done, or first in the queue
 	done    bool
 	err     error
 }
@@ -102,22 +103,37 @@ func (s *Store) CommitIf(changes []Change, check func(after *Snapshot) error) er
 	return err
 }
 
+// enqueue has the first commit in the queue write the log for all that are in it.
 func (s *Store) enqueue(c *commit) error {
+	c.turn = make(chan struct{}, 1)
 	s.queueMu.Lock()
 	s.queue = append(s.queue, c)
+	waits := len(s.queue) > 1
 	s.queueMu.Unlock()
-
-	s.logMu.Lock()
-	defer s.logMu.Unlock()
+	if waits {
+		<-c.turn
+	}
 	if !c.done {
-		s.queueMu.Lock()
-		group := s.queue
-		s.queue = nil
-		s.queueMu.Unlock()
-
-		s.commitGroup(group)
+		s.lead()
 	}
 	return c.err
+}
+
+func (s *Store) lead() {
+	s.logMu.Lock()
+	defer s.logMu.Unlock()
+	s.queueMu.Lock()
+	group := s.queue
+	s.queueMu.Unlock()
+	defer func() {
+		s.queueMu.Lock()
+		defer s.queueMu.Unlock()
+		s.queue = slices.Clone(s.queue[len(group):])
+		for _, waiter := range slices.Concat(group[1:], s.queue[:min(len(s.queue), 1)]) {
+			waiter.turn <- struct{}{}
+		}
+	}()
+	s.commitGroup(group)
 }
 
 func (s *Store) commitGroup(group []*commit) {
