@@ -29,6 +29,7 @@ type conn struct {
 	reported map[string]string // the settings as the client knows them
 	// reportedEffect is that of those settings. Any change makes a new one.
 	reportedEffect *settings.Effect
+	lastReady      time.Time
 
 	life    context.Context
 	end     context.CancelFunc
@@ -144,10 +145,25 @@ func (c *conn) sync() error {
 func (c *conn) ready() error {
 	c.reportSettings()
 	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
-	if err := c.flush(); err != nil || c.setIdle(c.session.Status() == session.Idle) {
+	if err := c.flush(); err != nil {
 		return err
+	} else if !c.setIdle(c.session.Status() == session.Idle) {
+		return io.EOF
 	}
-	return io.EOF
+	c.linger()
+	return nil
+}
+
+// linger stays awake for the next message of a client that sends tiny statements one after
+// another, since to sleep and be woken takes longer than one of those. One connection may do so at a time.
+func (c *conn) linger() {
+	const brisk, patience = 150 * time.Microsecond, 60 * time.Microsecond
+	before := c.lastReady
+	c.lastReady = time.Now()
+	if c.lastReady.Sub(before) < brisk && c.input.Buffered() == 0 && c.server.lingering.TryLock() {
+		defer c.server.lingering.Unlock()
+		awaitInput(c.socket, patience)
+	}
 }
 
 func (c *conn) reportSettings() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"mppd/internal/control/catalog"
 	"mppd/internal/data/sqlerr"
@@ -19,6 +20,8 @@ const (
 
 // Governor admits the requests of one database.
 type Governor struct {
+	known atomic.Pointer[knownPolicy]
+
 	mu     sync.Mutex
 	policy *Policy
 	// What policy was made from.
@@ -57,14 +60,23 @@ func (all *Governors) Of(database schema.ID) *Governor {
 
 // Policy brings the governor up to date with its database's committed definitions, and returns their policy.
 func (g *Governor) Policy(latest *store.Snapshot, database *schema.Database) *Policy {
+	if known := g.known.Load(); known != nil && known.catalog == latest.CatalogVersion() {
+		return known.policy
+	}
 	objective, defined := database.Objective, catalog.Catalog{Snapshot: latest, Of: database}.Workload()
 	if entry := latest.Entry(catalog.DatabaseKey(database.Name)); entry != nil {
 		objective = entry.Database.Objective
 	}
-	return g.adopt(objective, defined)
+	return g.adopt(latest.CatalogVersion(), objective, defined)
 }
 
-func (g *Governor) adopt(objective string, defined *schema.Workload) *Policy {
+// A knownPolicy spares each request a search of the catalog.
+type knownPolicy struct {
+	catalog store.CatalogVersion
+	policy  *Policy
+}
+
+func (g *Governor) adopt(version store.CatalogVersion, objective string, defined *schema.Workload) *Policy {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.policy == nil || g.objective != objective || g.defined != defined {
@@ -82,6 +94,7 @@ func (g *Governor) adopt(objective string, defined *schema.Workload) *Policy {
 		}
 		g.dispatch()
 	}
+	g.known.Store(&knownPolicy{version, g.policy})
 	return g.policy
 }
 

@@ -2,7 +2,12 @@
 
 package wire
 
-import "net"
+import (
+	"net"
+	"time"
+)
 
 // hasHungUp cannot tell here, so a statement runs until it writes to the client.
 func hasHungUp(net.Conn) bool { return false }
+
+func awaitInput(net.Conn, time.Duration) {}
