@@ -20,16 +20,16 @@ import (
 type Cluster struct {
 	nodes         []*node
 	distributions int
+	processors    int
 	memory        *memory.Pool
 	turn          atomic.Uint64 // of round robin
 }
 
 // NewCluster deals distributions to nodes, and shares the processors among them.
 func NewCluster(nodes, distributions int, pool *memory.Pool) *Cluster {
-	c := &Cluster{distributions: distributions, memory: pool}
-	processors := runtime.GOMAXPROCS(0)
+	c := &Cluster{distributions: distributions, processors: runtime.GOMAXPROCS(0), memory: pool}
 	for i := range nodes {
-		c.nodes = append(c.nodes, &node{processors: max((processors+nodes-1-i)/nodes, 1)})
+		c.nodes = append(c.nodes, &node{processors: max((c.processors+nodes-1-i)/nodes, 1)})
 	}
 	return c
 }
@@ -44,7 +44,7 @@ func (c *Cluster) Owner(distribution int) int { return distribution % len(c.node
 func (c *Cluster) workers(most int) (homes []int) {
 	for round := range c.nodes[0].processors {
 		for i, n := range c.nodes {
-			if round < n.processors && len(homes) < most {
+			if round < n.processors && len(homes) < min(most, c.processors) {
 				homes = append(homes, i)
 			}
 		}
