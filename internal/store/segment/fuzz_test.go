@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -22,7 +23,7 @@ func seed(kind schema.IndexKind, rows int) (description, data []byte) {
 		n := int64(values.Len)
 		huge := types.IntValue(n)
 		huge.Number.Hi = n
-		row := []types.Value{types.IntValue(n * 1000), types.IntValue(n / 50), types.IntValue(n), huge,
+		row := []types.Value{types.IntValue(n * 1000), types.IntValue(n / 50), types.FloatValue(float64(n%9/8) * 1.25), huge,
 			{Bytes: fmt.Sprint(n % 3)}, {Bytes: fmt.Sprint("row ", n)}}
 		if n%7 == 0 {
 			row[n/7%6] = types.Null
@@ -39,7 +40,7 @@ func seed(kind schema.IndexKind, rows int) (description, data []byte) {
 // FuzzSegment wants any bytes to decode to the rows promised, or to fail. It mends the checksums, to get past them.
 func FuzzSegment(f *testing.F) {
 	for _, kind := range []schema.IndexKind{schema.Columnstore, schema.Heap} {
-		for _, rows := range []int{3, PageRows + 20} {
+		for _, rows := range []int{3, PageRows + 20, kernel.BitGroup + 20} {
 			description, data := seed(kind, rows)
 			f.Add(description, data)
 		}

@@ -1,0 +1,90 @@
+package hashtable
+
+import (
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+)
+
+// This is how Groups goes on once its keys cannot be packed.
+
+// Round 0 hashes the identifier, and round 1 the whole key. Each later round,
+// which takes a collision of 64 bits to reach, hashes it differently.
+func (g *Groups) firstRound() int { return kernel.Bit(g.identifier < 0) }
+
+func (g *Groups) hashes(scratch *vector.Arena, rows *vector.Batch, round int) []int64 {
+	if round == 0 {
+		return kernel.Reinterpret[int64](keys.HashColumn(scratch, rows.Fetch(scratch, g.identifier), g.types[g.identifier]))
+	}
+	hashes := kernel.Reinterpret[int64](keys.Hash(scratch, fetchAll(scratch, rows), g.types))
+	kernel.Affine(hashes, hashes, 1, int64(round))
+	return hashes
+}
+
+func fetchAll(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
+	columns := make([]*vector.Vector, len(rows.Columns))
+	for i := range columns {
+		columns[i] = rows.Fetch(scratch, i)
+	}
+	return columns
+}
+
+func (g *Groups) startHashing(scratch *vector.Arena) {
+	g.hashed, g.table = true, wordTable{arena: g.arena, count: int32(g.Len())}
+	g.table.reserve(scratch, max(g.Len(), min(g.expected, mostReserved), 1))
+	g.table.words = vector.GrowTo(g.arena, g.table.words, g.Len()+1, 0)
+	waiting := scratch.Sequence(g.Len())
+	for round := g.firstRound(); len(waiting) > 0; round++ {
+		words := g.hashes(scratch, g.Keys(scratch).Select(scratch, scratch.Pick(waiting)), round)
+		var displaced []int32
+		for i, hash := range hashesOf(scratch, words) {
+			if !g.table.put(hash, words[i], waiting[i]) {
+				displaced = append(displaced, waiting[i])
+			}
+		}
+		waiting = displaced
+	}
+}
+
+func (g *Groups) assignByHash(scratch *vector.Arena, rows *vector.Batch, round int) (groups []int64, fresh []int32) {
+	groups, fresh = g.table.number(scratch, g.hashes(scratch, rows, round))
+	g.store(scratch, rows, fresh)
+	wrong := g.mismatches(scratch, rows, groups, fresh)
+	if len(wrong.Rows) == 0 {
+		return groups, fresh
+	}
+	again, freshAgain := g.assignByHash(scratch, rows.Select(scratch, wrong), round+1)
+	kernel.Scatter(groups, again, wrong.Rows)
+	for _, i := range freshAgain {
+		fresh = append(fresh, wrong.Rows[i])
+	}
+	return groups, fresh
+}
+
+// mismatches returns the rows whose key is not that of the group that their hash led to.
+func (g *Groups) mismatches(scratch *vector.Arena, rows *vector.Batch, groups []int64, fresh []int32) *vector.Selection {
+	unsure := scratch.NoRows(rows.Len)
+	for _, row := range fresh {
+		unsure.Set(int(row))
+	}
+	unsure.Not(rows.Len)
+	sel := scratch.Where(unsure)
+	theirs := scratch.Pick(vector.Make[int32](scratch, len(sel.Rows)))
+	for i, row := range sel.Rows {
+		theirs.Rows[i] = int32(groups[row])
+	}
+	wrong := same(scratch, rows.Select(scratch, sel), g.Keys(scratch).Select(scratch, theirs), g.types)
+	wrong.Not(len(sel.Rows))
+	unsure.Keep(wrong)
+	return scratch.Where(unsure)
+}
+
+// same returns the rows in which all the columns of two batches are equal or both NULL.
+func same(scratch *vector.Arena, x, y *vector.Batch, columns []types.Type) kernel.Mask {
+	mask := scratch.AllRows(x.Len)
+	for i, t := range columns {
+		mask.And(keys.Same(scratch, x.Fetch(scratch, i), y.Fetch(scratch, i), t))
+	}
+	return mask
+}

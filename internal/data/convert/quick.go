@@ -1,0 +1,112 @@
+package convert
+
+import (
+	"math"
+
+	"mppd/internal/data/arith"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
+	"mppd/internal/data/wide"
+)
+
+// exactQuickly handles the common inputs in 64 bits, or returns nil.
+func (j *job) exactQuickly() (out *vector.Vector) {
+	const mostDigits = 18
+	switch {
+	case j.To.Kind == types.KindBit || j.To.Scale > mostDigits:
+	case j.From.IsText():
+		out = parsePlainNumbers(j.arena, j.in, j.To.Scale)
+	case j.From.IsExact() && j.in.Class == types.ClassInt && j.From.Scale <= j.To.Scale:
+		out = arith.Scaled(j.arena, j.in, wide.Pow10(j.To.Scale-j.From.Scale))
+	case j.From.IsExact() && j.in.Class == types.ClassInt && j.From.Scale-j.To.Scale <= mostDigits:
+		out = j.dropPlaces()
+	case j.From.Kind == types.KindFloat:
+		out = j.scaleFloats()
+	}
+	if out == nil {
+		return nil
+	}
+	lo, hi := j.To.Range()
+	if out.Min < lo || out.Max > hi {
+		out = out.Bounded(j.arena)
+	}
+	if out.Min < lo || out.Max > hi {
+		return nil
+	}
+	return out
+}
+
+func (j *job) dropPlaces() *vector.Vector {
+	out, unit := vector.NewInts(j.arena, j.in.Len), wide.Pow10(j.From.Scale-j.To.Scale).Int64()
+	half := unit / 2 * int64(kernel.Bit(j.rounds()))
+	if j.in.Min < math.MinInt64+half || j.in.Max > math.MaxInt64-half {
+		return nil
+	}
+	for i, x := range j.in.Ints {
+		out.Ints[i] = (x + half*(x>>63|1)) / unit
+	}
+	return out
+}
+
+// scaleFloats leaves to exactOfFloat those that are so near a half that their last digits decide.
+func (j *job) scaleFloats() *vector.Vector {
+	const largest, doubt = 1 << 40, 1.0 / (1 << 10)
+	out, unit, rounds := vector.NewInts(j.arena, j.in.Len), math.Pow10(j.To.Scale), j.rounds()
+	for i, f := range j.in.Floats() {
+		scaled := f * unit
+		switch whole := math.RoundToEven(scaled); {
+		case !(math.Abs(scaled) < largest):
+			return nil
+		case !rounds:
+			out.Ints[i] = int64(f)
+		case math.Abs(scaled-whole) < 0.5-doubt:
+			out.Ints[i] = int64(whole)
+		default:
+			digits, scale, _ := exactOfFloat(f, j.From)
+			digits, _ = digits.Shift(j.To.Scale - scale)
+			out.Ints[i] = digits.Int64()
+		}
+	}
+	return out
+}
+
+// parsePlainNumbers reads text of the form -123.45 that needs no rounding, or returns nil.
+func parsePlainNumbers(a *vector.Arena, text *vector.Vector, scale int) *vector.Vector {
+	out := vector.NewInts(a, text.Len)
+	for i := range out.Ints {
+		x, ok := parsePlainNumber(text.Bytes(i), scale)
+		if !ok && !text.IsNull(i) {
+			return nil
+		}
+		out.Ints[i] = x
+	}
+	out.Min, out.Max = kernel.MinMax(out.Ints)
+	return out
+}
+
+func parsePlainNumber(text []byte, scale int) (x int64, ok bool) {
+	sign := int64(1)
+	if len(text) > 1 && text[0] == '-' {
+		sign, text = -1, text[1:]
+	}
+	whole, missing := len(text), scale
+	for i, c := range text {
+		switch {
+		case c-'0' <= 9:
+			x = x*10 + int64(c-'0')
+		case c == '.' && whole == len(text) && i > 0 && scale > 0:
+			whole, missing = i, scale-(len(text)-i-1)
+		default:
+			return 0, false
+		}
+	}
+	for range missing {
+		x *= 10
+	}
+	// Nineteen digits cannot wrap past the sign bit and back.
+	if whole == 0 || missing < 0 || whole+scale > 19 || x < 0 {
+		return 0, false
+	}
+	return x * sign, true
+}
