@@ -105,7 +105,7 @@ func (g *Generator) grouping(keys, own scope) (text string) {
 // window uses only frames and functions that give rows that tie the same value.
 func (g *Generator) window(own scope, k kind) string {
 	partition := pick(g, "", "PARTITION BY "+pick(g, own.columns...).name)
-	order := fmt.Sprintf(" ORDER BY %s %s NULLS %s", pick(g, own.columns...).name, pick(g, "ASC", "DESC"), pick(g, "FIRST", "LAST"))
+	order := g.ordering(own)
 	call := pick(g, "MIN(", "MAX(") + g.columnOf(own, k) + ")"
 	switch {
 	case k == number && g.oneIn(3):
@@ -150,10 +150,28 @@ func (g *Generator) source(outer scope, large bool) (string, scope) {
 			own.columns = append(own.columns, column{fmt.Sprintf("%s.c%d", alias, i), k})
 		}
 		return fmt.Sprintf("(%s) AS %s", g.query(scope{outer.columns, outer.nesting - 1}, kinds, large), alias), own
+	case g.oneIn(30):
+		return g.firstRows(g.source(scope{}, large))
 	case large:
 		return g.table(len(tableRows) - 1)
 	}
 	return g.table(pick(g, 0, 1, 2, 2, 2, 3, 3, 4, 4))
+}
+
+// firstRows keeps the rows of a source that rank first in their partition.
+func (g *Generator) firstRows(source string, inner scope) (string, scope) {
+	alias, own, items := g.alias(), scope{}, ""
+	for i, c := range inner.columns {
+		items += fmt.Sprintf("%s AS c%d, ", c.name, i)
+		own.columns = append(own.columns, column{fmt.Sprintf("%s.c%d", alias, i), c.kind})
+	}
+	over := "PARTITION BY " + pick(g, inner.columns...).name + g.ordering(inner)
+	return fmt.Sprintf("(SELECT * FROM (SELECT %s%s() OVER (%s) AS place FROM %s) AS ranked WHERE place <= %d) AS %s",
+		items, pick(g, "RANK", "DENSE_RANK"), over, source, pick(g, 1, 2, 5), alias), own
+}
+
+func (g *Generator) ordering(s scope) string {
+	return fmt.Sprintf(" ORDER BY %s %s NULLS %s", pick(g, s.columns...).name, pick(g, "ASC", "DESC"), pick(g, "FIRST", "LAST"))
 }
 
 func (g *Generator) table(i int) (string, scope) {

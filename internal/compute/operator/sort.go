@@ -25,7 +25,10 @@ type sorter struct {
 	rows         *vector.Table
 	cutoff       *types.Value // of the first key
 	runs         *runs
-	total        int // rows taken in
+	// These are set if it wants only a few rows for each value of Per.
+	leaders *leaders
+	groups  *hashtable.Groups
+	total   int // rows taken in
 }
 
 func (l *Lane) sort(n *plan.Sort, need []*expr.Column, out Consumer) producer {
@@ -46,6 +49,9 @@ func (l *Lane) sort(n *plan.Sort, need []*expr.Column, out Consumer) producer {
 	}
 	s.out = l.projecting(s.layout, need, out)
 	s.reset()
+	if each := w.skip + w.count; n.Per != nil && n.Keys != nil && each <= plan.MostFirst {
+		s.leaders = &leaders{arena: l.newArena(), key: n.Keys[0], each: each}
+	}
 	input := l.compile(n.Input, s.layout, s.add)
 	if n.Partial {
 		l.atEnd = append(l.atEnd, s.flush)
@@ -93,6 +99,8 @@ func (s *sorter) add(b *vector.Batch) error {
 	const slack = 256
 	if s.cutoff != nil {
 		b = s.contenders(b)
+	} else if s.leaders != nil {
+		b = s.contendersInGroups(b)
 	}
 	if b.Len > 0 {
 		s.rows.Append(s.Scratch, b)
@@ -130,6 +138,21 @@ func (s *sorter) contenders(b *vector.Batch) *vector.Batch {
 	return b.Filter(a, mask)
 }
 
+// contendersInGroups drops the rows that enough others with the same Per have beaten.
+func (s *sorter) contendersInGroups(b *vector.Batch) *vector.Batch {
+	const mostGroups = 1 << 16 // their table cannot spill
+	a, l, per := s.Scratch, s.leaders, len(s.node.Per)
+	if s.groups == nil {
+		l.arena.Rewind(vector.Mark{})
+		s.groups, l.best = hashtable.NewGroups(l.arena, expr.ColumnTypes(s.node.Per), 0, -1), nil
+	}
+	if s.groups.Len() > mostGroups {
+		return b
+	}
+	ids, _ := s.groups.Assign(a, b.Project(a, s.places[:per]))
+	return b.Filter(a, l.contenders(a, b.Fetch(a, s.places[per]), ids, s.groups.Len()))
+}
+
 func (s *sorter) beats() keys.Op {
 	if s.keys[0].Descending {
 		return keys.GreaterOrEqual
@@ -163,7 +186,7 @@ func (s *sorter) flush() error {
 	a := s.Scratch
 	defer a.Rewind(a.Mark())
 	c := cutter{sorter: s, total: s.total}
-	s.cutoff, s.total = nil, 0
+	s.cutoff, s.groups, s.total = nil, nil, 0
 	if s.runs == nil {
 		all, order := s.sorted(s.rows, s.placesInOrder())
 		s.reset()

@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"math"
 	"slices"
 
 	"mppd/internal/compute/eval"
@@ -31,7 +30,7 @@ type windower struct {
 	rows            *vector.Table
 	groups          *hashtable.Groups // nil if there is one partition
 	ids             []int64           // the partition of each row
-	best            []int64           // for FirstOnly, the least first key so far of each partition
+	leaders         *leaders          // if the node wants only the first rows
 	// spilled, once memory runs short, has the rows with their partition's number as a last column.
 	spilled *partitions
 	// What the last task held, which the next is likely to as well.
@@ -67,12 +66,14 @@ func (w *windower) clear() {
 }
 
 func (w *windower) start() {
-	if !w.node.FirstOnly {
+	if w.node.First > 0 {
+		w.leaders = &leaders{arena: w.keyArena, key: w.node.Order[0], each: w.node.First}
+	} else {
 		w.room = w.roomFor(w.node.Input, len(w.stored)+1, w.room)
 	}
 	w.clear()
 	w.keyArena.Rewind(vector.Mark{})
-	if w.best = nil; len(w.partition) > 0 {
+	if len(w.partition) > 0 {
 		w.groups = hashtable.NewGroups(w.keyArena, expr.ColumnTypes(w.node.Partition), w.partitions+w.partitions/8, -1)
 	}
 }
@@ -90,8 +91,9 @@ func (w *windower) add(b *vector.Batch) error {
 		w.partitions = w.groups.Len()
 	}
 	b = b.Project(a, w.keep)
-	if w.node.FirstOnly {
-		b, ids = w.leaders(b, ids)
+	if l := w.leaders; l != nil {
+		rows := a.Where(l.contenders(a, b.Fetch(a, w.stored.Index(l.key.Column)), ids, w.partitions))
+		b, ids = b.Select(a, rows), vector.OfInts(a, ids).Take(a, rows).Ints
 	}
 	switch {
 	case b.Len == 0:
@@ -108,33 +110,6 @@ func (w *windower) add(b *vector.Batch) error {
 func (w *windower) store(b *vector.Batch, ids []int64) {
 	w.ids = append(vector.Reserve(w.arena, w.ids, len(ids)), ids...)
 	w.rows.Append(w.Scratch, b)
-}
-
-// leaders drops the rows that the first sort key puts behind another of their partition.
-func (w *windower) leaders(b *vector.Batch, ids []int64) (*vector.Batch, []int64) {
-	a, key := w.Scratch, w.node.Order[0]
-	v := keys.Normal(a, b.Fetch(a, w.stored.Index(key.Column)), key.Column.Type)
-	if v.Class != types.ClassInt {
-		return b, ids
-	}
-	w.best = vector.GrowTo(w.keyArena, w.best, w.partitions, math.MaxInt64)
-	words, flip, null := vector.Make[int64](a, b.Len), -int64(kernel.Bit(key.Descending)), int64(math.MaxInt64)
-	if key.NullsFirst {
-		null = math.MinInt64
-	}
-	for i, id := range ids {
-		words[i] = v.Ints[i] ^ flip
-		if v.IsNull(i) {
-			words[i] = null
-		}
-		w.best[id] = min(w.best[id], words[i])
-	}
-	leading := a.NoRows(b.Len)
-	for i, id := range ids {
-		leading.SetIf(i, words[i] == w.best[id])
-	}
-	sel := a.Where(leading)
-	return b.Select(a, sel), vector.OfInts(a, ids).Take(a, sel).Ints
 }
 
 func (w *windower) flush() error {

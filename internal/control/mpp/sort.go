@@ -32,7 +32,7 @@ func placeSort(n *plan.Sort, input placed) placed {
 
 func feedWindow(n *plan.Window, input placed) placed {
 	needsOrder := slices.ContainsFunc(n.Calls, func(c plan.WindowCall) bool { return c.Keys > 0 && !c.HasOneValue() })
-	if n.IsSorted = len(n.Partition) == 0 && needsOrder && !n.FirstOnly && input.sortsInRanges(); n.IsSorted {
+	if n.IsSorted = len(n.Partition) == 0 && needsOrder && n.First == 0 && input.sortsInRanges(); n.IsSorted {
 		return input.sortedInRanges(n.Order)
 	}
 	return input.together(n.Partition)

@@ -44,6 +44,10 @@ func (o Operation) Apply(a *vector.Arena, x, y *vector.Vector) (out *vector.Vect
 			out.Nulls = nulls
 			return out, nil
 		}
+		if out = o.products(a, x, y); out != nil {
+			out.Nulls = nulls
+			return out.Narrowed(a), nil
+		}
 	}
 	out = vector.NewWides(a, x.Len)
 	out.Nulls = nulls
@@ -55,6 +59,23 @@ func (o Operation) Apply(a *vector.Arena, x, y *vector.Vector) (out *vector.Vect
 		}
 	}
 	return out.Narrowed(a), nil
+}
+
+// products multiplies into 128 bits, or returns nil unless the bounds prove that every row fits the result.
+func (o Operation) products(a *vector.Arena, x, y *vector.Vector) *vector.Vector {
+	if _, _, shift := o.shifts(); o.Op != types.Multiply || shift != 0 {
+		return nil
+	}
+	for _, corner := range [...][2]int64{{x.Min, y.Min}, {x.Min, y.Max}, {x.Max, y.Min}, {x.Max, y.Max}} {
+		if !o.Result.Holds(wide.Product(corner[0], corner[1])) {
+			return nil
+		}
+	}
+	out := vector.NewWides(a, x.Len)
+	for i := range out.Wides {
+		out.Wides[i] = wide.Product(x.Ints[i], y.Ints[i])
+	}
+	return out
 }
 
 // shifts returns the powers of ten that go on each operand before the operator, and on its result after.

@@ -17,6 +17,9 @@ func (j *job) toExact() *vector.Vector {
 	if out := j.exactQuickly(); out != nil {
 		return out
 	}
+	if out := j.widenQuickly(); out != nil {
+		return out
+	}
 	read, out := j.exactReader(), vector.NewWides(j.arena, j.in.Len)
 	for i := range out.Wides {
 		if out.Wides[i] = (wide.Int{}); j.in.IsNull(i) {

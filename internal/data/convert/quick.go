@@ -110,3 +110,20 @@ func parsePlainNumber(text []byte, scale int) (x int64, ok bool) {
 	}
 	return x * sign, true
 }
+
+// widenQuickly handles numbers that need more than 64 bits at the target's scale, and are sure to fit it, or returns nil.
+func (j *job) widenQuickly() *vector.Vector {
+	shift := j.To.Scale - j.From.Scale
+	if !j.From.IsExact() || j.To.Kind != types.KindDecimal || j.in.Class != types.ClassInt || shift < 0 || !wide.Pow10(shift).IsInt64() {
+		return nil
+	}
+	factor := wide.Pow10(shift).Int64()
+	if !j.To.Holds(wide.Product(j.in.Min, factor)) || !j.To.Holds(wide.Product(j.in.Max, factor)) {
+		return nil
+	}
+	out := vector.NewWides(j.arena, j.in.Len)
+	for i, x := range j.in.Ints {
+		out.Wides[i] = wide.Product(x, factor)
+	}
+	return out.Narrowed(j.arena)
+}

@@ -37,13 +37,7 @@ func Normal(a *vector.Arena, v *vector.Vector, t types.Type) *vector.Vector {
 		out = vector.NewWides(a, v.Len)
 		for i, w := range v.Wides {
 			span := types.SpanOf(w)
-			days := int64(span.Months)*30 + int64(span.Days)
-			if max(days, -days) < 1<<20 && max(span.Ticks, -span.Ticks) < 1<<62 {
-				out.Wides[i] = wide.From(days*calendar.Day + span.Ticks)
-				continue
-			}
-			ticks, _ := wide.From(days).Mul(wide.From(calendar.Day))
-			out.Wides[i], _ = ticks.Add(wide.From(span.Ticks))
+			out.Wides[i], _ = wide.Product(int64(span.Months)*30+int64(span.Days), calendar.Day).Add(wide.From(span.Ticks))
 		}
 	default:
 		return v

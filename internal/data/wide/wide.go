@@ -78,6 +78,12 @@ func (a Int) Add(b Int) (Int, bool) {
 	return sum, (a.Hi^sum.Hi)&(b.Hi^sum.Hi) >= 0
 }
 
+// Product returns x×y, which always fits.
+func Product(x, y int64) Int {
+	hi, lo := bits.Mul64(uint64(x), uint64(y))
+	return Int{Hi: int64(hi) - x>>63&y - y>>63&x, Lo: lo}
+}
+
 // Mul returns a×b, and false on overflow.
 func (a Int) Mul(b Int) (Int, bool) {
 	x, y := a.Abs(), b.Abs()

@@ -66,24 +66,27 @@ func isText(c *expr.Column) bool { return c.Type.IsText() }
 // bestEarlyGrouping goes down the left sides of the joins, which are the larger, for the place with the fewest groups.
 func (o *optimizer) bestEarlyGrouping(n *plan.Aggregate) (best *earlyGrouping) {
 	var g earlyGrouping
-	var used expr.Set
+	var used, spelt expr.Set // the columns of the nodes above, and those whose very spelling may matter to them
 	for node := n.Input; ; node = *g.place {
 		j, isJoin := node.(*plan.Join)
 		if !passesGroups(node) {
 			return best
 		}
 		g.above, g.place, used = append(g.above, node), node.Inputs()[0], used.With(plan.ExprColumns(node)...)
+		for _, e := range node.Exprs() {
+			if !treatsEqualsAlike(*e) {
+				spelt = spelt.With(expr.Uses(*e)...)
+			}
+		}
 		if !isJoin {
 			continue
 		}
 		g.columns, g.padded = j.Left.Output(), g.padded || j.Kind == plan.Right
 		tested, movable := g.split(n.Aggregates)
-		tested = tested.With(used...).Within(g.columns)
-		// Text that groups together may yet differ to a join or a function.
-		if !movable || slices.ContainsFunc(tested, isText) {
+		if !movable || slices.ContainsFunc(tested.With(spelt...).Within(g.columns), isText) {
 			continue
 		}
-		g.keys = tested.With(n.GroupBy...).Within(g.columns)
+		g.keys = tested.With(used...).With(n.GroupBy...).Within(g.columns)
 		g.groups = o.groups(g.keys, rowsOf(j.Left))
 		if len(g.keys) > 0 && g.pays(n, j) && (best == nil || g.groups <= best.groups) {
 			best = new(g)

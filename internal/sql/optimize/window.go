@@ -1,29 +1,43 @@
 package optimize
 
 import (
+	"cmp"
 	"slices"
 
 	"mppd/internal/data/keys"
-	"mppd/internal/data/types"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 )
 
 // throughWindow lets the predicates pass that keep or drop whole partitions. If
-// another keeps only the first of each, it tells the Window, which can then sort far fewer rows.
+// another keeps only the first few of each, it tells the Window, which can then sort far fewer rows.
 func throughWindow(n *plan.Window, predicates []*expr.Expr) (down, stay []*expr.Expr) {
 	down, stay = partition(predicates, func(p *expr.Expr) bool { return expr.SetOf(n.Partition...).Covers(p) && treatsEqualsAlike(p) })
 	ranks := every(n.Calls, func(c plan.WindowCall) bool {
 		return c.Keys > 0 && (c.Kind == plan.RowNumber || c.Kind == plan.Rank || c.Kind == plan.DenseRank)
 	})
-	n.FirstOnly = n.FirstOnly || ranks && slices.ContainsFunc(stay, func(p *expr.Expr) bool {
-		if p.Op != expr.OpCompare || !slices.Contains(n.Defined(), p.Args[0].Column) || !isConst(p.Args[1]) {
-			return false
+	for _, p := range stay {
+		if places := placesKept(n, p); ranks && places > 0 {
+			n.First = min(cmp.Or(n.First, places), places)
 		}
-		bound := p.Args[1].Value
-		return p.Comparison&keys.Greater == 0 && bound == types.IntValue(1) || p.Comparison == keys.Less && bound == types.IntValue(2)
-	})
+	}
 	return down, stay
+}
+
+// placesKept returns how many places of each partition a predicate on a rank keeps, or zero unless those are few.
+func placesKept(n *plan.Window, p *expr.Expr) int {
+	if p.Op != expr.OpCompare || p.Comparison&keys.Greater != 0 || !isConst(p.Args[1]) {
+		return 0
+	}
+	call, bound := slices.IndexFunc(n.Calls, func(c plan.WindowCall) bool { return c.Result == p.Args[0].Column }), p.Args[1].Value
+	if call < 0 || bound.Null || !bound.Number.IsInt64() {
+		return 0
+	}
+	_, places := p.Comparison.Range(bound.Int())
+	if places < 1 || places > plan.MostFirst || places > 1 && n.Calls[call].Kind == plan.DenseRank {
+		return 0
+	}
+	return int(places)
 }
 
 // treatsEqualsAlike reports whether a predicate cannot tell apart values that are equal, such as 'a' and 'A'.

@@ -15,11 +15,14 @@ type Window struct {
 	Partition []*expr.Column
 	Order     []SortKey
 	Calls     []WindowCall
-	// FirstOnly allows dropping each row that does not tie with the first of its partition.
-	FirstOnly bool
+	// First, if not zero, allows dropping each row that so many of its partition come before.
+	First int
 	// IsSorted says that there is one partition, and that the input comes in order.
 	IsSorted bool
 }
+
+// MostFirst is the most rows of each group that are worth picking out before they are sorted.
+const MostFirst = 32
 
 // WindowKind is a window function.
 type WindowKind string
@@ -106,8 +109,8 @@ func (w *Window) Output() expr.Set { return w.Input.Output().With(w.Defined()...
 
 func (w *Window) String() string {
 	text := "Window " + expr.List(w.Calls) + listed(" per ", w.Partition) + listed(" by ", w.Order)
-	if w.FirstOnly {
-		text += ", first rows only"
+	if w.First > 0 {
+		text += fmt.Sprintf(", only up to place %d", w.First)
 	}
 	return text
 }
