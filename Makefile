@@ -65,7 +65,7 @@ race: ## Run the concurrency tests under the race detector, which needs a C comp
 
 fuzz: ## Run each fuzz target, generated queries and every fault, for hours. See docs/guarantees.md.
 	set -e; grep -r --include='*_test.go' '^func Fuzz' internal test | sed 's|/[^/]*:func | |; s|(.*||' | while read -r folder target; do \
-		go test ./$$folder -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s; \
+		go test ./$$folder -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x; \
 	done
 	go test ./test -timeout 0 -run Generated -seeds $(SEEDS) -queries $(QUERIES)
 	go test ./test -timeout 0 -run 'PowerCut|FullDisk|FlippedBit' -fault-rounds $(ROUNDS)

@@ -36,10 +36,13 @@ var workload = func() []string {
 	commits := []string{
 		"INSERT INTO facts " + fmt.Sprintf(bulk, 1, 6000),
 		"UPDATE facts SET note = 'changed' WHERE id % 100 = 1",
+		"CREATE RESTORE POINT p",
 		"BEGIN; DELETE FROM facts WHERE id <= 4500; INSERT INTO dim VALUES (1); COMMIT",
 		"BEGIN; CREATE TABLE staged (id, note) WITH (DISTRIBUTION = ROUND_ROBIN) AS " + fmt.Sprintf(bulk, 7001, 13000) +
 			"; DROP TABLE facts; RENAME OBJECT staged TO facts; COMMIT",
 		"TRUNCATE TABLE dim",
+		"RESTORE DATABASE mended FROM dw AT RESTORE POINT p",
+		"DROP RESTORE POINT p",
 	}
 	for i := range 10 { // enough for the mover to merge
 		commits = append(commits, fmt.Sprintf("INSERT INTO dim VALUES (%d)", 100+i))
@@ -49,7 +52,8 @@ var workload = func() []string {
 
 const (
 	faultSchema = "CREATE TABLE facts (id int, note varchar(20)) WITH (DISTRIBUTION = HASH(id)); CREATE TABLE dim (n int) WITH (DISTRIBUTION = REPLICATE)"
-	fingerprint = "SELECT COUNT(*), SUM(id), SUM(LEN(note)), (SELECT CONCAT(COUNT(*), '/', SUM(n)) FROM dim) FROM facts"
+	fingerprint = `SELECT COUNT(*), SUM(id), SUM(LEN(note)), (SELECT CONCAT(COUNT(*), '/', SUM(n)) FROM dim),
+		(SELECT COUNT(*) FROM sys.pdw_loader_backup_runs), (SELECT COUNT(*) FROM sys.databases) FROM facts`
 )
 
 var faultConfig = control.Config{Nodes: 1, Distributions: 1, Log: zap.NewNop()}
@@ -78,11 +82,20 @@ func states(t *testing.T) (fingerprints []string, operations int64) {
 	return fingerprints, count.Load()
 }
 
+// recovered returns the fingerprint of a disk. The restore point and the restored database must be whole if they are there.
 func recovered(t *testing.T, disk *vfs.Memory) string {
 	t.Helper()
 	server := harness.StartIn(t, disk, faultConfig)
 	defer server.Stop()
-	return server.Connect(t).Run(fingerprint)
+	c := server.Connect(t)
+	got := c.Run(fingerprint)
+	if c.Run("SELECT name FROM sys.pdw_loader_backup_runs") == "p" {
+		c.Run("RESTORE DATABASE probe FROM dw AT RESTORE POINT p")
+	}
+	for name := range strings.FieldsSeq(c.Run("SELECT name FROM sys.databases WHERE name IN ('mended', 'probe')")) {
+		server.ConnectTo(t, name).Expect("SELECT COUNT(*), SUM(id), SUM(IIF(note = 'changed', 1, 0)) FROM facts", "6000|18003000|60")
+	}
+	return got
 }
 
 // TestPowerCut cuts the power at each operation in turn, and again during the recovery that follows.

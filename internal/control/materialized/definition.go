@@ -168,7 +168,7 @@ func volatility(e *expr.Expr) function.Volatility {
 
 // isRegional reports whether e depends on the session's time zone, first day of the week or order of dates.
 func isRegional(e *expr.Expr) bool {
-	readsDate := e.Op == expr.OpCast && e.Type.IsTemporal() && e.Args[0].Type.IsText()
+	readsDate := e.Op == expr.OpCast && e.Conversion().ReadsDates()
 	return readsDate && (e.Args[0].Op != expr.OpConst || e.NeedsDateOrder()) || volatility(e) == function.Regional
 }
 

@@ -3,11 +3,10 @@ package convert
 import (
 	"errors"
 	"math"
-	"strconv"
-	"strings"
 
 	"mppd/internal/data/arith"
 	"mppd/internal/data/calendar"
+	"mppd/internal/data/compound"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/data/wide"
@@ -80,6 +79,36 @@ func (w *MomentWriter) Set(row int, m calendar.Moment) bool {
 	return held == x && w.lo <= utc && utc <= w.hi
 }
 
+// ReadsDates reports whether c reads text as dates or times, alone or in an array.
+func (c Cast) ReadsDates() bool {
+	if c.From.IsArray() {
+		c.From = c.From.Element()
+	}
+	if c.To.IsArray() {
+		c.To = c.To.Element()
+	}
+	return c.From.IsText() && c.To.IsTemporal()
+}
+
+// DependsOnOrder reports whether what c makes of a value depends on the order of day, month and year.
+func (c Cast) DependsOnOrder(value types.Value) bool {
+	if !c.ReadsDates() || !c.To.IsArray() {
+		return c.ReadsDates() && calendar.DependsOnOrder([]byte(value.Bytes))
+	}
+	t := types.ArrayOf(types.Text)
+	texts, err := Cast{From: c.From, To: t}.Apply(nil, vector.Repeat(nil, c.From, value, 1))
+	if err != nil {
+		return false
+	}
+	elements := compound.Unpack(nil, texts, t).Elements
+	for i := range elements.Len {
+		if !elements.IsNull(i) && calendar.DependsOnOrder(elements.Bytes(i)) {
+			return true
+		}
+	}
+	return false
+}
+
 func (j *job) toTemporal() *vector.Vector {
 	if j.From.Kind == types.KindDate && j.To.Kind == types.KindDateTime2 {
 		if out := arith.Scaled(j.arena, j.in, wide.From(calendar.Day)); out != nil {
@@ -125,78 +154,4 @@ func (j *job) momentReader() func(row int) (calendar.Moment, failure) {
 		}
 	}
 	return func(i int) (calendar.Moment, failure) { return MomentAt(j.in, j.From, i), converted }
-}
-
-func (j *job) toInterval() *vector.Vector {
-	if !j.From.IsText() {
-		return j.in
-	}
-	out := vector.NewWides(j.arena, j.in.Len)
-	for i := range out.Wides {
-		span, f := parseInterval(string(j.in.Bytes(i)))
-		out.Wides[i] = span.Wide()
-		j.check(i, f)
-	}
-	return out
-}
-
-type intervalUnit struct{ months, days, ticks float64 }
-
-var intervalUnits = map[string]intervalUnit{
-	"decade": {months: 120}, "year": {months: 12}, "y": {months: 12}, "quarter": {months: 3},
-	"month": {months: 1}, "mon": {months: 1}, "week": {days: 7}, "w": {days: 7}, "day": {days: 1}, "d": {days: 1},
-	"hour": {ticks: 3600e7}, "h": {ticks: 3600e7}, "minute": {ticks: 60e7}, "min": {ticks: 60e7}, "m": {ticks: 60e7},
-	"second": {ticks: 1e7}, "sec": {ticks: 1e7}, "s": {ticks: 1e7},
-	"millisecond": {ticks: 1e4}, "ms": {ticks: 1e4}, "microsecond": {ticks: 10}, "us": {ticks: 10},
-}
-
-// parseInterval reads PostgreSQL's form, such as "1 year -2 mons 3 days 04:05:06".
-func parseInterval(text string) (types.Span, failure) {
-	var total intervalUnit
-	words := strings.Fields(strings.ToLower(text))
-	if len(words) == 0 {
-		return types.Span{}, malformed
-	}
-	for len(words) > 0 {
-		amount, unit, ok := takeQuantity(&words)
-		if !ok {
-			return types.Span{}, malformed
-		}
-		total = intervalUnit{total.months + amount*unit.months, total.days + amount*unit.days, total.ticks + amount*unit.ticks}
-	}
-	months, part := math.Modf(total.months)
-	days, part := math.Modf(total.days + 30*part)
-	ticks := math.Round(total.ticks + part*float64(calendar.Day))
-	if !(max(math.Abs(months), math.Abs(days)) <= math.MaxInt32 && math.Abs(ticks) < 1<<62) {
-		return types.Span{}, outOfRange
-	}
-	return types.Span{Months: int32(months), Days: int32(days), Ticks: int64(ticks)}, converted
-}
-
-// takeQuantity consumes "3 days", "3d", "04:05:06" or a bare number of seconds.
-func takeQuantity(words *[]string) (amount float64, unit intervalUnit, ok bool) {
-	word := (*words)[0]
-	*words = (*words)[1:]
-	number, name := strings.TrimRight(word, "abcdefghijklmnopqrstuvwxyz"), "s"
-	if strings.Contains(word, ":") {
-		weight := math.Copysign(3600, float64(-strings.Count(word, "-"))+0.5)
-		for field := range strings.SplitSeq(strings.TrimPrefix(word, "-"), ":") {
-			x, err := strconv.ParseFloat(field, 64)
-			if err != nil {
-				return 0, unit, false
-			}
-			amount, weight = amount+x*weight, weight/60
-		}
-		return amount, intervalUnits[name], true
-	}
-	if number != word {
-		name = word[len(number):]
-	} else if len(*words) > 0 {
-		name, *words = (*words)[0], (*words)[1:]
-	}
-	if unit, ok = intervalUnits[name]; !ok {
-		unit, ok = intervalUnits[strings.TrimSuffix(name, "s")]
-	}
-	amount, err := strconv.ParseFloat(number, 64)
-	return amount, unit, ok && err == nil
 }

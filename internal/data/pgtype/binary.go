@@ -98,6 +98,9 @@ func (t Type) decodeBinary(data []byte) (types.Value, error) {
 		}
 		return types.FloatValue(f), nil
 	case intervalType:
+		if max(ticks, -ticks) > convert.MaxIntervalTicks {
+			return types.Null, sqlerr.New(sqlerr.DatetimeOverflow, "the value is out of range for %s", t.Holds)
+		}
 		return types.Value{Number: types.Span{Ticks: ticks, Days: int32(readInt(data[8:12])), Months: int32(readInt(data[12:]))}.Wide()}, nil
 	case dateType:
 		x += calendar.Day2000

@@ -41,7 +41,7 @@ func (t Type) Decode(data []byte, format Format, dates calendar.Order) (types.Ty
 		return oidType.Decode(data, format, dates)
 	case t.Holds.IsReference(): // the statement looks the name up
 		return textType.Decode(data, format, dates)
-	case t.Holds.IsRecord():
+	case t.Holds.IsRecord() || t.Element() == recordType:
 		return t.Holds, types.Null, sqlerr.Unsupported("a parameter that is a record")
 	case t == numericType && format == Binary:
 		return decodeNumeric(data)

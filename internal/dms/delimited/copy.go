@@ -19,7 +19,7 @@ func NewReader(source io.Reader, f Format, table string, columns []schema.Column
 	for i, c := range columns {
 		q.Columns = append(q.Columns, plan.FileColumn{Column: c, Field: i})
 	}
-	return &Reader{source: source, header: f.Header, input: input{
+	return &Reader{source: source, pieceBytes: pieceBytes, header: f.Header, input: input{
 		Request: q, syntax: &copySyntax{Format: f}, table: table,
 		options: optionNames{delimiter: "DELIMITER", header: "add HEADER"},
 	}}

@@ -38,7 +38,7 @@ func (Files) Read(file *format.File, q *format.Request) (dms.Stream, error) {
 		return nil, err
 	}
 	s := newFileSyntax(q.Format.Text)
-	r := &Reader{source: text, lines: q.Format.Text.SkipLines, input: input{Request: q, syntax: s, file: file.Name}}
+	r := &Reader{source: text, pieceBytes: pieceBytes, lines: q.Format.Text.SkipLines, input: input{Request: q, syntax: s, file: file.Name}}
 	r.options = optionNames{"FIELDTERMINATOR", "FIELDQUOTE", "skip it with FIRSTROW", "DATEFORMAT"}
 	if q.Match == plan.AllFields {
 		r.options = optionNames{"FIELD_TERMINATOR", "STRING_DELIMITER", "skip it with FIRST_ROW", "DATE_FORMAT"}
@@ -49,9 +49,12 @@ func (Files) Read(file *format.File, q *format.Request) (dms.Stream, error) {
 	return r, s.skipLines(text, r.lines)
 }
 
+// headBytes is enough to tell a format by.
+const headBytes = 4
+
 // start returns the first few bytes of a stream.
 func start(r *bufio.Reader) []byte {
-	head, err := r.Peek(4)
+	head, err := r.Peek(headBytes)
 	if !errors.Is(err, io.EOF) {
 		format.Check(err)
 	}
@@ -89,7 +92,7 @@ func checkIsText(name string, head []byte) error {
 			return sqlerr.New(sqlerr.BadCopyFormat, "file %q is %s, not delimited text", name, what)
 		}
 	}
-	if len(head) == 4 && head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0 {
+	if len(head) == headBytes && head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0 {
 		return sqlerr.New(sqlerr.InvalidEncoding, "file %q seems to be UTF-16 text", name).Hint("Set ENCODING = 'UTF16'.")
 	}
 	return nil

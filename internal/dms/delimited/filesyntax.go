@@ -13,6 +13,7 @@ type fileSyntax struct {
 	delimiter, terminator, quote []byte
 	anyLineEnd                   bool
 	blanks                       string // allowed around a quoted field
+	overlapping                  bool   // so that rows can only be found by reading forward
 }
 
 func newFileSyntax(f schema.TextFormat) *fileSyntax {
@@ -23,6 +24,7 @@ func newFileSyntax(f schema.TextFormat) *fileSyntax {
 	if !bytes.ContainsRune([]byte(f.FieldTerminator+f.RowTerminator+f.Quote), ' ') {
 		s.blanks = " "
 	}
+	s.overlapping = anyOverlap(s.delimiter, s.terminator, s.quote)
 	return s
 }
 
@@ -89,13 +91,20 @@ func (s *fileSyntax) countLines(text []byte) int {
 }
 
 func (s *fileSyntax) finished(text []byte) []byte {
-	if end := s.lastLineEnd(text); len(bytes.Trim(text[end:], "\r\n")) == 0 {
+	end := s.lastLineEnd(text)
+	if s.overlapping {
+		end = s.lastBreakForward(text, len(text))
+	}
+	if len(bytes.Trim(text[end:], "\r\n")) == 0 {
 		return text[:end]
 	}
 	return append(text, s.terminator...)
 }
 
 func (s *fileSyntax) lastBreak(text []byte) (end int) {
+	if s.overlapping { // what starts near the end may turn out to be something longer
+		return s.lastBreakForward(text, len(text)-len(s.delimiter)-len(s.terminator)-len(s.quote))
+	}
 	text = bytes.TrimSuffix(text, []byte("\r")) // its LF may be still to come
 	for at := 0; at >= 0; {
 		open := s.nextOpening(text, at)
@@ -118,7 +127,7 @@ func (s *fileSyntax) nextOpening(text []byte, at int) int {
 			break
 		}
 		before := bytes.TrimRight(text[:at+i], s.blanks)
-		if len(before) == 0 || bytes.HasSuffix(before, s.delimiter) || s.endsLine(before) || string(before) == byteOrderMark {
+		if len(before) == 0 || bytes.HasSuffix(before, s.delimiter) || s.endsLine(before) {
 			return at + i
 		}
 		at += i + len(s.quote)
@@ -140,9 +149,20 @@ func (s *fileSyntax) afterClosing(text []byte, at int) (end int, doubled bool) {
 	}
 }
 
+// body returns a piece without its last terminator, which may have been added, and must not join up with the bytes before it.
+func (s *fileSyntax) body(p *piece) []byte { return p.text[:len(p.text)-len(s.terminator)] }
+
+// afterOpening returns the offset after the quote that opens a field, or -1 if the field has none.
+func (s *fileSyntax) afterOpening(text []byte, field int) int {
+	if rest := bytes.TrimLeft(text[field:], s.blanks); len(s.quote) > 0 && bytes.HasPrefix(rest, s.quote) {
+		return len(text) - len(rest) + len(s.quote)
+	}
+	return -1
+}
+
 func (s *fileSyntax) decodeField(p *piece) field {
-	if rest := bytes.TrimLeft(p.text[p.at:], s.blanks); len(s.quote) > 0 && bytes.HasPrefix(rest, s.quote) {
-		return s.decodeQuoted(p, len(p.text)-len(rest)+len(s.quote))
+	if start := s.afterOpening(s.body(p), p.at); start >= 0 {
+		return s.decodeQuoted(p, start)
 	}
 	f := field{start: p.at}
 	f.end, f.ends = s.skipField(p)
@@ -157,7 +177,8 @@ func (s *fileSyntax) decodeField(p *piece) field {
 func (s *fileSyntax) skipField(p *piece) (int, ending) {
 	for at := p.at; ; at++ {
 		at = p.nextMark(at)
-		if ends, size := s.terminatorAt(p.text[at:]); ends != endOfNothing {
+		ends, size := s.terminatorAt(p.text[at:])
+		if isLast := ends == endOfLine && at+size == len(p.text); isLast || ends != endOfNothing && at+size <= len(s.body(p)) {
 			p.at = at + size
 			return at, ends
 		}
@@ -165,7 +186,7 @@ func (s *fileSyntax) skipField(p *piece) (int, ending) {
 }
 
 func (s *fileSyntax) decodeQuoted(p *piece, start int) field {
-	after, doubled := s.afterClosing(p.text, start)
+	after, doubled := s.afterClosing(s.body(p), start)
 	if after < 0 {
 		return field{fault: sqlerr.New(sqlerr.BadCopyFormat, "a quote is not closed").Hint("If quotes are data, set %s to ''.", p.options.quote)}
 	}

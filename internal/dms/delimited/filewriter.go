@@ -24,6 +24,7 @@ type fileWriter struct {
 	out        io.Writer
 	compressor io.Closer
 	buffer     []byte
+	started    bool
 }
 
 // NewWriter implements format.Format.
@@ -77,7 +78,12 @@ func (w *fileWriter) Write(a *vector.Arena, columns []*vector.Vector) error {
 		}
 		dst = append(dst, '\n')
 	}
-	w.buffer = dst
+	// A byte-order mark keeps a first row such as PK\x03\x04 from being taken for the start of another format.
+	isFirst := !w.started && w.Format.Text.SkipLines == 0 && !w.Format.Text.UTF16
+	if isFirst && checkIsText("", dst[:min(len(dst), headBytes)]) != nil {
+		dst = slices.Insert(dst, 0, []byte(byteOrderMark)...)
+	}
+	w.buffer, w.started = dst, w.started || len(dst) > 0
 	_, err := w.out.Write(dst)
 	return err
 }

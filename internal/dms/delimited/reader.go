@@ -89,8 +89,9 @@ func (in *input) errorAt(line int, err *sqlerr.Error) *sqlerr.Error {
 // A byte-order mark is skipped, and so are empty lines, unless rows have only one column.
 type Reader struct {
 	input
-	source io.Reader
-	header bool
+	source     io.Reader
+	header     bool
+	pieceBytes int
 
 	rest     []byte // read, but not yet in a piece
 	lines    int
@@ -112,7 +113,7 @@ func (r *Reader) Next() (dms.Piece, error) {
 	}
 	r.rest, text = append(r.rest[:0], text[end:]...), text[:end]
 	if before == nil {
-		text, r.firstLine = bytes.TrimPrefix(text, []byte(byteOrderMark)), r.lines+1
+		r.firstLine = r.lines + 1
 	}
 	p := &piece{input: &r.input, text: text, line: r.lines + 1, atHeader: before == nil && r.header}
 	own := &verdict{before: before, done: make(chan struct{})}
@@ -146,13 +147,16 @@ func (v *verdict) firstError() error {
 
 // fill reads on until text holds some whole rows, and returns where the last one ends.
 func (r *Reader) fill(text []byte) (_ []byte, end int, err error) {
-	for end == 0 {
+	for atStart := r.previous == nil; end == 0; atStart = false {
 		if len(text) > MaxRowBytes {
 			tooLong := sqlerr.New(sqlerr.LimitExceeded, "a row is longer than %d MiB", MaxRowBytes>>20)
 			return text, 0, r.errorAt(r.lines+1, tooLong.Hint("A quote may be left open."))
 		}
 		if text, err = r.readMore(text); err != nil {
 			return text, 0, err
+		}
+		if atStart && bytes.HasPrefix(text, []byte(byteOrderMark)) {
+			text = slices.Delete(text, 0, len(byteOrderMark))
 		}
 		if r.previous == nil {
 			var fault *sqlerr.Error
@@ -171,7 +175,7 @@ func (r *Reader) fill(text []byte) (_ []byte, end int, err error) {
 
 // readMore is not io.ReadFull, after which a source that was cut short looks like one that ended.
 func (r *Reader) readMore(text []byte) ([]byte, error) {
-	full := len(text) + max(pieceBytes, len(text))
+	full := len(text) + max(r.pieceBytes, len(text))
 	text = slices.Grow(text, full-len(text)+1)
 	for len(text) < full && !r.ended {
 		n, err := r.source.Read(text[len(text):full])

@@ -2,9 +2,12 @@ package parquet
 
 import (
 	"encoding/binary"
+	"sync"
 
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 
 	"mppd/internal/data/collate"
 	"mppd/internal/data/kernel"
@@ -21,11 +24,12 @@ type chunk struct {
 	read func(a *vector.Arena, defined, repeats []int16) *vector.Vector
 }
 
-func (r *reader) openChunk(group *file.RowGroupReader, leaf int) *chunk {
-	about, err := group.MetaData().ColumnChunk(leaf)
-	format.Check(err)
-	column, err := group.Column(leaf)
-	format.Check(err)
+var buffers = sync.Pool{New: func() any { return memory.NewResizableBuffer(memory.DefaultAllocator) }}
+
+func (r *reader) openChunk(group *metadata.RowGroupMetaData, leaf int) *chunk {
+	about := must(group.ColumnChunk(leaf))
+	//nolint:staticcheck // it is deprecated, but no other function takes pages from its caller
+	column := file.NewColumnReader(r.leaf(leaf), openPages(r.file, about, r.leaf(leaf)), memory.DefaultAllocator, &buffers)
 	c := &chunk{meaning: r.meaningOf(r.leaf(leaf)), left: about.NumValues()}
 	switch column := column.(type) {
 	case *file.BooleanColumnChunkReader:

@@ -130,6 +130,7 @@ func annotatedIntegers(logical tree.IntLogicalType) meaning {
 }
 
 func decimals(precision, scale int) meaning {
+	format.Expect(0 < precision && 0 <= scale && scale <= precision, "a decimal has an impossible precision or scale")
 	t := types.Decimal(min(precision, wide.MaxDigits), min(scale, wide.MaxDigits))
 	return meaning{t, func(a *vector.Arena, v *vector.Vector, reject format.Rejecter) *vector.Vector {
 		if v.Class == types.ClassInt {

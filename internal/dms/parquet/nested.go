@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	tree "github.com/apache/arrow-go/v18/parquet/schema"
 
 	"mppd/internal/data/sqlerr"
@@ -17,13 +17,11 @@ type node struct {
 	tree.Node
 	children           []*node
 	defined, repeats   int16
-	depth              int
 	firstLeaf, endLeaf int
 }
 
 func newNode(of tree.Node, parent *node, leaves *int) *node {
-	n := &node{Node: of, defined: parent.defined, repeats: parent.repeats, depth: parent.depth + 1, firstLeaf: *leaves}
-	format.Expect(n.depth <= format.MaxDepth, "its columns are nested too deep")
+	n := &node{Node: of, defined: parent.defined, repeats: parent.repeats, firstLeaf: *leaves}
 	if of.RepetitionType() != parquet.Repetitions.Required {
 		n.defined++
 	}
@@ -36,6 +34,8 @@ func newNode(of tree.Node, parent *node, leaves *int) *node {
 			n.children = append(n.children, newNode(group.Field(i), n, leaves))
 		}
 	} else {
+		leaf, ok := of.(*tree.PrimitiveNode)
+		format.Expect(ok && 0 <= leaf.PhysicalType() && leaf.PhysicalType() < parquet.Types.Undefined, "a column has an unknown type")
 		*leaves++
 	}
 	n.endLeaf = *leaves
@@ -83,7 +83,7 @@ type assembler struct {
 	fault  *sqlerr.Error
 }
 
-func (r *reader) nestedDecoder(group *file.RowGroupReader, field *node) format.Decoder {
+func (r *reader) nestedDecoder(group *metadata.RowGroupMetaData, field *node) format.Decoder {
 	s := &assembler{leaves: map[int]*cursor{}}
 	for leaf := field.firstLeaf; leaf < field.endLeaf; leaf++ {
 		s.leaves[leaf] = &cursor{chunk: r.openChunk(group, leaf)}
@@ -146,6 +146,7 @@ func (s *assembler) value(n *node) {
 	case n.children == nil:
 		leaf := s.leaves[n.firstLeaf]
 		leaf.advance()
+		format.Expect(leaf.next < leaf.values.Len, "a page has too few values")
 		if s.fault == nil {
 			s.fault = leaf.faults[leaf.next]
 		}

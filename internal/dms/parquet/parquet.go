@@ -1,16 +1,14 @@
 // Package parquet reads and writes Parquet files.
 //
-// Arrow's column readers and writers do the pages and their encodings. Values
-// go straight between those and vectors, with no Arrow arrays in between. Each
-// row group is a piece, which reads its columns through small buffers.
+// Arrow's column readers and writers do the encodings. Values go straight
+// between those and vectors, with no Arrow arrays in between. Each row group is
+// a piece, which reads its columns a page at a time, and checks each page before Arrow sees it.
 package parquet
 
 import (
 	"strconv"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	tree "github.com/apache/arrow-go/v18/parquet/schema"
 
@@ -27,27 +25,22 @@ type Format struct{}
 
 // A reader is an open file.
 type reader struct {
-	*file.Reader
+	file   *format.File
+	footer *metadata.FileMetaData
 	fields []*node
 	// Dates and 64-bit timestamps count by one calendar, and INT96 timestamps by another.
 	calendar, calendar96 format.Calendar
 }
 
-func open(f *format.File) (*reader, error) {
-	properties := parquet.NewReaderProperties(nil)
-	properties.BufferedStreamEnabled, properties.BufferSize = true, int64(f.ReadAhead)
-	opened, err := file.NewParquetReader(f.Section(0, f.Size), file.WithReadProps(properties))
-	if err != nil {
-		return nil, err
-	}
-	r := &reader{Reader: opened}
-	r.findCalendars(opened.MetaData().KeyValueMetadata())
-	root, leaves := opened.MetaData().Schema.Root(), 0
+func open(f *format.File) *reader {
+	r := &reader{file: f, footer: readFooter(f)}
+	r.findCalendars(r.footer.KeyValueMetadata())
+	root, leaves := r.footer.Schema.Root(), 0
 	for i := range root.NumFields() {
 		r.fields = append(r.fields, newNode(root.Field(i), &node{}, &leaves))
 	}
 	format.Expect(len(r.fields) > 0, "it has no columns")
-	return r, nil
+	return r
 }
 
 func (r *reader) findCalendars(notes metadata.KeyValueMetadata) {
@@ -61,7 +54,7 @@ func (r *reader) findCalendars(notes metadata.KeyValueMetadata) {
 	r.calendar96 = format.Calendar(old || notes.FindValue("org.apache.spark.legacyINT96") != nil)
 }
 
-func (r *reader) leaf(i int) *tree.Column { return r.MetaData().Schema.Column(i) }
+func (r *reader) leaf(i int) *tree.Column { return r.footer.Schema.Column(i) }
 
 func (r *reader) columns() (columns []schema.Column) {
 	for _, field := range r.fields {
@@ -75,38 +68,29 @@ func (r *reader) columns() (columns []schema.Column) {
 }
 
 // Columns implements format.Describer.
-func (Format) Columns(f *format.File) ([]schema.Column, error) {
-	r, err := open(f)
-	if err != nil {
-		return nil, err
-	}
-	return r.columns(), nil
-}
+func (Format) Columns(f *format.File) ([]schema.Column, error) { return open(f).columns(), nil }
 
 // Read implements format.Format.
 func (Format) Read(f *format.File, q *format.Request) (dms.Stream, error) {
-	r, err := open(f)
-	if err != nil {
-		return nil, err
-	}
+	r := open(f)
 	positions, err := q.Pair(f, r.columns())
 	if err != nil {
 		return nil, err
 	}
 	var pieces []dms.Piece
 	var rows int64
-	for i := range r.NumRowGroups() {
-		group := r.RowGroup(i)
+	for i := range r.footer.RowGroups {
+		group := r.footer.RowGroup(i)
 		format.Expect(group.NumRows() >= 0, "a row group has fewer than no rows")
 		g := format.Group{File: f, First: rows, Rows: group.NumRows(), Open: func(column int) (format.Decoder, types.Type) {
 			return r.decoder(group, r.fields[positions[column]])
 		}}
-		if rows += g.Rows; g.Rows > 0 && !r.excludes(q, group.MetaData(), positions) {
+		if rows += g.Rows; g.Rows > 0 && !r.excludes(q, group, positions) {
 			pieces = append(pieces, func(a *vector.Arena, emit func(*vector.Batch) error) error { return q.ReadGroup(a, g, emit) })
 		}
 	}
 	// Some writers leave the total as zero.
-	format.Expect(rows == r.NumRows() || r.NumRows() == 0, "its row groups do not add up to its number of rows")
+	format.Expect(rows == r.footer.NumRows || r.footer.NumRows == 0, "its row groups do not add up to its number of rows")
 	return format.Pieces(pieces), nil
 }
 
@@ -145,7 +129,7 @@ func extremes(chunk *metadata.ColumnChunkMetaData) ([]int64, bool) {
 	return nil, false
 }
 
-func (r *reader) decoder(group *file.RowGroupReader, field *node) (format.Decoder, types.Type) {
+func (r *reader) decoder(group *metadata.RowGroupMetaData, field *node) (format.Decoder, types.Type) {
 	if !field.isFlat() {
 		return r.nestedDecoder(group, field), types.Text
 	}

@@ -24,7 +24,7 @@ const (
 	groupBytes = 64 << 20
 )
 
-var codecs = map[schema.Codec]compress.Compression{schema.Snappy: compress.Codecs.Snappy, schema.Gzip: compress.Codecs.Gzip}
+var compressions = map[schema.Codec]compress.Compression{schema.Snappy: compress.Codecs.Snappy, schema.Gzip: compress.Codecs.Gzip}
 
 // Extension implements format.Format.
 func (Format) Extension(schema.FileFormat) string { return ".parquet" }
@@ -54,7 +54,7 @@ func (Format) NewWriter(out io.Writer, layout format.Layout) (format.Writer, err
 	if err != nil {
 		return nil, err
 	}
-	properties := parquet.NewWriterProperties(parquet.WithCompression(codecs[layout.Format.Codec]))
+	properties := parquet.NewWriterProperties(parquet.WithCompression(compressions[layout.Format.Codec]))
 	f, err := file.NewParquetWriterWithError(out, root, file.WithWriterProps(properties))
 	return &writer{Layout: layout, file: f}, err
 }

@@ -3,7 +3,6 @@ package expr
 import (
 	"slices"
 
-	"mppd/internal/data/calendar"
 	"mppd/internal/data/keys"
 	"mppd/internal/sql/function"
 )
@@ -136,5 +135,5 @@ func (e *Expr) Sides(left, right Set) (l, r *Expr, ok bool) {
 
 // NeedsDateOrder reports whether e casts a constant such as '01/02/2003', whose meaning the session gives.
 func (e *Expr) NeedsDateOrder() bool {
-	return e.Op == OpCast && e.Type.IsTemporal() && e.Args[0].Type.IsText() && calendar.DependsOnOrder([]byte(e.Args[0].Value.Bytes))
+	return e.Op == OpCast && e.Conversion().DependsOnOrder(e.Args[0].Value)
 }
