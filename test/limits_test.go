@@ -78,3 +78,24 @@ func TestPastTheLimits(t *testing.T) {
 	}
 	c.Expect("SELECT COUNT(*) FROM t", "20")
 }
+
+func TestWideRowsSpill(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{Memory: 96 << 20}).Connect(t)
+	for _, ending := range []string{"value", "value % 5"} { // flat text, and text coded by two dictionaries
+		c.Run(`CREATE TABLE t WITH (DISTRIBUTION = ROUND_ROBIN) AS SELECT value AS n, value * 7919 % 100003 AS v,
+			REPLICATE('x', 590) + CAST(` + ending + ` AS varchar) AS s FROM generate_series(1, 100002)`)
+		c.Run("INSERT INTO t VALUES (0, 0, 'x')")
+		c.Expect("SELECT MIN(v), COUNT(*), MAX(LEFT(s, 1)) FROM (SELECT v, s FROM t ORDER BY v OFFSET 3 ROWS) AS sorted", "3|100000|x")
+		c.Expect("SELECT SUM(n) FROM (SELECT s, COUNT(*) AS n FROM t GROUP BY s) AS grouped", "100003")
+		c.Run("DROP TABLE t")
+	}
+}
+
+func TestPlanningSurvivesRowsThatTheQuerySkips(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{Memory: 128 << 20}).Connect(t)
+	c.Run("CREATE TABLE t AS SELECT CAST('ab' AS varchar(max)) AS s, IIF(value % 3 = 0, 2, 3000000) AS n FROM generate_series(1, 30000)")
+	c.Expect("SELECT size, COUNT(*) FROM (SELECT LEN(REPLICATE(s, n)) AS size FROM t WHERE n < 10) AS x GROUP BY size", "4|10000")
+	c.Expect("SELECT n, COUNT(*) FROM t WHERE n < 10 AND LEN(REPLICATE(s, n)) > 2 GROUP BY n", "2|10000")
+}

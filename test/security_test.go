@@ -69,3 +69,25 @@ func TestLoginsAndCountersSurviveRestart(t *testing.T) {
 		_ = harness.ExpectError(t, err, refused[2])
 	}
 }
+
+func TestPlansTellNothingOfHiddenValues(t *testing.T) {
+	c := harness.Start(t, control.Config{}).Connect(t)
+	c.Run("CREATE TABLE t AS SELECT value % 4 AS g, value AS v, IIF(value % 4 = 0, 'plain', 'stash') AS w FROM generate_series(1, 30000)")
+	c.Run("CREATE STATISTICS words ON t (w)")
+	c.Run("CREATE FUNCTION dbo.shown (@g int) RETURNS TABLE WITH SCHEMABINDING AS RETURN SELECT 1 AS ok WHERE @g = 0")
+	c.Run("CREATE SECURITY POLICY p ADD FILTER PREDICATE dbo.shown(g) ON dbo.t")
+	for _, query := range []string{
+		"SELECT v FROM t WHERE w = '?'",
+		"SELECT v, COUNT(*) FROM t WHERE w = '?' GROUP BY v",
+		"SELECT COUNT(*) FROM t AS a JOIN t AS b ON a.v = b.v + 1 WHERE a.w = '?'",
+	} {
+		for _, explain := range []string{"EXPLAIN ", "EXPLAIN WITH_RECOMMENDATIONS "} {
+			planFor := func(word string) string {
+				return strings.ReplaceAll(c.Run(explain+strings.ReplaceAll(query, "?", word)), word, "?")
+			}
+			if hidden, absent := planFor("stash"), planFor("other"); hidden != absent {
+				t.Errorf("a hidden value gives\n%s\nand an absent one\n%s", hidden, absent)
+			}
+		}
+	}
+}

@@ -77,7 +77,8 @@ func (b *board) take(home int) (p *posting) {
 	defer b.mu.Unlock()
 	if d, ok := b.nextWaiting(home); ok {
 		b.waiting.Clear(d)
-		if p = (&posting{task: operator.Task{Distribution: d}}); b.splittable {
+		p = &posting{task: operator.Task{Distribution: d}}
+		if b.splittable {
 			b.joinable = append(b.joinable, p)
 		}
 	} else if len(b.joinable) > 0 {
@@ -91,9 +92,9 @@ func (b *board) take(home int) (p *posting) {
 
 func (b *board) nextWaiting(home int) (task int, ok bool) {
 	for task = range b.waiting.All() {
-		if ok = true; b.cluster.Owner(task) == home {
+		if b.cluster.Owner(task) == home {
 			break
 		}
 	}
-	return task, ok
+	return task, b.waiting.Has(task)
 }

@@ -123,9 +123,13 @@ func (e *execution) runStep(ctx context.Context, s *step.Step, last bool) error 
 
 // findRanges samples the input of a step that shuffles by ranges.
 func (e *execution) findRanges(s *step.Step) error {
-	input, ok := s.Root.(*step.Receive)
-	if e.ranges = nil; s.Ranges == nil || !ok {
+	e.ranges = nil
+	if s.Ranges == nil {
 		return nil
+	}
+	input, ok := s.Root.(*step.Receive)
+	if !ok {
+		return sqlerr.New(sqlerr.Internal, "step %d shuffles by ranges, but has no kept rows to sample", s.Number)
 	}
 	sample, err := e.Exchanges[input.From.Number].Sample(e.arena, slices.Index(input.From.Columns, input.Source(s.Keys[0])))
 	if err == nil {

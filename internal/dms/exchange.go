@@ -98,10 +98,10 @@ func (e *Exchange) NewSender() *Sender {
 
 // Append implements Destination.
 func (s *Sender) Append(scratch *vector.Arena, distribution int, rows *vector.Batch) error {
-	if t := s.open[distribution]; t != nil && t.Len > 0 && t.Len+rows.Len > vector.BatchRows {
+	if t := s.open[distribution]; t != nil && t.Len > 0 && !s.hasRoom(t, rows) {
 		s.room = vector.Capacity{}
 		s.room.Add(t.Batch(scratch))
-		s.room.Rows = vector.BatchRows
+		s.room.Rows = min(t.Len+rows.Len, vector.BatchRows)
 		if err := s.seal(scratch, distribution); err != nil {
 			return err
 		}
@@ -114,6 +114,10 @@ func (s *Sender) Append(scratch *vector.Arena, distribution int, rows *vector.Ba
 	}
 	s.open[distribution].Append(scratch, rows)
 	return nil
+}
+
+func (s *Sender) hasRoom(t *vector.Table, rows *vector.Batch) bool {
+	return t.Len+rows.Len <= vector.BatchRows && t.Size()+t.CodedText() < s.exchange.space.ChunkBytes()
 }
 
 func (s *Sender) seal(scratch *vector.Arena, distribution int) (err error) {

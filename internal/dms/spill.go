@@ -18,6 +18,9 @@ type Space struct {
 	TempFile func() (vfs.File, error)
 }
 
+// ChunkBytes is the size past which a chunk takes no more rows. Each worker has many chunks open at once.
+func (s Space) ChunkBytes() int { return max(int(s.Memory.Limit()/1024), 64<<10) }
+
 // A Chunk is a batch, in memory or in a spill file.
 type Chunk struct {
 	Rows int

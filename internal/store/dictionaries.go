@@ -18,8 +18,8 @@ type dictionaries struct {
 type content struct{ ends, data, nulls string }
 
 func (d *dictionaries) share(v *vector.Vector) {
-	const largest, mostBytes, overhead = 16 << 10, 2 << 20, 512
-	if v == nil || v.Dict == nil || !v.Dict.Portable || v.Dict.Size() > largest {
+	const mostBytes, overhead = 2 << 20, 512
+	if v == nil || v.Dict == nil || !v.Dict.Portable {
 		return
 	}
 	dict := v.Dict

@@ -78,7 +78,8 @@ func (alt *alternatives) blend(b *vector.Batch, rowsOf func(branch int, values *
 	values, masks := make([]*vector.Vector, 0, 4), make([]kernel.Mask, 0, 4)
 	for i := 0; alt.eager && i < len(alt.branches); i++ {
 		v, err := Flat(alt.arena, alt.branches[i].Expr, b)
-		if alt.eager = err == nil; alt.eager && i+1 < len(alt.branches) {
+		alt.eager = err == nil
+		if alt.eager && i+1 < len(alt.branches) {
 			masks = append(masks, rowsOf(i, v))
 		}
 		values = append(values, v)

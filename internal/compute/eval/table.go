@@ -83,13 +83,19 @@ func (t *tabulated) covers(v *vector.Vector) bool {
 	if t.seen += v.Len; uint64(hi-lo) >= t.longest || t.seen < fewestRows+rowsPerEntry*int(hi-lo) {
 		return false
 	}
-	if t.seen = 0; t.compute(lo, hi) != nil {
+	t.seen = 0
+	results, err := t.compute(lo, hi)
+	if err != nil || results == nil {
 		t.longest = 0
+		return false
 	}
-	return t.longest > 0
+	t.lo, t.hi, t.results = lo, hi, results
+	return true
 }
 
-func (t *tabulated) compute(lo, hi int64) (err error) {
+// compute returns nil if the results are too large for the heap, where no budget counts them.
+func (t *tabulated) compute(lo, hi int64) (results *vector.Vector, err error) {
+	const mostBytes = 1 << 20
 	a := t.arena
 	defer a.Rewind(a.Mark())
 	defer sqlerr.Recover(&err)
@@ -99,9 +105,9 @@ func (t *tabulated) compute(lo, hi int64) (err error) {
 		all.Ints[i] = lo + int64(i)
 	}
 	all.Ints[all.Len-1], all.Nulls[all.Len-1] = hi, true
-	v, err := t.inner.Eval(a.BatchOf(all.Len, all))
-	if err == nil {
-		t.lo, t.hi, t.results = lo, hi, vector.NewDictionary(a, v)
+	v, err := Flat(a, t.inner, a.BatchOf(all.Len, all))
+	if err != nil || v.TextSize() > mostBytes {
+		return nil, err
 	}
-	return err
+	return vector.NewDictionary(a, v), nil
 }

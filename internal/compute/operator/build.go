@@ -173,7 +173,7 @@ func (b *builder) coded(a *vector.Arena, v *vector.Vector) *vector.Vector {
 		}
 	}
 	dict := new(*entries)
-	if entries.Len <= vector.MostPortable {
+	if entries.IsFewAndShort() {
 		dict = vector.NewDictionary(b.Scratch, entries)
 	}
 	return vector.OfInts(a, codes).Bounded(a).Recoded(a, dict)

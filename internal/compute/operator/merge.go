@@ -32,16 +32,31 @@ func (s *sorter) spillRun() error {
 	defer a.Rewind(a.Mark())
 	all, order := s.sorted(s.rows, keys.Span{To: s.first()})
 	r.count++
-	err := s.emit(all.Select(a, a.Pick(order[:min(s.first(), len(order))])), func(b *vector.Batch) error {
-		r.firsts.Append(a, b.Slice(a, 0, 1))
-		if err := r.sender.Append(a, 0, b); err != nil {
-			return err
-		}
-		return r.sender.Close(a)
-	})
+	err := s.sendRun(all, order[:min(s.first(), len(order))])
 	s.reset()
 	s.spare.Shrink()
 	return err
+}
+
+// sendRun cuts wide rows into shorter chunks, since a merge holds a chunk or two of every run.
+func (s *sorter) sendRun(all *vector.Batch, order []int32) error {
+	const fewestRows = 16 // for each that is kept in firsts
+	a, r := s.Scratch, s.runs
+	width := (s.rows.Size()+s.rows.CodedText())/all.Len + 1
+	for rows := range slices.Chunk(order, min(max(s.query.Space().ChunkBytes()/width, fewestRows), vector.BatchRows)) {
+		mark := a.Mark()
+		err := s.emit(all.Select(a, a.Pick(rows)), func(b *vector.Batch) error {
+			r.firsts.Append(a, b.Slice(a, 0, 1))
+			if err := r.sender.Append(a, 0, b); err != nil {
+				return err
+			}
+			return r.sender.Close(a)
+		})
+		if a.Rewind(mark); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // merge passes all the spilled rows to out, in order.

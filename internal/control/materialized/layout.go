@@ -24,7 +24,7 @@ func (s *shape) stored() *shape {
 	}
 	out.keep(function.Count, nil)
 	for _, a := range s.aggregates {
-		if a.Function.FromParts != nil {
+		if isVariance(a) {
 			out.keep(function.Moments, a.Arg)
 			continue
 		}
@@ -55,8 +55,10 @@ func (s *shape) state(f *function.Aggregate, arg *expr.Expr) int {
 	})
 }
 
+func isVariance(a expr.Aggregate) bool { return a.Function.Parts == function.Moments }
+
 func isStorable(a expr.Aggregate) bool {
-	known := slices.Contains([]string{"COUNT", "SUM", "MIN", "MAX"}, a.Function.Name) || a.Function.FromParts != nil
+	known := slices.Contains([]string{"COUNT", "SUM", "MIN", "MAX"}, a.Function.Name) || isVariance(a)
 	return known && !a.Distinct
 }
 

@@ -131,13 +131,13 @@ func (m *match) joins(a, b *expr.Expr) bool {
 
 // rollUp computes one of the query's aggregates from the view's groups.
 func (m *match) rollUp(a expr.Aggregate) {
-	state, fromMoments := m.state(a.Function, a.Arg), a.Function.FromParts
+	state := m.state(a.Function, a.Arg)
 	switch {
 	case a.Distinct || a.Function.IgnoresRepeats && state < 0:
 		a.Arg = m.overKeys(a.Arg)
 		m.aggregates = append(m.aggregates, a)
-	case fromMoments != nil:
-		m.combine(fromMoments, m.state(function.Moments, a.Arg), a.Result)
+	case isVariance(a):
+		m.combine(a.Function.FromParts, m.state(function.Moments, a.Arg), a.Result)
 	case a.Function == function.Sum:
 		sum, count := m.maker.Like(a.Result)[0], m.maker.New("count", m.groups.states[0].Type)
 		m.combine(function.Sum, state, sum)

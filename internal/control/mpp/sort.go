@@ -12,27 +12,23 @@ import (
 const worthRanges = 8000
 
 func placeSort(n *plan.Sort, input placed) placed {
-	switch {
-	case n.Per == nil && n.Keys != nil && !n.Limits() && input.sortsInRanges():
+	if n.Per == nil && n.Keys != nil && !n.Limits() && input.sortsInRanges() {
 		return input.sortedInRanges(n.Keys)
-	case input.keepsTogether(n.Per):
-	case n.Per != nil:
-		input = input.shuffled(n.Per)
-	case n.Count != nil && !n.Percent && !n.WithTies:
+	}
+	if n.Per == nil && n.Count != nil && !n.Percent && !n.WithTies && !input.keepsTogether(nil) {
 		partial := *n
 		partial.Input, partial.Partial = input.node, true
 		input.node = &partial
-		fallthrough
-	default:
-		input = input.gathered()
 	}
+	input = input.together(n.Per)
 	n.Input = input.node
 	return placed{n, input.placement}
 }
 
 func feedWindow(n *plan.Window, input placed) placed {
 	needsOrder := slices.ContainsFunc(n.Calls, func(c plan.WindowCall) bool { return c.Keys > 0 && !c.HasOneValue() })
-	if n.IsSorted = len(n.Partition) == 0 && needsOrder && n.First == 0 && input.sortsInRanges(); n.IsSorted {
+	n.IsSorted = len(n.Partition) == 0 && needsOrder && n.First == 0 && input.sortsInRanges()
+	if n.IsSorted {
 		return input.sortedInRanges(n.Order)
 	}
 	return input.together(n.Partition)

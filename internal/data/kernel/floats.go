@@ -51,7 +51,7 @@ func OrderFloats(dst, a []int64) {
 	}
 }
 
-// OrderFloat turns a float's sign and magnitude into an integer of the same order, so -0 is 0. It is its own inverse.
+// OrderFloat turns a float's sign and magnitude into an integer of the same order, and back. Only -0 comes back changed, as 0.
 func OrderFloat(bits int64) int64 {
 	if bits < 0 {
 		return math.MinInt64 - bits

@@ -7,6 +7,9 @@ func (p *Pool) Grant(bytes int64) *Pool {
 	return &Pool{limit: bytes, AlwaysShort: p.AlwaysShort, parent: p}
 }
 
+// Capped returns a part of the pool that runs out at so many bytes, for work that may as well fail.
+func (p *Pool) Capped(bytes int64) *Pool { return &Pool{limit: bytes, parent: p, capped: true} }
+
 // Release ends a grant.
 func (p *Pool) Release() { p.parent.granted.Add(-p.limit) }
 
@@ -21,6 +24,9 @@ func (p *Pool) budget() (held, most int64) {
 }
 
 func (p *Pool) getGranted(size int) []byte {
+	if p.capped && p.InUse()+int64(size) > p.limit {
+		panic(p.exhausted())
+	}
 	slab := p.parent.Get(size)
 	p.inUse.Add(int64(len(slab)))
 	p.parent.inGrants.Add(int64(len(slab)))

@@ -26,6 +26,7 @@ type Pool struct {
 	inUse    atomic.Int64
 	// parent is set in a grant. The pool that it is from counts the bytes that are granted, and those out through grants.
 	parent            *Pool
+	capped            bool
 	granted, inGrants atomic.Int64
 
 	mu        sync.Mutex
@@ -84,8 +85,7 @@ func (p *Pool) Get(size int) []byte {
 	size = (size + step - 1) &^ (step - 1)
 	if p.inUse.Add(int64(size)) > p.limit {
 		p.inUse.Add(-int64(size))
-		panic(sqlerr.New(sqlerr.OutOfMemory, "out of memory: running queries need more than %d MiB", p.limit>>20).
-			Hint("Start the server with a larger --memory."))
+		panic(p.exhausted())
 	}
 	if slab := p.reuse(size); slab != nil {
 		return slab
@@ -96,6 +96,11 @@ func (p *Pool) Get(size int) []byte {
 	slab := make([]byte, size)
 	preferHugePages(slab)
 	return slab
+}
+
+func (p *Pool) exhausted() error {
+	return sqlerr.New(sqlerr.OutOfMemory, "out of memory: running queries need more than %d MiB", p.limit>>20).
+		Hint("Start the server with a larger --memory.")
 }
 
 func (p *Pool) reuse(size int) []byte {

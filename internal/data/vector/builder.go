@@ -58,7 +58,8 @@ func (b *Builder) Append(scratch *Arena, c Column) {
 		b.appendIntegers(v, sel)
 		return
 	}
-	if b.flatten(scratch); v.Dict == nil && v.Nulls == nil && v.Class == b.v.Class && v.Class <= types.ClassFloat {
+	b.flatten(scratch)
+	if v.Dict == nil && v.Nulls == nil && v.Class == b.v.Class && v.Class <= types.ClassFloat {
 		b.appendIntegers(v, sel)
 		return
 	}

@@ -46,12 +46,23 @@ func NewDictionary(scratch *Arena, v *Vector) *Vector {
 	return b.Vector().AsDictionary()
 }
 
-// MostPortable is the most entries that a Portable dictionary has.
-const MostPortable = 256
+// IsFewAndShort reports whether the rows of a flat vector are fit for a Portable dictionary.
+func (v *Vector) IsFewAndShort() bool { return v.Len <= 256 && v.TextSize() <= 16<<10 }
+
+// TextSize returns the bytes of text in the rows of a flat vector.
+func (v *Vector) TextSize() (size int) {
+	for i, start := range v.Starts {
+		size += int(v.Ends[i] - start)
+	}
+	return size
+}
 
 // AsDictionary makes a dictionary of a flat vector that is wholly on the heap.
 func (v *Vector) AsDictionary() *Vector {
-	v.Portable = v.Len <= MostPortable
+	v.Portable = v.IsFewAndShort()
+	for i := 0; v.Portable && i < len(v.Starts); i++ {
+		v.longest = max(v.longest, v.Ends[i]-v.Starts[i])
+	}
 	return v
 }
 

@@ -95,6 +95,16 @@ func (t *Table) Size() (size int) {
 	return size
 }
 
+// CodedText returns the most bytes that flattening could add.
+func (t *Table) CodedText() (size int) {
+	for _, column := range t.Columns {
+		if dict := column.v.Dict; dict != nil {
+			size += int(dict.longest) * t.Len
+		}
+	}
+	return size
+}
+
 // Split passes the rows of b to emit, at most BatchRows at a time, and after
 // each call frees what it allocated from a.
 func (b *Batch) Split(a *Arena, emit func(*Batch) error) error {

@@ -134,6 +134,11 @@ func (b *binder) filterRows(r relation, table *schema.Table, filter schema.RowFi
 	if b.tracing = false; trusted {
 		b.catalog = b.catalog.Trusted()
 	}
+	for n := range plan.All(r.node) {
+		if scan, ok := n.(*plan.Scan); ok {
+			scan.HidesRows = true
+		}
+	}
 	call := &ast.Call{Name: ast.Name{{Text: filter.Function.Schema}, {Text: filter.Function.Name}}}
 	for _, id := range filter.Args {
 		call.Args = append(call.Args, &ast.ColumnRef{Name: ast.Name{{Text: table.Column(id).Name}}})

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -24,9 +23,9 @@ type comomentsWriter struct {
 }
 
 func (w comomentsWriter) Result(n int) (*vector.Vector, error) {
-	out, groups := vector.NewTextWriter(w.state.arena, n, 0), vector.GrowTo(w.state.arena, w.state.groups, n, comoments{})
-	for g := range groups {
-		out.Add(kernel.Reinterpret[byte](groups[g : g+1]))
+	out := vector.NewTextWriter(w.state.arena, n, 0)
+	for _, m := range vector.GrowTo(w.state.arena, w.state.groups, n, comoments{}) {
+		writeFloats(&out, m.count, m.meanX, m.meanY, m.xx, m.yy, m.xy)
 	}
 	return out.Vector(), nil
 }
@@ -36,9 +35,8 @@ type comomentsReader struct{ *regression }
 func (r comomentsReader) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
 	r.groups = vector.GrowTo(r.arena, r.groups, groups.Count, comoments{})
 	for i, g := range groups.IDs {
-		var part [1]comoments
-		if copy(kernel.Reinterpret[byte](part[:]), v.Bytes(i)); !v.IsNull(i) && part[0].count > 0 {
-			r.groups[g].merge(part[0])
+		if data := v.Bytes(i); !v.IsNull(i) && floatAt(data, 0) > 0 {
+			r.groups[g].merge(comoments{floatAt(data, 0), floatAt(data, 1), floatAt(data, 2), floatAt(data, 3), floatAt(data, 4), floatAt(data, 5)})
 		}
 	}
 }

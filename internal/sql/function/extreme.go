@@ -20,7 +20,7 @@ func extremeAggregate(name, meaning, want string, better keys.Op) *Aggregate {
 		Params: []Param{anyValue}, Result: typeOfArg(0), IgnoresRepeats: true,
 		New: func(a *vector.Arena, t, _ types.Type) Accumulator {
 			if t.AlwaysInt() || t.IsFloat() {
-				return &intExtreme{arena: a, typ: t, flip: -int64(kernel.Bit(better == keys.Greater))}
+				return &wordExtreme{arena: a, typ: t, flip: -int64(kernel.Bit(better == keys.Greater))}
 			}
 			return &extreme{arena: a, typ: t, better: better, kept: vector.NewBuilder(a, t.Class(), 0)}
 		},
@@ -29,8 +29,9 @@ func extremeAggregate(name, meaning, want string, better keys.Op) *Aggregate {
 	return f
 }
 
-// intExtreme finds minimums. Flipping every bit reverses the order, so with flip at -1 it finds maximums.
-type intExtreme struct {
+// wordExtreme finds the minimums of values that order as one integer does.
+// Flipping every bit reverses the order, so with flip at -1 it finds maximums.
+type wordExtreme struct {
 	arena *vector.Arena
 	typ   types.Type // an integer, or a float, whose normal form is one
 	flip  int64
@@ -38,7 +39,7 @@ type intExtreme struct {
 	empty []bool
 }
 
-func (e *intExtreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
+func (e *wordExtreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	e.best = vector.GrowTo(e.arena, e.best, groups.Count, math.MaxInt64)
 	e.empty = vector.GrowTo(e.arena, e.empty, groups.Count, true)
 	v = keys.Normal(scratch, v, e.typ)
@@ -57,7 +58,7 @@ func (e *intExtreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector
 	}
 }
 
-func (e *intExtreme) Result(n int) (*vector.Vector, error) {
+func (e *wordExtreme) Result(n int) (*vector.Vector, error) {
 	out := vector.OfInts(e.arena, vector.GrowTo(e.arena, e.best, n, 0))
 	out.Nulls = unseen(e.arena, e.empty, n)
 	for g := range out.Ints {

@@ -103,7 +103,7 @@ func (c *Call) Floats(row func(i int) float64) (*vector.Vector, error) {
 	return c.Finite(out)
 }
 
-// Finite checks that a new vector of floats is.
+// Finite returns a new vector of floats, or an error if one is infinite or NaN.
 func (c *Call) Finite(out *vector.Vector) (*vector.Vector, error) {
 	switch bad := arith.Settle(c.Arena, out, c.Result); {
 	case bad < 0:

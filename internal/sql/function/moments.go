@@ -27,22 +27,15 @@ var mergedMoments = &Aggregate{
 
 func init() { mergedMoments.Merge = mergedMoments }
 
-// momentsSize is that of the count, the mean and the squares, each a little-endian float.
-const momentsSize = 3 * 8
-
 type momentsWriter struct {
 	Accumulator
 	state *variance
 }
 
 func (w momentsWriter) Result(n int) (*vector.Vector, error) {
-	out := vector.NewTextWriter(w.state.arena, n, n*momentsSize)
+	out := vector.NewTextWriter(w.state.arena, n, 0)
 	for _, m := range vector.GrowTo(w.state.arena, w.state.groups, n, moments{}) {
-		data := out.Room(momentsSize)
-		for _, x := range [...]float64{m.count, m.mean, m.squares} {
-			data = byteorder.LittleEndian.AppendUint64(data, math.Float64bits(x))
-		}
-		out.End(data)
+		writeFloats(&out, m.count, m.mean, m.squares)
 	}
 	return out.Vector(), nil
 }
@@ -57,7 +50,7 @@ func (r momentsReader) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
 			continue
 		}
 		data := v.Bytes(i)
-		m, part := &r.groups[g], moments{floatIn(data), floatIn(data[8:]), floatIn(data[16:])}
+		m, part := &r.groups[g], moments{floatAt(data, 0), floatAt(data, 1), floatAt(data, 2)}
 		if part.count == 0 {
 			continue
 		}
@@ -68,4 +61,15 @@ func (r momentsReader) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
 	}
 }
 
-func floatIn(data []byte) float64 { return math.Float64frombits(byteorder.LittleEndian.Uint64(data)) }
+// writeFloats adds one row of little-endian floats. Materialized views store such rows.
+func writeFloats(w *vector.TextWriter, floats ...float64) {
+	data := w.Room(8 * len(floats))
+	for _, x := range floats {
+		data = byteorder.LittleEndian.AppendUint64(data, math.Float64bits(x))
+	}
+	w.End(data)
+}
+
+func floatAt(row []byte, i int) float64 {
+	return math.Float64frombits(byteorder.LittleEndian.Uint64(row[8*i:]))
+}

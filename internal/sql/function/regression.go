@@ -1,7 +1,6 @@
 package function
 
 import (
-	byteorder "encoding/binary"
 	"math"
 
 	"mppd/internal/data/arith"
@@ -9,16 +8,10 @@ import (
 	"mppd/internal/data/vector"
 )
 
-// pairSize is that of y and then x, each a little-endian float.
-const pairSize = 2 * 8
-
 // Pair makes the argument of an aggregate OfPairs. It is NULL if either float is.
 var Pair = &Overload{Function: &Scalar{Name: "PAIR"}, Kernel: func(c *Call) (*vector.Vector, error) {
 	ys, xs := c.Args[0].Floats(), c.Args[1].Floats()
-	return c.Texts(func(w *vector.TextWriter, i int) {
-		data := byteorder.LittleEndian.AppendUint64(w.Room(pairSize), math.Float64bits(ys[i]))
-		w.End(byteorder.LittleEndian.AppendUint64(data, math.Float64bits(xs[i])))
-	})
+	return c.Texts(func(w *vector.TextWriter, i int) { writeFloats(w, ys[i], xs[i]) })
 }}
 
 var pairParam = Param{"float y, float x", types.Type.IsBinary, types.Unknown}
@@ -98,7 +91,7 @@ func (s *regression) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
 		if v.IsNull(i) {
 			continue
 		}
-		m, y, x := &s.groups[g], floatIn(v.Bytes(i)), floatIn(v.Bytes(i)[8:])
+		m, y, x := &s.groups[g], floatAt(v.Bytes(i), 0), floatAt(v.Bytes(i), 1)
 		dx, dy := x-m.meanX, y-m.meanY
 		m.count++
 		m.meanX += dx / m.count

@@ -115,7 +115,7 @@ func expansion(n *plan.Expand) float64 {
 func (o *optimizer) estimateScan(n *plan.Scan) float64 {
 	o.setDomains(n.Columns, func(i int) float64 { return o.Distinct(n.Table, n.Table.Columns[i].ID) })
 	rows, sampled, passed := o.Rows(n.Table), 0, make([]kernel.Mask, len(n.Filters))
-	if o.hasChoices && len(n.Filters) > 0 {
+	if o.hasChoices && len(n.Filters) > 0 && !n.HidesRows {
 		sampled, passed = o.Sample(n)
 	}
 	var all kernel.Mask
@@ -135,7 +135,7 @@ func (o *optimizer) estimateScan(n *plan.Scan) float64 {
 	if all != nil {
 		rows *= share(all, sampled, guess)
 	}
-	if all == nil || all.Count() == 0 {
+	if !n.HidesRows && (all == nil || all.Count() == 0) {
 		if known, ok := o.histogramShare(n, shares, all != nil); ok && all == nil {
 			rows = o.Rows(n.Table) * known
 		} else if ok {

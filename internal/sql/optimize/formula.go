@@ -36,8 +36,7 @@ func (o *optimizer) noteFormula(c *expr.Column, e *expr.Expr) {
 func (o *optimizer) sampleDomain(key *expr.Column) {
 	const worthSampling = 20_000
 	f := o.formulas[key]
-	// EXPLAIN shows the estimate, which must say nothing of rows that a policy hides.
-	if f.scan == nil || f.value.Op == expr.OpColumn || o.query.Filtered || o.Rows(f.scan.Table) < worthSampling {
+	if f.scan == nil || f.value.Op == expr.OpColumn || f.scan.HidesRows || o.Rows(f.scan.Table) < worthSampling {
 		return
 	}
 	if values, ok := o.SampleDistinct(f.scan, f.value); ok {

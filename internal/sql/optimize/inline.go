@@ -76,7 +76,9 @@ func (o *optimizer) copied(node plan.Node, renaming expr.Substitution) plan.Node
 	}
 	switch n := node.(type) {
 	case *plan.Scan:
-		node = &plan.Scan{Table: n.Table, Columns: mapped(n.Columns, fresh), Filters: slices.Clone(n.Filters)}
+		scan := *n
+		scan.Columns, scan.Filters = mapped(n.Columns, fresh), slices.Clone(n.Filters)
+		node = &scan
 	case *plan.Filter:
 		node = plan.Where(n.Input, slices.Clone(n.Predicates)...)
 	case *plan.Compute:
@@ -84,7 +86,9 @@ func (o *optimizer) copied(node plan.Node, renaming expr.Substitution) plan.Node
 			return plan.Definition{Column: fresh(d.Column), Value: d.Value}
 		})...)
 	case *plan.Join:
-		node = &plan.Join{Kind: n.Kind, Left: n.Left, Right: n.Right, On: slices.Clone(n.On)}
+		join := *n
+		join.On = slices.Clone(n.On)
+		node = &join
 	}
 	plan.MapInputs(node, func(input plan.Node) plan.Node { return o.copied(input, renaming) })
 	plan.MapExprs(node, renaming.Apply)

@@ -16,6 +16,8 @@ type Scan struct {
 	RowID   *expr.Column   // if set, identifies the row to a Write
 	Filters []*expr.Expr
 	Access  Access
+	// HidesRows says that a row filter applies. EXPLAIN shows estimates, so they must not come from the table's values.
+	HidesRows bool
 	// BestFirst, if set, asks for the segments that lead in this order first, so that a top-N soon has a good bound.
 	BestFirst *SortKey
 }

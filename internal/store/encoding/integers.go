@@ -108,15 +108,24 @@ func divideOut(a *vector.Arena, values []int64) (factor int64, quotients []int64
 		factor = gcd(factor, x)
 	}
 	quotients = vector.Make[int64](a, len(values))
-	for i := 0; i < len(values) && factor != 1; i++ {
-		if factor > 0 {
-			quotients[i] = values[i] / factor
+	for factor != 1 { // it at least halves each time, so there are few fresh starts
+		misfit := divideAll(quotients, values, factor)
+		if misfit == 0 {
+			break
 		}
-		if quotients[i]*factor != values[i] { // the factor at least halves each time, so there are few fresh starts
-			factor, i = gcd(factor, values[i]), -1
-		}
+		factor = gcd(factor, misfit)
 	}
 	return factor, quotients
+}
+
+// divideAll returns the first value that is no multiple of factor, or zero if all are.
+func divideAll(quotients, values []int64, factor int64) (misfit int64) {
+	for i, x := range values {
+		if quotients[i] = x / max(factor, 1); quotients[i]*factor != x {
+			return x
+		}
+	}
+	return 0
 }
 
 // gcd gives 1 where the answer would be 2⁶³.

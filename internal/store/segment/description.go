@@ -50,7 +50,7 @@ func ReadDescription(r *encoding.Reader) *Segment {
 	s.Chunks = make([]Chunk, r.Count(len(r.Data)))
 	for i := range s.Chunks {
 		c := &s.Chunks[i]
-		c.Column, c.Class, c.Size, c.Checksum = schema.ColumnID(r.Uint()), types.Class(r.Uint()), int(r.Uint()), r.Uint()
+		c.Column, c.Class, c.Size, c.Checksum = schema.ColumnID(r.Uint()), types.Class(r.Uint()), r.Count(largestChunk), r.Uint()
 		c.Range, c.Sketch = Range{r.Int(), r.Int()}, slices.Clone(r.Bytes())
 	}
 	s.Pages = readPlaces(r)
@@ -70,10 +70,12 @@ func ReadDescription(r *encoding.Reader) *Segment {
 	return s
 }
 
+const largestChunk = 1 << 36 // past any real one, and too small for their sum to wrap
+
 func readPlaces(r *encoding.Reader) []Chunk {
 	chunks := make([]Chunk, r.Count(len(r.Data)))
 	for i := range chunks {
-		chunks[i].Size, chunks[i].Checksum = int(r.Uint()), r.Uint()
+		chunks[i].Size, chunks[i].Checksum = r.Count(largestChunk), r.Uint()
 	}
 	return chunks
 }
