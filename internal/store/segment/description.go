@@ -54,6 +54,9 @@ func ReadDescription(r *encoding.Reader) *Segment {
 		c.Range, c.Sketch = Range{r.Int(), r.Int()}, slices.Clone(r.Bytes())
 	}
 	s.Pages = readPlaces(r)
+	if s.IsRows() && len(s.Pages) != (s.Rows+PageRows-1)/PageRows {
+		r.Fail()
+	}
 	s.Indexes = make([]Index, r.Count(len(r.Data)))
 	for i := range s.Indexes {
 		x := &s.Indexes[i]
