@@ -1,6 +1,7 @@
 package test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -72,22 +73,36 @@ func TestLoginsAndCountersSurviveRestart(t *testing.T) {
 
 func TestPlansTellNothingOfHiddenValues(t *testing.T) {
 	c := harness.Start(t, control.Config{}).Connect(t)
-	c.Run("CREATE TABLE t AS SELECT value % 4 AS g, value AS v, IIF(value % 4 = 0, 'plain', 'stash') AS w FROM generate_series(1, 30000)")
+	c.Run(`CREATE TABLE t WITH (DISTRIBUTION = ROUND_ROBIN, PARTITION (g RANGE FOR VALUES (9))) AS
+		SELECT value % 4 AS g, value AS v, IIF(value % 4 = 0, 'plain', 'stash') AS w FROM generate_series(1, 30003)`)
 	c.Run("CREATE STATISTICS words ON t (w)")
 	c.Run("CREATE FUNCTION dbo.shown (@g int) RETURNS TABLE WITH SCHEMABINDING AS RETURN SELECT 1 AS ok WHERE @g = 0")
 	c.Run("CREATE SECURITY POLICY p ADD FILTER PREDICATE dbo.shown(g) ON dbo.t")
+	elapsed := regexp.MustCompile(`[0-9.]+ ?[mµn]?s\b`)
+	explain := func(query string) string {
+		return c.Run("EXPLAIN "+query) + elapsed.ReplaceAllString(c.Run("EXPLAIN ANALYZE "+query), "")
+	}
+	expectAlike := func(hidden, absent string) {
+		t.Helper()
+		if hidden != absent {
+			t.Errorf("a hidden value gives\n%s\nand an absent one\n%s", hidden, absent)
+		}
+	}
 	for _, query := range []string{
 		"SELECT v FROM t WHERE w = '?'",
 		"SELECT v, COUNT(*) FROM t WHERE w = '?' GROUP BY v",
 		"SELECT COUNT(*) FROM t AS a JOIN t AS b ON a.v = b.v + 1 WHERE a.w = '?'",
 	} {
-		for _, explain := range []string{"EXPLAIN ", "EXPLAIN WITH_RECOMMENDATIONS "} {
-			planFor := func(word string) string {
-				return strings.ReplaceAll(c.Run(explain+strings.ReplaceAll(query, "?", word)), word, "?")
-			}
-			if hidden, absent := planFor("stash"), planFor("other"); hidden != absent {
-				t.Errorf("a hidden value gives\n%s\nand an absent one\n%s", hidden, absent)
-			}
+		planFor := func(word string) string {
+			return strings.ReplaceAll(explain(strings.ReplaceAll(query, "?", word)), word, "?")
 		}
+		expectAlike(planFor("stash"), planFor("other"))
 	}
+	planFor := func(v string) string {
+		c.Run("DROP TABLE IF EXISTS #guess; SELECT CAST(" + v + " AS int) AS v INTO #guess")
+		plans := explain("SELECT * FROM t WHERE v IN (SELECT v FROM #guess)")
+		plans += c.Run("EXPLAIN SELECT * FROM #guess AS g LEFT JOIN t ON t.v = g.v")
+		return plans + strings.ReplaceAll(explain("SELECT * FROM t WHERE v >= "+v), v, "?")
+	}
+	expectAlike(planFor("30003"), planFor("30005"))
 }

@@ -49,7 +49,8 @@ func (c *Call) percentiles(partitions []int64, count int) (*vector.Vector, error
 	}
 	r := c.ranking()
 	words, ends := c.byPartition(r.words, partitions, count)
-	below, above, shares, empty := vector.Zeroed[int64](a, count), vector.Zeroed[int64](a, count), vector.Zeroed[float64](a, count), vector.Make[bool](a, count)
+	below, above := vector.Zeroed[int64](a, count), vector.Zeroed[int64](a, count)
+	shares, empty := vector.Zeroed[float64](a, count), vector.Make[bool](a, count)
 	for p, start := 0, 0; p < count; p, start = p+1, ends[p] {
 		own := words[start:ends[p]]
 		if empty[p] = len(own) == 0 || c.Values[1].IsNull(0); empty[p] {

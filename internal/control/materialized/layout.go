@@ -18,8 +18,8 @@ func (s *shape) stored() *shape {
 	for _, key := range s.keys {
 		if key.Type.IsText() {
 			out.keys = append(out.keys, expr.Cast(key, types.Type{Kind: types.KindVarbinary}, convert.Explicit))
-		} else if key.Type.Kind == types.KindDateTimeOffset {
-			out.keys = append(out.keys, expr.Cast(key, types.Text, convert.Explicit))
+		} else if key.Type.HasVariants() {
+			out.keys = append(out.keys, expr.Exactly(key))
 		}
 	}
 	out.keep(function.Count, nil)

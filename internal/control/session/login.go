@@ -64,7 +64,8 @@ func (r *request) defineLogin(s *ast.DefineLogin) (string, error) {
 		return "", err
 	}
 	r.audit(tag, login.Name)
-	return tag, r.txn.Apply(catalog.Define(catalog.LoginKey(s.Name.Text), nil), catalog.Define(catalog.LoginKey(login.Name), &schema.Entry{Login: &login}))
+	dropOld := catalog.Define(catalog.LoginKey(s.Name.Text), nil)
+	return tag, r.txn.Apply(dropOld, catalog.Define(catalog.LoginKey(login.Name), &schema.Entry{Login: &login}))
 }
 
 func loginTaken(name ast.Ident) error {

@@ -19,8 +19,8 @@ type oracle struct {
 }
 
 func (r *request) newOracle() *oracle {
-	context := eval.Context{Scratch: vector.NewArena(r.Memory), Lasting: vector.NewArena(r.Memory), Env: r.environment(r.systemContext()), Params: r.args.Values}
-	context.Checkpoint = r.ctx.Err
+	context := eval.Context{Scratch: vector.NewArena(r.Memory), Lasting: vector.NewArena(r.Memory)}
+	context.Env, context.Params, context.Checkpoint = r.environment(r.systemContext()), r.args.Values, r.ctx.Err
 	return &oracle{context, r, r.storage(), map[schema.ID]int64{}}
 }
 

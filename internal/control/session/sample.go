@@ -96,6 +96,7 @@ func (o *oracle) sample(scan *plan.Scan, columns []*expr.Column) *vector.Batch {
 		for j := range picked {
 			picked[j] = int32(j * part.Rows / len(picked))
 		}
+		picked = slices.DeleteFunc(picked, func(row int32) bool { return part.Deleted != nil && part.Deleted.Has(int(row)) })
 		rows.Append(o.Scratch, all.Select(o.Scratch, o.Scratch.Pick(picked)))
 	}
 	return rows.Batch(o.Scratch)

@@ -183,6 +183,9 @@ func (t Type) Class() Class {
 	return ClassInt
 }
 
+// HasVariants reports whether values of t can be equal and yet differ: 'a' and 'A', 0 and -0, one day and 24 hours.
+func (t Type) HasVariants() bool { return t.IsText() || t.IsFloat() || t.Class() == ClassWide }
+
 // MayBeWide reports whether t is a decimal with values that ClassInt cannot hold.
 func (t Type) MayBeWide() bool { return t.Kind == KindDecimal && t.Precision > 18 }
 

@@ -28,7 +28,8 @@ func (b *binder) program(f *schema.Routine, definition *ast.CreateRoutine) expr.
 		b.programs = map[schema.ID]expr.Head{}
 	}
 	start := plan.OneRow()
-	p := &programmer{b, &expr.Program{}, &block{node: start, clause: "a function"}, &function.Scalar{Name: f.QualifiedName(), Volatility: function.Stable}}
+	scalar := &function.Scalar{Name: f.QualifiedName(), Volatility: function.Stable}
+	p := &programmer{b, &expr.Program{}, &block{node: start, clause: "a function"}, scalar}
 	b.programs[f.ID] = expr.Head{Op: expr.OpCall, Type: f.Returns, Function: &function.Overload{Function: p.about, SeesNulls: true}, Program: p.Program}
 	for _, param := range f.Params {
 		p.declare(param.Name, param.Type)

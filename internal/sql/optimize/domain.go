@@ -3,8 +3,6 @@ package optimize
 import (
 	"slices"
 
-	"mppd/internal/data/collate"
-	"mppd/internal/data/convert"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -13,7 +11,7 @@ import (
 // A domain is the distinct values of the outer columns that a subquery uses.
 // Any subquery can be run once for all of them, carrying them along as extra
 // keys, and then be joined back on those keys (Neumann and Kemper, "Unnesting
-// Arbitrary Queries", 2015).
+// Arbitrary Queries", 2015). The keys are exact: a subquery can tell 'a' from 'A'.
 type domain struct {
 	*optimizer
 	outer  expr.Set
@@ -32,22 +30,15 @@ func (o *optimizer) joinDomain(j *plan.Join, outer expr.Set, padded *plan.Aggreg
 	right, keys := d.push(j.Right)
 	j.Left, j.Right = &plan.Shared{Source: d.source, Columns: columns}, right
 	for i, c := range outer {
-		j.On = append(j.On, expr.Predicate(expr.OpSame, exactly(c), keys[i].Ref()))
+		j.On = append(j.On, expr.Predicate(expr.OpSame, expr.Exactly(c.Ref()), keys[i].Ref()))
 	}
-}
-
-// exactly compares a column by its bytes: a subquery can tell 'a' from 'A' even if the collation cannot.
-func exactly(c *expr.Column) *expr.Expr {
-	t := c.Type
-	t.Collation = collate.Exact
-	return expr.Cast(c.Ref(), t, convert.Explicit)
 }
 
 // values returns the domain, and its key for each outer column.
 func (d domain) values() (plan.Node, []*expr.Column) {
 	rows := &plan.Shared{Source: d.source, Columns: d.maker.Like(d.source.Columns...)}
 	node, keys := plan.Materialize(d.maker, rows, mapped(d.outer, func(c *expr.Column) *expr.Expr {
-		return exactly(rows.Columns[slices.Index(d.source.Columns, c)])
+		return expr.Exactly(rows.Columns[slices.Index(d.source.Columns, c)].Ref())
 	})...)
 	return plan.Distinct(node, keys), keys
 }
@@ -56,7 +47,7 @@ func (d domain) values() (plan.Node, []*expr.Column) {
 func (d domain) rebind(n plan.Node, keys []*expr.Column) {
 	inner := expr.Substitution{}
 	for i, c := range d.outer {
-		inner[c] = expr.Cast(keys[i].Ref(), c.Type, convert.Explicit)
+		inner[c] = expr.FromExactly(keys[i].Ref(), c.Type)
 	}
 	plan.MapExprs(n, inner.Apply)
 }

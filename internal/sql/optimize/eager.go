@@ -63,6 +63,8 @@ func (o *optimizer) withoutRepeats(j *plan.Join) plan.Node {
 
 func isText(c *expr.Column) bool { return c.Type.IsText() }
 
+func hasVariants(c *expr.Column) bool { return c.Type.HasVariants() }
+
 // bestEarlyGrouping goes down the left sides of the joins, which are the larger, for the place with the fewest groups.
 func (o *optimizer) bestEarlyGrouping(n *plan.Aggregate) (best *earlyGrouping) {
 	var g earlyGrouping
@@ -83,7 +85,7 @@ func (o *optimizer) bestEarlyGrouping(n *plan.Aggregate) (best *earlyGrouping) {
 		}
 		g.columns, g.padded = j.Left.Output(), g.padded || j.Kind == plan.Right
 		tested, movable := g.split(n.Aggregates)
-		if !movable || slices.ContainsFunc(tested.With(spelt...).Within(g.columns), isText) {
+		if !movable || slices.ContainsFunc(tested.With(spelt...).Within(g.columns), hasVariants) {
 			continue
 		}
 		g.keys = tested.With(used...).With(n.GroupBy...).Within(g.columns)

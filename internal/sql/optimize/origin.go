@@ -84,6 +84,9 @@ func (o *optimizer) keyDomain(key *expr.Expr, other *expr.Column) float64 {
 	if own.scan == nil || far.scan == nil || len(own.scan.Filters) == 0 || !key.Type.AlwaysInt() || !other.Type.AlwaysInt() {
 		return domain
 	}
+	if own.scan.HidesRows || far.scan.HidesRows {
+		return domain
+	}
 	lo, hi := o.Range(own.scan.Table, own.id())
 	farLo, farHi := o.Range(far.scan.Table, far.id())
 	from, to := max(lo, farLo), min(hi, farHi)
