@@ -37,7 +37,10 @@ func (o *optimizer) push(n plan.Node, predicates []*expr.Expr) plan.Node {
 	case *plan.Compute:
 		down, stay = o.throughCompute(n, predicates)
 	case *plan.Aggregate:
-		down, stay = partition(predicates, func(p *expr.Expr) bool { return len(n.GroupBy) > 0 && expr.SetOf(n.GroupBy...).Covers(p) })
+		down, stay = partition(predicates, func(p *expr.Expr) bool {
+			// Only an aggregate would notice that part of a group had gone.
+			return len(n.GroupBy) > 0 && expr.SetOf(n.GroupBy...).Covers(p) && (len(n.Aggregates) == 0 || treatsEqualsAlike(p))
+		})
 	case *plan.Sort:
 		down, stay = partition(predicates, func(*expr.Expr) bool { return !n.Limits() })
 	case *plan.Window:
