@@ -26,6 +26,9 @@ func (p *Pattern) Rows(a *vector.Arena, v *vector.Vector) kernel.Mask {
 
 // sweep tries only the rows where the pattern's needle lies. It returns false if that cannot be done.
 func (p *Pattern) sweep(a *vector.Arena, v *vector.Vector, matches kernel.Mask) bool {
+	if len(p.needle) > 0 && len(p.runs) > 2 { // a match that is tied to the ends reads little of a row
+		v = search.Gathered(a, v)
+	}
 	needles := search.New(a, v, p.collation, p.needle)
 	if needles == nil {
 		return false

@@ -52,6 +52,16 @@ func New(a *vector.Arena, v *vector.Vector, c collate.Collation, literal []byte)
 	return s
 }
 
+// Gathered returns the rows of a flat vector in a form that New can sweep. Copying
+// scattered rows costs less than searching each, since their cache misses overlap.
+func Gathered(a *vector.Arena, v *vector.Vector) *vector.Vector {
+	const mostBytes = 1 << 20
+	if liesTogether(v) || v.TextSize() > mostBytes {
+		return v
+	}
+	return v.Contiguous(a)
+}
+
 // liesTogether reports whether the rows are in order in their buffer, with not much else between them.
 func liesTogether(v *vector.Vector) bool {
 	const widestSpread = 4

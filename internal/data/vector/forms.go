@@ -32,6 +32,16 @@ func (v *Vector) Flat(a *Arena) *Vector {
 	return gather(a, v.Dict, v.Ints)
 }
 
+// Contiguous returns flat text with its rows end to end in one buffer, copying them if they are not.
+func (v *Vector) Contiguous(a *Arena) *Vector {
+	if v.IsContiguous() {
+		return v
+	}
+	b := NewBuilder(a, v.Class, v.Len)
+	b.Append(a, Column{Vector: v})
+	return b.Vector()
+}
+
 // Recoded returns the codes of v over another dictionary of the same length.
 func (v *Vector) Recoded(a *Arena, dict *Vector) *Vector {
 	out := a.New(*v)

@@ -10,17 +10,12 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"mppd/internal/data/collate"
-	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
 
 // AppendText encodes the rows of a flat vector of bytes.
 func AppendText(a *vector.Arena, dst []byte, v *vector.Vector) []byte {
-	if !v.IsContiguous() {
-		packed := vector.NewBuilder(a, types.ClassBytes, v.Len)
-		packed.Append(a, vector.Column{Vector: v})
-		v = packed.Vector()
-	}
+	v = v.Contiguous(a)
 	lengths := vector.Make[int64](a, v.Len)
 	for i, start := range v.Starts {
 		lengths[i] = int64(v.Ends[i] - start)
