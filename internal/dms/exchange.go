@@ -44,10 +44,7 @@ func (e *Exchange) Sample(a *vector.Arena, position int) (*vector.Vector, error)
 		if err != nil {
 			return nil, err
 		}
-		picked := scratch.Sequence(min(rowsOfEach, rows.Len))
-		for j := range picked {
-			picked[j] = int32(j * rows.Len / len(picked))
-		}
+		picked := scratch.EvenlySpaced(rowsOfEach, rows.Len)
 		sample.Append(scratch, vector.Column{Vector: rows.Columns[position].Vector, Selection: scratch.Pick(picked)})
 		scratch.Rewind(vector.Mark{})
 	}
@@ -117,7 +114,7 @@ func (s *Sender) Append(scratch *vector.Arena, distribution int, rows *vector.Ba
 }
 
 func (s *Sender) hasRoom(t *vector.Table, rows *vector.Batch) bool {
-	return t.Len+rows.Len <= vector.BatchRows && t.Size()+t.CodedText() < s.exchange.space.ChunkBytes()
+	return t.Len+rows.Len <= vector.BatchRows && t.FlatSize() < s.exchange.space.ChunkBytes()
 }
 
 func (s *Sender) seal(scratch *vector.Arena, distribution int) (err error) {

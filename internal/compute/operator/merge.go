@@ -42,7 +42,7 @@ func (s *sorter) spillRun() error {
 func (s *sorter) sendRun(all *vector.Batch, order []int32) error {
 	const fewestRows = 16 // for each that is kept in firsts
 	a, r := s.Scratch, s.runs
-	width := (s.rows.Size()+s.rows.CodedText())/all.Len + 1
+	width := s.rows.FlatSize()/all.Len + 1
 	for rows := range slices.Chunk(order, min(max(s.query.Space().ChunkBytes()/width, fewestRows), vector.BatchRows)) {
 		mark := a.Mark()
 		err := s.emit(all.Select(a, a.Pick(rows)), func(b *vector.Batch) error {

@@ -92,10 +92,7 @@ func (o *oracle) sample(scan *plan.Scan, columns []*expr.Column) *vector.Batch {
 		if err != nil {
 			break
 		}
-		picked := make([]int32, min(shares*min(wanted/mostSegments, step), part.Rows))
-		for j := range picked {
-			picked[j] = int32(j * part.Rows / len(picked))
-		}
+		picked := o.Scratch.EvenlySpaced(shares*min(wanted/mostSegments, step), part.Rows)
 		picked = slices.DeleteFunc(picked, func(row int32) bool { return part.Deleted != nil && part.Deleted.Has(int(row)) })
 		rows.Append(o.Scratch, all.Select(o.Scratch, o.Scratch.Pick(picked)))
 	}

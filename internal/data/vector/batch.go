@@ -36,6 +36,15 @@ type Column struct {
 	Selection *Selection
 }
 
+// EvenlySpaced returns the numbers of at most count rows out of n.
+func (a *Arena) EvenlySpaced(count, n int) []int32 {
+	rows := Make[int32](a, min(count, n))
+	for i := range rows {
+		rows[i] = int32(i * n / len(rows))
+	}
+	return rows
+}
+
 // Batch is some rows of some columns.
 type Batch struct {
 	Len     int

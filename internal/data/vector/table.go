@@ -95,6 +95,9 @@ func (t *Table) Size() (size int) {
 	return size
 }
 
+// FlatSize returns the most bytes that the rows could take once flattened.
+func (t *Table) FlatSize() int { return t.Size() + t.CodedText() }
+
 // CodedText returns the most bytes that flattening could add.
 func (t *Table) CodedText() (size int) {
 	for _, column := range t.Columns {
