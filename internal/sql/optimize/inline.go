@@ -8,6 +8,10 @@ import (
 	"mppd/internal/sql/plan"
 )
 
+// deepestInlined cuts a long chain of CTEs into pieces. A node supplies all the columns
+// below it, so the time to plan one tree grows with the cube of its depth.
+const deepestInlined = 100
+
 // inlineCTEs puts a CTE in place of its readers, where filters and joins can reach into
 // it, if it is read once or costs less to compute again than to keep. Any other is computed once.
 func (o *optimizer) inlineCTEs() {
@@ -36,6 +40,8 @@ func (o *optimizer) inlineCTEs() {
 			body, renaming := shared.Source.Root, expr.Substitution{}
 			if count := readers[shared.Source]; count > mostCopies || count > 1 && (o.asWritten || !isCheapToRepeat(body)) {
 				return n
+			} else if isDeeperThan(body, deepestInlined) {
+				return n
 			} else if count > 1 {
 				body = o.copied(body, renaming)
 			}
@@ -46,6 +52,10 @@ func (o *optimizer) inlineCTEs() {
 			return plan.Define(body, aliases...)
 		})
 	})(o)
+}
+
+func isDeeperThan(n plan.Node, levels int) bool {
+	return levels == 0 || slices.ContainsFunc(n.Inputs(), func(input *plan.Node) bool { return isDeeperThan(*input, levels-1) })
 }
 
 // isCheapToRepeat reports whether a plan is just scans and at most one join, with plain expressions.

@@ -40,8 +40,11 @@ var rules = []struct {
 	{name: "hash row tests", apply: onEachRoot((*optimizer).hashRowTests), optional: true},
 	{name: "filter CTEs", apply: (*optimizer).filterCTEs, optional: true},
 	{name: "split distinct", apply: onEachRoot((*optimizer).splitDistinct), optional: true},
+	{name: "hash outer ORs", apply: onEachRoot((*optimizer).hashOuterOrs), optional: true},
 	{name: "prune", apply: (*optimizer).prune},
+	{name: "limit numbering", apply: onEachRoot((*optimizer).limitNumbering), optional: true},
 	{name: "order", apply: onEachRoot((*optimizer).order)},
+	{name: "hash inner ORs", apply: onEachRoot((*optimizer).hashInnerOrs), optional: true},
 	{name: "remove barriers", apply: onEachRoot((*optimizer).removeBarriers)},
 }
 
