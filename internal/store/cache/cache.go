@@ -20,6 +20,8 @@ type Cache struct {
 	limit, size  int64
 	queries      *memory.Pool // shares the limit, and comes first
 	chunks       map[*segment.Chunk]int64
+	items        map[Key]*keyedItem
+	keys         map[*segment.Chunk]Key // of the items
 	dropped      []droppedSegments
 	dictionaries dictionaries
 }
@@ -75,6 +77,7 @@ func (c *Cache) evict(chunk *segment.Chunk) {
 	c.size -= c.chunks[chunk]
 	delete(c.chunks, chunk)
 	chunk.Cached.Store(nil)
+	c.evictKeyed(chunk)
 }
 
 // Forget evicts the columns of some segments.
