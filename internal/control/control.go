@@ -16,6 +16,7 @@ import (
 	"mppd/internal/control/dispatch"
 	"mppd/internal/control/planner"
 	"mppd/internal/control/resultcache"
+	"mppd/internal/control/secrets"
 	"mppd/internal/control/session"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/statement"
@@ -82,7 +83,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	w := &Warehouse{mover: upkeep.StartMover(s, c.Log), server: statement.Server{
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),
 		Planners: planner.Shared{Store: s, Topology: cluster.Topology(), Unoptimized: c.Unoptimized},
-		Log:      c.Log, Places: c.Places, Redesign: c.Redesign,
+		Log:      c.Log, Places: c.Places, Redesign: c.Redesign, Secrets: &secrets.Keeper{Folder: folder},
 		Version: c.Version, Banner: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + c.Version + ")",
 	}}
 	switch {
@@ -96,7 +97,22 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
+	if err := w.sealSecrets(); err != nil { // a full disk must not stop the start, and the next one tries again
+		c.Log.Warn("the secrets of credentials could not be sealed", zap.Error(err))
+	}
 	return w, nil
+}
+
+func (w *Warehouse) sealSecrets() error {
+	s := w.server.Store
+	changes, err := catalog.SealSecrets(s.Latest(), w.server.Secrets)
+	if changes == nil {
+		return err
+	}
+	if err := s.Commit(changes); err != nil {
+		return err
+	}
+	return s.Checkpoint() // which removes the files that have them in the clear
 }
 
 func (w *Warehouse) bootstrap(password string) error {

@@ -19,6 +19,13 @@ func (s *Store) checkpointIfDue() error {
 	if !due {
 		return nil
 	}
+	return s.Checkpoint()
+}
+
+// Checkpoint writes one now.
+func (s *Store) Checkpoint() error {
+	s.checkpointMu.Lock()
+	defer s.checkpointMu.Unlock()
 	return s.checkpoint()
 }
 

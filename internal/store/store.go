@@ -78,6 +78,7 @@ type Store struct {
 	controlFile            vfs.File
 	// checkpointAt is the size of log at which a checkpoint is worth its cost.
 	checkpointAt atomic.Int64
+	checkpointMu sync.Mutex
 
 	wake       chan struct{}
 	stop       context.CancelFunc

@@ -25,6 +25,7 @@ import (
 	"strings"
 	"time"
 
+	"mppd/internal/control/secrets"
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
@@ -85,6 +86,8 @@ type Catalog struct {
 	Builtin func(schemaName, name string) *schema.Entry
 	// Files, if set, looks into external files.
 	Files FileReader
+	// Secrets, if set, opens the secrets of credentials.
+	Secrets *secrets.Keeper
 }
 
 // IsSystemSchema reports whether a schema is one of those that hold the system views.

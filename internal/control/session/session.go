@@ -138,7 +138,7 @@ func (s *Session) refreshIdentity() {
 
 func (s *Session) catalog() catalog.Catalog {
 	c := catalog.Catalog{
-		Snapshot: s.txn.View(), Of: s.database, Session: s.id, Builtin: system.Lookup,
+		Snapshot: s.txn.View(), Of: s.database, Session: s.id, Builtin: system.Lookup, Secrets: s.server.Secrets,
 		Actor: s.identity.actor, Authority: s.authority, IdentityInsert: s.security.IdentityInsert,
 		Path: s.identity.searchPath(s.Settings().SearchPath), Variables: s.procedural.Variables, Dates: s.Settings().DateOrder,
 	}

@@ -11,6 +11,7 @@ import (
 	"mppd/internal/control/materialized"
 	"mppd/internal/control/planner"
 	"mppd/internal/control/resultcache"
+	"mppd/internal/control/secrets"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system"
 	"mppd/internal/control/system/pgcatalog"
@@ -31,6 +32,7 @@ type Server struct {
 	Dispatcher dispatch.Dispatcher
 	Results    *resultcache.Cache
 	Places     location.Places
+	Secrets    *secrets.Keeper
 	Activity   activity.Log
 	Governors  workload.Governors
 	Postgres   pgcatalog.Cache

@@ -15,6 +15,8 @@ import (
 type Externals interface {
 	// External finds a credential, a data source or a file format.
 	External(kind ast.ObjectKind, name string) (*schema.Entry, error)
+	// Credential finds one, and opens its secret.
+	Credential(name string) (*schema.Credential, error)
 	// FileColumns reads the names and types of the columns from some files.
 	FileColumns(files *plan.Files) ([]schema.Column, error)
 }
@@ -30,7 +32,9 @@ func (b *Binder) DataSource(name string, use ast.Node) plan.Location {
 	source := b.external(ast.DataSourceObject, name, use).DataSource
 	l := plan.Location{URL: source.Location, Endpoint: source.Endpoint, Region: source.Region}
 	if source.Credential != "" {
-		l = withCredential(l, b.external(ast.CredentialObject, source.Credential, use).Credential)
+		credential, err := b.Catalog.Credential(source.Credential)
+		ast.Must(use, err)
+		l = withCredential(l, credential)
 	}
 	return l
 }

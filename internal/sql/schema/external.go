@@ -6,7 +6,9 @@ import "mppd/internal/data/sqlerr"
 type Credential struct {
 	Object
 	Identity string
-	Secret   string `json:",omitempty"`
+	// Secret is in the clear, as a statement gives it and as format 1 stored it. The catalog keeps it Sealed.
+	Secret string `json:",omitempty"`
+	Sealed []byte `json:",omitempty"`
 }
 
 // DataSource is a place that holds files.

@@ -71,8 +71,11 @@ func defineExternal(r statement.Request, s *ast.DefineExternal) (statement.Compl
 	entry := &schema.Entry{}
 	switch s.Kind {
 	case ast.CredentialObject:
-		entry.Credential = fileoptions.Credential(s)
-		entry.Credential.Object = object
+		sealed, err := r.Server().Secrets.Seal(*fileoptions.Credential(s))
+		if err != nil {
+			return statement.None, err
+		}
+		entry.Credential, sealed.Object = sealed, object
 	case ast.FileFormatObject:
 		entry.FileFormat = fileoptions.FileFormat(s)
 		entry.FileFormat.Object = object

@@ -1,0 +1,30 @@
+package secrets
+
+import (
+	"bytes"
+	"testing"
+
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/schema"
+	"mppd/internal/store/vfs"
+)
+
+func TestOnlyTheSameKeyOpens(t *testing.T) {
+	plain := schema.Credential{Secret: "hunter2"}
+	own, other := &Keeper{Folder: vfs.NewMemory()}, &Keeper{Folder: vfs.NewMemory()}
+	sealed, err := own.Seal(plain)
+	if err != nil || sealed.Secret != "" || bytes.Contains(sealed.Sealed, []byte(plain.Secret)) {
+		t.Fatalf("sealing gave %+v, %v", sealed, err)
+	}
+	if opened, err := own.Open(*sealed); err != nil || opened.Secret != plain.Secret {
+		t.Fatalf("opening gave %+v, %v", opened, err)
+	}
+	for _, state := range []string{"no key", "another key"} {
+		if _, err := other.Open(*sealed); err == nil || sqlerr.From(err).Code != sqlerr.WrongState {
+			t.Errorf("with %s, opening gave %v", state, err)
+		}
+		if _, err := other.Seal(plain); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
