@@ -1,7 +1,11 @@
 package operator
 
 import (
+	"slices"
+
 	"mppd/internal/compute/eval"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
@@ -86,7 +90,7 @@ func (pl *Pipeline) stream(n *plan.Stream, need []*expr.Column, out Consumer) pr
 		s.streamMu.Lock()
 		defer s.streamMu.Unlock()
 		if err = pl.ctx.Err(); err == nil && s.stream == nil {
-			s.stream, err = pl.step.Streams.Open(n, expr.SetOf(need...))
+			s.stream, err = pl.step.Streams.Open(pl.withWantedValues(n), expr.SetOf(need...))
 		}
 		if err != nil {
 			return nil, err
@@ -105,4 +109,29 @@ func (pl *Pipeline) stream(n *plan.Stream, need []*expr.Column, out Consumer) pr
 		}
 		return err
 	}
+}
+
+// withWantedValues tells a system view what its hints come to, now that parameters and key filters are known.
+func (pl *Pipeline) withWantedValues(n *plan.Stream) *plan.Stream {
+	view, ok := n.Source.(plan.SystemView)
+	if !ok {
+		return n
+	}
+	for i, c := range n.Columns {
+		if r := plan.Restrict(n.Hints, c); r != nil {
+			view.Wanted = append(view.Wanted, plan.WantedValues{Column: i, Set: r.Values(pl.Value)})
+		}
+	}
+	for _, hint := range n.Hints {
+		if hint.Op == expr.OpKeyFilter && pl.KeyFilters[hint.Index] != nil {
+			set := pl.KeyFilters[hint.Index]
+			from, to := keys.Point(keys.CellOf(types.IntValue(set.Min))), keys.Point(keys.CellOf(types.IntValue(set.Max)))
+			view.Wanted = append(view.Wanted, plan.WantedValues{
+				Column: slices.Index(n.Columns, hint.Args[0].Column), Set: []keys.Interval{{From: from.From, To: to.To}},
+			})
+		}
+	}
+	opened := *n
+	opened.Source = view
+	return &opened
 }

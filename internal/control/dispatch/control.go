@@ -46,7 +46,7 @@ func (c *control) Progress(step, task int, done compute.Work) { c.progress.Add(s
 func (c *control) Open(n *plan.Stream, need expr.Set) (vector.Stream, error) {
 	switch source := n.Source.(type) {
 	case plan.SystemView:
-		return system.Open(c.job.System, source.Table, func(i int) bool { return need.Has(n.Columns[i]) }), nil
+		return system.Open(c.job.System, source, func(i int) bool { return need.Has(n.Columns[i]) }), nil
 	case *plan.Files:
 		return c.scanFiles(n, *source, need)
 	}

@@ -77,8 +77,9 @@ func (r *request) System() *system.Context {
 		Catalog: c, Store: server.Store, Cluster: server.Dispatcher.Cluster, Settings: &r.settings, Version: server.Version,
 		Procedural: r.procedural, Transaction: system.Transaction{Depth: r.depth, Failed: r.failed},
 		Activity: &server.Activity, Governor: r.governor, Statistics: &server.Planners.Statistics, Advisor: adviser{r},
-		Caller: system.Caller{Session: r.id, IsAdmin: isAdmin, Context: r.context},
-		Postgres: pgcatalog.Context{
+		Caller:  system.Caller{Session: r.id, IsAdmin: isAdmin, Context: r.context},
+		Objects: new(system.ObjectIndex),
+		Postgres: &pgcatalog.Context{
 			Catalog: c, Settings: &r.settings, Cache: &server.Postgres,
 			Cursors: &r.cursors, Activity: &server.Activity, Login: r.identity.ownLogin(), IsAdmin: isAdmin,
 		},

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"mppd/internal/control/catalog"
 	"mppd/internal/data/collate"
@@ -77,8 +78,12 @@ func (c *Context) objects(kinds ...objectKind) iter.Seq[object] {
 	if c.inTempDB {
 		relations = c.Catalog.Temporaries()
 	}
+	isWanted := c.wantedRelations()
 	return func(yield func(object) bool) {
 		for _, entry := range relations {
+			if !isWanted(entry) {
+				continue
+			}
 			for _, o := range objectsOf(entry) {
 				if (kinds == nil || slices.Contains(kinds, o.kind)) && !yield(o) {
 					return
@@ -88,21 +93,46 @@ func (c *Context) objects(kinds ...objectKind) iter.Seq[object] {
 	}
 }
 
+// wantedRelations returns a test of whether the filters on the view may let through a row of a relation or its constraints.
+func (c *Context) wantedRelations() func(*schema.Entry) bool {
+	id, name := c.view.Filter("object_id", "parent_object_id"), c.view.Filter("name")
+	switch {
+	case id == nil && name == nil || strings.Contains(c.view.Name, "pdw_nodes"): // the nodes' tables have their own names and IDs
+	case id != nil && !id(integer(0)): // which stands for no parent
+		return func(entry *schema.Entry) bool {
+			return slices.ContainsFunc(objectsOf(entry), func(o object) bool { return id(integer(o.ID)) })
+		}
+	case name != nil && c.view.Find("is_ms_shipped") >= 0: // only in a list of objects is the name theirs
+		return func(entry *schema.Entry) bool {
+			return slices.ContainsFunc(objectsOf(entry), func(o object) bool { return name(text(o.Name)) })
+		}
+	}
+	return func(*schema.Entry) bool { return true }
+}
+
+// ObjectIndex has a statement's objects by ID. It is filled on first use.
+type ObjectIndex struct {
+	once sync.Once
+	byID map[schema.ID]object
+}
+
 // objectByID finds an object of the database, a temporary table of the session or a system view.
 func (c *Context) objectByID(id types.Value) (object, bool) {
-	c.indexOnce.Do(func() {
-		c.index = map[schema.ID]object{}
-		for o := range c.objects() {
-			c.index[o.ID] = o
+	c.Objects.once.Do(func() {
+		c.Objects.byID = map[schema.ID]object{}
+		for _, entry := range c.Catalog.Relations() {
+			for _, o := range objectsOf(entry) {
+				c.Objects.byID[o.ID] = o
+			}
 		}
 		for _, entry := range c.Catalog.Temporaries() {
-			c.index[entry.Table.ID] = objectsOf(entry)[0]
+			c.Objects.byID[entry.Table.ID] = objectsOf(entry)[0]
 		}
 		for _, entry := range entries {
-			c.index[entry.Relation().ID] = objectsOf(entry)[0]
+			c.Objects.byID[entry.Relation().ID] = objectsOf(entry)[0]
 		}
 	})
-	o, ok := c.index[schema.ID(id.Int())]
+	o, ok := c.Objects.byID[schema.ID(id.Int())]
 	return o, ok
 }
 

@@ -7,7 +7,6 @@ package system
 import (
 	"cmp"
 	"strings"
-	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -24,6 +23,7 @@ import (
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/parser"
+	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 )
@@ -41,13 +41,14 @@ type Context struct {
 	Statistics  *statistics.Registry
 	Caller      Caller
 	Version     string
-	Postgres    pgcatalog.Context
+	Postgres    *pgcatalog.Context
 	Advisor     Advisor
+	Objects     *ObjectIndex
 
 	// inTempDB makes the session's temporary tables the only objects.
-	inTempDB  bool
-	indexOnce sync.Once
-	index     map[schema.ID]object
+	inTempDB bool
+	// view is the one being read. Tables that it has no use for are left out of the objects.
+	view plan.SystemView
 }
 
 // Cluster is what the views show of the compute nodes.
@@ -75,7 +76,7 @@ var (
 
 func init() {
 	for name, answer := range pgcatalog.Functions() {
-		answerers[name] = func(c *Context, args []types.Value) (types.Value, error) { return answer(&c.Postgres, args) }
+		answerers[name] = func(c *Context, args []types.Value) (types.Value, error) { return answer(c.Postgres, args) }
 	}
 }
 
@@ -117,7 +118,7 @@ func defineWithTempDB(qualifiedName, columns string, rows maker) {
 	twin := newTable(qualifiedName, columns)
 	tempDBEntries[catalog.TempDB+"."+collate.FoldName(qualifiedName)] = &schema.Entry{Table: twin}
 	makers[twin] = func(c *Context, add func(...types.Value)) error {
-		return rows(&Context{Catalog: c.Catalog, Statistics: c.Statistics, inTempDB: true}, add)
+		return rows(&Context{Catalog: c.Catalog, Statistics: c.Statistics, Objects: c.Objects, inTempDB: true}, add)
 	}
 }
 
@@ -134,12 +135,14 @@ func (c *Context) Answer(name string, args []types.Value) (types.Value, error) {
 }
 
 // Open returns the rows of a system table. It may leave out the columns that are not needed.
-func Open(c *Context, table *schema.Table, needed func(column int) bool) vector.Stream {
+func Open(c *Context, view plan.SystemView, needed func(column int) bool) vector.Stream {
 	return &stream{func(a *vector.Arena, emit func(*vector.Batch) error) error {
-		if table.ID.IsCatalog() {
-			return c.Postgres.Read(a, table, needed, emit)
+		if view.ID.IsCatalog() {
+			return c.Postgres.Read(a, view, needed, emit)
 		}
-		return collect(c, table, a, emit, makers[table])
+		reading := *c
+		reading.view = view
+		return collect(&reading, view.Table, a, emit, makers[view.Table])
 	}}
 }
 

@@ -3,6 +3,7 @@ package keys
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"mppd/internal/data/types"
 )
@@ -82,6 +83,15 @@ func Union(intervals []Interval, t types.Type) []Interval {
 	}
 	return set
 }
+
+// Overlaps reports whether a set has any value from lo to hi.
+func Overlaps(set []Interval, lo, hi Cell, t types.Type) bool {
+	first := sort.Search(len(set), func(i int) bool { return !set[i].To.Precedes(lo, t) })
+	return first < len(set) && set[first].From.Precedes(hi, t)
+}
+
+// Contains reports whether a set has a value.
+func Contains(set []Interval, value Cell, t types.Type) bool { return Overlaps(set, value, value, t) }
 
 // Intersect returns the values that two sets share.
 func Intersect(x, y []Interval, t types.Type) (set []Interval) {

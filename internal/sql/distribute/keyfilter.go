@@ -28,6 +28,7 @@ func (p *planner) addKeyFilters(node plan.Node, at step.Location) {
 // A target is a column of a scan that a filter could apply to.
 type target struct {
 	scan   *plan.Scan
+	view   *plan.Stream // in place of scan: a system view, which takes the filter as a hint
 	column *expr.Column
 	// earlier says that the scan is in another step, and built says that it feeds a hash table.
 	earlier, built bool
@@ -35,6 +36,9 @@ type target struct {
 
 // isPartitionColumn reports whether the mere range of some keys could spare the scan whole partitions.
 func (t target) isPartitionColumn() bool {
+	if t.scan == nil {
+		return false
+	}
 	p := t.scan.Table.Partitioning
 	return p != nil && t.column == t.scan.Columns[t.scan.Table.Position(p.Column)]
 }
@@ -55,7 +59,9 @@ func (p *planner) filterByJoin(j *plan.Join, at step.Location) {
 		}
 		source, moved := j.Right.(*move)
 		// A scan in another step runs before this one builds its table, unless the right side gets a step too.
-		if !moved && slices.ContainsFunc(found, func(t target) bool { return t.earlier && t.scan.Rows > worthAStep*j.Right.Estimated().Rows }) {
+		if !moved && slices.ContainsFunc(found, func(t target) bool {
+			return t.earlier && t.scan != nil && t.scan.Rows > worthAStep*j.Right.Estimated().Rows
+		}) {
 			source, moved = placed{j.Right, placement{at: at}}.moved(step.Keep, nil), true
 			j.Right = source
 		}
@@ -90,7 +96,7 @@ func (p *planner) filterByTop(n *plan.Sort) {
 	if n.Count == nil || n.Keys == nil || n.Per != nil || n.Percent || n.WithTies || !n.Keys[0].Column.Type.AlwaysInt() {
 		return
 	}
-	found := slices.DeleteFunc(targets(n.Input, target{column: n.Keys[0].Column}), func(t target) bool { return t.earlier || t.built })
+	found := slices.DeleteFunc(targets(n.Input, target{column: n.Keys[0].Column}), func(t target) bool { return t.earlier || t.built || t.scan == nil })
 	if len(found) > 0 {
 		n.Bound = p.apply(found)
 	}
@@ -104,6 +110,10 @@ func (p *planner) apply(found []target) int {
 	p.plan.KeyFilters++
 	for _, t := range found {
 		filter := expr.New(expr.Head{Op: expr.OpKeyFilter, Type: types.Bit, Index: p.plan.KeyFilters}, t.column.Ref())
+		if t.view != nil {
+			t.view.Hints = append(slices.Clip(t.view.Hints), filter)
+			continue
+		}
 		at := slices.IndexFunc(t.scan.Filters, func(e *expr.Expr) bool {
 			return e.MayFail() || e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpLike || e.Op == expr.OpKeyFilter })
 		})
@@ -124,6 +134,11 @@ func targets(node plan.Node, t target) (found []target) {
 			found = append(found, t)
 		}
 		return found
+	case *plan.Stream:
+		if _, isView := n.Source.(plan.SystemView); isView && slices.Contains(n.Columns, t.column) {
+			t.view = n
+			return []target{t}
+		}
 	case *plan.Join:
 		return targetsInJoin(n, t)
 	case *plan.Union:

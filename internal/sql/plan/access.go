@@ -48,7 +48,7 @@ func (s *Scan) ChooseAccess() {
 	if len(s.Filters) == 0 {
 		return
 	}
-	on := func(id schema.ColumnID) *Restriction { return restrict(s.Filters, s.Columns[s.Table.Position(id)]) }
+	on := func(id schema.ColumnID) *Restriction { return Restrict(s.Filters, s.Columns[s.Table.Position(id)]) }
 	var a Access
 	for _, id := range s.Table.Distribution.Keys {
 		a.Hash = append(a.Hash, on(id))

@@ -19,8 +19,8 @@ type Restriction struct {
 	Condition *expr.Expr
 }
 
-// restrict returns nil if the filters leave a column free.
-func restrict(filters []*expr.Expr, c *expr.Column) *Restriction {
+// Restrict returns nil if the filters leave a column free.
+func Restrict(filters []*expr.Expr, c *expr.Column) *Restriction {
 	condition, listed := relax(expr.And(filters...), c)
 	if condition == nil {
 		return nil

@@ -2,7 +2,11 @@ package plan
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/schema"
@@ -102,7 +106,27 @@ type CopyInput struct{}
 func (CopyInput) String() string { return "from the client" }
 
 // SystemView is the rows that the server makes up for a system table.
-type SystemView struct{ *schema.Table }
+type SystemView struct {
+	*schema.Table
+	// Wanted has, when the view is opened, the values that its Hints leave to some columns.
+	Wanted []WantedValues
+}
+
+// WantedValues is a set of values of the column at a position.
+type WantedValues struct {
+	Column int
+	Set    []keys.Interval
+}
+
+// Filter returns a test of whether a row with a value in one of the named columns may be wanted, or nil if all are.
+func (v SystemView) Filter(columns ...string) func(types.Value) bool {
+	for _, w := range v.Wanted {
+		if column := v.Columns[w.Column]; slices.Contains(columns, strings.ToLower(column.Name)) {
+			return func(value types.Value) bool { return keys.Contains(w.Set, keys.CellOf(value), column.Type) }
+		}
+	}
+	return nil
+}
 
 func (v SystemView) String() string { return v.QualifiedName() }
 

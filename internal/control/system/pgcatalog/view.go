@@ -9,6 +9,7 @@ import (
 	"mppd/internal/data/convert"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
 
@@ -127,9 +128,11 @@ func appendValue(v *vector.Vector, value types.Value) {
 }
 
 // Read passes the rows of a view to emit. Only the columns that are needed are filled in.
-func (c *Context) Read(a *vector.Arena, table *schema.Table, needed func(column int) bool, emit func(*vector.Batch) error) error {
-	v, rows := byTable[table], new(contents)
-	if v.rows != nil && !v.session && !slices.ContainsFunc(v.live, needed) {
+func (c *Context) Read(a *vector.Arena, table plan.SystemView, needed func(column int) bool, emit func(*vector.Batch) error) error {
+	v, rows := byTable[table.Table], new(contents)
+	if narrow := c.narrowedTo(table); narrow != nil {
+		c = narrow
+	} else if v.rows != nil && !v.session && !slices.ContainsFunc(v.live, needed) {
 		rows = c.model().contents[v]
 	}
 	rows.once.Do(func() { v.fill(c, rows) })

@@ -1,0 +1,44 @@
+package test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"mppd/internal/control"
+	"mppd/test/harness"
+)
+
+// A view makes only the rows of the tables that its filters name. That must not lose any that pass them.
+func TestFilteredSystemViews(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{}).Connect(t)
+	c.Run(`CREATE TABLE parent (id int IDENTITY PRIMARY KEY, n int DEFAULT 1) WITH (PARTITION (n RANGE FOR VALUES (5)));
+		CREATE TABLE Child (id int REFERENCES parent (id) NOT ENFORCED, v varchar(9), UNIQUE (v)) WITH (HEAP);
+		CREATE INDEX by_id ON child (id); CREATE STATISTICS of_v ON child (v); INSERT INTO parent (n) VALUES (1), (9)`)
+	c.Run("CREATE VIEW plain AS SELECT n FROM parent")
+	c.Run("CREATE MATERIALIZED VIEW kept WITH (DISTRIBUTION = ROUND_ROBIN) AS SELECT n, COUNT_BIG(*) AS k FROM parent GROUP BY n")
+	c.Run("CREATE PROCEDURE p @x int AS SELECT 1")
+	views := c.Run(`SELECT table_schema + '.' + table_name FROM (SELECT nspname, relname FROM pg_class AS r JOIN pg_namespace AS n ON n.oid = relnamespace
+		WHERE nspname IN ('pg_catalog', 'information_schema') UNION SELECT 'sys', name FROM sys.all_objects WHERE is_ms_shipped = 1) AS v (table_schema, table_name)`)
+	tried := 0
+	for view := range strings.SplitSeq(views, "\n") {
+		for _, column := range strings.Fields(`object_id parent_object_id name oid attrelid adrelid conrelid indrelid relid
+			table_name tablename viewname relname`) {
+			counts, err := c.Try(fmt.Sprintf("SELECT TOP 12 %s, COUNT(*) FROM %s WHERE %[1]s IS NOT NULL GROUP BY %[1]s ORDER BY 1 DESC", column, view))
+			if err != nil || counts == "" {
+				continue
+			}
+			for line := range strings.SplitSeq(counts, "\n") {
+				value, count, _ := strings.Cut(line, "|")
+				c.Expect(fmt.Sprintf("SELECT COUNT(*) FROM %s WHERE %s = '%s'", view, column, value), count)
+				tried++
+			}
+		}
+	}
+	if tried < 200 {
+		t.Errorf("only %d filters were tried", tried)
+	}
+	c.Expect("SELECT c.name FROM sys.columns AS c JOIN sys.tables AS t ON t.object_id = c.object_id WHERE t.name = 'CHILD' ORDER BY 1", "id\nv")
+	c.Expect("SELECT attname FROM pg_attribute JOIN pg_class ON oid = attrelid WHERE relname = 'parent' ORDER BY 1", "id\nn")
+}
