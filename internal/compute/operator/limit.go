@@ -35,7 +35,7 @@ func (pl *Pipeline) rowRange(n *plan.Sort) (w rowRange, err error) {
 	} else if !count.Null {
 		w.count = int(min(count.Int(), noLimit))
 	}
-	if err == nil && (w.skip < 0 || w.count < 0 || w.percent < 0 || w.percent > 100) {
+	if err == nil && (w.skip < 0 || w.count < 0 || !(0 <= w.percent && w.percent <= 100)) {
 		err = sqlerr.New(sqlerr.InvalidRowCount, "a row count cannot be negative, nor a percentage above 100")
 	}
 	if n.Partial { // the Sort above does the skipping

@@ -44,7 +44,7 @@ func (c *Call) ranking() ranking {
 // percentiles finds the value at a fraction of each partition, or for PERCENTILE_CONT the two around it, without sorting.
 func (c *Call) percentiles(partitions []int64, count int) (*vector.Vector, error) {
 	a, fraction := c.Arena, c.Values[1].Floats()[0]
-	if !c.Values[1].IsNull(0) && (fraction < 0 || fraction > 1) {
+	if !c.Values[1].IsNull(0) && !(0 <= fraction && fraction <= 1) {
 		return nil, sqlerr.New(sqlerr.OutOfRange, "%s needs a fraction from 0 to 1, not %g", c.Kind, fraction)
 	}
 	r := c.ranking()
@@ -120,7 +120,10 @@ func firstReaching(fraction float64, n int) int {
 }
 
 func interpolate(from, to, share float64) float64 {
-	if math.IsInf(to-from, 0) {
+	if share == 0 { // so to does not count, even if it is NaN
+		return from
+	}
+	if !kernel.IsFinite(to - from) {
 		return from*(1-share) + to*share
 	}
 	return from + (to-from)*share

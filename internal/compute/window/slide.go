@@ -2,9 +2,11 @@ package window
 
 import (
 	"math"
+	"sync"
 
 	"mppd/internal/data/arith"
-	"mppd/internal/data/types"
+	"mppd/internal/data/kernel"
+	"mppd/internal/data/keys"
 	"mppd/internal/data/vector"
 )
 
@@ -53,31 +55,25 @@ func (c *Call) extreme(s spans, sign int) *vector.Vector {
 }
 
 func (c *Call) floatSum(s spans) (*vector.Vector, error) {
-	values := vector.Make[float64](c.Arena, c.Len)
-	for i, x := range c.Values[0].Floats() {
-		if c.Values[0].IsNull(i) {
-			x = 0
-		}
-		values[i] = x
+	in, out := c.Values[0], vector.NewFloats(c.Arena, c.Len)
+	sumOf := func(rows kernel.Mask) []float64 {
+		terms := vector.Zeroed[int64](c.Arena, c.Len)
+		kernel.Blend(terms, terms, in.Ints, rows)
+		return slide(c.Arena, s, kernel.Reinterpret[float64](terms), 0, func(x, y float64) float64 { return x + y })
 	}
-	out := vector.NewFloats(c.Arena, c.Len)
-	copy(out.Floats(), slide(c.Arena, s, values, 0, func(x, y float64) float64 { return x + y }))
+	present := c.Arena.AllRows(c.Len)
+	keys.DropNulls(c.Arena, present, in)
+	copy(out.Floats(), sumOf(present))
 	out.Nulls = c.fewerThan(1, s)
-	return c.settled(out)
-}
-
-func (c *Call) settled(floats *vector.Vector) (*vector.Vector, error) {
-	if arith.Settle(c.Arena, floats, types.Float) >= 0 {
-		return nil, arith.Overflow(types.Float)
-	}
-	return floats, nil
+	infinite := sync.OnceValue(func() []float64 { return sumOf(arith.NotFinite(c.Arena, in)) })
+	return out, arith.CheckSums(c.Arena, out, func(row int) float64 { return infinite()[row] })
 }
 
 // moments describes some numbers. Squares is the sum of their squared distances from the mean.
 type moments struct{ count, mean, squares float64 }
 
 func (m moments) with(other moments) moments {
-	count, delta := m.count+other.count, other.mean-m.mean
+	count, delta := m.count+other.count, arith.Deviation(other.mean, m.mean)
 	if count == 0 {
 		return m
 	}
@@ -102,5 +98,5 @@ func (c *Call) spread(s spans, correction int32, root bool) (*vector.Vector, err
 		}
 	}
 	out.Nulls = c.fewerThan(correction+1, s)
-	return c.settled(out)
+	return out, arith.CheckVariances(c.Arena, out)
 }

@@ -6,10 +6,8 @@
 package arith
 
 import (
-	"math"
 	"math/big"
 
-	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -139,47 +137,4 @@ func (o Operation) unbounded(x, y *big.Int) (wide.Int, bool) {
 		x.Quo(x.Add(x, half.Mul(half, big.NewInt(5*int64(x.Sign())))), power(-result))
 	}
 	return wide.FromBig(x)
-}
-
-func (o Operation) floats(a *vector.Arena, x, y *vector.Vector, nulls []bool) (*vector.Vector, error) {
-	out := vector.NewFloats(a, x.Len)
-	out.Nulls = nulls
-	[...]func(dst, a, b []int64){
-		types.Add: kernel.AddFloats, types.Subtract: kernel.SubtractFloats, types.Multiply: kernel.MultiplyFloats,
-		types.Divide: kernel.DivideFloats, types.Modulo: floatRemainders,
-	}[o.Op](out.Ints, x.Ints, y.Ints)
-	switch row := Settle(a, out, o.Result); {
-	case row < 0:
-		return out, nil
-	case y.Floats()[row] == 0:
-		return nil, divisionByZero()
-	}
-	return nil, Overflow(o.Result)
-}
-
-func floatRemainders(dst, a, b []int64) {
-	x, y := kernel.Reinterpret[float64](a), kernel.Reinterpret[float64](b)
-	for i := range dst {
-		dst[i] = int64(math.Float64bits(math.Mod(x[i], y[i])))
-	}
-}
-
-// Settle rounds freshly computed floats to t, and returns the first row that
-// is neither finite nor NULL, or -1.
-func Settle(a *vector.Arena, v *vector.Vector, t types.Type) int {
-	values := v.Floats()
-	if t.Kind == types.KindReal {
-		for i, f := range values {
-			values[i] = float64(float32(f))
-		}
-	}
-	bad := a.Mask(v.Len)
-	kernel.NotFinite(bad, a.Mask(v.Len), v.Ints)
-	for i := range bad.All() {
-		if !v.IsNull(i) {
-			return i
-		}
-		values[i] = 0
-	}
-	return -1
 }

@@ -19,7 +19,9 @@ package compound
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/data/wide"
@@ -51,7 +53,11 @@ func Append(dst []byte, v *vector.Vector, t types.Type, i int) []byte {
 	case types.ClassInt:
 		return order.AppendUint64(dst, uint64(v.Ints[i])^signBit)
 	case types.ClassFloat:
-		return order.AppendUint64(dst, uint64(v.Ints[i]^v.Ints[i]>>63&(signBit-1))^signBit)
+		bits := v.Ints[i]
+		if math.IsNaN(v.Floats()[i]) {
+			bits = kernel.NaN
+		}
+		return order.AppendUint64(dst, uint64(bits^bits>>63&(signBit-1))^signBit)
 	case types.ClassWide:
 		w := v.Wide(i)
 		return order.AppendUint64(order.AppendUint64(dst, uint64(w.Hi)^signBit), w.Lo)

@@ -17,7 +17,7 @@ const (
 	Explicit Mode = iota // text is cut short; anything else is an error
 	Try                  // text is cut short; anything else becomes NULL
 	Store                // an error
-	Input                // as Store, from a client: text is checked to be UTF-8, and binary data is in hex
+	Input                // as Store, from a client: text is checked to be UTF-8, binary data is in hex, and a float may be NaN or infinite
 	Saturate             // a number or binary value too large for the type stays larger, for comparing
 )
 

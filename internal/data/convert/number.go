@@ -102,6 +102,9 @@ func (j *job) exactOfFloat(f float64) (wide.Int, int, failure) {
 	if j.To.Kind == types.KindBit {
 		return wide.From(int64(kernel.Bit(f != 0))), 0, converted
 	}
+	if !kernel.IsFinite(f) {
+		return wide.Int{}, 0, outOfRange
+	}
 	digits, ok := wide.FromFloat(f, j.To.Scale, j.rounds())
 	if !ok {
 		return digits, 0, outOfRange
@@ -170,7 +173,8 @@ func (j *job) toFloat() *vector.Vector {
 	}
 	if j.To.Kind == types.KindReal {
 		for i, f := range values {
-			if values[i] = float64(float32(f)); math.IsInf(values[i], 0) {
+			values[i] = float64(float32(f))
+			if math.IsInf(values[i], 0) && !math.IsInf(f, 0) {
 				values[i] = 0
 				j.fail(i, outOfRange)
 			}
@@ -185,7 +189,7 @@ func (j *job) parseFloat(row int) float64 {
 	switch {
 	case err != nil && errors.Is(err, strconv.ErrRange):
 		j.fail(row, outOfRange)
-	case err != nil || math.IsNaN(f) || math.IsInf(f, 0) || isGoSyntax(text):
+	case err != nil || !kernel.IsFinite(f) && j.Mode != Input || isGoSyntax(text):
 		j.fail(row, malformed)
 	default:
 		return f

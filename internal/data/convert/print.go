@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mppd/internal/data/calendar"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -100,6 +101,9 @@ func displayPrinter(v *vector.Vector, t types.Type) Printer {
 
 // appendFloat writes the shortest text that reads back as f.
 func appendFloat(dst []byte, f float64, t types.Type) []byte {
+	if !kernel.IsFinite(f) {
+		return AppendNotFinite(dst, f)
+	}
 	format, plainBelow := byte('f'), 1e15
 	if t.Kind == types.KindReal {
 		plainBelow = 1e6
@@ -108,6 +112,17 @@ func appendFloat(dst []byte, f float64, t types.Type) []byte {
 		format = 'e'
 	}
 	return strconv.AppendFloat(dst, f, format, -1, floatBits(t))
+}
+
+// AppendNotFinite writes NaN or an infinity.
+func AppendNotFinite(dst []byte, f float64) []byte {
+	switch {
+	case f > 0:
+		return append(dst, "Infinity"...)
+	case f < 0:
+		return append(dst, "-Infinity"...)
+	}
+	return append(dst, "NaN"...)
 }
 
 func appendInterval(dst []byte, s types.Span) []byte {
@@ -164,6 +179,9 @@ func castPrinter(v *vector.Vector, from, to types.Type) Printer {
 
 // AppendFloatDigits is strconv.AppendFloat with T-SQL's three-digit exponent.
 func AppendFloatDigits(dst []byte, f float64, format byte, digits int) []byte {
+	if !kernel.IsFinite(f) {
+		return AppendNotFinite(dst, f)
+	}
 	start := len(dst)
 	dst = strconv.AppendFloat(dst, f, format, digits, 64)
 	if e := bytes.IndexByte(dst[start:], 'e'); e >= 0 && len(dst)-start-e == 4 {

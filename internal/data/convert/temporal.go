@@ -161,6 +161,9 @@ func (j *job) momentReader() func(row int) (calendar.Moment, failure) {
 	case j.From.IsNumber():
 		days := j.toFloat().Floats()
 		return func(i int) (calendar.Moment, failure) {
+			if math.IsNaN(days[i]) {
+				return calendar.Moment{}, outOfRange
+			}
 			whole := math.Floor(min(max(days[i], -1e7), 1e7))
 			clock := math.Round(min(max(days[i]-whole, 0), 1) * float64(calendar.Day))
 			return calendar.Moment{Days: calendar.Day1900 + int64(whole), Clock: int64(clock)}, converted

@@ -3,10 +3,12 @@ package convert
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"strconv"
 
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/compound"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -66,6 +68,10 @@ func variantKeyPrinter(v *vector.Vector, t types.Type) Printer {
 		switch {
 		case t.IsExact():
 			return appendNumberKey(dst, v.Wide(i).Append(digits[:0], t.Scale))
+		case t.IsFloat() && v.Floats()[i] < -math.MaxFloat64:
+			return append(dst, negativeFamily)
+		case t.IsFloat() && !kernel.IsFinite(v.Floats()[i]): // no number has so many digits
+			return AppendNotFinite(append(dst, positiveFamily, 0xff), v.Floats()[i])
 		case t.IsFloat():
 			return appendNumberKey(dst, strconv.AppendFloat(digits[:0], v.Floats()[i], 'f', -1, floatBits(t)))
 		case t.IsTemporal():

@@ -116,7 +116,7 @@ func multiplyFloatBlocks(dst *int64, a *int64, b *int64, blocks int)
 func divideFloatBlocks(dst *int64, a *int64, b *int64, blocks int)
 
 //go:noescape
-func orderFloatBlocks(dst *int64, a *int64, blocks int, lowest int64)
+func orderFloatBlocks(dst *int64, a *int64, blocks int, lowest int64, infinity int64, nan int64)
 
 //go:noescape
 func blendBlocks(dst *int64, a *int64, b *int64, blocks int, mask *uint64)

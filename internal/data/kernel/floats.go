@@ -51,17 +51,30 @@ func OrderFloats(dst, a []int64) {
 	}
 }
 
-// OrderFloat turns a float's sign and magnitude into an integer of the same order, and back. Only -0 comes back changed, as 0.
+// The bits of positive infinity, and of the one NaN that stands for all.
+const (
+	infinity = 0x7ff << 52
+	NaN      = infinity | 1<<51
+)
+
+// OrderFloat turns a float's sign and magnitude into an integer of the same order, and back.
+// As in PostgreSQL, -0 is 0, and all NaNs are one value, which is above infinity.
 func OrderFloat(bits int64) int64 {
-	if bits < 0 {
+	switch {
+	case bits&math.MaxInt64 > infinity:
+		return NaN
+	case bits < 0:
 		return math.MinInt64 - bits
 	}
 	return bits
 }
 
+// IsFinite reports whether f is neither infinite nor NaN.
+func IsFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
+
 // NotFinite sets dst to the rows that are infinite or NaN, using spare, which is as long.
 func NotFinite(dst, spare Mask, values []int64) {
-	const infinity, minusInfinity = 0x7ff << 52, -1 << 52
+	const minusInfinity = -1 << 52
 	InRange(dst, Whole(values), infinity, math.MaxInt64)
 	InRange(spare, Whole(values), minusInfinity, -1)
 	dst.Or(spare)

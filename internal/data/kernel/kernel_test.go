@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -142,6 +143,27 @@ func TestFloats(t *testing.T) {
 		NotFinite(mask, dirtyMask(len(a)), got)
 		expect(t, "NotFinite", mask, maskOf(len(a), func(i int) bool { return b[i] == 0 }))
 	})
+}
+
+func TestFloatsOrderAsInPostgreSQL(t *testing.T) {
+	nans := []float64{math.NaN(), math.Float64frombits(0xfff8 << 48), math.Float64frombits(infinity + 1), math.Float64frombits(math.MaxUint64)}
+	ranks := [][]float64{{math.Inf(-1)}, {-math.MaxFloat64}, {-5e-324}, {0, math.Copysign(0, -1)}, {1}, {math.Inf(1)}, nans}
+	var values []float64
+	var want []int
+	for len(values) < 2*block {
+		for rank, alike := range ranks {
+			values, want = append(values, alike...), append(want, slices.Repeat([]int{rank}, len(alike))...)
+		}
+	}
+	got := make([]int64, len(values))
+	OrderFloats(got, Reinterpret[int64](values))
+	for i := range got {
+		for j := range got {
+			if cmp.Compare(got[i], got[j]) != cmp.Compare(want[i], want[j]) {
+				t.Fatalf("rows %d and %d, which are %v and %v, are out of order", i, j, values[i], values[j])
+			}
+		}
+	}
 }
 
 func TestBlending(t *testing.T) {

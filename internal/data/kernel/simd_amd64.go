@@ -145,7 +145,7 @@ func simdDivideFloats(dst, a, b []int64) int   { return combine(divideFloatBlock
 func simdOrderFloats(dst, a []int64) int {
 	n := blocks(len(dst))
 	if n > 0 {
-		orderFloatBlocks(&dst[0], &a[:len(dst)][0], n, math.MinInt64)
+		orderFloatBlocks(&dst[0], &a[:len(dst)][0], n, math.MinInt64, infinity, NaN)
 	}
 	return n * block
 }

@@ -93,9 +93,6 @@ func (t Type) decodeBinary(data []byte) (types.Value, error) {
 		if t == float4Type {
 			f = float64(math.Float32frombits(uint32(x)))
 		}
-		if math.IsNaN(f) || math.IsInf(f, 0) {
-			return types.Null, sqlerr.New(sqlerr.OutOfRange, "a float must be finite")
-		}
 		return types.FloatValue(f), nil
 	case intervalType:
 		if max(ticks, -ticks) > convert.MaxIntervalTicks {

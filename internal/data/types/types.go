@@ -80,7 +80,7 @@ const (
 	// ClassInt is int64: integers, bits, days and 100 ns ticks since 1970, and
 	// the digits of decimals.
 	ClassInt Class = iota
-	// ClassFloat is float64, never NaN or infinite.
+	// ClassFloat is float64. NaN equals itself, and is above all other values.
 	ClassFloat
 	// ClassWide is 128 bits: intervals, times with an offset, and those
 	// vectors of a decimal type in which some value outgrows ClassInt.

@@ -2,7 +2,6 @@ package format
 
 import (
 	"encoding/binary"
-	"math"
 
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/sqlerr"
@@ -73,18 +72,6 @@ func fromJulian(days int64) int64 {
 	quarters := 4*(days-marchOfYear0) + 3
 	year, inYear := int(quarters/daysPerLeapCycle), quarters%daysPerLeapCycle/4
 	return calendar.Days(year, 3, 1) + inYear
-}
-
-// Finite rejects the rows of a vector of floats that are NaN or infinite.
-func Finite(v *vector.Vector, reject Rejecter) *vector.Vector {
-	values := v.Floats()
-	for row, f := range values {
-		if !(math.Abs(f) <= math.MaxFloat64) {
-			values[row] = 0
-			reject(row, sqlerr.New(sqlerr.OutOfRange, "the value %v is not a number that SQL can hold", f))
-		}
-	}
-	return v
 }
 
 // BigEndian reads a two's complement integer of any length. It returns false if that takes more than 128 bits.

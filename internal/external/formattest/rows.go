@@ -2,7 +2,6 @@ package formattest
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"testing"
 	"unicode/utf8"
@@ -112,7 +111,7 @@ func isSound(v *vector.Vector, row int, t types.Type) bool {
 	case t.IsExact():
 		return t.Holds(v.Wide(row))
 	case t.IsFloat():
-		return math.Abs(v.Floats()[row]) <= math.MaxFloat64
+		return v.Class == types.ClassFloat
 	case t.Kind == types.KindDateTimeOffset:
 		return lo <= types.InstantOf(v.Wides[row]).UTC && types.InstantOf(v.Wides[row]).UTC <= hi
 	default:

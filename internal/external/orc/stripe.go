@@ -116,14 +116,14 @@ func numbers(c *column, data *runs) format.Decoder {
 }
 
 func floats[T float32 | float64](data *stream) format.Decoder {
-	return func(a *vector.Arena, n int, reject format.Rejecter) *vector.Vector {
+	return func(a *vector.Arena, n int, _ format.Rejecter) *vector.Vector {
 		stored, v := vector.Make[T](a, n), vector.NewFloats(a, n)
 		data.fill(kernel.Reinterpret[byte](stored))
 		out := v.Floats()
 		for i, x := range stored {
 			out[i] = float64(x)
 		}
-		return format.Finite(v, reject)
+		return v
 	}
 }
 

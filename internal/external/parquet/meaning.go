@@ -61,9 +61,6 @@ func (r *reader) meaningOf(column *tree.Column) meaning {
 
 func (r *reader) unannotated(column *tree.Column) meaning {
 	const longestBinary = 8000
-	finite := func(_ *vector.Arena, v *vector.Vector, reject format.Rejecter) *vector.Vector {
-		return format.Finite(v, reject)
-	}
 	switch column.PhysicalType() {
 	case parquet.Types.Boolean:
 		return integers(types.Bit)
@@ -74,9 +71,9 @@ func (r *reader) unannotated(column *tree.Column) meaning {
 	case parquet.Types.Int96:
 		return meaning{types.DateTime2, r.timestamps96}
 	case parquet.Types.Float:
-		return meaning{types.Real, finite}
+		return asStored(types.Real)
 	case parquet.Types.Double:
-		return meaning{types.Float, finite}
+		return asStored(types.Float)
 	case parquet.Types.FixedLenByteArray:
 		if length := column.TypeLength(); length <= longestBinary {
 			return asStored(types.Type{Kind: types.KindBinary, Length: length})
@@ -176,10 +173,10 @@ func (r *reader) timestamps96(a *vector.Arena, v *vector.Vector, reject format.R
 	return out.Bounded(a)
 }
 
-func halfFloats(a *vector.Arena, v *vector.Vector, reject format.Rejecter) *vector.Vector {
+func halfFloats(a *vector.Arena, v *vector.Vector, _ format.Rejecter) *vector.Vector {
 	out := vector.NewFloats(a, v.Len)
 	for row := range v.Len {
 		out.Floats()[row] = float64(float16.FromLEBytes(v.Bytes(row)).Float32())
 	}
-	return format.Finite(out, reject)
+	return out
 }

@@ -105,7 +105,6 @@ func decodeBinary(a *vector.Arena, cells *vector.Vector, t, declared types.Type,
 	v = v.Narrowed(a)
 	if t.IsFloat() {
 		v.Class = types.ClassFloat
-		format.Finite(v, reject)
 	}
 	v.Nulls = cells.Nulls
 	return v

@@ -50,7 +50,7 @@ func (b *Binder) cast(k *Block, e *ast.Cast) *expr.Expr {
 	}
 	if e.Try {
 		mode = convert.Try
-	} else if e.Type.Name == "bytea" {
+	} else if e.Type.Name == "bytea" || from.IsText() && to.IsFloat() && isPostgresCast(e) {
 		mode = convert.Input
 	}
 	if !types.Castable(from, to) {
@@ -60,6 +60,11 @@ func (b *Binder) cast(k *Block, e *ast.Cast) *expr.Expr {
 		return b.styled(k, e, operand, to)
 	}
 	return b.Convert(operand, to, mode, "", e)
+}
+
+// isPostgresCast reports whether a cast to a float is spelled as PostgreSQL's are, and so reads NaN and the infinities.
+func isPostgresCast(e *ast.Cast) bool {
+	return e.Short || e.Type.Name != "float" && e.Type.Name != "real"
 }
 
 func (b *Binder) collate(k *Block, e *ast.Collate) *expr.Expr {

@@ -3,6 +3,7 @@ package estimate
 import (
 	"slices"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/expr"
@@ -81,7 +82,7 @@ func locate(p *schema.Profile, value types.Value) (below, equal float64) {
 // position says how far a value is from low to high.
 func position(low, value, high types.Value, t types.Type) float64 {
 	switch {
-	case t.IsFloat():
+	case t.IsFloat() && kernel.IsFinite(low.Float()) && kernel.IsFinite(high.Float()):
 		return (value.Float()/2 - low.Float()/2) / (high.Float()/2 - low.Float()/2)
 	case t.AlwaysInt() && float64(high.Int()) > float64(low.Int()):
 		return (float64(value.Int()) - float64(low.Int())) / (float64(high.Int()) - float64(low.Int()))

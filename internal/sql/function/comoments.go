@@ -1,6 +1,7 @@
 package function
 
 import (
+	"mppd/internal/data/arith"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -42,7 +43,7 @@ func (r comomentsReader) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) 
 }
 
 func (m *comoments) merge(part comoments) {
-	dx, dy, share := part.meanX-m.meanX, part.meanY-m.meanY, part.count/(m.count+part.count)
+	dx, dy, share := arith.Deviation(part.meanX, m.meanX), arith.Deviation(part.meanY, m.meanY), part.count/(m.count+part.count)
 	weight := m.count * share
 	m.xx, m.yy, m.xy = m.xx+part.xx+weight*dx*dx, m.yy+part.yy+weight*dy*dy, m.xy+part.xy+weight*dx*dy
 	m.count, m.meanX, m.meanY = m.count+part.count, m.meanX+dx*share, m.meanY+dy*share

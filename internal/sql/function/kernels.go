@@ -87,7 +87,7 @@ func checkDigits(a *vector.Arena, v *vector.Vector, t types.Type) (*vector.Vecto
 	return v, nil
 }
 
-// Floats returns the floats that row gives, and checks that they are finite.
+// Floats returns the floats that row gives, as Finite checks them.
 func (c *Call) Floats(row func(i int) float64) (*vector.Vector, error) {
 	out := vector.NewFloats(c.Arena, c.Len)
 	values := out.Floats()
@@ -97,15 +97,25 @@ func (c *Call) Floats(row func(i int) float64) (*vector.Vector, error) {
 	return c.Finite(out)
 }
 
-// Finite returns a new vector of floats, or an error if one is infinite or NaN.
+// Finite returns a new vector of floats, or an error if finite arguments gave an infinity, or numbers gave NaN.
 func (c *Call) Finite(out *vector.Vector) (*vector.Vector, error) {
-	switch bad := arith.Settle(c.Arena, out, c.Result); {
-	case bad < 0:
-		return c.Finish(out)
-	case math.IsNaN(out.Floats()[bad]):
-		return nil, sqlerr.New(sqlerr.InvalidParameter, "an argument is outside the domain of a mathematical function")
+	arith.Round(out, c.Result)
+	for row := range arith.NotFinite(c.Arena, out).All() {
+		var largest float64 // NaN if any is
+		for _, arg := range c.Args {
+			if arg.Class == types.ClassFloat {
+				largest = max(largest, math.Abs(arg.Floats()[row]))
+			}
+		}
+		switch {
+		case math.IsNaN(largest):
+		case math.IsNaN(out.Floats()[row]):
+			return nil, sqlerr.New(sqlerr.InvalidParameter, "an argument is outside the domain of a mathematical function")
+		case kernel.IsFinite(largest):
+			return nil, arith.Overflow(c.Result)
+		}
 	}
-	return nil, arith.Overflow(c.Result)
+	return c.Finish(out)
 }
 
 // Bools returns the bits that row gives.

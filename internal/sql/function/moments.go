@@ -4,6 +4,7 @@ import (
 	byteorder "encoding/binary"
 	"math"
 
+	"mppd/internal/data/arith"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -54,7 +55,7 @@ func (r momentsReader) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
 		if part.count == 0 {
 			continue
 		}
-		delta, share := part.mean-m.mean, part.count/(m.count+part.count)
+		delta, share := arith.Deviation(part.mean, m.mean), part.count/(m.count+part.count)
 		m.squares += part.squares + m.count*share*delta*delta
 		m.mean += delta * share
 		m.count += part.count

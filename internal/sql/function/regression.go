@@ -92,7 +92,7 @@ func (s *regression) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
 			continue
 		}
 		m, y, x := &s.groups[g], floatAt(v.Bytes(i), 0), floatAt(v.Bytes(i), 1)
-		dx, dy := x-m.meanX, y-m.meanY
+		dx, dy := arith.Deviation(x, m.meanX), arith.Deviation(y, m.meanY)
 		m.count++
 		m.meanX += dx / m.count
 		m.meanY += dy / m.count
@@ -111,8 +111,5 @@ func (s *regression) Result(n int) (*vector.Vector, error) {
 		}
 		out.Floats()[g], out.Nulls[g] = s.value(m), !s.defined(m)
 	}
-	if arith.Settle(s.arena, out, types.Float) >= 0 {
-		return nil, arith.Overflow(types.Float)
-	}
-	return out, nil
+	return out, arith.CheckVariances(s.arena, out)
 }

@@ -14,7 +14,7 @@ func checkRowCount(c *Call) (*vector.Vector, error) {
 		switch {
 		case counts.IsNull(i):
 			return nil, sqlerr.New(sqlerr.InvalidRowCount, "the row count of TOP, OFFSET or FETCH cannot be NULL")
-		case isPercentage && (counts.Floats()[i] < 0 || counts.Floats()[i] > 100):
+		case isPercentage && !(0 <= counts.Floats()[i] && counts.Floats()[i] <= 100):
 			return nil, sqlerr.New(sqlerr.InvalidRowCount, "the percentage of TOP must be from 0 to 100")
 		case !isPercentage && counts.Ints[i] < 0:
 			return nil, sqlerr.New(sqlerr.InvalidRowCount, "a row count cannot be negative")

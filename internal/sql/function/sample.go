@@ -29,7 +29,7 @@ func drawLots(c *Call) (*vector.Vector, error) {
 
 func checkPercentage(c *Call) (*vector.Vector, error) {
 	for _, x := range c.Args[0].Floats() {
-		if x < 0 || x > 100 {
+		if !(0 <= x && x <= 100) {
 			return nil, sqlerr.New(sqlerr.InvalidSample, "TABLESAMPLE needs a percentage from 0 to 100, not %g", x)
 		}
 	}

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"math"
 	"time"
 
 	"mppd/internal/data/sqlerr"
@@ -19,6 +20,9 @@ func sleep(c *Call) (*vector.Vector, error) {
 		return nil, sqlerr.Unsupported("pg_sleep outside a query").Hint("Use WAITFOR DELAY.")
 	}
 	for _, seconds := range c.Args[0].Floats() {
+		if math.IsNaN(seconds) {
+			continue
+		}
 		if err := c.Pause(time.Duration(min(max(seconds, 0), longest) * float64(time.Second))); err != nil {
 			return nil, err
 		}

@@ -173,7 +173,9 @@ func (s *exactSum) Result(n int) (out *vector.Vector, err error) {
 type floatSum struct {
 	arena *vector.Arena
 	sums  []float64
-	empty []bool
+	// infinite has the sums of just the terms that are not finite. It is nil until there is one.
+	infinite []float64
+	empty    []bool
 }
 
 func (s *floatSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
@@ -181,7 +183,13 @@ func (s *floatSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) 
 	s.empty = vector.GrowTo(s.arena, s.empty, groups.Count, true)
 	if groups.Masks != nil {
 		for g, rows := range groups.masksWithoutNulls(scratch, v) {
-			s.sums[g], s.empty[g] = s.sums[g]+kernel.SumFloatsWhere(v.Ints, rows), s.empty[g] && rows.Count() == 0
+			sum := kernel.SumFloatsWhere(v.Ints, rows)
+			s.sums[g], s.empty[g] = s.sums[g]+sum, s.empty[g] && rows.Count() == 0
+			if !kernel.IsFinite(sum) {
+				terms := arith.NotFinite(scratch, v)
+				terms.And(rows)
+				s.addInfinite(g, kernel.SumFloatsWhere(v.Ints, terms))
+			}
 		}
 		return
 	}
@@ -190,14 +198,22 @@ func (s *floatSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) 
 		g := ids[i]
 		s.sums[g], s.empty[g] = s.sums[g]+x, false
 	}
+	for i := range arith.NotFinite(scratch, v).All() {
+		s.addInfinite(int(ids[i]), v.Floats()[i])
+	}
+}
+
+func (s *floatSum) addInfinite(group int, x float64) {
+	s.infinite = vector.GrowTo(s.arena, s.infinite, len(s.sums), 0)
+	s.infinite[group] += x
 }
 
 func (s *floatSum) Result(n int) (*vector.Vector, error) {
 	out := vector.NewFloats(s.arena, n)
 	copy(out.Floats(), vector.GrowTo(s.arena, s.sums, n, 0))
 	out.Nulls = unseen(s.arena, s.empty, n)
-	if arith.Settle(s.arena, out, types.Float) >= 0 {
-		return nil, arith.Overflow(types.Float)
-	}
-	return out, nil
+	return out, arith.CheckSums(s.arena, out, func(g int) float64 {
+		s.addInfinite(g, 0)
+		return s.infinite[g]
+	})
 }

@@ -50,7 +50,7 @@ func (s *variance) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
 	for i, x := range v.Floats() {
 		m := &s.groups[groups.IDs[i]]
 		if !v.IsNull(i) {
-			delta := x - m.mean
+			delta := arith.Deviation(x, m.mean)
 			m.count++
 			m.mean += delta / m.count
 			m.squares += delta * (x - m.mean)
@@ -64,8 +64,5 @@ func (s *variance) Result(n int) (*vector.Vector, error) {
 	for g, m := range vector.GrowTo(s.arena, s.groups, n, moments{}) {
 		out.Floats()[g], out.Nulls[g] = s.finish(m.squares/(m.count-s.correction)), m.count <= s.correction
 	}
-	if arith.Settle(s.arena, out, types.Float) >= 0 {
-		return nil, arith.Overflow(types.Float)
-	}
-	return out, nil
+	return out, arith.CheckVariances(s.arena, out)
 }

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/mmcloughlin/avo/reg"
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
 
 // transform emits dst = change(a), eight values at a time.
 func transform(change func(x reg.VecVirtual, offset int), others ...cursor) {
@@ -23,12 +27,15 @@ func combine(name string, instruction func(...Op)) {
 }
 
 func orderFloats() {
-	routine("orderFloatBlocks", "func(dst, a *int64, blocks int, lowest int64)")
-	lowest := broadcast("lowest", 8)
+	routine("orderFloatBlocks", "func(dst, a *int64, blocks int, lowest, infinity, nan int64)")
+	lowest, infinity, nan := broadcast("lowest", 8), broadcast("infinity", 8), broadcast("nan", 8)
 	transform(func(x reg.VecVirtual, _ int) {
-		negative := K()
+		magnitude, negative, isNaN := ZMM(), K(), K()
+		VPANDNQ(x, lowest, magnitude)
+		VPCMPQ(less, magnitude, infinity, isNaN)
 		VPMOVQ2M(x, negative)
 		VPSUBQ(x, lowest, negative, x)
+		VMOVDQA64(nan, isNaN, x)
 	})
 }
 

@@ -62,7 +62,7 @@ func (c *Checker) Coerce(e *expr.Expr, to types.Type, at ast.Node) *expr.Expr {
 	if !types.Assignable(e.Type, to) {
 		panic(ast.ErrorAt(at, sqlerr.TypeMismatch, "%s is not converted to %s without a CAST", e.Type, to))
 	}
-	return c.Convert(e, to, convert.Explicit, "", at)
+	return c.Convert(e, to, literalMode(e, to, convert.Explicit), "", at)
 }
 
 // CoerceAll is Coerce for each of some values, in place.
@@ -84,7 +84,15 @@ func (c *Checker) Assign(e *expr.Expr, column schema.Column, at ast.Node) *expr.
 	if (convert.Cast{From: e.Type, To: column.Type, Mode: convert.Store}).IsNoOp() && types.Comparable(e.Type, column.Type) {
 		return e // left bare, so that the planner can see that it is already distributed
 	}
-	return c.Convert(e, column.Type, convert.Store, column.Name, at)
+	return c.Convert(e, column.Type, literalMode(e, column.Type, convert.Store), column.Name, at)
+}
+
+// literalMode lets a string constant that meets a float be NaN or an infinity, as in PostgreSQL's dumps.
+func literalMode(e *expr.Expr, to types.Type, otherwise convert.Mode) convert.Mode {
+	if to.IsFloat() && e.Op == expr.OpConst && e.Type.IsText() && !e.Type.National {
+		return convert.Input
+	}
+	return otherwise
 }
 
 // asBytea reads a string constant that meets binary data as PostgreSQL does, and returns anything else unchanged.

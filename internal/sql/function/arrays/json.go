@@ -7,6 +7,7 @@ import (
 
 	"mppd/internal/data/compound"
 	"mppd/internal/data/convert"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -107,6 +108,13 @@ func presentPrinter(a *vector.Arena, v *vector.Vector, t types.Type) convert.Pri
 	}
 	texts := convert.Display(a, v, t)
 	switch {
+	case t.IsFloat():
+		return func(dst []byte, row int) []byte {
+			if kernel.IsFinite(v.Floats()[row]) {
+				return append(dst, texts.Bytes(row)...)
+			}
+			return appendString(dst, texts.Bytes(row))
+		}
 	case t.IsNumber() || t.Domain == types.DomainJSON:
 		return func(dst []byte, row int) []byte { return append(dst, texts.Bytes(row)...) }
 	case t.IsTemporal():

@@ -80,7 +80,12 @@ func carry(high, low, unit int64) (int64, int64) {
 
 // spanOf rounds fields to microseconds, and keeps any that is too large that way.
 func spanOf(months, days, ticks float64) span {
-	held := func(x float64) int64 { return int64(min(max(x, -1<<62), 1<<62)) }
+	held := func(x float64) int64 {
+		if math.Abs(x) < 1<<62 {
+			return int64(x)
+		}
+		return 1 << 62
+	}
 	return span{held(months), held(days), held(math.Round(ticks/float64(ticksPerMicro)) * float64(ticksPerMicro))}
 }
 
@@ -139,7 +144,7 @@ func scale(by func(x, number float64) float64) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {
 		return spans(c, func(i int) span {
 			s, number := spanAt(c.Args[0], i), c.Args[1].Floats()[i]
-			if math.IsNaN(by(0, number)) {
+			if number == 0 && math.IsNaN(by(0, number)) {
 				c.Fail(sqlerr.New(sqlerr.DivisionByZero, "division by zero"))
 				return span{}
 			}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"mppd/internal/data/convert"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/function"
@@ -26,12 +28,15 @@ type numberFormat func(dst []byte, d digits) []byte
 func printNumbers(c *function.Call, formatAt func(row int) numberFormat) (*vector.Vector, error) {
 	buf := vector.Make[byte](c.Arena, 64)[:0]
 	return c.Texts(func(w *vector.TextWriter, i int) {
-		if format := formatAt(i); format != nil {
+		switch format := formatAt(i); {
+		case format == nil:
+			c.Null(i)
+			w.Add(nil)
+		case c.Types[0].IsFloat() && !kernel.IsFinite(c.Args[0].Floats()[i]):
+			w.End(convert.AppendNotFinite(w.Room(64), c.Args[0].Floats()[i]))
+		default:
 			w.End(format(w.Room(64), digitsAt(buf, c.Args[0], c.Types[0], i)))
-			return
 		}
-		c.Null(i)
-		w.Add(nil)
 	})
 }
 
@@ -213,7 +218,12 @@ func str(c *function.Call) (*vector.Vector, error) {
 			if pictures[places] == nil {
 				pictures[places] = newPicture(int(places), ".", "")
 			}
-			all := pictures[places].appendSigned(dst, floatDigits(buf, c.Args[0].Floats()[i], significant))
+			var all []byte
+			if x := c.Args[0].Floats()[i]; kernel.IsFinite(x) {
+				all = pictures[places].appendSigned(dst, floatDigits(buf, x, significant))
+			} else {
+				all = convert.AppendNotFinite(dst, x)
+			}
 			if spare := len(dst) + int(width) - len(all); spare >= 0 {
 				w.End(padAt(all, len(dst), spare))
 				return

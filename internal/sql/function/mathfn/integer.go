@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"mppd/internal/data/arith"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -64,6 +65,10 @@ func widthBucket(c *function.Call) (*vector.Vector, error) {
 		count := float64(c.Args[3].Ints[i])
 		if count < 1 || firsts[i] == lasts[i] {
 			c.Fail(sqlerr.New(sqlerr.InvalidParameter, "WIDTH_BUCKET needs bounds that differ, and at least one bucket"))
+			return 0
+		}
+		if math.IsNaN(values[i]) || !kernel.IsFinite(firsts[i]) || !kernel.IsFinite(lasts[i]) {
+			c.Fail(sqlerr.New(sqlerr.InvalidParameter, "WIDTH_BUCKET needs finite bounds, and a value that is not NaN"))
 			return 0
 		}
 		return int64(min(max(math.Floor((values[i]-firsts[i])*count/(lasts[i]-firsts[i])), -1), count)) + 1

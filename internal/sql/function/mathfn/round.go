@@ -91,7 +91,7 @@ func floorOfFloat(f float64) float64   { return math.Floor(f) }
 func ceilingOfFloat(f float64) float64 { return -math.Floor(-f) }
 
 func sign(f float64) float64 {
-	if f == 0 {
+	if f == 0 || math.IsNaN(f) {
 		return 0
 	}
 	return math.Copysign(1, f)
