@@ -29,6 +29,8 @@ type Plan struct {
 	Overrides materialized.Overrides
 	// NeedsAdmission says that it reads a table or file, or writes rows that the statement does not list.
 	NeedsAdmission bool
+	// ReadsTable says that its text names a table, system view or file, even one that the steps need not read.
+	ReadsTable bool
 
 	// These are those of the plan.Query.
 	Masked, Filtered, JoinsHidden bool
@@ -104,6 +106,22 @@ func needsAdmission(p *step.Plan) bool {
 				if p.Write() != nil {
 					return true
 				}
+			}
+		}
+	}
+	return false
+}
+
+func readsTable(query *plan.Query) bool {
+	roots := []plan.Node{query.Root}
+	for _, cte := range plan.CTEs(query.Root) {
+		roots = append(roots, cte.Root)
+	}
+	for _, root := range roots {
+		for node := range plan.All(root) {
+			switch node.(type) {
+			case *plan.Scan, *plan.Stream:
+				return true
 			}
 		}
 	}

@@ -102,7 +102,7 @@ func (p Planner) Compile(node ast.Statement) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	planned, err := p.Plan(query)
+	planned, err := p.PlanLimited(query)
 	if err == nil && !files.used {
 		planned.Dependencies, p.Statement.plan = dependencies, planned
 	}
@@ -139,13 +139,13 @@ func (p Planner) Plan(query *plan.Query) (*Plan, error) {
 	if p.purpose != ForView && !p.Unoptimized {
 		materialized.Rewrite(p.Catalog(), query, p.Settings().IsUsualRegion())
 	}
-	stats := p.newTableStatistics()
+	reads, stats := readsTable(query), p.newTableStatistics()
 	defer stats.release()
 	optimize.Query(query, stats, p.Unoptimized)
 	planned := &Plan{
 		Fields: query.Fields, Params: params, Key: p.PlanKey(), Purpose: p.purpose, Overrides: p.overrides,
 		Masked: query.Masked, Filtered: query.Filtered, JoinsHidden: query.JoinsHidden,
-		variables: p.Variables(), sizes: stats.sizes,
+		ReadsTable: reads, variables: p.Variables(), sizes: stats.sizes,
 	}
 	planned.Recorded, planned.Alone = p.recognize(query)
 	planned.Steps = distribute.Plan(query, p.Topology)
@@ -156,6 +156,14 @@ func (p Planner) Plan(query *plan.Query) (*Plan, error) {
 		}
 	}
 	return planned, nil
+}
+
+// PlanLimited is Plan for the rows that a client's statement returns or writes, which SET ROWCOUNT limits.
+func (p Planner) PlanLimited(query *plan.Query) (*Plan, error) {
+	if most := p.Settings().RowLimit; most > 0 {
+		query.Limit(most)
+	}
+	return p.Plan(query)
 }
 
 // PlanForView is Plan for a write to the rows of a materialized view, which reads some tables as overrides has them.

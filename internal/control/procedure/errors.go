@@ -19,6 +19,8 @@ type Failure struct {
 	Number, Severity, State int
 	Procedure               string
 	Line                    int
+	// Reach is set with Line, by the options that held where the error arose.
+	Reach Reach
 }
 
 func (f *Failure) Error() string { return f.Cause.Error() }
@@ -63,7 +65,7 @@ func (in *interpreter) failure(err error, step *ast.Step) *Failure {
 	if f.Line != 0 {
 		return f
 	}
-	f.Line = step.Line
+	f.Line, f.Reach = step.Line, f.ReachIn(step.Statement, in.host.XactAbort())
 	if in.Level == 0 {
 		f.Cause = f.Cause.At(step.Offset())
 		return f
@@ -87,7 +89,7 @@ func (in *interpreter) try(s *ast.Try) (exit, error) {
 	if in.ctx.Err() != nil || !isCatchable(f.Cause.Code) {
 		return onward, err
 	}
-	in.host.Abort()
+	in.host.Abort(f)
 	defer func(around *Failure) { in.Caught = around }(in.Caught)
 	in.Caught, in.RowCount = f, 0
 	return in.steps(s.Catch)
@@ -100,7 +102,9 @@ func isCatchable(code sqlerr.Code) bool {
 
 func (in *interpreter) throw(s *ast.Throw) error {
 	if s.Values == nil {
-		return in.Caught
+		again := *in.Caught
+		again.Reach = again.ReachIn(s, in.host.XactAbort())
+		return &again
 	}
 	row, err := in.values(s.Values, types.Int, types.Text, types.TinyInt)
 	if err != nil {

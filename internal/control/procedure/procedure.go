@@ -23,8 +23,11 @@ type Host interface {
 	Run(step *ast.Step) error
 	// Query returns the last row of a query, and how many it has.
 	Query(q *ast.Query) (last []Datum, rows int64, err error)
-	// Abort undoes what failed, before the error is caught.
-	Abort()
+	// Abort undoes what failed, before the script goes on.
+	Abort(f *Failure)
+	XactAbort() bool
+	// Defer takes an error that the script goes on from, and that the client must still be told of.
+	Defer(f *Failure)
 	Print(message string)
 	Type(name ast.TypeName) (types.Type, error)
 	Convert(d Datum, to types.Type) (types.Value, error)
@@ -92,10 +95,20 @@ func (in *interpreter) step(step *ast.Step) (how exit, err error) {
 	if err == nil {
 		how, err = in.statement(step)
 	}
-	if err != nil {
-		return onward, in.failure(err, step)
+	if err == nil {
+		return how, nil
 	}
-	return how, nil
+	f := in.failure(err, step)
+	if f.Reach != EndsStatement || in.Tries > 0 {
+		return onward, f
+	}
+	if in.Level > 0 {
+		f.Cause = f.Cause.Unplaced() // it points into the procedure's text
+	}
+	in.host.Abort(f)
+	in.host.Defer(f)
+	in.RowCount = 0
+	return onward, nil
 }
 
 func (in *interpreter) statement(step *ast.Step) (exit, error) {

@@ -12,7 +12,8 @@ import (
 	"mppd/internal/sql/ast"
 )
 
-// RunBatch runs each statement of a client's text. Outside a transaction, each commits by itself. An error ends the batch.
+// RunBatch runs each statement of a client's text. Outside a transaction, each commits by itself.
+// An error ends the batch, unless XACT_ABORT is off and it ends only its statement.
 func (s *Session) RunBatch(ctx context.Context, text string, client statement.Client) error {
 	statements, err := s.parse(text)
 	for i := 0; i < len(statements) && err == nil; i++ {
@@ -23,9 +24,15 @@ func (s *Session) RunBatch(ctx context.Context, text string, client statement.Cl
 			failure.Cause = new(*failure.Cause).At(statements[i].Offset())
 			err = &failure
 		}
+		if err != nil && i+1 < len(statements) && s.reachOf(err) == procedure.EndsStatement {
+			s.Abort(err)
+			client.Complete(statement.Completion{Failed: true})
+			s.deferError(procedure.Classify(err), client)
+			err = nil
+		}
 	}
-	if err != nil {
-		s.Abort()
+	if err = s.lastError(err, client); err != nil {
+		s.Abort(err)
 	}
 	return err
 }
@@ -37,8 +44,9 @@ func (s *Session) Call(ctx context.Context, name ast.Name, args []procedure.Argu
 		result, err = s.procedural.Call(r.ctx, host{r}, name, args)
 		return statement.Done(statement.Exec), err
 	}
-	if err = r.complete(ctx, func() (statement.Completion, error) { return r.recorded(call) }); err != nil {
-		s.Abort()
+	err = r.complete(ctx, func() (statement.Completion, error) { return r.recorded(call) })
+	if err = s.lastError(err, client); err != nil {
+		s.Abort(err)
 	}
 	return result, err
 }

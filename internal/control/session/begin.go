@@ -36,12 +36,22 @@ func begin(r *request, s *ast.Begin) (statement.Completion, error) {
 	if r.depth == 0 {
 		r.name = s.Name.Text
 	}
+	if s.Nests { // as in T-SQL, it then counts twice
+		r.BeginImplicit()
+	}
 	if r.depth > 0 && !s.Nests {
 		r.client.Notice(statement.Warning, sqlerr.New(sqlerr.ActiveTransaction, "there is already a transaction in progress"))
 	} else {
 		r.depth++
 	}
 	return statement.Done("BEGIN"), setMode(r, s.Mode, false)
+}
+
+// BeginImplicit implements statement.Request.
+func (r *request) BeginImplicit() {
+	if r.depth == 0 && r.Settings().ImplicitTransactions {
+		r.depth = 1
+	}
 }
 
 func setMode(r *request, mode ast.TransactionMode, forSession bool) error {

@@ -55,7 +55,7 @@ func (h host) runSystem(p *statement.Procedure, args []types.Value) error {
 		if err := statement.CheckWritable(r, p.Access); err != nil {
 			return statement.None, err
 		}
-		return statement.Done(statement.Exec), p.Run(r, args)
+		return r.runHandler(p.Access, func() (statement.Completion, error) { return statement.Done(statement.Exec), p.Run(r, args) })
 	})
 }
 

@@ -47,6 +47,7 @@ func (s *Session) CursorFields(name string) []plan.Field {
 }
 
 func declareCursor(r *request, s *ast.DeclareCursor) (statement.Completion, error) {
+	r.BeginImplicit()
 	switch {
 	case r.nested:
 		return statement.None, sqlerr.Unsupported("a T-SQL cursor").At(s.Offset())
@@ -82,6 +83,7 @@ func fetch(r *request, s *ast.Fetch) (statement.Completion, error) {
 	if err := c.Permitted(); err != nil {
 		return statement.None, err
 	}
+	r.BeginImplicit()
 	if r.portal != nil {
 		r.portal.permitted = c.Permitted
 	}

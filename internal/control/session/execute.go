@@ -44,7 +44,9 @@ func (r *request) executeTimed(ctx context.Context, do func() (statement.Complet
 		return done, nil
 	}
 	failure := procedure.Classify(sqlerr.WithCause(ctx, err))
-	failure.Line = cmp.Or(failure.Line, r.statement.Line)
+	if failure.Line == 0 {
+		failure.Line, failure.Reach = r.statement.Line, failure.ReachIn(r.statement.Statement, r.Settings().XactAbort)
+	}
 	r.procedural.LastError = failure.Number
 	return done, failure
 }
@@ -82,7 +84,7 @@ func (r *request) handle() (done statement.Completion, err error) {
 	if err := cmp.Or(r.ctx.Err(), statement.CheckWritable(r, h.Access), r.authorize(h)); err != nil {
 		return statement.None, err
 	}
-	done, err = h.Run(r, node)
+	done, err = r.runHandler(h.Access, func() (statement.Completion, error) { return h.Run(r, node) })
 	if r.conceals {
 		err = sqlerr.WithoutValues(err)
 	}
@@ -90,6 +92,31 @@ func (r *request) handle() (done statement.Completion, err error) {
 		r.procedural.Succeeded(done.Rows)
 	}
 	return done, err
+}
+
+// runHandler runs a statement that has passed its checks. If the transaction may outlive its error, it is undone by itself.
+func (r *request) runHandler(a statement.Access, run func() (statement.Completion, error)) (_ statement.Completion, err error) {
+	if a >= statement.WritesDatabase {
+		r.BeginImplicit()
+	}
+	if a < statement.ReadsDatabase {
+		return run()
+	}
+	var before *savepoint
+	if !r.Settings().XactAbort {
+		before = new(r.newSavepoint(""))
+	}
+	defer func() {
+		switch {
+		case err == nil:
+		case before == nil:
+			r.halfDone = true
+		default:
+			r.undoSince(*before)
+		}
+	}()
+	defer sqlerr.Recover(&err)
+	return run()
 }
 
 // ready prepares the transaction for a statement. As in T-SQL, a script may still read in one that has failed.

@@ -90,6 +90,9 @@ func (h host) Query(q *ast.Query) (last []procedure.Datum, rows int64, err error
 	if err != nil {
 		return nil, 0, err
 	}
+	if p.ReadsTable {
+		r.BeginImplicit()
+	}
 	return statement.LastRow(r, p)
 }
 
@@ -101,11 +104,18 @@ func (h host) settle() error {
 	return h.autocommit()
 }
 
-// Abort implements procedure.Host. In a pipeline, atomically has already undone the statement that failed.
-func (h host) Abort() {
+// Abort implements procedure.Host. In a pipeline, atomically or runHandler has already undone the statement that failed.
+func (h host) Abort(f *procedure.Failure) {
 	if !h.pipelined || h.depth > 0 {
-		h.Session.Abort()
+		h.Session.Abort(f)
 	}
+}
+
+func (h host) XactAbort() bool { return h.Settings().XactAbort }
+
+func (h host) Defer(f *procedure.Failure) {
+	h.client.Complete(statement.Completion{Nested: true, Failed: true})
+	h.deferError(f, h.client)
 }
 
 func (h host) Print(message string) {

@@ -39,7 +39,7 @@ func (s *Session) Execute(ctx context.Context, p *Portal, hasLimit bool, client 
 		r.portal = p
 	}
 	done, err := r.executeTimed(ctx, r.execute)
-	if err == nil {
+	if err = s.lastError(err, client); err == nil {
 		client.Complete(done)
 	}
 	return err

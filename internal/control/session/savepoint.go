@@ -48,6 +48,7 @@ func (s *Session) rollBackTo(i int) {
 }
 
 func (s *Session) undoSince(point savepoint) {
+	s.halfDone = false
 	s.closePortals(func(p *Portal) bool { return p.endsAt(point) })
 	s.cursors.RollBackTo(point.cursors)
 	s.entry.KeepLocks(point.locks)

@@ -59,6 +59,8 @@ type Session struct {
 	// pipelined says that the statements up to the next Sync are one transaction, even those inside blocks and procedures.
 	pipelined      bool
 	savepointsMade int
+	// deferred is the last error that the running batch has gone on from.
+	deferred *procedure.Failure
 }
 
 // Open starts a session in a database.

@@ -2,6 +2,7 @@ package session
 
 import (
 	"mppd/internal/control/catalog"
+	"mppd/internal/control/procedure"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/schema"
@@ -14,7 +15,9 @@ type transaction struct {
 	depth int      // of BEGIN; zero outside it
 	name  string   // that the outermost BEGIN gave it
 	// failed says that the work since the last savepoint has been rolled back, and the client has yet to say so.
-	failed     bool
+	failed bool
+	// halfDone says that a statement has failed and may have left changes, so that no option can spare the transaction.
+	halfDone   bool
 	savepoints []savepoint
 }
 
@@ -82,8 +85,12 @@ func (s *Session) autocommit() (err error) {
 	return s.txn.Commit()
 }
 
-// Abort rolls back after an error. A transaction that the client began stays failed until it ends it.
-func (s *Session) Abort() {
+// Abort rolls back after an error. A transaction that the client began stays failed until it ends it,
+// unless XACT_ABORT is off and the error spares it.
+func (s *Session) Abort(cause error) {
+	if s.depth > 0 && !s.halfDone && s.reachOf(cause) != procedure.FailsTransaction {
+		return
+	}
 	depth, name := s.depth, s.name
 	if len(s.savepoints) > 0 {
 		s.rollBackTo(len(s.savepoints) - 1)

@@ -22,12 +22,15 @@ type Effect struct {
 	KeepsSnapshot, ReadOnly   bool
 	HideNotices, HideWarnings bool
 	NoCount, CachesResults    bool
+
+	ImplicitTransactions, XactAbort bool
 }
 
 // Semantics is the settings that a statement's plan depends on.
 type Semantics struct {
 	DateFirst  int // 1 for Monday to 7 for Sunday
 	DateOrder  calendar.Order
+	RowLimit   int64 // SET ROWCOUNT; zero is none
 	zone, path string
 }
 
@@ -37,7 +40,7 @@ var Usual = sync.OnceValue(func() *Effect { return new(Session).Effect() })
 // IsUsualRegion reports whether the time zone, the week and the order of dates are the Usual ones.
 func (m Semantics) IsUsualRegion() bool {
 	usual := Usual().Semantics
-	m.path = usual.path
+	m.path, m.RowLimit = usual.path, usual.RowLimit
 	return m == usual
 }
 
@@ -66,6 +69,8 @@ func effectOf(get func(name string) string, dateFormat string) *Effect {
 		CachesResults: get("result_set_caching") == "on",
 	}
 	e.HideNotices = e.HideWarnings || get("client_min_messages") == "warning"
+	e.ImplicitTransactions, e.XactAbort = get("implicit_transactions") == "on", get("xact_abort") == "on"
+	e.RowLimit, _ = strconv.ParseInt(get("rowcount"), 10, 64)
 	e.DateFirst, _ = strconv.Atoi(get("datefirst"))
 	e.DateOrder, _ = calendar.LookupOrder(cmp.Or(dateFormat, strings.TrimPrefix(get("datestyle"), "ISO, ")))
 	e.Zone, _ = loadZone(e.zone)

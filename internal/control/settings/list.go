@@ -1,5 +1,7 @@
 package settings
 
+import "math"
+
 // ProtocolVersion is the PostgreSQL whose clients the server is written for.
 const ProtocolVersion = "16.0"
 
@@ -67,7 +69,7 @@ var all = []*Setting{
 		accept: among("mdy", "dmy", "ymd", "ydm", "myd", "dym"),
 	},
 	fixedOption("FMTONLY", false, "Statements run."),
-	fixedOption("IMPLICIT_TRANSACTIONS", false, "Only BEGIN starts a transaction."),
+	{Name: "IMPLICIT_TRANSACTIONS", Option: true, Initial: "off", accept: onOrOff, Doc: "Makes the use of a table begin a transaction."},
 	{
 		Name: "LANGUAGE", Option: true, Initial: "us_english", Doc: "The language of month and day names.",
 		accept: oneOf(map[string]string{"us_english": "us_english", "english": "us_english"}),
@@ -78,9 +80,9 @@ var all = []*Setting{
 	fixedOption("PARSEONLY", false, "Statements run."),
 	fixedOption("QUOTED_IDENTIFIER", true, "Double quotes enclose names."),
 	{Name: "RESULT_SET_CACHING", Option: true, Initial: "on", accept: onOrOff, Doc: "Uses the result-set cache, if the database does."},
-	{Name: "ROWCOUNT", Option: true, Initial: "0", accept: among("0"), Doc: "Only TOP and LIMIT cut a result short."},
+	{Name: "ROWCOUNT", Option: true, Initial: "0", accept: wholeNumber(0, math.MaxInt), Doc: "The most rows of a statement, or 0 for all."},
 	{Name: "TEXTSIZE", Option: true, Initial: "-1", accept: among("-1", "2147483647"), Doc: "Long values are sent whole."},
-	fixedOption("XACT_ABORT", true, "An error fails the whole transaction."),
+	{Name: "XACT_ABORT", Option: true, Initial: "on", accept: onOrOff, Doc: "Makes every error fail the whole transaction."},
 }
 
 func fixed(name, value, doc string) *Setting {

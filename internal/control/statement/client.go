@@ -63,7 +63,7 @@ type Completion struct {
 	Counted bool // Rows means something
 	// Nested says that more is to come of the statement that the client sent.
 	Nested bool
-	// Failed is set for a nested statement whose error a CATCH block will handle.
+	// Failed is set for a statement whose error does not end the batch.
 	Failed bool
 }
 

@@ -62,6 +62,9 @@ type Request interface {
 	// Lock locks a catalog key for the transaction, and brings the catalog up to date. It heeds lock_timeout.
 	Lock(key string, mode txn.Mode) error
 
+	// BeginImplicit begins a transaction if IMPLICIT_TRANSACTIONS is on and none is open. One that writes need not call it.
+	BeginImplicit()
+
 	Planner() planner.Planner
 	// Run runs a plan on the transaction's view, and applies what that writes.
 	Run(p *planner.Plan, io dispatch.IO) (dispatch.Outcome, error)

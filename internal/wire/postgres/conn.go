@@ -79,7 +79,7 @@ func (c *conn) handle(message pgproto3.FrontendMessage) error {
 
 // fail reports the error of a statement, given the text that it points into.
 func (c *conn) fail(err error, text string) {
-	c.session.Abort()
+	c.session.Abort(err)
 	c.sendError("ERROR", err, text)
 }
 

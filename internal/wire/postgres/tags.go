@@ -19,6 +19,8 @@ type tags struct {
 func (t *tags) next(done statement.Completion, noCount bool) (_ statement.Completion, isSent bool) {
 	before := *t
 	switch {
+	case !done.Nested && done.Failed:
+		*t, done = tags{}, statement.Counted(statement.Select, 0)
 	case !done.Nested:
 		*t = tags{}
 		if !before.inResult && before.lastCount.Counted {

@@ -62,7 +62,7 @@ func createExternalTable(r statement.Request, s *ast.CreateExternalTable) (state
 	if err != nil || rows == nil {
 		return statement.Done("CREATE EXTERNAL TABLE"), err
 	}
-	c, err := r.Planner().Plan(rows)
+	c, err := r.Planner().PlanLimited(rows)
 	if err != nil {
 		return statement.None, err
 	}

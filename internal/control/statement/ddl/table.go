@@ -74,7 +74,7 @@ func compileCreate(r statement.Request, s *ast.CreateTable, create bool) (*plann
 	if err != nil || fill == nil {
 		return nil, err
 	}
-	return r.Planner().Plan(fill)
+	return r.Planner().PlanLimited(fill)
 }
 
 func describeCreate(r statement.Request, s *ast.CreateTable) (planner.Description, error) {

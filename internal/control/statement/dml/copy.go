@@ -26,6 +26,7 @@ func copyRows(r statement.Request, s *ast.Copy) (statement.Completion, error) {
 	if err != nil {
 		return statement.None, err
 	}
+	r.BeginImplicit()
 	if s.In {
 		return copyIn(r, s, format)
 	}
@@ -34,6 +35,9 @@ func copyRows(r statement.Request, s *ast.Copy) (statement.Completion, error) {
 
 func copyIn(r statement.Request, s *ast.Copy, format statement.CopyFormat) (statement.Completion, error) {
 	if err := statement.CheckWritable(r, statement.WritesDatabase); err != nil {
+		return statement.None, err
+	}
+	if err := refuseRowLimit(r, s); err != nil {
 		return statement.None, err
 	}
 	var columns []schema.Column

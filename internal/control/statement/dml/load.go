@@ -6,6 +6,7 @@ import (
 	"mppd/internal/control/statement"
 	"mppd/internal/control/statement/ddl"
 	"mppd/internal/control/statement/permit"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/dml"
 	"mppd/internal/sql/schema"
@@ -20,6 +21,9 @@ func init() {
 }
 
 func copyInto(r statement.Request, s *ast.CopyInto) (statement.Completion, error) {
+	if err := refuseRowLimit(r, s); err != nil {
+		return statement.None, err
+	}
 	if err := autoCreate(r, s); err != nil {
 		return statement.None, err
 	}
@@ -34,6 +38,13 @@ func copyInto(r statement.Request, s *ast.CopyInto) (statement.Completion, error
 		return statement.None, err
 	}
 	return statement.RunCounted(r, "COPY", c, dispatch.IO{})
+}
+
+func refuseRowLimit(r statement.Request, load ast.Statement) error {
+	if r.Settings().RowLimit == 0 {
+		return nil
+	}
+	return sqlerr.Unsupported("a load under SET ROWCOUNT").At(load.Offset()).Hint("Run SET ROWCOUNT 0 first.")
 }
 
 func autoCreate(r statement.Request, s *ast.CopyInto) error {

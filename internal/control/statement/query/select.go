@@ -31,6 +31,9 @@ func selectRows(r statement.Request, s *ast.Query) (statement.Completion, error)
 	if err != nil {
 		return statement.None, err
 	}
+	if p.ReadsTable {
+		r.BeginImplicit()
+	}
 	out, err := r.Client().Rows(p.Fields)
 	if err != nil {
 		return statement.None, err
