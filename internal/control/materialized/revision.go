@@ -17,6 +17,9 @@ const revision = 1
 var revisedFunctions = []string{
 	"ASCII", "COMPRESS", "DATALENGTH", "DATENAME", "FORMAT", "HASHBYTES", "HAS_OFFSET",
 	"ISNUMERIC", "PARSENAME", "PATINDEX", "QUOTENAME", "STR",
+	// The binder makes these of PostgreSQL's spellings, and does not fold them.
+	"DISPLAYED", "DISPLAYED_IN_ZONE", "INSTANT + INTERVAL", "INSTANT - INTERVAL", "NEAREST_OF_DECIMAL", "NEAREST_OF_FLOAT",
+	"SESSION_INSTANT", "SESSION_TIME", "UNPADDED",
 }
 
 // isStale reports whether the hidden table may hold values that the view's text no longer gives.
@@ -42,7 +45,7 @@ func isRevised(e *expr.Expr) bool {
 	case "REPLACE":
 		return e.Type.National != e.Args[0].Type.National
 	default:
-		return slices.Contains(revisedFunctions, name)
+		return e.Function.MatchesExactly || slices.Contains(revisedFunctions, name)
 	}
 }
 

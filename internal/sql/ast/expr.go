@@ -171,7 +171,7 @@ type (
 		Try     bool
 		Style   Expr // of CONVERT, or with Parse set the culture of PARSE
 		Parse   bool
-		// Short is set for :: and typed literals, which is how drivers write values into a query.
+		// Short is set for :: and typed literals, which only PostgreSQL has, and which convert as they do there.
 		Short bool
 	}
 	// Collate is x COLLATE name.

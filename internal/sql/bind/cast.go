@@ -59,6 +59,9 @@ func (b *Binder) cast(k *Block, e *ast.Cast) *expr.Expr {
 	if e.Style != nil {
 		return b.styled(k, e, operand, to)
 	}
+	if e.Short {
+		operand = b.ForPostgresCast(operand, to, e)
+	}
 	return b.Convert(operand, to, mode, "", e)
 }
 

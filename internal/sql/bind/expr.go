@@ -206,6 +206,9 @@ func (b *Binder) binary(k *Block, e *ast.Binary) *expr.Expr {
 	if e.Op == "||" && (left.Type.IsArray() || right.Type.IsArray()) {
 		return b.Concatenation([]*expr.Expr{left, right}, e)
 	}
+	if e.Op == "||" && !left.Type.IsBinary() && !right.Type.IsBinary() {
+		left, right = b.PostgresText(left), b.PostgresText(right)
+	}
 	if function.LookupScalar(e.Op) == nil {
 		panic(sqlerr.Unsupported("the operator %s", e.Op).At(e.Offset()))
 	}

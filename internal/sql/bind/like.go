@@ -1,11 +1,15 @@
 package bind
 
 import (
+	"slices"
+	"strings"
+
 	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind/typing"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function/textfn"
 	"mppd/internal/sql/plan"
 )
 
@@ -52,12 +56,15 @@ func (b *Binder) matches(k *Block, e *ast.Like, operand, pattern *expr.Expr) *ex
 			args[i] = b.Coerce(arg, b.TextType(), e)
 		}
 	}
-	if args[0].Type.Domain == types.DomainName { // drivers send names as patterns, and know of no classes
-		text := func(s string) *expr.Expr { return expr.Const(b.TextType(), types.Value{Bytes: s}) }
-		args[1] = b.Builtin("REPLACE", e, args[1], text("["), text("[[]"))
-	}
 	if e.IgnoreCase {
 		args[0] = typing.WithCollation(args[0], collate.Default)
+		if pattern := args[1]; pattern.Op != expr.OpConst || e.Escape != nil || strings.ContainsAny(pattern.Value.Bytes, `[\`) {
+			head := expr.Head{Op: expr.OpCall, Type: pattern.Type.Unlimited(), Function: textfn.LikePattern}
+			args[1] = expr.New(head, slices.Clone(args[1:])...)
+		}
+	} else if args[0].Type.Domain == types.DomainName { // drivers send names as patterns, and know of no classes
+		text := func(s string) *expr.Expr { return expr.Const(b.TextType(), types.Value{Bytes: s}) }
+		args[1] = b.Builtin("REPLACE", e, args[1], text("["), text("[[]"))
 	}
 	return negatedIf(e.Not, expr.Predicate(expr.OpLike, b.Comparable(args, e)...))
 }

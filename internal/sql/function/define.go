@@ -62,6 +62,12 @@ func (f *Scalar) SeeingNulls() *Scalar {
 	return f
 }
 
+// MatchingExactly sets MatchesExactly for the last overload.
+func (f *Scalar) MatchingExactly() *Scalar {
+	f.Overloads[len(f.Overloads)-1].MatchesExactly = true
+	return f
+}
+
 // TakingStar sets TakesStar.
 func (f *Scalar) TakingStar() *Scalar {
 	f.TakesStar = true

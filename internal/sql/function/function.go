@@ -62,6 +62,8 @@ type Overload struct {
 	// SeesNulls passes NULL arguments to the kernel. Otherwise it never gets
 	// such a row, and the result there is NULL.
 	SeesNulls bool
+	// MatchesExactly says that the kernel tells case and accents apart, as in PostgreSQL, unless a COLLATE says otherwise.
+	MatchesExactly bool
 
 	Function *Scalar
 }

@@ -6,6 +6,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function/datefn"
 )
 
 // Comparisons has the meaning of each comparison operator.
@@ -65,6 +66,12 @@ func (c *Checker) dates(op types.Operator, left, right *expr.Expr, at ast.Node) 
 	countsDays := l.Kind == types.KindDateTime || l.Kind == types.KindSmallDateTime
 	name := "TIME " + string(op) + " INTERVAL"
 	switch {
+	case l.Kind == types.KindDateTimeOffset && (r.Kind == types.KindInterval || r.IsUnknown()):
+		move := datefn.InstantPlusInterval
+		if op == types.Subtract {
+			move = datefn.InstantMinusInterval
+		}
+		return internalCall(move, types.DateTimeOffset, left, c.Coerce(right, types.Interval, at))
 	case r.Kind == types.KindInterval || r.IsUnknown() && l.IsTemporal():
 		return c.Builtin(name, at, left, right)
 	case l.Kind == types.KindDate && r.IsInteger():

@@ -8,9 +8,7 @@ import (
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
-	_ "mppd/internal/sql/function/formatfn" // each of these registers its functions
-	_ "mppd/internal/sql/function/mathfn"
-	_ "mppd/internal/sql/function/textfn"
+	_ "mppd/internal/sql/function/formatfn" // registers its functions
 )
 
 // Builtin calls a function of the registry.
@@ -19,6 +17,8 @@ func (c *Checker) Builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Ex
 	switch {
 	case f.Unifies:
 		c.Unify(args, at)
+	case slices.Contains(ignoresPadding, f.Name):
+		args = expr.Map(args, unpadded)
 	case name == "LOG" && len(args) == 2 && args[0].Op == expr.OpConst && !args[1].IsInvariant():
 		slices.Reverse(args) // PostgreSQL has the base first
 	case name == "JSON_MODIFY" && len(args) == 3:
@@ -29,8 +29,11 @@ func (c *Checker) Builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Ex
 	overload, wanted, err := f.Resolve(expr.Types(args))
 	ast.Must(at, err)
 	written := slices.Clone(args)
-	args = c.CoerceAll(args, wanted, at)
 	head.Function, head.Type = overload, overload.Result(wanted)
+	if overload.MatchesExactly {
+		matchExactly(wanted)
+	}
+	args = c.CoerceAll(args, wanted, at)
 	if f.Inspect != nil {
 		head.Type, err = f.Inspect(head.Type, wanted, constants(args))
 		ast.Must(at, err)

@@ -25,7 +25,7 @@ func (c *Checker) heedOffsets(call *expr.Expr, written []*expr.Expr, first int, 
 		if isConst {
 			return instant
 		}
-		hasOffset := expr.New(expr.Head{Op: expr.OpCall, Type: types.Bit, Function: datefn.HasOffset}, text)
+		hasOffset := internalCall(datefn.HasOffset, types.Bit, text)
 		return expr.New(expr.Head{Op: expr.OpCase, Type: call.Type}, hasOffset, instant, c.heedOffsets(call, written, i+1, at))
 	}
 	return call

@@ -119,6 +119,29 @@ func addInterval(sign int64) function.Kernel {
 	}
 }
 
+// These add an interval to a datetimeoffset, or subtract one. Months and days are those of the session's zone.
+var (
+	InstantPlusInterval  = function.Internal("INSTANT + INTERVAL", function.Regional, moveInstant(1))
+	InstantMinusInterval = function.Internal("INSTANT - INTERVAL", function.Regional, moveInstant(-1))
+)
+
+func moveInstant(sign int64) function.Kernel {
+	return func(c *function.Call) (*vector.Vector, error) {
+		in, zone := timesOf(c, 0, nil), sessionClock(c)
+		return moments(c, func(i int) (calendar.Moment, bool) {
+			s, at := spanAt(c.Args[1], i), in.moment(i)
+			if s.months|s.days != 0 {
+				local, ok := advance(zone.Local(at.UTC()), sign*s.months, sign*s.days, 0)
+				if !ok || local.Days < calendar.FirstDay || local.Days > calendar.LastDay {
+					return local, false
+				}
+				at = calendar.At(zone.Place(local.Ticks()).UTC(), at.Offset)
+			}
+			return advance(at, 0, 0, sign*s.ticks)
+		})
+	}
+}
+
 func addDays(sign int64) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {
 		in, distances := timesOf(c, 0, nil), timesOf(c, 1, nil)

@@ -104,3 +104,15 @@ func offsetAt(v *vector.Vector, row int) (minutes int64, ok bool) {
 var HasOffset = function.Internal("HAS_OFFSET", function.Immutable, func(c *function.Call) (*vector.Vector, error) {
 	return c.Bools(func(i int) bool { return calendar.HasOffset(c.Args[0].Bytes(i)) })
 })
+
+// SessionTime gives the time that a datetimeoffset shows in the session's zone.
+var SessionTime = function.Internal("SESSION_TIME", function.Regional, func(c *function.Call) (*vector.Vector, error) {
+	in := timesOf(c, 0, sessionClock(c))
+	return moments(c, func(i int) (calendar.Moment, bool) { return in.moment(i), true })
+})
+
+// SessionInstant is the inverse of SessionTime.
+var SessionInstant = function.Internal("SESSION_INSTANT", function.Regional, func(c *function.Call) (*vector.Vector, error) {
+	zone := calendar.NewClock(c.Env.Zone)
+	return moments(c, func(i int) (calendar.Moment, bool) { return zone.Place(c.Args[0].Ints[i]), true })
+})

@@ -154,3 +154,17 @@ func roundFloat(truncating int64) function.Kernel {
 		})
 	}
 }
+
+// These round to a whole number as PostgreSQL's casts do: halves go away from zero for a decimal, and to even for a float.
+var (
+	NearestOfDecimal = function.Internal("NEAREST_OF_DECIMAL", function.Immutable, nearestOfDecimal)
+	NearestOfFloat   = function.Internal("NEAREST_OF_FLOAT", function.Immutable, onFloat(math.RoundToEven))
+)
+
+func nearestOfDecimal(c *function.Call) (*vector.Vector, error) {
+	narrow := func(x, one int64) int64 { return (x + one/2*(x>>63|1)) / one }
+	return onExact(narrow, func(x, _ wide.Int) wide.Int {
+		whole, _ := x.Shift(-c.Types[0].Scale)
+		return whole
+	})(c)
+}

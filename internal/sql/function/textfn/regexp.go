@@ -20,27 +20,28 @@ func init() {
 		name, doc, want, flags string
 		matching               bool
 	}{
-		{"~", "Tests for a match, ignoring case if the collation does.", "t", "", true},
-		{"!~", "Tests for no match, ignoring case if the collation does.", "f", "", false},
+		{"~", "Tests for a match, respecting case.", "f", "", true},
+		{"!~", "Tests for no match, respecting case.", "t", "", false},
 		{"~*", "Tests for a match, ignoring case.", "t", "i", true},
 		{"!~*", "Tests for no match, ignoring case.", "f", "i", false},
 	} {
-		regexps.Define(op.name).Does(op.doc, "'Pool' "+op.name+" '^po+'", op.want).On("text, text", aBit, matches(op.flags, op.matching))
+		regexps.Define(op.name).Does(op.doc, "'Pool' "+op.name+" '^po+'", op.want).
+			On("text, text", aBit, matches(op.flags, op.matching)).MatchingExactly()
 	}
 	regexps.Define("REGEXP_LIKE").
 		Does("Tests for a match. The flags are i and c (ignore case, or not), n or m (by line), s, and q (no operators).",
-			"REGEXP_LIKE('Pool', '^po', 'c')", "f").
-		On("text, text, [text]", aBit, matches("", true))
+			"REGEXP_LIKE('Pool', '^po', 'i')", "t").
+		On("text, text, [text]", aBit, matches("", true)).MatchingExactly()
 	regexps.Define("REGEXP_REPLACE").
 		Does(`Replaces the first match, or with the flag g each. \1 stands for a group, and \& for the match.`,
 			`REGEXP_REPLACE('a1b22', '([0-9]+)', '<\1>', 'g')`, "a<1>b<22>").
-		On("text, text, text, [text]", unlimitedFirst, regexpReplace)
+		On("text, text, text, [text]", unlimitedFirst, regexpReplace).MatchingExactly()
 	regexps.Define("REGEXP_COUNT").Does("Counts the matches from a position on.", "REGEXP_COUNT('a1b22', '[0-9]+')", "2").
-		On("text, text, [integer], [text]", anInt, regexpCount)
+		On("text, text, [integer], [text]", anInt, regexpCount).MatchingExactly()
 	regexps.Define("REGEXP_SUBSTR").Does("Takes the nth match from a position on.", "REGEXP_SUBSTR('a1b22', '[0-9]+', 1, 2)", "22").
-		On("text, text, [integer], [integer], [text]", partOfFirst, regexpSubstring)
+		On("text, text, [integer], [integer], [text]", partOfFirst, regexpSubstring).MatchingExactly()
 	regexps.Define("REGEXP_INSTR").Does("Finds the nth match from a position on, or gives 0.", "REGEXP_INSTR('a1b22', '[0-9]+', 1, 2)", "4").
-		On("text, text, [integer], [integer]", anInt, regexpPosition)
+		On("text, text, [integer], [integer]", anInt, regexpPosition).MatchingExactly()
 	regexps.DefineTable("REGEXP_SPLIT_TO_TABLE", "text, text, [text]", &function.Table{
 		Doc:     "Splits text into rows at each match.",
 		Example: function.Example{SQL: "regexp_split_to_table('a1b22c', '[0-9]+')", Want: "a,b,c"},
@@ -214,7 +215,7 @@ func regexpSplit(c *function.Call, emit function.Emit) error {
 	return split(c, emit, false, func(row, from int) (start, end int, found bool) {
 		text := c.Args[0].Bytes(row)
 		if row != current {
-			current, pending = row, patternAt(c, row, c.TextArg(2, row, nil)).FindAllIndex(text, -1)
+			current, pending = row, patternAt(c, row, append([]byte("c"), c.TextArg(2, row, nil)...)).FindAllIndex(text, -1)
 		}
 		for len(pending) > 0 {
 			start, end, pending = pending[0][0], pending[0][1], pending[1:]

@@ -17,11 +17,13 @@ func init() {
 			"CHARINDEX('AN', 'banana', 3)", "4").
 		On("text, text, [integer]", anInt, position(1, 0, 0))
 	topic.Define("STRPOS").Does("Finds the position of the second string in the first; 0 if it is absent.", "STRPOS('abcd', 'c')", "3").
-		On("text, text", anInt, position(0, 1, 1))
+		On("text, text", anInt, position(0, 1, 1)).MatchingExactly()
+	topic.Define("POSITION").Does("Is STRPOS, with the strings the other way round.", "POSITION('c' IN 'Cc')", "2").
+		On("text, text", anInt, position(1, 0, 1)).MatchingExactly()
 	topic.Define("PATINDEX").Does("Finds where a LIKE pattern matches, after its leading %.", "PATINDEX('%[0-9]%', 'inv-20')", "5").
 		On("text, text", anInt, patIndex)
 	topic.Define("STARTS_WITH").Does("Tests whether a string starts with another.", "STARTS_WITH('pool', 'po')", "t").
-		On("text, text", aBit, startsWith)
+		On("text, text", aBit, startsWith).MatchingExactly()
 	topic.Define("REPLACE").Does("Replaces each match of the second string with the third.", "REPLACE('Null, null', 'NULL', '-')", "-, -").
 		On("text, text, text", anyNational, replace)
 	topic.Define("TRANSLATE").
@@ -30,7 +32,7 @@ func init() {
 		On("text, text, text", partOfFirst, translate)
 	topic.Define("SPLIT_PART").
 		Does("Takes the nth field between delimiters, counting from the end if n is negative.", "SPLIT_PART('a.b.c', '.', 2)", "b").
-		On("text, text, integer", partOfFirst, splitPart)
+		On("text, text, integer", partOfFirst, splitPart).MatchingExactly()
 	topic.DefineTable("STRING_SPLIT", "text, text, [integer]", &function.Table{
 		Doc:     "Splits text at a separator into rows of `value`. A third argument of 1 adds the column `ordinal`.",
 		Example: function.Example{SQL: "STRING_SPLIT('a/b', '/')", Want: "a,b"},

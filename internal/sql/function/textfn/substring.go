@@ -15,7 +15,7 @@ func init() {
 		Does("Takes so many characters, or the rest, from a position counted from 1. Given a regular expression, "+
 			"takes what its first group matches.", "SUBSTRING('Zürich', 2, 2)", "ür").
 		On("text, integer, [integer]", partOfFirst, substring).On("binary, integer, [integer]", partOfFirst, substring).
-		On("text, text", partOfFirst, firstGroup)
+		On("text, text", partOfFirst, firstGroup).MatchingExactly()
 	topic.Define("LEFT").Does("Takes the first so many characters.", "LEFT('distribution', 4)", "dist").
 		On("text, integer", partOfFirst, left)
 	topic.Define("RIGHT").Does("Takes the last so many characters.", "RIGHT('distribution', 4)", "tion").
@@ -24,9 +24,11 @@ func init() {
 		On("text, [text]", partOfFirst, trim(true, false))
 	topic.Define("RTRIM").Does("Removes spaces, or the given characters, from the end.", "RTRIM('a  ') + '|'", "a|").
 		On("text, [text]", partOfFirst, trim(false, true))
-	topic.Define("TRIM", "BTRIM").
+	topic.Define("TRIM").
 		Does("Removes spaces, or the given characters, from both ends.", "TRIM('#. ' FROM '## a.b. ')", "a.b").
 		On("text, [text]", partOfFirst, trim(true, true))
+	topic.Define("BTRIM").Does("Is TRIM, but respects case.", "BTRIM('xXax', 'x')", "Xa").
+		On("text, [text]", partOfFirst, trim(true, true)).MatchingExactly()
 }
 
 func checkLength(c *function.Call, arg int) error {

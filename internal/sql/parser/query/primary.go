@@ -195,7 +195,7 @@ func (p *Parser) cast(pos ast.Pos, word string) ast.Expr {
 func (p *Parser) keywordArguments(c *ast.Call, word string) {
 	switch word {
 	case "POSITION":
-		c.Name[0].Text, c.Args = "CHARINDEX", []ast.Expr{p.Value()}
+		c.Args = []ast.Expr{p.Value()}
 		p.Expect("IN")
 		c.Args = append(c.Args, p.Value())
 	case "TRIM":
