@@ -48,7 +48,7 @@ func (p *process) start() error {
 // connect waits for the server to be ready.
 func (p *process) connect(name string) (conn *pgconn.PgConn, err error) {
 	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if conn, err = pgconn.Connect(context.Background(), p.url+name); err == nil {
+		if conn, err = pgconn.Connect(context.Background(), p.url+name+"?application_name=psql"); err == nil {
 			break
 		}
 	}

@@ -15,16 +15,18 @@ import (
 
 	"mppd/internal/control"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/dialect"
 )
 
 // connection is the flags that say which server to reach, and as whom.
-type connection struct{ host, port, user, database string }
+type connection struct{ host, port, user, database, dialect string }
 
 func (c *connection) addFlags(f *pflag.FlagSet) {
 	f.StringVarP(&c.host, "host", "H", cmp.Or(os.Getenv("PGHOST"), "127.0.0.1"), "the server's `name` or address")
 	f.StringVarP(&c.port, "port", "p", cmp.Or(os.Getenv("PGPORT"), "5432"), "the server's port `number`")
 	f.StringVarP(&c.user, "user", "U", cmp.Or(os.Getenv("PGUSER"), control.Admin), "the `login`")
 	f.StringVarP(&c.database, "database", "d", cmp.Or(os.Getenv("PGDATABASE"), control.DefaultDatabase), "the database's `name`")
+	f.StringVar(&c.dialect, "dialect", "", "the `dialect` of the SQL: synapse, mixed or postgres (default the login's, or synapse)")
 }
 
 func (c *connection) config() (*pgconn.Config, error) {
@@ -35,6 +37,10 @@ func (c *connection) config() (*pgconn.Config, error) {
 		return nil, err
 	}
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "mppd sql")
+	config.RuntimeParams["client_dialect"] = dialect.Synapse.String()
+	if c.dialect != "" {
+		config.RuntimeParams["dialect"] = c.dialect
+	}
 	return config, nil
 }
 

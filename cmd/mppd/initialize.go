@@ -17,6 +17,7 @@ import (
 	"mppd/internal/client/render"
 	"mppd/internal/client/script"
 	"mppd/internal/control"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/store/vfs"
 	"mppd/internal/wire/postgres"
 	"mppd/internal/wire/server"
@@ -97,7 +98,8 @@ func (l *pipeListener) connect(ctx context.Context, password string) (*pgconn.Pg
 	if err != nil {
 		return nil, err
 	}
-	config.User, config.Password, config.Database, config.RuntimeParams = control.Admin, password, control.DefaultDatabase, nil
+	config.User, config.Password, config.Database = control.Admin, password, control.DefaultDatabase
+	config.RuntimeParams = map[string]string{"client_dialect": dialect.Synapse.String()}
 	config.DialFunc = func(context.Context, string, string) (net.Conn, error) {
 		ours, theirs := net.Pipe()
 		select {

@@ -78,7 +78,7 @@ func Must(t testing.TB, err error) {
 // URL returns the connection string for a login and a database.
 func (s *Server) URL(user, password, database string) string {
 	host, port, _ := net.SplitHostPort(s.Address)
-	return fmt.Sprintf("host=%s port=%s user='%s' password='%s' dbname='%s'", host, port, user, password, database)
+	return fmt.Sprintf("host=%s port=%s user='%s' password='%s' dbname='%s' application_name=psql", host, port, user, password, database)
 }
 
 // Conn is a connection that fails the test when a statement does.

@@ -55,6 +55,7 @@ func (s *Server) RunFile(t *testing.T, path string, replacements ...string) {
 	database := fmt.Sprint("slt", databases.Add(1))
 	s.Connect(t).Run("CREATE DATABASE " + database)
 	open, urls, current := map[string]*pgconn.PgConn{}, map[string]string{}, "main"
+	options := ""
 	defer func() {
 		for _, conn := range open {
 			_ = conn.Close(context.Background())
@@ -62,6 +63,9 @@ func (s *Server) RunFile(t *testing.T, path string, replacements ...string) {
 	}()
 	for _, r := range parseRecords(strings.NewReplacer(append(replacements, "${DB}", database)...).Replace(string(text))) {
 		switch r.words[0] {
+		case "dialect": // of the connections that are opened from here on
+			options = dialectOptions(r.words[1])
+			continue
 		case "connection":
 			current = r.words[1]
 			if len(r.words) == 4 {
@@ -79,13 +83,21 @@ func (s *Server) RunFile(t *testing.T, path string, replacements ...string) {
 			urls[current] = s.URL(control.Admin, Password, database)
 		}
 		if open[current] == nil || open[current].IsClosed() {
-			open[current], err = pgconn.Connect(t.Context(), urls[current])
+			open[current], err = pgconn.Connect(t.Context(), urls[current]+options)
 			Must(t, err)
 		}
 		if err := r.check(execute(t.Context(), open[current], r.sql)); err != nil {
 			t.Errorf("%s:%d: %s\n  %v", path, r.line, r.sql, err)
 		}
 	}
+}
+
+// dialectOptions returns what to add to a URL to start in a dialect. With "auto", the client is like any driver.
+func dialectOptions(name string) string {
+	if name == "auto" {
+		return " application_name=driver"
+	}
+	return " dialect=" + name
 }
 
 // disconnect returns once the server has ended the session, which it does before it closes the socket.

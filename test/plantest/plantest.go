@@ -14,6 +14,7 @@ import (
 	"mppd/internal/data/memory"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/dml"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/optimize"
@@ -46,7 +47,7 @@ func Golden(t *testing.T, path string, describe func(optimized *plan.Query) []st
 func Optimized(t *testing.T, sql string) *plan.Query {
 	t.Helper()
 	w := newWarehouse(t)
-	steps, err := parser.Script(sql)
+	steps, err := parser.Script(sql, dialect.Mixed.Only())
 	must(t, err)
 	query, err := dml.Statement(w.catalog, steps[0].Statement, nil)
 	must(t, err)

@@ -10,6 +10,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/ddl"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/parser"
 	"mppd/internal/sql/plan"
@@ -43,7 +44,7 @@ type warehouse struct{ catalog catalog.Catalog }
 func newWarehouse(t *testing.T) warehouse {
 	c := catalog.Catalog{Snapshot: manifest.EmptySnapshot(), Of: &schema.Database{Collation: collate.Default}}
 	for i, table := range tables {
-		steps, err := parser.Script("CREATE TABLE " + table.definition)
+		steps, err := parser.Script("CREATE TABLE "+table.definition, dialect.Mixed.Only())
 		must(t, err)
 		create, _ := steps[0].Statement.(*ast.CreateTable)
 		object := schema.Object{ID: schema.ID(i + 1), Schema: "dbo", Name: create.Name.String()}

@@ -62,7 +62,7 @@ func (c *Console) connect(ctx context.Context, p page, password string) (*pgx.Co
 	}
 	// Each is set even if it is empty, so that nothing is taken from the server's own PGPASSWORD or .pgpass.
 	config.User, config.Password, config.Database = p.User, password, p.Database
-	config.RuntimeParams, config.ConnectTimeout = map[string]string{"application_name": "mppd console"}, patience
+	config.RuntimeParams, config.ConnectTimeout = map[string]string{"application_name": "mppd console", "dialect": "mixed"}, patience
 	return pgx.ConnectConfig(ctx, config)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"mppd/internal/control/workload"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/token"
 	"mppd/internal/sql/schema"
 )
@@ -38,6 +39,7 @@ type Request struct {
 	Session                             int
 	Database                            schema.ID
 	Label                               string
+	Dialect                             dialect.Dialect
 	Status                              Status
 	Submitted, Compiled, Started, Ended time.Time
 	// Class is nil for a request that is exempt from admission.
@@ -75,20 +77,20 @@ func (r *Request) Failure() string {
 func cut(text string, most int) string { return strings.Clone(text[:min(len(text), most)]) }
 
 // Begin records a new request, and returns a context that KILL cancels.
-func (s *Session) Begin(ctx context.Context, text, label string) (context.Context, *Request) {
-	return s.begin(ctx, text, label, true)
+func (s *Session) Begin(ctx context.Context, text, label string, d dialect.Dialect) (context.Context, *Request) {
+	return s.begin(ctx, text, label, d, true)
 }
 
 // Refuse records a request that failed before it could run.
-func (s *Session) Refuse(text string, parsed bool, err error) {
-	_, r := s.begin(context.Background(), text, "", parsed)
+func (s *Session) Refuse(text string, d dialect.Dialect, parsed bool, err error) {
+	_, r := s.begin(context.Background(), text, "", d, parsed)
 	r.End(err, s.InTransaction, s.Application)
 }
 
-func (s *Session) begin(ctx context.Context, text, label string, parsed bool) (context.Context, *Request) {
+func (s *Session) begin(ctx context.Context, text, label string, d dialect.Dialect, parsed bool) (context.Context, *Request) {
 	now := time.Now()
 	r := &Request{
-		Session: s.ID, Database: s.Database, Label: strings.Clone(label), Status: Running,
+		Session: s.ID, Database: s.Database, Label: strings.Clone(label), Dialect: d, Status: Running,
 		Submitted: now, Compiled: now, Started: now, text: cut(text, longText), unparsed: !parsed, session: s,
 	}
 	ctx, r.cancel = context.WithCancelCause(ctx)

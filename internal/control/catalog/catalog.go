@@ -32,6 +32,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 	"mppd/internal/store/manifest"
@@ -69,6 +70,8 @@ type Catalog struct {
 	Session int
 	// IdentityInsert is the table that has IDENTITY_INSERT on, if any.
 	IdentityInsert schema.ID
+	// InDialect is that of the statement.
+	InDialect dialect.Dialect
 	// Dates is the session's order of the parts of a date.
 	Dates calendar.Order
 	// Actor is the user whose permissions apply. Without one, none do.
@@ -100,6 +103,9 @@ func (c Catalog) Database() *schema.Database { return c.Of }
 
 // TakesIdentityValues implements bind.Catalog.
 func (c Catalog) TakesIdentityValues(table *schema.Table) bool { return table.ID == c.IdentityInsert }
+
+// Dialect implements bind.Catalog.
+func (c Catalog) Dialect() dialect.Dialect { return c.InDialect }
 
 // DateOrder implements bind.Catalog.
 func (c Catalog) DateOrder() calendar.Order { return c.Dates }

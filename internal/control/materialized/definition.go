@@ -52,7 +52,8 @@ func (pinned) Find(ast.Name) (*schema.Entry, error) { return nil, nil }
 func (pinned) RowFilter(schema.ID) (*schema.Policy, schema.RowFilter) { return nil, schema.RowFilter{} }
 
 func load(c catalog.Catalog, v *schema.View) (*view, error) {
-	text, err := parser.Query(v.Text)
+	c.InDialect = v.Dialect
+	text, err := parser.Query(v.Text, v.Dialect)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser"
 )
 
@@ -40,23 +41,28 @@ const (
 
 // Cache is a session's recent statements, which spares a repeated one its parsing and planning.
 type Cache struct {
-	scripts *simplelru.LRU[string, []*Statement]
+	scripts *simplelru.LRU[script, []*Statement]
 	nested  *simplelru.LRU[ast.Statement, *Statement] // inside blocks and procedures
+}
+
+type script struct {
+	text   string
+	choice dialect.Choice
 }
 
 // NewCache returns an empty cache.
 func NewCache() Cache {
-	scripts, _ := simplelru.NewLRU[string, []*Statement](cachedScripts, nil) // only a size below one fails
+	scripts, _ := simplelru.NewLRU[script, []*Statement](cachedScripts, nil) // only a size below one fails
 	nested, _ := simplelru.NewLRU[ast.Statement, *Statement](cachedPlans, nil)
 	return Cache{scripts, nested}
 }
 
 // Parse returns the statements of a script.
-func (c Cache) Parse(text string) ([]*Statement, error) {
-	if statements, ok := c.scripts.Get(text); ok {
+func (c Cache) Parse(text string, choice dialect.Choice) ([]*Statement, error) {
+	if statements, ok := c.scripts.Get(script{text, choice}); ok {
 		return statements, nil
 	}
-	steps, err := parser.Script(text)
+	steps, err := parser.Script(text, choice)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +71,7 @@ func (c Cache) Parse(text string) ([]*Statement, error) {
 		statements[i] = &Statement{Step: step}
 	}
 	if len(text) <= longestCached {
-		c.scripts.Add(text, statements)
+		c.scripts.Add(script{text, choice}, statements)
 	}
 	return statements, nil
 }

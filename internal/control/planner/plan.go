@@ -12,6 +12,7 @@ import (
 	"mppd/internal/control/settings"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 	"mppd/internal/sql/step"
@@ -24,6 +25,7 @@ type Plan struct {
 	Fields  []plan.Field
 	Params  []types.Type
 	Key     Key
+	Dialect dialect.Dialect
 	Purpose Purpose
 	// Overrides replaces the rows of some tables, in a plan ForView.
 	Overrides materialized.Overrides

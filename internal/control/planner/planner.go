@@ -143,7 +143,7 @@ func (p Planner) Plan(query *plan.Query) (*Plan, error) {
 	defer stats.release()
 	optimize.Query(query, stats, p.Unoptimized)
 	planned := &Plan{
-		Fields: query.Fields, Params: params, Key: p.PlanKey(), Purpose: p.purpose, Overrides: p.overrides,
+		Fields: query.Fields, Params: params, Key: p.PlanKey(), Dialect: p.Statement.Dialect, Purpose: p.purpose, Overrides: p.overrides,
 		Masked: query.Masked, Filtered: query.Filtered, JoinsHidden: query.JoinsHidden,
 		ReadsTable: reads, variables: p.Variables(), sizes: stats.sizes,
 	}

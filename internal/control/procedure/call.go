@@ -147,7 +147,7 @@ func (in *interpreter) executeSQL(args []Argument) (*Procedure, []Argument, erro
 func (in *interpreter) dynamic(text, parameters string) (p *Procedure, err error) {
 	p = &Procedure{}
 	if p.Params, err = parser.Parameters(parameters); err == nil {
-		p.Steps, err = in.host.Parse(text)
+		p.Steps, err = in.host.Parse(text, in.Dialect)
 	}
 	if err != nil {
 		return nil, sqlerr.From(err).Unplaced().Where("dynamic SQL: %s", sqlerr.Excerpt(text))
@@ -217,10 +217,19 @@ func (in *interpreter) call(p *Procedure, name ast.Name, args []Argument) (Resul
 	return result, nil
 }
 
+// callee returns the frame of a procedure that f calls. Dynamic SQL has the dialect of its caller.
+func (f Frame) callee(p *Procedure) Frame {
+	frame := Frame{Routine: p.Routine, Dialect: f.Dialect, Level: f.Level + 1}
+	if p.Routine != nil {
+		frame.Dialect = p.Routine.Dialect
+	}
+	return frame
+}
+
 func (in *interpreter) runFrame(p *Procedure, args []*Argument) (Frame, error) {
 	defer func(caller Frame) { in.Frame = caller }(in.Frame)
 	defer in.host.Enter()()
-	in.Frame = Frame{Routine: p.Routine, Level: in.Level + 1}
+	in.Frame = in.callee(p)
 	if err := in.declare(p.Params); err != nil {
 		return Frame{}, err
 	}

@@ -10,6 +10,7 @@ import (
 // with its variables declared, until that returns true. It looks into procedures, but runs nothing.
 func (s *State) FirstResult(host Host, step *ast.Step, hasResult func(*ast.Step) bool) {
 	defer func(before State) { *s = before }(*s)
+	s.Begin(step)
 	w := &walker{&interpreter{s, context.Background(), host}, hasResult, map[*ast.Step]bool{}}
 	w.walk(step)
 }
@@ -76,6 +77,6 @@ func (w *walker) inside(p *Procedure) bool {
 		return false
 	}
 	defer func(caller Frame) { w.Frame = caller }(w.Frame)
-	w.Frame = Frame{Routine: p.Routine, Level: w.Level + 1}
+	w.Frame = w.callee(p)
 	return w.declare(p.Params) == nil && w.walk(p.Steps...)
 }

@@ -14,6 +14,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 )
 
@@ -31,7 +32,7 @@ type Host interface {
 	Print(message string)
 	Type(name ast.TypeName) (types.Type, error)
 	Convert(d Datum, to types.Type) (types.Value, error)
-	Parse(text string) ([]*ast.Step, error)
+	Parse(text string, d dialect.Dialect) ([]*ast.Step, error)
 	Find(name ast.Name) (*Procedure, error)
 	// Enter is called as a procedure or dynamic SQL starts, and what it returns as that ends.
 	Enter() (leave func())
@@ -53,6 +54,7 @@ type State struct {
 type Frame struct {
 	Variables Variables
 	Routine   *schema.Routine // nil in a batch or dynamic SQL
+	Dialect   dialect.Dialect
 	Level     int
 	status    int64 // what RETURN gave
 }
@@ -155,6 +157,14 @@ func (in *interpreter) statement(step *ast.Step) (exit, error) {
 		return onward, in.execText(s)
 	}
 	return onward, in.host.Run(step)
+}
+
+// Begin prepares for a step of a client's text.
+func (s *State) Begin(step *ast.Step) {
+	s.Dialect = step.Dialect
+	if step.OpensBatch && step.Dialect.Has(dialect.VariablesEndWithBatch) {
+		s.Variables = nil
+	}
 }
 
 // Succeeded notes the end of a statement that touched so many rows.

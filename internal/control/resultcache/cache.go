@@ -17,6 +17,7 @@ import (
 	"mppd/internal/data/memory"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/manifest"
 )
@@ -29,6 +30,7 @@ type Key struct {
 	Database        schema.ID
 	Text, Arguments string
 	Semantics       settings.Semantics
+	Dialect         dialect.Dialect
 }
 
 // Cache is the results of all databases. It drops the least recently used first.

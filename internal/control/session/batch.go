@@ -15,6 +15,7 @@ import (
 // RunBatch runs each statement of a client's text. Outside a transaction, each commits by itself.
 // An error ends the batch, unless XACT_ABORT is off and it ends only its statement.
 func (s *Session) RunBatch(ctx context.Context, text string, client statement.Client) error {
+	choice := s.Settings().Dialect
 	statements, err := s.parse(text)
 	for i := 0; i < len(statements) && err == nil; i++ {
 		r := s.newRequest(statements[i], planner.Arguments{}, client)
@@ -30,6 +31,10 @@ func (s *Session) RunBatch(ctx context.Context, text string, client statement.Cl
 			s.deferError(procedure.Classify(err), client)
 			err = nil
 		}
+		if now := s.Settings().Dialect; err == nil && now != choice && i+1 < len(statements) {
+			choice = now
+			statements, err = s.parse(text) // a dialect does not move the ends of statements
+		}
 	}
 	if err = s.lastError(err, client); err != nil {
 		s.Abort(err)
@@ -39,7 +44,8 @@ func (s *Session) RunBatch(ctx context.Context, text string, client statement.Cl
 
 // Call runs a procedure for a client that sends its name and arguments, and no text. It commits as RunBatch does.
 func (s *Session) Call(ctx context.Context, name ast.Name, args []procedure.Argument, client statement.Client) (result procedure.Result, err error) {
-	r := s.newRequest(&planner.Statement{Step: &ast.Step{Statement: &ast.Exec{Name: name}, Text: "EXEC " + name.String(), Line: 1}}, planner.Arguments{}, client)
+	step := &ast.Step{Statement: &ast.Exec{Name: name}, Text: "EXEC " + name.String(), Line: 1, Dialect: s.Settings().Dialect.Dialect}
+	r := s.newRequest(&planner.Statement{Step: step}, planner.Arguments{}, client)
 	call := func() (statement.Completion, error) {
 		result, err = s.procedural.Call(r.ctx, host{r}, name, args)
 		return statement.Done(statement.Exec), err
@@ -65,9 +71,10 @@ func (r *request) complete(ctx context.Context, do func() (statement.Completion,
 
 // parse returns the statements of a client's text. One that does not parse is recorded as a request that failed.
 func (s *Session) parse(text string) ([]*planner.Statement, error) {
-	statements, err := s.plans.Parse(text)
+	choice := s.Settings().Dialect
+	statements, err := s.plans.Parse(text, choice)
 	if err != nil {
-		s.entry.Refuse(text, false, err)
+		s.entry.Refuse(text, choice.Dialect, false, err)
 	}
 	return statements, err
 }
@@ -87,7 +94,8 @@ func (s *Session) Prepare(text string) (*planner.Statement, error) {
 	for _, s := range statements {
 		block.Steps = append(block.Steps, s.Step)
 	}
-	return &planner.Statement{Step: &ast.Step{Statement: block, Text: text, Line: 1, Params: statements[len(statements)-1].Params}}, nil
+	last := statements[len(statements)-1]
+	return &planner.Statement{Step: &ast.Step{Statement: block, Text: text, Line: 1, Params: last.Params, Dialect: last.Dialect, OpensBatch: true}}, nil
 }
 
 // Describe returns a statement's result columns, and the type of each parameter, given those already known.
@@ -95,7 +103,7 @@ func (s *Session) Prepare(text string) (*planner.Statement, error) {
 func (s *Session) Describe(prepared *planner.Statement, params []types.Type) (planner.Description, error) {
 	d, err := s.describe(prepared, params)
 	if err != nil {
-		s.entry.Refuse(prepared.Text, true, err)
+		s.entry.Refuse(prepared.Text, prepared.Dialect, true, err)
 	}
 	return d, err
 }

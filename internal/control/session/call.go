@@ -24,7 +24,7 @@ func (h host) Find(name ast.Name) (*procedure.Procedure, error) {
 		return &procedure.Procedure{Params: p.Params, Native: func(args []types.Value) error { return h.runSystem(p, args) }}, nil
 	}
 	h.refresh()
-	entry, err := h.catalog().Find(name)
+	entry, err := h.Catalog().Find(name)
 	if err != nil || entry == nil || !ddl.IsRoutine(entry, ast.ProcedureObject) {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (h host) Find(name ast.Name) (*procedure.Procedure, error) {
 			return permit.OnObject(h.request, name, schema.Execute)
 		}
 	}
-	steps, err := h.Parse(entry.Routine.Text)
+	steps, err := h.Parse(entry.Routine.Text, entry.Routine.Dialect)
 	if err != nil {
 		return nil, err
 	}

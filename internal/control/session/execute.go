@@ -39,6 +39,7 @@ func (r *request) executeTimed(ctx context.Context, do func() (statement.Complet
 	ctx, stop := r.running.start(ctx, r.Settings().StatementTimeout)
 	defer stop()
 	r.ctx = ctx
+	r.procedural.Begin(r.statement.Step)
 	done, err := do()
 	if err == nil {
 		return done, nil
@@ -55,13 +56,13 @@ func (r *request) execute() (statement.Completion, error) { return r.recorded(r.
 
 // Execute implements statement.Request.
 func (r *request) Execute(s ast.Statement) error {
-	_, err := r.derive(&planner.Statement{Step: &ast.Step{Statement: s, Text: r.statement.Text}}).execute()
+	_, err := r.derive(&planner.Statement{Step: &ast.Step{Statement: s, Text: r.statement.Text, Dialect: r.statement.Dialect}}).execute()
 	return err
 }
 
 // recorded runs a statement as a request that the activity views show, and KILL can cancel.
 func (r *request) recorded(run func() (statement.Completion, error)) (statement.Completion, error) {
-	r.ctx, r.record = r.entry.Begin(r.ctx, r.statement.Text, r.statement.Hinted().Label)
+	r.ctx, r.record = r.entry.Begin(r.ctx, r.statement.Text, r.statement.Hinted().Label, r.statement.Dialect)
 	done, err := run()
 	err = sqlerr.WithCause(r.ctx, err)
 	if errors.Is(err, ErrPortalClosed) {

@@ -9,6 +9,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
+	"mppd/internal/sql/dialect"
 )
 
 // A host is a request as the interpreter sees it. It implements procedure.Host.
@@ -84,7 +85,7 @@ func (h host) Query(q *ast.Query) (last []procedure.Datum, rows int64, err error
 	if err := h.settle(); err != nil {
 		return nil, 0, err
 	}
-	r := h.inner(&ast.Step{Statement: q})
+	r := h.inner(&ast.Step{Statement: q, Dialect: h.procedural.Dialect})
 	r.refresh()
 	p, err := r.Planner().Compile(q)
 	if err != nil {
@@ -122,11 +123,13 @@ func (h host) Print(message string) {
 	h.client.Notice(statement.Notice, sqlerr.New(sqlerr.Success, "%s", message))
 }
 
-func (h host) Type(name ast.TypeName) (types.Type, error) { return h.typeNamed(name) }
+func (h host) Type(name ast.TypeName) (types.Type, error) {
+	return h.typeNamed(name, h.procedural.Dialect)
+}
 
-func (s *Session) typeNamed(name ast.TypeName) (types.Type, error) {
+func (s *Session) typeNamed(name ast.TypeName, d dialect.Dialect) (types.Type, error) {
 	s.refresh()
-	return bind.Type(s.catalog(), name)
+	return bind.Type(s.catalog(d), name)
 }
 
 func (h host) Convert(d procedure.Datum, to types.Type) (types.Value, error) {
@@ -139,8 +142,8 @@ func (h host) Convert(d procedure.Datum, to types.Type) (types.Value, error) {
 	return convert.Cast{From: d.Type, To: to, Mode: convert.Explicit, Order: h.Settings().DateOrder}.Value(d.Value)
 }
 
-func (h host) Parse(text string) ([]*ast.Step, error) {
-	statements, err := h.plans.Parse(text)
+func (h host) Parse(text string, d dialect.Dialect) ([]*ast.Step, error) {
+	statements, err := h.plans.Parse(text, d.Only())
 	steps := make([]*ast.Step, len(statements))
 	for i, parsed := range statements {
 		steps[i] = parsed.Step

@@ -106,7 +106,7 @@ func (s *Session) stillPermits(q *ast.Query, c *planner.Plan) error {
 	if s.security == c.Key.Security {
 		return nil
 	}
-	now, err := dml.Statement(s.catalog(), q, c.Params)
+	now, err := dml.Statement(s.catalog(c.Dialect), q, c.Params)
 	switch {
 	case err != nil && sqlerr.From(err).Code == sqlerr.InsufficientPrivilege:
 		return sqlerr.From(err).Unplaced()

@@ -33,7 +33,7 @@ func prepare(r *request, s *ast.Prepare) (statement.Completion, error) {
 	declared := make([]types.Type, len(s.Types))
 	for i, written := range s.Types {
 		var err error
-		if declared[i], err = r.typeNamed(written); err != nil {
+		if declared[i], err = r.typeNamed(written, r.statement.Dialect); err != nil {
 			return statement.None, err
 		}
 	}

@@ -47,7 +47,7 @@ type queue struct{ *request }
 
 func (q queue) Admit(ctx context.Context) (*workload.Ticket, error) {
 	requester := workload.Requester{
-		User: q.identity.actor.Name, Roles: q.identity.roleNames(q.catalog()), Label: q.statement.Hinted().Label, Context: q.context["wlm_context"].Bytes,
+		User: q.identity.actor.Name, Roles: q.identity.roleNames(q.Catalog()), Label: q.statement.Hinted().Label, Context: q.context["wlm_context"].Bytes,
 	}
 	class := q.governor.Policy(q.server.Store.Latest(), q.database).Classify(requester, time.Now())
 	ticket, err := q.governor.Admit(ctx, class, func() { q.record.Suspend(&class) })

@@ -26,6 +26,7 @@ import (
 	"mppd/internal/control/txn"
 	"mppd/internal/control/workload"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/manifest"
 )
@@ -72,6 +73,9 @@ func Open(ctx context.Context, server *statement.Server, id int, login *schema.L
 	if err := s.connect(database); err != nil {
 		server.Locks.Release(&s.presence)
 		return nil, err
+	}
+	if login.Dialect != nil {
+		s.settings.SetClientDialect(login.Dialect.Only())
 	}
 	s.governor, s.entry = server.Governors.Of(s.database.ID), server.Activity.Open(id, s.database, login.Name)
 	return s, nil
@@ -138,9 +142,9 @@ func (s *Session) refreshIdentity() {
 	s.security.User, s.security.Permissions, s.security.Routine = s.identity.actor.ID, s.identity.version, s.procedural.Routine
 }
 
-func (s *Session) catalog() catalog.Catalog {
+func (s *Session) catalog(d dialect.Dialect) catalog.Catalog {
 	c := catalog.Catalog{
-		Snapshot: s.txn.View(), Of: s.database, Session: s.id, Builtin: system.Lookup, Secrets: s.server.Secrets,
+		Snapshot: s.txn.View(), Of: s.database, Session: s.id, Builtin: system.Lookup, InDialect: d, Secrets: s.server.Secrets,
 		Actor: s.identity.actor, Authority: s.authority, IdentityInsert: s.security.IdentityInsert,
 		Path: s.identity.searchPath(s.Settings().SearchPath), Variables: s.procedural.Variables, Dates: s.Settings().DateOrder,
 	}

@@ -14,6 +14,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
@@ -54,6 +55,13 @@ func use(r *request, s *ast.Use) (statement.Completion, error) {
 // Set gives a setting the value that the client asked for as it connected.
 func (s *Session) Set(name, value string) error {
 	return s.settings.Set(name, &value, settings.AtStartup)
+}
+
+// SetClientDialect says which dialect the client is known to write. The login's default and the setting come before it.
+func (s *Session) SetClientDialect(choice dialect.Choice) {
+	if s.identity.login.Dialect == nil {
+		s.settings.SetClientDialect(choice)
+	}
 }
 
 func set(r *request, s *ast.Set) (statement.Completion, error) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/dialect"
 )
 
 // An acceptor returns the form in which a value is kept, or why it is refused.
@@ -28,7 +29,11 @@ func refusal(why error, name, value string) error {
 	if errors.Is(why, errNotHonoured) {
 		return sqlerr.Unsupported("%s = %q", name, sqlerr.Excerpt(value))
 	}
-	return sqlerr.New(sqlerr.InvalidParameter, "invalid value for parameter %q: %q", name, sqlerr.Excerpt(value))
+	invalid := sqlerr.New(sqlerr.InvalidParameter, "invalid value for parameter %q: %q", name, sqlerr.Excerpt(value))
+	if name == dialectSetting.Name {
+		return invalid.Hint("The dialects are %s.", strings.Join(dialect.Names, ", "))
+	}
+	return invalid
 }
 
 func anything(value string) (string, error) { return value, nil }
@@ -166,4 +171,12 @@ func splitPath(path string) []string {
 		schemas = append(schemas, name)
 	}
 	return schemas
+}
+
+func dialectName(value string) (string, error) {
+	d, ok := dialect.Lookup(value)
+	if !ok {
+		return "", errInvalid
+	}
+	return d.String(), nil
 }

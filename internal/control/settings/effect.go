@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"mppd/internal/data/calendar"
+	"mppd/internal/sql/dialect"
 )
 
 // Effect is the settings that change what the server does, ready for use. It does not change.
 type Effect struct {
 	Semantics
+	Dialect     dialect.Choice
 	Zone        *time.Location
 	SearchPath  []string
 	Application string
@@ -53,6 +55,7 @@ func (s *Session) Effect() *Effect {
 			value, _ := s.value(byName[name])
 			return value
 		}, cmp.Or(s.options["DATEFORMAT"], s.startup["DATEFORMAT"]))
+		s.effect.Dialect = s.dialect()
 	}
 	return s.effect
 }

@@ -16,6 +16,9 @@ var isolation = oneOf(map[string]string{
 	ReadCommitted: ReadCommitted, ReadUncommitted: ReadUncommitted, RepeatableRead: RepeatableRead, "snapshot": RepeatableRead,
 })
 
+// dialectSetting has the value of the client's own dialect until it is set.
+var dialectSetting = &Setting{Name: "dialect", accept: dialectName, Doc: "What the spellings mean that T-SQL and PostgreSQL share."}
+
 var all = []*Setting{
 	{Name: "application_name", Reported: true, accept: anything, Doc: "Names the client in the activity views."},
 	fixed("bytea_output", "hex", "The text form of binary data."),
@@ -28,6 +31,7 @@ var all = []*Setting{
 	fixed("default_table_access_method", "heap", "PostgreSQL's name for ordinary tables."),
 	{Name: "default_transaction_isolation", Initial: ReadCommitted, accept: isolation, Doc: "The isolation of new transactions."},
 	{Name: "default_transaction_read_only", Initial: "off", Reported: true, accept: onOrOff, Doc: "Makes new transactions read-only."},
+	dialectSetting,
 	// Each of these means the shortest text that reads back the same.
 	{Name: "extra_float_digits", Initial: "1", accept: among("1", "2", "3"), Doc: "The digits shown of a float."},
 	{Name: "idle_in_transaction_session_timeout", Initial: "0", accept: among("0"), Doc: "An idle transaction is never ended."},

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/dialect"
 )
 
 // Setting describes one setting or option.
@@ -86,6 +87,7 @@ type Session struct {
 	now                Mark
 	uncommitted        bool
 	options            values
+	clientDialect      dialect.Choice
 	effect             *Effect // nil after a change
 }
 
@@ -94,7 +96,7 @@ func (s *Session) value(of *Setting) (value string, isSet bool) {
 	if of.Option {
 		from = s.options
 	}
-	if value, isSet = from[of.Name]; isSet {
+	if value, isSet = from[of.Name]; isSet && (value != "" || of != dialectSetting) {
 		return value, true
 	}
 	return s.fallback(of), false
@@ -104,6 +106,9 @@ func (s *Session) value(of *Setting) (value string, isSet bool) {
 func (s *Session) fallback(of *Setting) string {
 	if value, ok := s.startup[of.Name]; ok {
 		return value
+	}
+	if of == dialectSetting {
+		return s.clientDialect.Dialect.String()
 	}
 	if of.inherits != "" {
 		value, _ := s.value(byName[of.inherits])
@@ -184,6 +189,9 @@ func (s *Session) Set(name string, value *string, scope Scope) error {
 		return sqlerr.New(sqlerr.LimitExceeded, "a session has at most %d settings", mostChanged)
 	}
 	s.effect = nil
+	if which == dialectSetting && value == nil {
+		kept = ""
+	}
 	switch {
 	case scope == AtStartup:
 		s.startup = s.startup.with(which.Name, kept)

@@ -68,7 +68,8 @@ func init() {
 		status nvarchar(32) NOT NULL, submit_time datetime, start_time datetime, end_compile_time datetime, end_time datetime,
 		total_elapsed_time int, label nvarchar(255), error_id nvarchar(36), database_id int, command nvarchar(4000),
 		resource_class nvarchar(128), importance nvarchar(128), group_name sysname, classifier_name sysname,
-		resource_allocation_percentage decimal(5,2), result_cache_hit int, client_correlation_id nvarchar(255), command2 nvarchar(max)`,
+		resource_allocation_percentage decimal(5,2), result_cache_hit int, client_correlation_id nvarchar(255), command2 nvarchar(max),
+		dialect nvarchar(8) NOT NULL`,
 		requestRows)
 	defineTable("sys.dm_pdw_exec_sessions", `session_id nvarchar(32) NOT NULL, status nvarchar(10) NOT NULL, request_id nvarchar(32),
 		security_id varbinary(85), login_name nvarchar(128), login_time datetime, query_count int, is_transactional bit,
@@ -134,7 +135,7 @@ func requestRows(c *Context, add func(...types.Value)) error {
 		}
 		add(requestID(r.ID), sessionID(r.Session), text(string(r.Status)), moment(r.Submitted), moment(r.Started), moment(r.Compiled),
 			moment(r.Ended), elapsed(r.Submitted, r.Ended), optionalText(r.Label), errorID(&r), integer(r.Database), text(command),
-			group, importance, group, classifier, grant, cacheHit, types.Null, whole)
+			group, importance, group, classifier, grant, cacheHit, types.Null, whole, text(r.Dialect.String()))
 	}
 	return nil
 }

@@ -1,5 +1,7 @@
 package ast
 
+import "mppd/internal/sql/dialect"
+
 // Step is a statement in its place in a script or routine.
 type Step struct {
 	Statement
@@ -9,6 +11,9 @@ type Step struct {
 	// in T-SQL they exist from its start, whether or not it reaches them.
 	Declared []VariableDefinition
 	Params   int // the highest $n up to its end
+	Dialect  dialect.Dialect
+	// OpensBatch marks the first step of a text, and the first after each GO.
+	OpensBatch bool
 }
 
 // Variable is @name.

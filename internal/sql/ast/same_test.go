@@ -4,12 +4,13 @@ import (
 	"testing"
 
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser"
 )
 
 func TestSame(t *testing.T) {
 	parse := func(text string) ast.Expr {
-		e, err := parser.Expr(text)
+		e, err := parser.Expr(text, dialect.Mixed)
 		if err != nil {
 			t.Fatal(err)
 		}

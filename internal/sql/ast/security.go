@@ -64,6 +64,8 @@ type (
 		Disabled              *bool
 		// OfUser marks PostgreSQL's ALTER USER ... PASSWORD, whose name may be that of the login's user.
 		OfUser bool
+		// Dialect is the new default, if that changes. It is empty for none.
+		Dialect *Ident
 	}
 	// DropLogin is DROP LOGIN.
 	DropLogin struct {

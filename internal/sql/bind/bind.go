@@ -14,6 +14,7 @@ import (
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind/mask"
 	"mppd/internal/sql/bind/typing"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
@@ -28,6 +29,8 @@ type Catalog interface {
 	Relation(name ast.Name) (*schema.Entry, error)
 	// TakesIdentityValues reports whether IDENTITY_INSERT is on for a table.
 	TakesIdentityValues(table *schema.Table) bool
+	// Dialect is that of the statement.
+	Dialect() dialect.Dialect
 	// DateOrder is how the session reads a date such as 01/02/2003.
 	DateOrder() calendar.Order
 	// Find finds any object, or returns nil.
@@ -77,7 +80,9 @@ type Relation struct {
 func Run[T any](catalog Catalog, params []types.Type, bind func(*Binder) T) (result T, err error) {
 	defer sqlerr.Recover(&err)
 	b := &Binder{Catalog: catalog, places: map[*expr.Expr]ast.Node{}}
-	b.Checker = &typing.Checker{Collation: catalog.Database().Collation, Params: slices.Clone(params), Maker: new(expr.ColumnMaker)}
+	b.Checker = &typing.Checker{
+		Dialect: catalog.Dialect(), Collation: catalog.Database().Collation, Params: slices.Clone(params), Maker: new(expr.ColumnMaker),
+	}
 	b.masks = mask.Set{}
 	return bind(b), nil
 }

@@ -25,6 +25,7 @@ func (b *Binder) Column(c ast.ColumnDefinition) schema.Column {
 		column.Type.Collation = b.CollationNamed(c.Collation)
 	}
 	if c.Default != nil {
+		column.DefaultDialect = b.Dialect
 		b.DefaultValue(c.Default, column)
 	}
 	return column
@@ -95,7 +96,8 @@ func (b *Binder) DefaultOf(column schema.Column, use ast.Node) *expr.Expr {
 		return expr.Const(column.Type, types.Null)
 	}
 	return stored(use, "default of column "+column.Name, func() *expr.Expr {
-		e, err := parser.Expr(column.Default)
+		defer b.InDialect(column.DefaultDialect)()
+		e, err := parser.Expr(column.Default, b.Dialect)
 		ast.Must(use, err)
 		return b.DefaultValue(e, column)
 	})

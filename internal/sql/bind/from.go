@@ -94,7 +94,8 @@ func (b *Binder) View(view *schema.View, use ast.Node) Relation {
 	defer func(ctes *cte, views []schema.ID, catalog Catalog) { b.ctes, b.Views, b.Catalog = ctes, views, catalog }(b.ctes, b.Views, b.Catalog)
 	b.ctes, b.Views, b.Catalog = nil, append(b.Views, view.ID), b.Catalog.Within(view.Object)
 	return stored(use, "view "+view.QualifiedName(), func() Relation {
-		query, err := parser.Query(view.Text)
+		defer b.InDialect(view.Dialect)()
+		query, err := parser.Query(view.Text, view.Dialect)
 		ast.Must(use, err)
 		r, names := b.Query(query, nil), make([]ast.Ident, len(view.Columns))
 		for i, name := range view.Columns {

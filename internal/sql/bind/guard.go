@@ -8,6 +8,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind/mask"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/parser"
 	"mppd/internal/sql/plan"
@@ -203,7 +204,8 @@ func (b *Binder) Masked(over plan.Node, e *expr.Expr) *expr.Expr {
 		return e
 	}
 	stand := b.Maker.New("x", e.Type)
-	text, err := parser.Expr(mask.SQL(m, e.Type))
+	defer b.InDialect(dialect.Mixed)()
+	text, err := parser.Expr(mask.SQL(m, e.Type), b.Dialect)
 	ast.Must(ast.Pos(0), err)
 	shown := b.Expr(&Block{Node: plan.OneRow(), Columns: []Visible{{Field: plan.Field{Name: "x", Column: stand}}}}, text)
 	shown = expr.Substitution{stand: e}.Apply(b.Convert(shown, e.Type, convert.Explicit, "", ast.Pos(0)))

@@ -70,7 +70,7 @@ func (b *Binder) findFunction(call *ast.Call, kind schema.RoutineKind) (*schema.
 	} else {
 		b.Require(schema.Execute, entry.Routine.Object, call)
 	}
-	definition, err := parser.Routine(entry.Routine.Text)
+	definition, err := parser.Routine(entry.Routine.Text, entry.Routine.Dialect)
 	ast.Must(call, err)
 	return entry.Routine, definition
 }
@@ -105,7 +105,9 @@ func (b *Binder) enter(k *Block, f *schema.Routine, args []*expr.Expr, use ast.N
 	for i, p := range f.Params {
 		b.locals[collate.FoldName(p.Name)] = args[i]
 	}
+	leaveDialect := b.InDialect(f.Dialect)
 	return func() {
+		leaveDialect()
 		b.ctes, b.Views, b.Catalog, b.locals, k.Columns, k.outer = ctes, views, catalog, around, columns, outer
 	}
 }

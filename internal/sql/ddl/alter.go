@@ -199,6 +199,7 @@ func (a *alteration) setDefault(s ast.SetDefault) {
 	}
 	column.Default, column.DefaultID, column.DefaultName = s.Text, 0, s.Name.Text
 	if s.Value != nil {
+		column.DefaultDialect = a.Dialect
 		a.DefaultValue(s.Value, *column)
 	}
 }

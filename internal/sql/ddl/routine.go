@@ -9,7 +9,7 @@ import (
 // Routine checks CREATE PROCEDURE or FUNCTION, and returns a definition for the given object.
 func Routine(catalog bind.Catalog, s *ast.CreateRoutine, object schema.Object) (*schema.Routine, error) {
 	return run(catalog, nil, func(b *binder) *schema.Routine {
-		routine := &schema.Routine{Object: object, Kind: schema.Procedure, Text: s.Text}
+		routine := &schema.Routine{Object: object, Kind: schema.Procedure, Text: s.Text, Dialect: b.Dialect}
 		for _, p := range s.Params {
 			routine.Params = append(routine.Params, schema.Parameter{Name: p.Name.Text, Type: b.TypeNamed(p.Type), Output: p.Output})
 		}

@@ -31,6 +31,7 @@ func Statistics(catalog bind.Catalog, table *schema.Table, s *ast.CreateStatisti
 		if s.Filter == nil {
 			return defined
 		}
+		defined.Dialect = b.Dialect
 		r, scan := b.Scan(table)
 		k := &bind.Block{Node: scan, Columns: bind.Show(r.Fields, "", "", ast.Alias{}), Clause: "a filter"}
 		filter := b.Predicate(k, s.Filter)
@@ -67,7 +68,8 @@ func StatisticsQuery(catalog bind.Catalog, table *schema.Table, s schema.Statist
 			for name, id := range s.Mentions {
 				k.Columns = append(k.Columns, bind.Visible{Field: plan.Field{Name: name, Column: r.Fields[table.Position(id)].Column}})
 			}
-			filter, err := parser.Expr(s.Filter)
+			b.Dialect = s.Dialect
+			filter, err := parser.Expr(s.Filter, s.Dialect)
 			ast.Must(at, err)
 			b.Where(k, filter)
 		}

@@ -11,7 +11,7 @@ func View(catalog bind.Catalog, s *ast.CreateView, object schema.Object) (*schem
 	return run(catalog.Within(object), nil, func(b *binder) *schema.View {
 		b.Views = []schema.ID{object.ID}
 		bind.NamedFields(b.Query(s.Query, nil).Fields, s.Columns, s.Query)
-		view := &schema.View{Object: object, Text: s.Text}
+		view := &schema.View{Object: object, Text: s.Text, Dialect: b.Dialect}
 		for _, name := range s.Columns {
 			view.Columns = append(view.Columns, name.Text)
 		}

@@ -16,6 +16,8 @@ type Aggregate struct {
 	Example Example // over a column x that holds 1, 2, 2 and NULL
 	Params  []Param // the first that takes the argument is used
 	Result  ResultRule
+	// Differences is where a dialect departs from Doc. The binder makes them.
+	Differences []Difference
 	// New starts on an argument of the given type. State lives in a.
 	New func(a *vector.Arena, arg, result types.Type) Accumulator
 	// Merge, if set, is the aggregate that combines this one's results over

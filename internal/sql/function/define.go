@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"mppd/internal/data/types"
+	"mppd/internal/sql/dialect"
 )
 
 // Topic is a chapter of the reference.
@@ -48,9 +49,18 @@ func (f *Scalar) Varies(v Volatility) *Scalar {
 // On adds an overload with a signature such as "text, integer, [integer]" or "text...".
 func (f *Scalar) On(signature string, result ResultRule, kernel Kernel) *Scalar {
 	o := Overload{Result: result, Kernel: kernel, Function: f}
+	if n := len(f.Differences); n > 0 {
+		o.Only = new(f.Differences[n-1].Dialect)
+	}
 	signature, o.Variadic = strings.CutSuffix(signature, "...")
 	o.Params, o.Optional = Signature(signature)
 	f.Overloads, f.NamesPart = append(f.Overloads, o), strings.HasPrefix(signature, "part")
+	return f
+}
+
+// In describes how the function differs in a dialect. The overloads that follow are for that dialect alone.
+func (f *Scalar) In(d dialect.Dialect, doc string) *Scalar {
+	f.Differences = append(f.Differences, Difference{d, doc})
 	return f
 }
 

@@ -15,6 +15,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 )
 
 // Scalar is a function of the values of one row.
@@ -33,10 +34,18 @@ type Scalar struct {
 	// Unifies says that the arguments are first converted to their common type.
 	Unifies bool
 	Inspect Inspector
+	// Differences is where a dialect departs from Doc.
+	Differences []Difference
 }
 
 // Inspector checks a call when it is bound, and may refine its result type. An argument that is no constant is nil.
 type Inspector func(result types.Type, args []types.Type, constants []*types.Value) (types.Type, error)
+
+// Difference describes what a function does in one dialect.
+type Difference struct {
+	Dialect dialect.Dialect
+	Doc     string
+}
 
 // Example is an expression and the text of its value.
 type Example struct{ SQL, Want string }
@@ -64,6 +73,9 @@ type Overload struct {
 	SeesNulls bool
 	// MatchesExactly says that the kernel tells case and accents apart, as in PostgreSQL, unless a COLLATE says otherwise.
 	MatchesExactly bool
+
+	// Only, if set, keeps the overload to one dialect, in which it comes before those that are for all.
+	Only *dialect.Dialect
 
 	Function *Scalar
 }
@@ -137,15 +149,19 @@ func Names() iter.Seq[string] {
 	return slices.Values(names)
 }
 
-// Resolve picks the first overload that converts the fewest arguments, and
-// returns the types that they must have.
-func (f *Scalar) Resolve(args []types.Type) (*Overload, []types.Type, error) {
+// Resolve picks the overload for a dialect, and returns the types that the arguments must have. Of the dialect's
+// own overloads and then the others, it is the first that converts the fewest arguments.
+func (f *Scalar) Resolve(d dialect.Dialect, args []types.Type) (*Overload, []types.Type, error) {
 	var best *Overload
 	var bestTypes []types.Type
 	least := len(args) + 1
 	for i := range f.Overloads {
 		o := &f.Overloads[i]
-		if wanted, conversions, ok := match(o.Params, o.Optional, o.Variadic, args); ok && conversions < least {
+		if o.Only != nil && *o.Only != d {
+			continue
+		}
+		wanted, conversions, ok := match(o.Params, o.Optional, o.Variadic, args)
+		if ok && (conversions < least || conversions == least && o.Only != nil && best.Only == nil) {
 			best, bestTypes, least = o, wanted, conversions
 		}
 	}
@@ -215,7 +231,9 @@ func (f *Scalar) Signatures() (signatures []string) {
 		if o.Variadic {
 			names = append(names, "...")
 		}
-		signatures = append(signatures, "("+strings.Join(names, ", ")+")")
+		if signature := "(" + strings.Join(names, ", ") + ")"; !slices.Contains(signatures, signature) {
+			signatures = append(signatures, signature)
+		}
 	}
 	return signatures
 }

@@ -17,14 +17,14 @@ func Reference() string {
 	}
 	for _, name := range slices.Compact(slices.Collect(Names())) {
 		if f := scalars[name]; f != nil && f.Name == name {
-			add(f.Topic, append([]string{name}, f.Aliases...), slices.Compact(f.Signatures()), f.Doc, f.Example)
+			add(f.Topic, append([]string{name}, f.Aliases...), f.Signatures(), describe(f.Doc, f.Differences), f.Example)
 		}
 		if f := aggregates[name]; f != nil && f.Name == name {
 			var signatures []string
 			for _, p := range f.Params {
 				signatures = append(signatures, "("+p.Name+")")
 			}
-			add("Aggregates", append([]string{name}, f.Aliases...), signatures, f.Doc, f.Example)
+			add("Aggregates", append([]string{name}, f.Aliases...), signatures, describe(f.Doc, f.Differences), f.Example)
 		}
 		for f := tables[name]; f != nil; f = f.Next {
 			shape := Scalar{Overloads: []Overload{{Params: f.Params, Optional: f.Optional}}}
@@ -36,4 +36,11 @@ func Reference() string {
 		fmt.Fprintf(&page, "\n## %s\n\n| Name | Arguments | What it does | Example |\n| --- | --- | --- | --- |\n%s", topic, strings.Join(rows[topic], ""))
 	}
 	return page.String()
+}
+
+func describe(doc string, differences []Difference) string {
+	for _, d := range differences {
+		doc += fmt.Sprintf("<br>In `%s`: %s", d.Dialect, d.Doc)
+	}
+	return doc
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/dialect"
 )
 
 // FuzzScript wants any text to parse, or to fail with an error that lies within it. The SQL tests are its seeds.
@@ -24,7 +25,7 @@ func FuzzScript(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := Script(text); err != nil {
+		if _, err := Script(text, dialect.Detect); err != nil {
 			e := sqlerr.From(err)
 			if offset, _ := e.Offset(); e.Code == sqlerr.Internal || offset > len(text) {
 				t.Fatalf("%v at %d\n%s", err, offset, e.Stack)

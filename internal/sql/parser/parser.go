@@ -10,6 +10,7 @@ package parser
 
 import (
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/definition"
 	"mppd/internal/sql/parser/token"
 )
@@ -22,8 +23,8 @@ type parser struct {
 	place
 }
 
-func run[T any](src string, production func(*parser) T) (T, error) {
-	return token.Parse(src, func(tokens *token.Stream) T {
+func run[T any](src string, choice dialect.Choice, production func(*parser) T) (T, error) {
+	return token.Parse(src, choice, func(tokens *token.Stream) T {
 		p := &parser{}
 		p.Stream = tokens
 		return production(p)
@@ -31,15 +32,19 @@ func run[T any](src string, production func(*parser) T) (T, error) {
 }
 
 // Script parses any number of statements.
-func Script(src string) ([]*ast.Step, error) { return run(src, (*parser).script) }
+func Script(src string, choice dialect.Choice) ([]*ast.Step, error) {
+	return run(src, choice, (*parser).script)
+}
 
 // Query parses the text of a view.
-func Query(src string) (*ast.Query, error) { return run(src, (*parser).StoredQuery) }
+func Query(src string, d dialect.Dialect) (*ast.Query, error) {
+	return run(src, d.Only(), (*parser).StoredQuery)
+}
 
 // Expr parses one expression, such as the text of a default.
-func Expr(src string) (ast.Expr, error) { return run(src, (*parser).Expr) }
+func Expr(src string, d dialect.Dialect) (ast.Expr, error) { return run(src, d.Only(), (*parser).Expr) }
 
 // Columns parses a list of column definitions.
 func Columns(src string) ([]ast.ColumnDefinition, error) {
-	return run(src, (*parser).ColumnDefinitions)
+	return run(src, dialect.Mixed.Only(), (*parser).ColumnDefinitions)
 }

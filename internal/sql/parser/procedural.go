@@ -95,6 +95,7 @@ func selectVariables(statement ast.Statement) ast.Statement {
 }
 
 func (p *parser) block(start ast.Start) ast.Statement {
+	p.NoteTSQL()
 	return &ast.Block{Flow: ast.Flow{Start: start}, Steps: p.stepsToEnd()}
 }
 

@@ -6,6 +6,7 @@ import (
 	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/token"
 )
 
@@ -19,8 +20,8 @@ func init() {
 }
 
 // Routine parses the statement that made a procedure or function.
-func Routine(src string) (*ast.CreateRoutine, error) {
-	return run(src, func(p *parser) *ast.CreateRoutine {
+func Routine(src string, d dialect.Dialect) (*ast.CreateRoutine, error) {
+	return run(src, d.Only(), func(p *parser) *ast.CreateRoutine {
 		routine, ok := p.statement().(*ast.CreateRoutine)
 		if !ok {
 			p.Fail()
@@ -31,7 +32,7 @@ func Routine(src string) (*ast.CreateRoutine, error) {
 
 // Parameters parses a list of parameters, as sp_executesql is given one.
 func Parameters(src string) ([]ast.VariableDefinition, error) {
-	return run(src, (*parser).parameters)
+	return run(src, dialect.Mixed.Only(), (*parser).parameters)
 }
 
 // parameters = [ "(" ] [ parameter { "," parameter } ] [ ")" ]
@@ -63,6 +64,7 @@ func createRoutine(kind ast.ObjectKind, replace, mustExist bool) production {
 			panic(sqlerr.New(sqlerr.Syntax, "a procedure or function cannot be defined inside another").At(start.Offset()).
 				Hint("A procedure goes on to the end of its batch. End it with a line that holds only GO."))
 		}
+		p.NoteTSQL()
 		s := &ast.CreateRoutine{Start: start, Kind: kind, Name: p.Name(), Replace: replace, MustExist: mustExist}
 		around, scope, first := p.place, p.Scope, p.At
 		p.routine, p.loops, p.catches = s, 0, 0

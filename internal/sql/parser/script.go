@@ -45,13 +45,19 @@ func (p *parser) batch() (steps []*ast.Step) {
 	for !p.atBatchEnd() {
 		if !p.Accept(";") {
 			steps = append(steps, p.outermostStep())
+			if !p.Is(";") && !p.atBatchEnd() {
+				p.NoteTSQL()
+			}
 		}
 	}
-	if !p.returns {
-		return steps
+	if p.returns {
+		whole := &ast.Block{Flow: ast.Flow{Start: start}, Steps: steps, IsBatch: true}
+		steps = []*ast.Step{{Statement: whole, Text: p.Source(start.Pos), Line: 1, Params: p.Params, Dialect: p.Dialect}}
 	}
-	whole := &ast.Block{Flow: ast.Flow{Start: start}, Steps: steps, IsBatch: true}
-	return []*ast.Step{{Statement: whole, Text: p.Source(start.Pos), Line: 1, Params: p.Params}}
+	if len(steps) > 0 {
+		steps[0].OpensBatch = true
+	}
+	return steps
 }
 
 func (p *parser) outermostStep() *ast.Step {
@@ -67,7 +73,7 @@ func (p *parser) step() *ast.Step { return p.stepOf(p.statement) }
 func (p *parser) stepOf(parse func() ast.Statement) *ast.Step {
 	from := p.Pos()
 	p.lines, p.counted = p.lines+strings.Count(p.Src[p.counted:from], "\n"), int(from)
-	step := &ast.Step{Line: p.lines + 1}
+	step := &ast.Step{Line: p.lines + 1, Dialect: p.Dialect}
 	step.Statement = parse()
 	step.Text, step.Params = p.Source(from), p.Params
 	return step

@@ -23,6 +23,9 @@ func (p *parser) set(start ast.Start) ast.Statement {
 	p.Refuse("ROLE", "AUTHORIZATION", "CONSTRAINTS", "STATISTICS")
 	s.Names = token.List(p, p.setting)
 	name, assigns := strings.ToLower(s.Names[0].Text), p.AcceptAny("=", "TO")
+	if !assigns && (p.Is("ON") || p.Is("OFF")) {
+		p.NoteTSQL()
+	}
 	switch {
 	case p.Accept("DEFAULT") || name == "timezone" && p.Accept("LOCAL"):
 		s.ToDefault = true

@@ -34,20 +34,26 @@ var unbuilt = token.WordSet(`ALTER ANALYZE COMMENT CREATE DBCC DENY DISCARD DO D
 // needsObject words say too little to name a statement by themselves.
 var needsObject = token.WordSet("ALTER CREATE DBCC DROP RENAME")
 
+// tsqlStatements are those that only T-SQL has, though each of their leading keywords is PostgreSQL's too.
+var tsqlStatements = map[string]bool{"IF": true, "RETURN": true, "COPY INTO": true, "UPDATE STATISTICS": true, "CREATE OR ALTER VIEW": true}
+
 func (p *parser) statement() ast.Statement {
 	defer p.Ascend(p.Depth)
 	p.Descend()
 	start := ast.Start{Pos: p.Pos()}
 	var parse production
-	leading, taken := "", 0
+	leading, matched, taken := "", "", 0
 	for n := 0; n < maxLeading && p.Ahead(n).Kind == token.Word; n++ {
 		leading += p.Ahead(n).Key
 		if productions[leading] != nil {
-			parse, taken = productions[leading], n+1
+			parse, matched, taken = productions[leading], leading, n+1
 		}
 		leading += " "
 	}
-	p.At += taken
+	if tsqlStatements[matched] {
+		p.NoteTSQL()
+	}
+	p.TakeKeywords(taken)
 	if parse != nil {
 		return p.Hinted(parse(p, start))
 	}

@@ -1,6 +1,9 @@
 package schema
 
-import "mppd/internal/data/types"
+import (
+	"mppd/internal/data/types"
+	"mppd/internal/sql/dialect"
+)
 
 // RoutineKind is SQL Server's code for a kind of routine.
 type RoutineKind string
@@ -17,8 +20,9 @@ type Routine struct {
 	Object
 	Kind    RoutineKind
 	Text    string
-	Params  []Parameter `json:",omitempty"`
-	Returns types.Type  `json:",omitzero"`
+	Dialect dialect.Dialect `json:",omitempty"`
+	Params  []Parameter     `json:",omitempty"`
+	Returns types.Type      `json:",omitzero"`
 }
 
 // Parameter is one of a routine's.

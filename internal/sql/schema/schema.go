@@ -10,6 +10,7 @@ import (
 	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/dialect"
 )
 
 // ID identifies an object for its whole life, across renames.
@@ -107,6 +108,7 @@ type View struct {
 	Object
 	Columns []string `json:",omitempty"`
 	Text    string
+	Dialect dialect.Dialect `json:",omitempty"`
 	// Materialized is set if the view's groups are also stored.
 	Materialized *Materialization `json:",omitempty"`
 }
@@ -137,6 +139,8 @@ type Login struct {
 	StoredKey, ServerKey []byte
 	// Administrator marks the first login, which is dbo in every database.
 	Administrator, Disabled bool `json:",omitempty"`
+	// Dialect, if set, is the one that its sessions start in.
+	Dialect *dialect.Dialect `json:",omitempty"`
 }
 
 // Table is a stored table.
@@ -171,11 +175,12 @@ type ColumnID int
 
 // Column is a column of a table.
 type Column struct {
-	ID      ColumnID
-	Name    string
-	Type    types.Type
-	NotNull bool   `json:",omitempty"`
-	Default string `json:",omitempty"` // the text of an expression
+	ID             ColumnID
+	Name           string
+	Type           types.Type
+	NotNull        bool            `json:",omitempty"`
+	Default        string          `json:",omitempty"` // the text of an expression
+	DefaultDialect dialect.Dialect `json:",omitempty"`
 	// Hidden leaves a column of a system table out of *.
 	Hidden bool `json:"-"`
 	// DefaultID and DefaultName make the default a constraint.

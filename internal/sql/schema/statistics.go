@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/dialect"
 )
 
 // Statistics says which columns and rows of a table to describe.
@@ -17,6 +18,7 @@ type Statistics struct {
 	// Filter is the text of a predicate, and Mentions the columns that it names, which may since have been renamed.
 	Filter   string              `json:",omitempty"`
 	Mentions map[string]ColumnID `json:",omitempty"`
+	Dialect  dialect.Dialect     `json:",omitempty"`
 	Auto     bool                `json:"-"`
 }
 

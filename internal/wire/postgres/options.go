@@ -7,6 +7,7 @@ import (
 
 	"mppd/internal/control/settings"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/dialect"
 )
 
 // A startupSetting is one that a client asks for as it connects.
@@ -21,7 +22,7 @@ func startupSettings(parameters map[string]string) ([]startupSetting, error) {
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		value := parameters[name]
 		switch name {
-		case "user", "database", "options":
+		case "user", "database", "options", "client_dialect":
 		case "replication":
 			if on, ok := settings.ParseSwitch(value); on || !ok {
 				return nil, sqlerr.Unsupported("a replication connection")
@@ -78,10 +79,22 @@ func (c *conn) configure(parameters map[string]string) error {
 	if err != nil {
 		return err
 	}
+	c.session.SetClientDialect(clientDialect(parameters))
 	for _, setting := range asked {
 		if err := c.session.Set(setting.name, setting.value); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// clientDialect returns the dialect that a client writes, if no setting says otherwise. Ours name it as client_dialect.
+func clientDialect(parameters map[string]string) dialect.Choice {
+	if named, ok := dialect.Lookup(parameters["client_dialect"]); ok {
+		return named.Only()
+	}
+	if parameters["application_name"] == "psql" {
+		return dialect.Mixed.Only()
+	}
+	return dialect.Detect
 }

@@ -96,6 +96,7 @@ func explain(r statement.Request, s *ast.Explain) (statement.Completion, error) 
 		return statement.Done("EXPLAIN"), sendXML(r, s, distribute.NewDocument(p.Steps, s.Text, nodes, distributions, evaluate), advice)
 	}
 	lines := distribute.Explain(p.Steps, distributions, evaluate, outcome.Profiles)
+	lines = append(lines, "Dialect: "+r.Catalog().Dialect().String())
 	if s.Analyze {
 		lines = append(lines, fmt.Sprintf("Planning: %.2f ms, execution: %.2f ms", planned.Sub(start).Seconds()*1e3, ran.Sub(planned).Seconds()*1e3))
 	}

@@ -59,7 +59,10 @@ func runCached(r statement.Request, p *planner.Plan, out compute.Output) (rows i
 		return outcome.Rows, reasons.Outcome(), err
 	}
 	results, view := r.Server().Results, r.Txn().View()
-	key := resultcache.Key{Database: r.Database().ID, Text: r.Planner().Statement.Text, Arguments: fmt.Sprintf("%#v", r.Args()), Semantics: p.Key.Semantics}
+	s := r.Planner().Statement
+	key := resultcache.Key{
+		Database: r.Database().ID, Text: s.Text, Dialect: s.Dialect, Arguments: fmt.Sprintf("%#v", r.Args()), Semantics: p.Key.Semantics,
+	}
 	if result := results.Find(key, p.Dependencies, view); result != nil {
 		a := vector.NewArena(r.Server().Store.Memory())
 		defer a.Release()

@@ -2,6 +2,7 @@ package security
 
 import (
 	"cmp"
+	"strings"
 
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/statement"
@@ -9,6 +10,7 @@ import (
 	"mppd/internal/control/txn"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 )
 
@@ -40,11 +42,14 @@ func lockLogin(r statement.Request, name string) (*schema.Login, error) {
 	return nil, nil
 }
 
-// changesOwnPassword reports whether a statement does only what any login may do.
-func changesOwnPassword(r statement.Request, s *ast.DefineLogin) bool {
+// changesOwnLogin reports whether a statement does only what any login may do.
+func changesOwnLogin(r statement.Request, s *ast.DefineLogin) bool {
 	entry := r.Txn().View().Entry(catalog.LoginKey(s.Name.Text))
 	actor := r.Catalog().Actor
 	isOwn := entry != nil && entry.Login.ID == actor.Session.ID && !actor.Impersonated
+	if s.Dialect != nil {
+		return isOwn
+	}
 	isPrompted := s.OfUser && !r.IsNested() && catalog.IsVerifier(*s.Password) // by psql's \password, which asks for no old one
 	return isOwn && !s.Create && (s.OldPassword != nil || isPrompted) && s.NewName.Text == ""
 }
@@ -67,7 +72,7 @@ func defineLogin(r statement.Request, s *ast.DefineLogin) (statement.Completion,
 	if s.OfUser {
 		s = forLoginOfUser(r, s)
 	}
-	if !r.Catalog().Actor.IsAdministrator() && !changesOwnPassword(r, s) {
+	if !r.Catalog().Actor.IsAdministrator() && !changesOwnLogin(r, s) {
 		return statement.None, permit.OnlyAdministrator().At(s.Offset()).Hint("A login can change its own password by giving OLD_PASSWORD.")
 	}
 	command, login := statement.Command("ALTER LOGIN"), schema.Login{}
@@ -110,6 +115,9 @@ func changeLogin(r statement.Request, login *schema.Login, s *ast.DefineLogin) e
 	if s.Disabled != nil {
 		login.Disabled = *s.Disabled
 	}
+	if s.Dialect != nil {
+		return setDialect(login, *s.Dialect)
+	}
 	if s.Password == nil {
 		return nil
 	}
@@ -117,6 +125,20 @@ func changeLogin(r statement.Request, login *schema.Login, s *ast.DefineLogin) e
 		return catalog.SetVerifier(login, *s.Password)
 	}
 	return catalog.SetPassword(login, *s.Password)
+}
+
+func setDialect(login *schema.Login, name ast.Ident) error {
+	d, ok := dialect.Lookup(name.Text)
+	switch {
+	case name.Text == "":
+		login.Dialect = nil
+	case !ok:
+		return sqlerr.New(sqlerr.InvalidParameter, "there is no dialect %q", name.Text).At(name.Offset()).
+			Hint("The dialects are %s.", strings.Join(dialect.Names, ", "))
+	default:
+		login.Dialect = &d
+	}
+	return nil
 }
 
 // dropLogin leaves the login's users, which then cannot connect.

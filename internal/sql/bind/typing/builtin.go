@@ -26,7 +26,7 @@ func (c *Checker) Builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Ex
 	case name == "RAND" && len(args) == 0:
 		head.Index = at.Offset()
 	}
-	overload, wanted, err := f.Resolve(expr.Types(args))
+	overload, wanted, err := f.Resolve(c.Dialect, expr.Types(args))
 	ast.Must(at, err)
 	written := slices.Clone(args)
 	head.Function, head.Type = overload, overload.Result(wanted)

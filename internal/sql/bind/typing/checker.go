@@ -5,11 +5,14 @@ package typing
 import (
 	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 )
 
 // Checker types the expressions of one statement.
 type Checker struct {
+	// Dialect is that of the text being bound, which may be a view's inside the statement.
+	Dialect dialect.Dialect
 	// Collation is the database's.
 	Collation collate.Collation
 	// Params has the type of each parameter. One that is unknown takes the type that it is first converted to.
@@ -22,4 +25,11 @@ func (c *Checker) TextType() types.Type {
 	t := types.Text
 	t.Collation = c.Collation
 	return t
+}
+
+// InDialect changes the dialect until leave is called.
+func (c *Checker) InDialect(d dialect.Dialect) (leave func()) {
+	around := c.Dialect
+	c.Dialect = d
+	return func() { c.Dialect = around }
 }

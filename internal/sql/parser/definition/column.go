@@ -52,6 +52,7 @@ func (p *Parser) ColumnDefinition() ast.ColumnDefinition {
 			c.DefaultName = constraint
 			c.Default, c.DefaultText = p.defaultValue()
 		case p.Accept("IDENTITY"):
+			p.NoteTSQL()
 			c.Identity = p.identity()
 			p.Accept("NOT", "FOR", "REPLICATION")
 		case p.Accept("GENERATED"):

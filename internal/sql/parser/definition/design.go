@@ -13,6 +13,7 @@ func (p *Parser) tableOptions() (options ast.TableOptions) {
 	if !p.Accept("WITH", "(") {
 		return options
 	}
+	p.NoteTSQL()
 	for seen := map[string]bool{}; ; {
 		pos, option, code := p.Pos(), p.Peek().Key, sqlerr.Syntax
 		switch {

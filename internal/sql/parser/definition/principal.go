@@ -39,7 +39,22 @@ func (p *Parser) refuseProvider() {
 	}
 }
 
-// defineLogin = ident ( ENABLE | DISABLE | WITH option { "," option } )
+// loginDefault = SET DIALECT ( "=" | TO ) ( word | DEFAULT ) | RESET DIALECT
+func (p *Parser) loginDefault() *ast.Ident {
+	resets := p.Advance().Key == "RESET"
+	if !p.Accept("DIALECT") {
+		p.Unsupported("a login's default for a setting other than dialect")
+	}
+	if !resets && !p.Accept("TO") {
+		p.Expect("=")
+	}
+	if resets || p.Accept("DEFAULT") {
+		return &ast.Ident{}
+	}
+	return &ast.Ident{Pos: p.Pos(), Text: p.Word()}
+}
+
+// defineLogin = ident ( ENABLE | DISABLE | loginDefault | WITH option { "," option } )
 // option = PASSWORD password [ OLD_PASSWORD password ] | NAME "=" ident
 func defineLogin(create bool) Production {
 	return func(p *Parser, start ast.Start) ast.Statement {
@@ -48,6 +63,10 @@ func defineLogin(create bool) Production {
 		disabled := p.Is("DISABLE")
 		if !create && p.AcceptAny("ENABLE", "DISABLE") {
 			s.Disabled = &disabled
+			return s
+		}
+		if !create && (p.Is("SET") || p.Is("RESET")) {
+			s.Dialect = p.loginDefault()
 			return s
 		}
 		p.Expect("WITH")
@@ -101,7 +120,7 @@ func (p *Parser) createRole(start ast.Start) ast.Statement {
 	return s
 }
 
-// alterPrincipal = ident ( ( ADD | DROP ) MEMBER ident | WITH ( NAME | DEFAULT_SCHEMA ) "=" ident { "," ... } | [ WITH ] PASSWORD password )
+// alterPrincipal = ident ( ( ADD | DROP ) MEMBER ident | WITH ( NAME | DEFAULT_SCHEMA ) "=" ident { "," ... } | [ WITH ] PASSWORD password | loginDefault )
 func alterPrincipal(class ast.SecurableClass) Production {
 	return func(p *Parser, start ast.Start) ast.Statement {
 		s := &ast.AlterPrincipal{Start: start, Class: class, Name: p.Ident()}
@@ -109,6 +128,8 @@ func alterPrincipal(class ast.SecurableClass) Production {
 		switch {
 		case class == ast.RoleClass && (p.Accept("ADD", "MEMBER") || p.Accept("DROP", "MEMBER")):
 			return &ast.Membership{Start: start, Role: s.Name, Members: []ast.Ident{p.Ident()}, Add: add}
+		case p.Is("SET"), p.Is("RESET"):
+			return &ast.DefineLogin{Start: start, Name: s.Name, Dialect: p.loginDefault(), OfUser: true}
 		case p.Accept("WITH", "PASSWORD"), p.Accept("PASSWORD"):
 			return &ast.DefineLogin{Start: start, Name: s.Name, Password: p.password(), OfUser: true}
 		}

@@ -185,6 +185,7 @@ func (p *Parser) TypeName() ast.TypeName {
 	} else {
 		t.Name = strings.ToLower(p.Name().Last().Text)
 	}
+	p.NoteType(t.Name)
 	if t.Name == "char" && p.Src[p.Tokens[p.At-1].Pos] == '"' {
 		t.Name = `"char"`
 	}

@@ -108,6 +108,7 @@ func (p *Parser) table(name ast.Name) *ast.Table {
 // hints = [ WITH "(" ... ")" | "(" hint ")" ]
 func (p *Parser) tableHints() {
 	if p.atBareHint() || p.Is("WITH", "(") && p.Accept("WITH") {
+		p.NoteTSQL()
 		p.SkipParenthesized()
 	}
 }

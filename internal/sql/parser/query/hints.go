@@ -18,6 +18,7 @@ func (p *Parser) Hinted(statement ast.Statement) ast.Statement {
 	if !p.Accept("OPTION", "(") {
 		return statement
 	}
+	p.NoteTSQL()
 	for more := true; more; more = p.Accept(",") {
 		p.hint(statement.Hinted())
 	}

@@ -130,6 +130,9 @@ func (p *Parser) typeArgument() int {
 // call = name "(" [ "*" | [ ALL | DISTINCT ] expr { "," expr } ] ")"
 func (p *Parser) call(name ast.Name) *ast.Call {
 	c := &ast.Call{Name: name}
+	if len(name) == 1 {
+		p.NoteFunction(name[0].Text)
+	}
 	p.Expect("(")
 	c.Distinct = !p.Accept("ALL") && p.Accept("DISTINCT")
 	if c.Star = !c.Distinct && p.Accept("*"); !c.Star && !p.Is(")") {
@@ -156,6 +159,7 @@ func (p *Parser) specialCall() ast.Expr {
 	case "LEFT", "RIGHT":
 		return p.call(ast.Name{p.Label()})
 	case "CAST", "TRY_CAST", "CONVERT", "TRY_CONVERT", "PARSE", "TRY_PARSE":
+		p.NoteFunction(word)
 		p.Advance()
 		return token.Parenthesized(p, func() ast.Expr { return p.cast(pos, word) })
 	case "EXTRACT", "SUBSTRING", "POSITION", "TRIM":

@@ -3,6 +3,7 @@ package query
 import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/token"
 )
 
@@ -210,7 +211,7 @@ func (p *Parser) limit() (limit ast.Limit) {
 // orderItem = expr [ ASC | DESC ] [ NULLS ( FIRST | LAST ) ]
 func (p *Parser) orderItem() ast.OrderItem {
 	item := ast.OrderItem{Expr: p.Expr(), Descending: !p.Accept("ASC") && p.Accept("DESC")}
-	item.NullsFirst = p.Accept("NULLS", "FIRST") || !p.Accept("NULLS", "LAST") && !item.Descending
+	item.NullsFirst = p.Accept("NULLS", "FIRST") || !p.Accept("NULLS", "LAST") && item.Descending == p.Dialect.Has(dialect.NullsSortHighest)
 	return item
 }
 
@@ -224,7 +225,7 @@ func (p *Parser) selectItem() ast.SelectItem {
 		return p.VariableAssignment()
 	}
 	first := p.Peek()
-	named := (first.IsName() || first.IsString()) && p.Ahead(1).Key == "=" && !quantifiers[p.Ahead(2).Key]
+	named := p.Dialect.Has(dialect.EqualsNamesColumn) && (first.IsName() || first.IsString()) && p.Ahead(1).Key == "=" && !quantifiers[p.Ahead(2).Key]
 	item := ast.SelectItem{Expr: p.Expr()}
 	explicit := p.Accept("AS")
 	switch {

@@ -4,12 +4,13 @@ import (
 	"strings"
 	"testing"
 
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser"
 	"mppd/internal/sql/parser/token"
 )
 
 func redact(text string) string {
-	_, err := parser.Script(text)
+	_, err := parser.Script(text, dialect.Detect)
 	return token.Redact(text, err == nil)
 }
 

@@ -2,12 +2,14 @@
 package token
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 )
 
 // MaxDepth limits how deep a tree is, and with it the stack of every pass over it.
@@ -15,10 +17,13 @@ const MaxDepth = 2000
 
 // Stream is the tokens of a text, and the place that has been reached in them.
 type Stream struct {
-	Src    string
-	Tokens []Token
-	At     int
-	Depth  int
+	Src     string
+	Tokens  []Token
+	At      int
+	Depth   int
+	Dialect dialect.Dialect
+
+	seeksTSQL, hasTSQL bool
 }
 
 // Reader is a parser that embeds a Stream.
@@ -27,12 +32,23 @@ type Reader interface{ stream() *Stream }
 func (p *Stream) stream() *Stream { return p }
 
 // Parse applies a production to the whole of a text. It returns as an error what the production panics with.
-func Parse[T any](src string, production func(*Stream) T) (result T, err error) {
+func Parse[T any](src string, choice dialect.Choice, production func(*Stream) T) (result T, err error) {
 	defer sqlerr.Recover(&err)
 	if !utf8.ValidString(src) {
 		return result, sqlerr.New(sqlerr.InvalidEncoding, "the query is not valid UTF-8 text")
 	}
-	p := &Stream{Src: src, Tokens: tokenize(src)}
+	p := &Stream{Src: src, Tokens: tokenize(src), Dialect: choice.Dialect, seeksTSQL: choice.UnlessTSQL}
+	if !p.seeksTSQL || !slices.ContainsFunc(p.Tokens, p.isTSQLToken) {
+		result, err = parseWhole(p, production)
+		if !p.seeksTSQL || !p.hasTSQL {
+			return result, err
+		}
+	}
+	return parseWhole(&Stream{Src: src, Tokens: p.Tokens, Dialect: dialect.Mixed}, production)
+}
+
+func parseWhole[T any](p *Stream, production func(*Stream) T) (result T, err error) {
+	defer sqlerr.Recover(&err)
 	result = production(p)
 	if p.Peek().Kind != End {
 		p.Fail()
@@ -72,7 +88,7 @@ func (p *Stream) Is(keys ...string) bool {
 func (p *Stream) Accept(keys ...string) bool {
 	ok := p.Is(keys...)
 	if ok {
-		p.At += len(keys)
+		p.TakeKeywords(len(keys))
 	}
 	return ok
 }
