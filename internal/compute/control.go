@@ -24,7 +24,8 @@ type Control interface {
 // Streams opens the rows that are in no table: a client's input, a system view or some files.
 type Streams interface {
 	// Open returns batches with all the node's columns, of which only those in need must be filled in.
-	Open(n *plan.Stream, need expr.Set) (vector.Stream, error)
+	// It may leave out the rows with values that are not wanted.
+	Open(n *plan.Stream, need expr.Set, wanted []plan.WantedValues) (vector.Stream, error)
 }
 
 // Work is rows that were sent on, and when. A time that has not come is zero.

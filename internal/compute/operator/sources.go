@@ -90,7 +90,7 @@ func (pl *Pipeline) stream(n *plan.Stream, need []*expr.Column, out Consumer) pr
 		s.streamMu.Lock()
 		defer s.streamMu.Unlock()
 		if err = pl.ctx.Err(); err == nil && s.stream == nil {
-			s.stream, err = pl.step.Streams.Open(pl.withWantedValues(n), expr.SetOf(need...))
+			s.stream, err = pl.step.Streams.Open(n, expr.SetOf(need...), pl.wantedValues(n))
 		}
 		if err != nil {
 			return nil, err
@@ -111,27 +111,21 @@ func (pl *Pipeline) stream(n *plan.Stream, need []*expr.Column, out Consumer) pr
 	}
 }
 
-// withWantedValues tells a system view what its hints come to, now that parameters and key filters are known.
-func (pl *Pipeline) withWantedValues(n *plan.Stream) *plan.Stream {
-	view, ok := n.Source.(plan.SystemView)
-	if !ok {
-		return n
-	}
+// wantedValues returns what a stream's hints come to, now that parameters and key filters are known.
+func (pl *Pipeline) wantedValues(n *plan.Stream) (wanted []plan.WantedValues) {
 	for i, c := range n.Columns {
 		if r := plan.Restrict(n.Hints, c); r != nil {
-			view.Wanted = append(view.Wanted, plan.WantedValues{Column: i, Set: r.Values(pl.Value)})
+			wanted = append(wanted, plan.WantedValues{Column: i, Set: r.Values(pl.Value)})
 		}
 	}
 	for _, hint := range n.Hints {
 		if hint.Op == expr.OpKeyFilter && pl.KeyFilters[hint.Index] != nil {
 			set := pl.KeyFilters[hint.Index]
 			from, to := keys.Point(keys.CellOf(types.IntValue(set.Min))), keys.Point(keys.CellOf(types.IntValue(set.Max)))
-			view.Wanted = append(view.Wanted, plan.WantedValues{
+			wanted = append(wanted, plan.WantedValues{
 				Column: slices.Index(n.Columns, hint.Args[0].Column), Set: []keys.Interval{{From: from.From, To: to.To}},
 			})
 		}
 	}
-	opened := *n
-	opened.Source = view
-	return &opened
+	return wanted
 }

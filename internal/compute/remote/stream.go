@@ -12,9 +12,9 @@ import (
 
 // A stream is opened and read on the control node, and crosses a morsel at a time, with only the columns that are needed.
 
-func (p *controlProxy) Open(n *plan.Stream, need expr.Set) (vector.Stream, error) {
+func (p *controlProxy) Open(n *plan.Stream, need expr.Set, wanted []plan.WantedValues) (vector.Stream, error) {
 	operator := slices.Index(slices.Collect(plan.All(p.step.Root)), plan.Node(n))
-	return &streamProxy{p.callbacks, morselCallback{operator, eval.Positions(n.Columns, need...)}, len(n.Columns)}, nil
+	return &streamProxy{p.callbacks, morselCallback{operator, eval.Positions(n.Columns, need...), wanted}, len(n.Columns)}, nil
 }
 
 type streamProxy struct {
@@ -52,6 +52,7 @@ func (s *streamProxy) Next() (vector.Morsel, error) {
 type morselCallback struct {
 	Operator int // in the order of plan.All
 	Columns  []int
+	Wanted   []plan.WantedValues
 }
 
 func (m morselCallback) answer(c *caller) (r reply) {
@@ -60,7 +61,7 @@ func (m morselCallback) answer(c *caller) (r reply) {
 	for i, position := range m.Columns {
 		need[i] = n.Columns[position]
 	}
-	morsel, err := c.nextMorsel(m.Operator, n, need)
+	morsel, err := c.nextMorsel(m.Operator, n, need, m.Wanted)
 	if err != nil || morsel == nil {
 		r = c.fail(err)
 		r.AtEnd = true
@@ -76,11 +77,11 @@ func (m morselCallback) answer(c *caller) (r reply) {
 	return r
 }
 
-func (c *caller) nextMorsel(operator int, n *plan.Stream, need expr.Set) (vector.Morsel, error) {
+func (c *caller) nextMorsel(operator int, n *plan.Stream, need expr.Set, wanted []plan.WantedValues) (vector.Morsel, error) {
 	c.streamsMu.Lock()
 	defer c.streamsMu.Unlock()
 	if c.streams[operator] == nil {
-		stream, err := c.control.Open(n, need)
+		stream, err := c.control.Open(n, need, wanted)
 		if err != nil {
 			return nil, err
 		}

@@ -43,9 +43,10 @@ func (c *control) Output() compute.Output { return c.job.Output }
 
 func (c *control) Progress(step, task int, done compute.Work) { c.progress.Add(step, task, done) }
 
-func (c *control) Open(n *plan.Stream, need expr.Set) (vector.Stream, error) {
+func (c *control) Open(n *plan.Stream, need expr.Set, wanted []plan.WantedValues) (vector.Stream, error) {
 	switch source := n.Source.(type) {
 	case plan.SystemView:
+		source.Wanted = wanted
 		return system.Open(c.job.System, source, func(i int) bool { return need.Has(n.Columns[i]) }), nil
 	case *plan.Files:
 		return c.scanFiles(n, *source, need)
