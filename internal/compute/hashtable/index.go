@@ -53,6 +53,9 @@ func NewIndex(a, scratch *vector.Arena, columns []Key, values *vector.Batch) *In
 	x.links = vector.Make[link](a, values.Len+1)
 	var chained int32
 	for from := 0; from < values.Len; from += vector.BatchRows {
+		if from > 0 {
+			scratch.Checkpoint()
+		}
 		mark := scratch.Mark()
 		rows, words, buckets := x.words(scratch, values.Slice(scratch, from, min(from+vector.BatchRows, values.Len)))
 		for i, row := range rows {
@@ -126,6 +129,10 @@ type Probe struct {
 	// For each row still looking: its number, its word, and the next row of its chain.
 	rows, at []int32
 	words    []int64
+
+	// In an Ordered index, at is a place and words has ceilings. The places of each row of the batch end at ends.
+	ordered *Ordered
+	ends    []int32
 }
 
 // Probe starts a search for the keys in b.
@@ -137,7 +144,7 @@ func (x *Index) Probe(scratch *vector.Arena, b *vector.Batch) Probe {
 		rows[n], words[n], at[n] = rows[i], words[i], head
 		n += kernel.Bit(head != 0)
 	}
-	return Probe{x, scratch, b, rows[:n], at[:n], words[:n]}
+	return Probe{index: x, scratch: scratch, batch: b, rows: rows[:n], at: at[:n], words: words[:n]}
 }
 
 // Done reports whether Next has no more to give.
@@ -145,6 +152,9 @@ func (p *Probe) Done() bool { return len(p.rows) == 0 }
 
 // Next returns some matches, as rows of the batch and of the index. They may be none, and yet not the last.
 func (p *Probe) Next() (probing, indexed []int32) {
+	if p.ordered != nil {
+		return p.nextInOrder()
+	}
 	if x := p.index; x.bits == 0 && x.unique {
 		probing, indexed, p.rows = p.rows, p.at, nil
 		for i := range indexed {

@@ -1,5 +1,5 @@
-// Package hashtable finds rows by key: Groups for grouping, Index for joins
-// and KeySet for filters.
+// Package hashtable finds rows by key: Groups for grouping, Index for joins,
+// Ordered for joins on inequalities, and KeySet for filters.
 //
 // Each reduces a key to one 64-bit word. If the key's columns are integers
 // whose ranges fit together, the word is the key itself, packed, and a small

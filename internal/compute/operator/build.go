@@ -18,6 +18,7 @@ type buildSide struct {
 	buildSummary
 	rows    *vector.Batch
 	index   *hashtable.Index
+	ordered *hashtable.Ordered // if it is searched by range too
 	spilled *partitions
 	filters []*hashtable.KeySet // one for each of the join's KeyFilters
 }
@@ -32,6 +33,7 @@ type builder struct {
 	slot    slot
 	columns []*expr.Column // that the probe reads
 	keys    []hashtable.Key
+	ranges  *rangeSearch
 	// stored is the columns, and then any keys that are not among them.
 	stored    []*expr.Expr
 	keyPlaces []int
@@ -51,10 +53,7 @@ func (pl *Pipeline) newBuilder(n *plan.Join, keys []plan.Key, columns []*expr.Co
 		b.stored = append(b.stored, c.Ref())
 	}
 	for _, key := range keys {
-		t := key.Right.Type
-		if key.Left.Type.MayBeWide() {
-			t = key.Left.Type
-		}
+		t := plan.ComparedAs(key.Left.Type, key.Right.Type)
 		b.keys, b.keyPlaces = append(b.keys, hashtable.Key{Type: t, NullsMatch: key.NullsMatch}), append(b.keyPlaces, b.place(key.Right))
 	}
 	layout := expr.Uses(b.stored...)
@@ -106,7 +105,7 @@ func (b *builder) add(rows *vector.Batch) error {
 		return b.spilled.add(b.Scratch, rows)
 	}
 	b.table.Append(b.Scratch, rows)
-	if !b.mustSpill(b.arena) {
+	if !b.isFull(b.arena, b.table.Len) {
 		return nil
 	}
 	defer b.arena.Shrink()
@@ -145,6 +144,7 @@ func (b *builder) build(a *vector.Arena) (side *buildSide, err error) {
 // index indexes stored rows.
 func (b *builder) index(a *vector.Arena, all *vector.Batch) *buildSide {
 	side := &buildSide{rows: a.Batch(all.Len, len(b.columns)), index: hashtable.NewIndex(a, b.Scratch, b.keys, all.Project(a, b.keyPlaces))}
+	side.ordered = b.ordered(a, side.index, all)
 	for i := range side.rows.Columns {
 		side.rows.Columns[i] = vector.Column{Vector: b.coded(a, all.Columns[i].Vector)}
 	}

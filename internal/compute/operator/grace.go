@@ -101,7 +101,7 @@ func (j *join) matchChunk(chunk dms.Chunk, keyPlaces []int, o outcome, last bool
 // stretch indexes as many chunks as fit, and returns the rest.
 func (b *builder) stretch(a *vector.Arena, chunks []dms.Chunk) (*buildSide, []dms.Chunk, error) {
 	table := vector.NewTable(a, b.storedTypes(), vector.Capacity{})
-	for len(chunks) > 0 && (table.Len == 0 || !b.mustSpill(a)) {
+	for len(chunks) > 0 && (table.Len == 0 || !b.isFull(a, table.Len)) {
 		err := b.replay(chunks[:1], func(rows *vector.Batch) error {
 			table.Append(b.Scratch, rows)
 			return nil

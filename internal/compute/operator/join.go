@@ -19,6 +19,7 @@ type join struct {
 	*Pipeline
 	node     *plan.Join
 	keys     []eval.Expr
+	ranges   *rangeSearch
 	residual *eval.Conjunction // nil if the keys are the whole condition
 	test     eval.Expr         // of a Mark join, unless a match is enough
 	// keyIsTest says that the one key is a Mark join's test, so that a NULL key makes the mark NULL.
@@ -74,6 +75,8 @@ func (pl *Pipeline) join(n *plan.Join, need []*expr.Column, out Consumer) produc
 	}
 	j.out = pl.projecting(j.output.columns, need, out)
 	builder, probe := pl.newBuilder(n, keys, right), pl.compile(n.Left, left, j.probe)
+	j.ranges = pl.newRangeSearch(n, left, right)
+	builder.ranges = j.ranges
 	return func() error { return j.run(builder, probe) }
 }
 
@@ -175,9 +178,9 @@ func (j *join) match(b, keys *vector.Batch, o outcome) error {
 	if kind.TracksRight() {
 		clear(o.settled) // what settled a row against one stretch of the right side says nothing of the next
 	}
-	search := j.side.index.Probe(a, keys)
+	search := j.search(b, keys)
 	for mark := a.Mark(); !search.Done(); a.Rewind(mark) {
-		if err := j.ctx.Err(); err != nil {
+		if err := j.Checkpoint(); err != nil {
 			return err
 		}
 		left, right := search.Next()

@@ -19,9 +19,7 @@ func (p *planner) placeRound(n plan.Node) plan.Node {
 	}
 	// The side that stays the same is the one to hash, however large: its table serves every round.
 	if j, ok := n.(*plan.Join); ok && !plan.Recurs(j.Left) {
-		if swapped, ok := j.Kind.Swapped(); ok {
-			j.Kind, j.Left, j.Right = swapped, j.Right, j.Left
-		}
+		j.Swap()
 	}
 	return plan.MapInputs(n, p.placeRound)
 }

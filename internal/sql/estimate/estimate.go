@@ -249,3 +249,22 @@ func (est *Estimator) FanOut(j *plan.Join) float64 {
 	}
 	return 1
 }
+
+// HasManyPairs reports whether trying all the pairs of rows with equal keys would cost a join more than sorting its sides.
+func (est *Estimator) HasManyPairs(j *plan.Join) bool {
+	const pairsPerSortedRow = 16
+	keys, _ := j.Keys()
+	left, right, domain := Rows(j.Left), Rows(j.Right), 1.0
+	for _, key := range keys {
+		domain *= max(est.keyDomain(key.Left), est.keyDomain(key.Right))
+	}
+	return left*right/domain > pairsPerSortedRow*(left+right)
+}
+
+// keyDomain is domain, but knows that a remainder has few values.
+func (est *Estimator) keyDomain(e *expr.Expr) float64 {
+	if e.Op == expr.OpArithmetic && e.Operator == types.Modulo && e.Type.IsInteger() && e.Args[1].IsConst() {
+		return min(est.domain(e), max(math.Abs(float64(e.Args[1].Value.Int())), 1))
+	}
+	return est.domain(e)
+}

@@ -126,7 +126,15 @@ func (e *Expr) EquatedColumns() (a, b *Column, ok bool) {
 // Sides returns the operands of e, an equality or OpSame, if one uses only
 // columns of left and the other only columns of right.
 func (e *Expr) Sides(left, right Set) (l, r *Expr, ok bool) {
-	if !e.IsEquality() && e.Op != OpSame || e.IsVolatile() {
+	if !e.IsEquality() && e.Op != OpSame {
+		return nil, nil, false
+	}
+	return e.Operands(left, right)
+}
+
+// Operands is Sides for any expression of two arguments.
+func (e *Expr) Operands(left, right Set) (l, r *Expr, ok bool) {
+	if e.IsVolatile() {
 		return nil, nil, false
 	}
 	l, r = e.Args[0], e.Args[1]

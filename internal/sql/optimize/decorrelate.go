@@ -75,11 +75,15 @@ func (o *optimizer) liftTop(j *plan.Join, volatile []plan.Node) plan.Node {
 func (o *optimizer) uncorrelate(j *plan.Join, volatile []plan.Node, padded *plan.Aggregate) {
 	o.correlateByRow(j, volatile)
 	outer := plan.Mentioned(j.Right, j.Left.Output())
-	h := hoister{maker: o.maker, outer: outer, padded: padded, lastResort: plan.Recurs(j.Left)}
-	if right, predicates, ok := h.hoist(j.Right); ok {
-		j.Right, j.On = right, append(j.On, predicates...)
-	} else {
+	h := &hoister{maker: o.maker, left: j.Left, outer: outer, padded: padded}
+	right, predicates, ok := h.hoist(j.Right)
+	if !ok {
 		o.joinDomain(j, outer, padded)
+		return
+	}
+	j.Right, j.On = right, append(j.On, predicates...)
+	if h.outerRows != nil {
+		j.Left = &plan.CTEScan{Source: h.outerRows, Columns: h.outerRows.Columns}
 	}
 }
 
@@ -101,24 +105,31 @@ func (o *optimizer) countsOfNothing(n *plan.Aggregate) (zeros []plan.Definition)
 // builds new nodes, so that it changes nothing if it fails.
 type hoister struct {
 	maker *expr.ColumnMaker
+	left  plan.Node
 	outer expr.Set
 	// padded is an Aggregate with no GroupBy that may be given one, because the join makes up for its missing rows.
 	padded *plan.Aggregate
-	// lastResort says that no domain can be had, so that even what may fail is computed for all the subquery's rows.
-	lastResort bool
+	// outerRows is left, if the subquery has come to read that too.
+	outerRows *plan.CTE
 }
 
-func (h hoister) hoist(n plan.Node) (_ plan.Node, lifted []*expr.Expr, ok bool) {
+func (h *hoister) hoist(n plan.Node) (_ plan.Node, lifted []*expr.Expr, ok bool) {
 	if len(plan.Mentioned(n, h.outer)) == 0 {
 		return n, nil, true
 	}
 	filter, isFilter := n.(*plan.Filter)
-	if len(n.Inputs()) != 1 || !isFilter && plan.ExprColumns(n).Overlaps(h.outer) || computesUnsafely(n) && !h.lastResort {
+	if len(n.Inputs()) != 1 || !isFilter && plan.ExprColumns(n).Overlaps(h.outer) {
 		return nil, nil, false
 	}
 	input, lifted, ok := h.hoist(*n.Inputs()[0])
 	if !ok {
 		return nil, nil, false
+	}
+	if computesUnsafely(n) && !plan.Recurs(h.left) { // the rounds of a recursion cannot be read twice
+		if slices.ContainsFunc(lifted, (*expr.Expr).IsVolatile) {
+			return nil, nil, false
+		}
+		input = h.picked(input, lifted)
 	}
 	switch n := n.(type) {
 	case *plan.Filter:
@@ -143,8 +154,18 @@ func (h hoister) hoist(n plan.Node) (_ plan.Node, lifted []*expr.Expr, ok bool) 
 	return nil, nil, false
 }
 
+// picked returns the rows of input for which some outer row meets the predicates.
+func (h *hoister) picked(input plan.Node, predicates []*expr.Expr) plan.Node {
+	if h.outerRows == nil {
+		h.outerRows = &plan.CTE{Name: "outer rows", Root: h.left, Columns: h.left.Output()}
+	}
+	rows := &plan.CTEScan{Source: h.outerRows, Columns: h.maker.Like(h.outerRows.Columns...)}
+	on := list.Map(predicates, expr.Renaming(h.outerRows.Columns, rows.Columns).Apply)
+	return &plan.Barrier{Unary: plan.Over(&plan.Join{Kind: plan.Semi, Left: input, Right: rows, On: on})}
+}
+
 // asKeys gives a column to the inner side of each predicate, if all are equalities.
-func (h hoister) asKeys(input plan.Node, predicates []*expr.Expr) (_ plan.Node, keys []*expr.Column, rewritten []*expr.Expr, ok bool) {
+func (h *hoister) asKeys(input plan.Node, predicates []*expr.Expr) (_ plan.Node, keys []*expr.Column, rewritten []*expr.Expr, ok bool) {
 	for _, p := range predicates {
 		outer, inner, ok := p.Sides(h.outer, input.Output())
 		if !ok {

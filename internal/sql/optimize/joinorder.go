@@ -21,6 +21,7 @@ func (o *optimizer) order(n plan.Node) plan.Node {
 		o.orient(n)
 	case *plan.Aggregate:
 		o.aggregateEarly(n)
+		o.aggregateAsRunningTotal(n)
 		return o.separateDistincts(n)
 	}
 	return n
@@ -28,9 +29,16 @@ func (o *optimizer) order(n plan.Node) plan.Node {
 
 // orient puts the smaller input on the right, where the hash table is built.
 func (o *optimizer) orient(j *plan.Join) {
-	if swapped, ok := j.Kind.Swapped(); ok && estimate.Rows(j.Left) < estimate.Rows(j.Right) && !o.asWritten {
-		j.Kind, j.Left, j.Right = swapped, j.Right, j.Left
+	if estimate.Rows(j.Left) >= estimate.Rows(j.Right) || o.asWritten {
+		return
 	}
+	// A left row is done at its first match, but finding which right rows have one takes every pair.
+	if j.Kind == plan.Semi || j.Kind == plan.Anti {
+		if _, rest := j.Keys(); rest != nil && o.HasManyPairs(j) {
+			return
+		}
+	}
+	j.Swap()
 }
 
 // A joinTree is one way to join some members.

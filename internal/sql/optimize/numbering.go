@@ -1,6 +1,7 @@
 package optimize
 
 import (
+	"math"
 	"slices"
 
 	"mppd/internal/data/convert"
@@ -11,8 +12,8 @@ import (
 	"mppd/internal/sql/plan"
 )
 
-// limitNumbering stops a cross join early, if its rows are numbered in no order and only the
-// first numbers are wanted. Any rows may get those. It is the usual way to make a series in T-SQL.
+// limitNumbering numbers only the first rows, if only the first numbers are wanted. In a constant
+// order any rows may get those, so the input stops early. That is the usual way to make a series in T-SQL.
 func (o *optimizer) limitNumbering(root plan.Node) plan.Node {
 	for node := range plan.All(root) {
 		switch n := node.(type) {
@@ -25,8 +26,23 @@ func (o *optimizer) limitNumbering(root plan.Node) plan.Node {
 	return root
 }
 
+// rowsRead returns how many of the first rows of its input a Sort needs, or nil if that is not known.
+func rowsRead(top *plan.Sort) *expr.Expr {
+	isSmall := func(e *expr.Expr) bool { return e.IsConst() && !e.Value.Null && uint64(e.Value.Int()) <= math.MaxInt32 }
+	switch {
+	case top.Count == nil || top.Percent || top.WithTies || top.Per != nil || hasVolatile(top):
+		return nil
+	case top.Skip == nil:
+		return top.Count
+	case isSmall(top.Count) && isSmall(top.Skip):
+		return bigint(top.Count.Value.Int() + top.Skip.Value.Int())
+	}
+	return nil
+}
+
 func limitByTop(top *plan.Sort) {
-	if top.Count == nil || top.Percent || top.WithTies || top.Per != nil || hasVolatile(top) {
+	count := rowsRead(top)
+	if count == nil {
 		return
 	}
 	var key *expr.Column
@@ -41,15 +57,14 @@ func limitByTop(top *plan.Sort) {
 		input = compute.Input
 	}
 	w, ok := input.(*plan.Window)
-	if ok && (len(top.Keys) == 0 || !top.Keys[0].Descending && slices.Contains(w.Defined(), key)) && numbersCrossJoin(w) {
-		// A partial Sort keeps the rows that are to be skipped too.
-		w.Input = &plan.Sort{Unary: w.Unary, Count: top.Count, Skip: top.Skip, Partial: top.Skip != nil}
+	if ok && (len(top.Keys) == 0 || !top.Keys[0].Descending && slices.Contains(w.Defined(), key)) && onlyNumbers(w) {
+		w.Input = &plan.Sort{Unary: w.Unary, Keys: varyingKeys(w), Count: count}
 	}
 }
 
 func (o *optimizer) limitByFilter(filter *plan.Filter) {
 	w, ok := filter.Input.(*plan.Window)
-	if !ok || !numbersCrossJoin(w) {
+	if !ok || !onlyNumbers(w) || w.First > 0 && varyingKeys(w) != nil {
 		return
 	}
 	for _, p := range filter.Predicates {
@@ -57,7 +72,7 @@ func (o *optimizer) limitByFilter(filter *plan.Filter) {
 		if isUpperBound && slices.Contains(w.Defined(), p.Args[0].Column) {
 			last, none := expr.Cast(p.Args[1], types.BigInt, convert.Explicit), bigint(0)
 			count := expr.New(expr.Head{Op: expr.OpCase, Type: types.BigInt}, expr.Compare(keys.Greater, last, none), last, none)
-			w.Input = &plan.Sort{Unary: w.Unary, Count: o.simplified(count)}
+			w.Input = &plan.Sort{Unary: w.Unary, Keys: varyingKeys(w), Count: o.simplified(count)}
 			return
 		}
 	}
@@ -81,22 +96,14 @@ func definitionOf(n *plan.Compute, c *expr.Column) *expr.Expr {
 	return nil
 }
 
-// numbersCrossJoin reports whether all that w does is to number the rows of a cross join, in no order.
-func numbersCrossJoin(w *plan.Window) bool {
-	return len(w.Partition) == 0 &&
-		list.Every(w.Calls, func(c plan.WindowCall) bool { return c.Kind == plan.RowNumber }) &&
-		list.Every(w.Order, func(key plan.SortKey) bool { return isConstantIn(w.Input, key.Column) }) &&
-		isCrossJoin(w.Input)
+// onlyNumbers reports whether all that w does is to number its rows, as one partition.
+func onlyNumbers(w *plan.Window) bool {
+	return len(w.Partition) == 0 && list.Every(w.Calls, func(c plan.WindowCall) bool { return c.Kind == plan.RowNumber })
 }
 
-func isCrossJoin(node plan.Node) bool {
-	switch n := node.(type) {
-	case *plan.Compute:
-		return isCrossJoin(n.Input)
-	case *plan.Join:
-		return n.Kind == plan.Inner && len(n.On) == 0 && !plan.IsAtMostOneRow(n.Right) || isCrossJoin(n.Left)
-	}
-	return false
+func varyingKeys(w *plan.Window) []plan.SortKey {
+	_, varying := list.Partition(w.Order, func(key plan.SortKey) bool { return isConstantIn(w.Input, key.Column) })
+	return varying
 }
 
 // isConstantIn reports whether a column of a node is sure to have one value in all its rows.

@@ -37,7 +37,7 @@ var rules = []struct {
 	{name: "push filters", apply: onEachRoot((*optimizer).pushFilters), optional: true},
 	{name: "decorrelate", apply: onEachRoot((*optimizer).decorrelate)},
 	{name: "push filters", apply: onEachRoot((*optimizer).pushFilters), optional: true},
-	{name: "hash row tests", apply: onEachRoot((*optimizer).hashRowTests), optional: true},
+	{name: "split marks", apply: onEachRoot((*optimizer).splitMarks), optional: true},
 	{name: "filter CTEs", apply: (*optimizer).filterCTEs, optional: true},
 	{name: "split distinct", apply: onEachRoot((*optimizer).splitDistinct), optional: true},
 	{name: "hash outer ORs", apply: onEachRoot((*optimizer).hashOuterOrs), optional: true},
@@ -46,6 +46,8 @@ var rules = []struct {
 	{name: "order", apply: onEachRoot((*optimizer).order)},
 	{name: "hash inner ORs", apply: onEachRoot((*optimizer).hashInnerOrs), optional: true},
 	{name: "remove barriers", apply: onEachRoot((*optimizer).removeBarriers)},
+	{name: "bound joins", apply: onEachRoot((*optimizer).boundJoins), optional: true},
+	{name: "limit cross joins", apply: onEachRoot((*optimizer).limitCrossJoins), optional: true},
 }
 
 // Query optimizes q in place. With asWritten it does only what a plan needs in

@@ -1,6 +1,13 @@
 package plan
 
-import "mppd/internal/sql/expr"
+import (
+	"fmt"
+
+	"mppd/internal/data/keys"
+	"mppd/internal/data/list"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/expr"
+)
 
 // JoinKind says what a join gives for the rows that match and those that do not.
 type JoinKind uint8
@@ -59,6 +66,39 @@ type Join struct {
 
 	// KeyFilters numbers the filters to make from the keys of the right side.
 	KeyFilters []KeyFilter
+
+	// Bounds follow from On, and only spare the join pairs that On would reject. If one fails on some rows, those go without it.
+	Bounds []Bound
+	// Nearest, if not zero, allows dropping all but so many matches of each left row, and their ties:
+	// the first in an order of the Right that all Bounds share.
+	Nearest           int
+	NearestDescending bool
+}
+
+// Bound is the comparison "Right Op Left" of the two sides of a join.
+type Bound struct {
+	Right *expr.Expr
+	Op    keys.Op
+	Left  *expr.Expr
+}
+
+// Mirrored returns the bound for the sides exchanged.
+func (b Bound) Mirrored() Bound { return Bound{b.Left, b.Op.Mirrored(), b.Right} }
+
+// Swap exchanges the sides, if some kind of join then gives the same rows.
+func (j *Join) Swap() {
+	if swapped, ok := j.Kind.Swapped(); ok {
+		j.Kind, j.Left, j.Right = swapped, j.Right, j.Left
+		j.Bounds, j.Nearest = list.Map(j.Bounds, Bound.Mirrored), 0
+	}
+}
+
+// ComparedAs returns a type for the values of both operands of a comparison.
+func ComparedAs(left, right types.Type) types.Type {
+	if left.MayBeWide() {
+		return left
+	}
+	return right
 }
 
 // KeyFilter is the set of a column's values, for an expr.OpKeyFilter with the same number to test against.
@@ -118,6 +158,12 @@ func (j *Join) String() string {
 	text := j.Kind.String() + " join" + clause(" on ", j.On)
 	if j.Test != nil {
 		text += " testing " + j.Test.String()
+	}
+	if len(j.Bounds) > 0 {
+		text += ", by range"
+	}
+	if j.Nearest > 0 {
+		text += fmt.Sprintf(", only the nearest %d", j.Nearest)
 	}
 	return text
 }
