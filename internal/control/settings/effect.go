@@ -19,7 +19,8 @@ type Effect struct {
 	SearchPath  []string
 	Application string
 	// A timeout of zero is none.
-	StatementTimeout, LockTimeout time.Duration
+	StatementTimeout, LockTimeout              time.Duration
+	IdleSessionTimeout, IdleTransactionTimeout time.Duration
 
 	KeepsSnapshot, ReadOnly   bool
 	HideNotices, HideWarnings bool
@@ -80,5 +81,7 @@ func effectOf(get func(name string) string, dateFormat string) *Effect {
 	e.SearchPath = splitPath(e.path)
 	e.StatementTimeout, _ = parseTimeout(get("statement_timeout"))
 	e.LockTimeout, _ = parseTimeout(get("lock_timeout"))
+	e.IdleSessionTimeout, _ = parseTimeout(get("idle_session_timeout"))
+	e.IdleTransactionTimeout, _ = parseTimeout(get("idle_in_transaction_session_timeout"))
 	return e
 }

@@ -34,7 +34,8 @@ var all = []*Setting{
 	dialectSetting,
 	// Each of these means the shortest text that reads back the same.
 	{Name: "extra_float_digits", Initial: "1", accept: among("1", "2", "3"), Doc: "The digits shown of a float."},
-	{Name: "idle_in_transaction_session_timeout", Initial: "0", accept: among("0"), Doc: "An idle transaction is never ended."},
+	{Name: "idle_in_transaction_session_timeout", Initial: "0", accept: timeout, Doc: "The longest idle time in a transaction, or 0 for no limit."},
+	{Name: "idle_session_timeout", Initial: "0", accept: timeout, Doc: "The longest idle time outside a transaction, or 0 for no limit."},
 	{Name: "in_hot_standby", Initial: "off", Reported: true, Doc: "The server is not a standby."},
 	{Name: "integer_datetimes", Initial: "on", Reported: true, Doc: "Times are sent as integers."},
 	{Name: "IntervalStyle", Initial: "postgres", Reported: true, accept: among("postgres"), Doc: "The text form of intervals."},

@@ -105,7 +105,7 @@ func (c *Conn) Kill() {
 	_ = c.Socket.SetDeadline(time.Now())
 }
 
-// Terminate ends the connection for KILL, with a moment to tell the client why.
+// Terminate ends the connection for KILL or a timeout, with a moment to tell the client why.
 func (c *Conn) Terminate(cause error) {
 	c.end(cause)
 	_ = c.Socket.SetReadDeadline(time.Now())
