@@ -45,12 +45,14 @@ func (d *Dispatcher) admitted(ctx context.Context, job *Job, e *execution) error
 		Memory: float64(max(ticket.Grant, leastGrant)) / float64(schema.Whole), Borrows: ticket.Borrows(),
 		Weight: math.Exp2(float64(ticket.Importance - schema.Normal)),
 	}
+	e.control.client.ticket, e.control.client.ctx = ticket, ctx
 	if ticket.TimeoutSeconds == 0 {
 		return e.run(ctx)
 	}
 	overdue := sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to the timeout of workload group %q", ticket.Name)
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(ticket.TimeoutSeconds)*time.Second, overdue)
 	defer cancel()
+	e.control.client.ctx = ctx
 	err = sqlerr.WithCause(ctx, e.run(ctx))
 	if errors.Is(err, overdue) {
 		ticket.TimedOut()

@@ -26,6 +26,7 @@ type control struct {
 	writer.Numbers
 	job        *Job
 	ctx        context.Context
+	client     client
 	progress   *activity.Progress
 	identities func(rows int) (int64, error)
 

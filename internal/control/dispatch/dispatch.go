@@ -31,6 +31,8 @@ type Dispatcher struct {
 type IO struct {
 	// Output takes the rows that the plan returns. A plan that writes needs none.
 	Output compute.Output
+	// Exports says that Output writes files, so time spent in it is work and not a wait for the client.
+	Exports bool
 	// Input is what a plan reads from the client, for COPY.
 	Input vector.Stream
 	// Profiles asks for a measure of each operator.
@@ -62,6 +64,7 @@ func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 	d.Store.PinAgain(job.View) // a suspended portal outlives the statement's turn
 	defer d.Store.Unpin(job.View)
 	c := &control{job: job, ctx: ctx, Numbers: d.Store, progress: &activity.Progress{}}
+	c.client.attach(&job.IO)
 	if d.Topology() == distribute.ManyProcesses && job.Output != nil {
 		job.Output = &serialized{Output: job.Output}
 	}

@@ -31,6 +31,7 @@ type Governor struct {
 	running, queue []*Ticket // the queue is by importance, and then by age
 	used           map[int]schema.Percent
 	counts         map[int]*Counts
+	watching       bool // for stalled requests
 }
 
 // Counts is what a group's requests have met since the server started.
@@ -44,6 +45,9 @@ type Ticket struct {
 	governor *Governor
 	admitted chan struct{} // made only for one that waits
 	started  bool
+	// preempted says that it has lost its place at some time, and released that it wants none any more.
+	preempted, released bool
+	clientWait          atomic.Int32
 }
 
 // Governors has the governor of each database.
@@ -86,16 +90,21 @@ func (g *Governor) adopt(version manifest.CatalogVersion, objective string, defi
 		}
 		g.policy = NewPolicy(objective, *defined)
 		for _, t := range g.queue {
-			if group := g.policy.Group(t.Name); group != nil {
-				importance := t.Importance
-				t.Group = g.policy.Effective(group)
-				t.Importance = importance
-			}
+			g.refresh(t)
 		}
 		g.dispatch()
 	}
 	g.known.Store(&knownPolicy{version, g.policy})
 	return g.policy
+}
+
+// refresh gives a ticket the present limits of its group.
+func (g *Governor) refresh(t *Ticket) {
+	if group := g.policy.Group(t.Name); group != nil {
+		importance := t.Importance
+		t.Group = g.policy.Effective(group)
+		t.Importance = importance
+	}
 }
 
 // Counts returns those of a group.
@@ -147,6 +156,7 @@ func (g *Governor) enqueue(t *Ticket) (waits bool, err error) {
 	}
 	g.countsOf(t.ID).Queued++
 	t.admitted = make(chan struct{})
+	g.watchStalls()
 	return true, nil
 }
 
@@ -160,9 +170,12 @@ func (t *Ticket) Release() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if slices.Contains(g.running, t) {
-		g.used[t.ID] -= t.Grant
+		g.stop(t)
+	} else if slices.Contains(g.queue, t) {
+		g.queue = without(g.queue, t)
+		close(t.admitted) // a portal that waits to run again goes on without a place, like any that is left open
 	}
-	g.running, g.queue = without(g.running, t), without(g.queue, t)
+	t.released = true
 	g.dispatch()
 }
 
@@ -230,10 +243,15 @@ func (g *Governor) mayJoin(t *Ticket) bool {
 func (g *Governor) start(t *Ticket, grant schema.Percent) {
 	t.Grant, t.started, g.running = grant, true, append(g.running, t)
 	g.used[t.ID] += grant
-	if g.used[t.ID] > t.Min {
+	if g.used[t.ID] > t.Min && !t.preempted {
 		g.countsOf(t.ID).Shared++
 	}
 	if t.admitted != nil {
 		close(t.admitted)
 	}
+}
+
+func (g *Governor) stop(t *Ticket) {
+	g.used[t.ID] -= t.Grant
+	g.running = without(g.running, t)
 }

@@ -91,7 +91,7 @@ func export(r statement.Request, c *planner.Plan, to plan.Location, layout forma
 	if err != nil {
 		return statement.None, err
 	}
-	outcome, err := r.Run(c, dispatch.IO{Output: out})
+	outcome, err := r.Run(c, dispatch.IO{Output: out, Exports: true})
 	if err := out.Close(err); err != nil {
 		return statement.None, err
 	}
