@@ -29,11 +29,13 @@ func (t *Ticket) EndClientWait(ctx context.Context) error {
 	}
 	select {
 	case <-t.admitted:
-		return nil
 	case <-ctx.Done():
-		t.Release()
-		return ctx.Err()
 	}
+	err := ctx.Err()
+	if err != nil {
+		t.Release()
+	}
+	return err
 }
 
 // requeue puts a preempted request ahead of the new ones of its importance, since it holds memory that only finishing frees.

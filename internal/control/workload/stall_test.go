@@ -74,16 +74,29 @@ func TestStalledRequestResumesAheadOfNewOnes(t *testing.T) {
 	})
 }
 
-func TestWaitToResumeEndsOnCancelOrRelease(t *testing.T) {
+func TestWaitToResumeEndsOnCancel(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		first, second, third := oneAtATime()
 		ctx, cancel := context.WithCancel(t.Context())
-		cancelled, released := stall(ctx, first), stall(t.Context(), second)
+		resumed := stall(ctx, first)
 		cancel()
-		second.Release()
-		if a, b := <-cancelled, <-released; !errors.Is(a, context.Canceled) || b != nil {
-			t.Errorf("cancelling gave %v, and releasing %v", a, b)
+		if err := <-resumed; !errors.Is(err, context.Canceled) {
+			t.Errorf("the wait ended with %v", err)
 		}
+		second.Release()
+		expectRunning(t, third)
+	})
+}
+
+func TestWaitToResumeEndsOnRelease(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		first, second, third := oneAtATime()
+		resumed := stall(t.Context(), first)
+		first.Release()
+		if err := <-resumed; err != nil {
+			t.Error(err)
+		}
+		second.Release()
 		expectRunning(t, third)
 	})
 }
