@@ -115,7 +115,7 @@ func (a *advisor) show(t *table, column schema.Column, value types.Value) string
 	case value == types.Null:
 		return "NULL"
 	}
-	return literal(sqlerr.Excerpt(convert.DisplayValue(value, column.Type)))
+	return "'" + strings.ReplaceAll(sqlerr.Excerpt(convert.DisplayValue(value, column.Type)), "'", "''") + "'"
 }
 
 // coarsen returns fewer partitions for a columnstore whose rowgroups cannot fill, or else nil and the ones it has.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mppd/internal/control/scripting"
 	"mppd/internal/sql/distribute"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -36,7 +37,7 @@ func (l layout) String() string {
 	if l.method != schema.Hash {
 		return string(l.method)
 	}
-	return "HASH(" + strings.Join(mapped(l.columns(), quote), ", ") + ")"
+	return "HASH(" + strings.Join(mapped(l.columns(), scripting.Quote), ", ") + ")"
 }
 
 // applyTo returns a copy of a table with the layout. A key that it lacks is of no use to its plans.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mppd/internal/control/scripting"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
@@ -29,6 +30,19 @@ func (c *Context) columnNamed(o object, name string) (schema.Column, bool) {
 	return schema.Column{}, false
 }
 
+// script is a function of its own because OBJECT_DEFINITION of a table is NULL in T-SQL, and searches of modules rely on that.
+func (c *Context) script(o object) types.Value {
+	switch {
+	case o.parent != 0 || !c.Catalog.SeesDefinition(o.Object):
+		return types.Null
+	case o.kind == userTable:
+		return text(scripting.Table(c.Catalog, o.entry.Table))
+	case o.entry.View != nil:
+		return text(scripting.View(o.entry.View))
+	}
+	return optionalText(o.definition)
+}
+
 func init() {
 	defineLookup("OBJECT_ID", "text, [text]", types.Int, func(c *Context, args []types.Value) types.Value {
 		if o, ok := c.objectByName(args[0].Bytes); ok && (len(args) == 1 || o.kind.is(args[1].Bytes)) {
@@ -42,6 +56,8 @@ func init() {
 		Does("Names the schema of the object with a number.", "OBJECT_SCHEMA_NAME(OBJECT_ID('sys.tables'))", "sys")
 	defineLookup("OBJECT_DEFINITION", "integer", types.NationalText, ofObject(func(c *Context, o object, _ []types.Value) types.Value { return c.definition(o) })).
 		Does("Gives the SQL of a view, procedure, function or default.", "OBJECT_DEFINITION(0) IS NULL", "t")
+	defineLookup("OBJECT_SCRIPT", "integer", types.NationalText, ofObject(func(c *Context, o object, _ []types.Value) types.Value { return c.script(o) })).
+		Does("Gives the statements that create a table, view, procedure or function.", "OBJECT_SCRIPT(0) IS NULL", "t")
 	defineLookup("COL_NAME", "integer, integer", sysname, ofObject(func(c *Context, o object, rest []types.Value) types.Value {
 		for _, column := range c.columnsOf(o) {
 			if int64(column.ID) == rest[0].Int() {

@@ -1,0 +1,84 @@
+// Package scripting writes definitions from the catalog as T-SQL.
+//
+// Table and View give whole scripts. The parts of a Script are for those who make a table
+// in another way, as the advisor does with CREATE TABLE AS SELECT. Every name is quoted, and
+// every type has its size, so a script means the same in each dialect. Only the text that
+// a user wrote, such as a default or a view's query, is given as it was written.
+package scripting
+
+import (
+	"fmt"
+	"strings"
+
+	"mppd/internal/control/catalog"
+	"mppd/internal/sql/schema"
+)
+
+// Quote returns a name in brackets.
+func Quote(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }
+
+// Name returns the name by which a statement refers to an object.
+func Name(o schema.Object) string {
+	if o.Session != 0 && strings.HasPrefix(o.Name, "#") {
+		return Quote(o.Name)
+	}
+	return Quote(o.Schema) + "." + Quote(o.Name)
+}
+
+// Literal returns a string in quotes.
+func Literal(text string) string { return "N'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// Columns returns a list of a table's columns, in parentheses.
+func Columns(table *schema.Table, ids []schema.ColumnID) string {
+	return list(ids, func(id schema.ColumnID) string { return Quote(table.Column(id).Name) })
+}
+
+func list[T any](items []T, spell func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = spell(item)
+	}
+	return "(" + strings.Join(texts, ", ") + ")"
+}
+
+// Script collects the statements that make one table.
+type Script struct {
+	text    strings.Builder
+	catalog catalog.Catalog
+	table   *schema.Table
+	name    string
+}
+
+// New starts an empty script for a table.
+func New(c catalog.Catalog, table *schema.Table) *Script {
+	return &Script{catalog: c, table: table, name: Name(table.Object)}
+}
+
+// Add appends a statement.
+func (s *Script) Add(format string, args ...any) { fmt.Fprintf(&s.text, format+";\n", args...) }
+
+func (s *Script) String() string { return s.text.String() }
+
+// Table returns the statements that create a table, with its indexes, keys and statistics. It leaves out who may use it.
+func Table(c catalog.Catalog, table *schema.Table) string {
+	s := New(c, table)
+	if table.External != nil {
+		s.Add("CREATE EXTERNAL TABLE %s (\n%s\n)\nWITH (%s)", s.name, s.columns(), externalOptions(table.External))
+	} else {
+		s.Add("CREATE TABLE %s (\n%s\n)\n%s", s.name, s.columns(), Options(table, Distribution(table), table.Partitioning))
+		s.Indexes()
+		s.Keys()
+	}
+	s.Statistics()
+	return s.String()
+}
+
+// View returns the statement that creates a view, materialized or not.
+func View(v *schema.View) string {
+	definition := v.Definition()
+	if v.Materialized == nil {
+		return definition
+	}
+	head := strings.TrimSuffix(definition, " AS "+v.Text)
+	return fmt.Sprintf("%s\nWITH (DISTRIBUTION = %s)\nAS %s", head, Distribution(v.Materialized.Stored), v.Text)
+}

@@ -1,0 +1,57 @@
+package test
+
+import (
+	"strings"
+	"testing"
+
+	"mppd/internal/control"
+	"mppd/test/harness"
+)
+
+func TestScriptsRecreateTheirObjectsInEveryDialect(t *testing.T) {
+	t.Parallel()
+	server := harness.Start(t, control.Config{})
+	c := server.Connect(t)
+	const external = `CREATE EXTERNAL DATA SOURCE lake WITH (LOCATION = 'file:///lake');
+		CREATE EXTERNAL FILE FORMAT csv WITH (FORMAT_TYPE = DELIMITEDTEXT);`
+	c.Run(external + `
+		CREATE TABLE [odd]]name] (id int IDENTITY(10, -2), code varchar(8) NOT NULL CONSTRAINT df DEFAULT 'it''s', note varchar, raw varbinary,
+			title nvarchar(20) COLLATE Latin1_General_CS_AS MASKED WITH (FUNCTION = 'email()'), price decimal(9,2) DEFAULT 1.5, seen datetime2(3),
+			CONSTRAINT pk PRIMARY KEY CLUSTERED (code DESC))
+		WITH (DISTRIBUTION = HASH(code), HEAP);
+		CREATE INDEX by_price ON [odd]]name] (price DESC) INCLUDE (seen);
+		ALTER INDEX by_price ON [odd]]name] DISABLE;
+		CREATE TABLE sale (n serial, code varchar(8) NOT NULL, day date, CONSTRAINT uq UNIQUE NONCLUSTERED (n) NOT ENFORCED,
+			CONSTRAINT fk FOREIGN KEY (code) REFERENCES [odd]]name] (code) NOT ENFORCED)
+		WITH (CLUSTERED COLUMNSTORE INDEX ORDER (day), PARTITION (day RANGE RIGHT FOR VALUES ('2024-01-01', '2025-01-01')));
+		CREATE STATISTICS recent ON sale (code, day) WHERE day > '2024-06-01';
+		CREATE EXTERNAL TABLE outside (a int) WITH (LOCATION = 'a', DATA_SOURCE = lake, FILE_FORMAT = csv, REJECT_TYPE = VALUE, REJECT_VALUE = 3);
+		CREATE MATERIALIZED VIEW daily WITH (DISTRIBUTION = HASH(day)) AS SELECT day, COUNT_BIG(*) AS n FROM dbo.sale GROUP BY day`)
+	script := func(c harness.Conn, name string) (text string) {
+		harness.Must(t, c.QueryRow(t.Context(), "SELECT OBJECT_SCRIPT(OBJECT_ID($1))", name).Scan(&text))
+		return text
+	}
+	objects := []struct{ name, has string }{
+		{"[odd]]name]", "[note] varchar(max) NULL"},
+		{"[odd]]name]", "([price] DESC) INCLUDE ([seen])"},
+		{"sale", "PARTITION ([day] RANGE RIGHT FOR VALUES ('2024-01-01', '2025-01-01'))"},
+		{"outside", "REJECT_VALUE = 3"},
+		{"daily", "WITH (DISTRIBUTION = HASH([day]))"},
+	}
+	for _, dialect := range []string{"synapse", "mixed", "postgres"} {
+		c.Run("CREATE DATABASE in_" + dialect)
+		copied := server.ConnectTo(t, "in_"+dialect)
+		copied.Run(external + "SET dialect = " + dialect)
+		for _, o := range objects {
+			want := script(c, o.name)
+			if copied.Run("SELECT OBJECT_ID('"+o.name+"')") == "NULL" {
+				copied.Run(want)
+			}
+			if got := script(copied, o.name); got != want || !strings.Contains(want, o.has) {
+				t.Errorf("in %s, this, which should have %q:\n%s\nmakes:\n%s", dialect, o.has, want, got)
+			}
+		}
+	}
+	c.Run("CREATE USER ann WITHOUT LOGIN; GRANT SELECT ON sale TO ann; EXECUTE AS USER = 'ann'")
+	c.Expect("SELECT OBJECT_ID('sale') > 0, OBJECT_SCRIPT(OBJECT_ID('sale'))", "t|NULL")
+}
