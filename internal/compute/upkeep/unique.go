@@ -2,16 +2,17 @@ package upkeep
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sort"
 	"strings"
 
 	"mppd/internal/data/convert"
 	"mppd/internal/data/keys"
-	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/dms"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 	"mppd/internal/store/cache"
@@ -24,12 +25,16 @@ import (
 //
 // The fresh keys are sorted, and then stepped through beside each rival's
 // index. So a small insert costs a search of each segment, and a large one a sort.
-func CheckUnique(s *store.Store, table *schema.Table, indexes []schema.Index, data *manifest.Table, fresh, rival func(manifest.Part) bool) (err error) {
+// Keys that are too many for that are split by their hashes, through a spill file.
+func CheckUnique(
+	ctx context.Context, s *store.Store, table *schema.Table, indexes []schema.Index, data *manifest.Table, fresh, rival func(manifest.Part) bool,
+) (err error) {
 	defer sqlerr.Recover(&err)
 	a := vector.NewArena(s.Memory())
 	defer a.Release()
+	a.SetCheckpoint(ctx.Err)
 	for _, index := range indexes {
-		c := uniqueCheck{cache: s.Cache(), memory: s.Memory(), arena: a, table: table, index: index}
+		c := uniqueCheck{cache: s.Cache(), space: dms.Space{Memory: s.Memory(), TempFile: s.Blobs().TempFile}, arena: a, table: table, index: index}
 		key := index.Columns()
 		for _, id := range key {
 			c.types = append(c.types, table.Column(id).Type)
@@ -50,46 +55,95 @@ func CheckUnique(s *store.Store, table *schema.Table, indexes []schema.Index, da
 }
 
 type uniqueCheck struct {
-	cache  *cache.Cache
-	memory *memory.Pool
-	arena  *vector.Arena
-	table  *schema.Table
-	index  schema.Index
-	types  []types.Type
+	cache *cache.Cache
+	space dms.Space
+	arena *vector.Arena
+	table *schema.Table
+	index schema.Index
+	types []types.Type
 }
 
-// check takes the fresh keys in as many passes as memory demands, each with its share of their hashes.
 func (c *uniqueCheck) check(fresh, rivals []manifest.Part) error {
-	const bytesPerKey, expansion, shareOfMemory = 64, 4, 4
+	const bytesPerKey, expansion = 64, 4
 	size := 0
 	for _, p := range fresh {
 		size += bytesPerKey*len(c.types)*p.Live + expansion*p.Index(c.index.Keys, false).Size()
 	}
-	passes, mark := 1+uint64(int64(size)/(c.memory.Limit()/shareOfMemory)), c.arena.Mark()
-	for pass := range passes {
-		all := vector.NewTable(c.arena, c.types, vector.Capacity{})
-		for _, p := range fresh {
-			if err := c.appendLive(all, p, pass, passes); err != nil {
-				return err
-			}
+	if size > c.room() {
+		return c.checkInParts(c.stored(fresh), c.stored(rivals), size, 0)
+	}
+	defer c.arena.Rewind(c.arena.Mark())
+	all := vector.NewTable(c.arena, c.types, vector.Capacity{})
+	err := c.stored(fresh)(func(scratch *vector.Arena, b *vector.Batch) error {
+		all.Append(scratch, b)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	sorted := all.Batch(c.arena)
+	if len(fresh) > 1 {
+		sorted = c.sort(sorted)
+	}
+	for i := 1; i < sorted.Len; i++ {
+		if i%vector.BatchRows == 0 {
+			c.arena.Checkpoint()
 		}
-		sorted := all.Batch(c.arena)
-		if len(fresh) > 1 {
-			sorted = c.sort(sorted)
+		if c.compare(sorted, i-1, sorted, i) == 0 {
+			return c.violation(sorted, i)
 		}
-		for i := 1; i < sorted.Len; i++ {
-			if c.compare(sorted, i-1, sorted, i) == 0 {
-				return c.violation(sorted, i)
-			}
+	}
+	for _, rival := range rivals {
+		if err := c.meet(sorted, rival); err != nil {
+			return err
 		}
-		for _, rival := range rivals {
-			if err := c.meet(sorted, rival); err != nil {
-				return err
-			}
-		}
-		c.arena.Rewind(mark)
 	}
 	return nil
+}
+
+// room returns the bytes that the keys being compared may take.
+func (c *uniqueCheck) room() int {
+	const shareOfMemory = 4
+	return int(c.space.Memory.Limit() / shareOfMemory)
+}
+
+// A keySource passes batches of keys to a function, with an arena for its work.
+type keySource func(take func(scratch *vector.Arena, b *vector.Batch) error) error
+
+// batches returns the source of so many pieces, each of which is loaded in its turn.
+func (c *uniqueCheck) batches(pieces int, load func(scratch *vector.Arena, i int) (*vector.Batch, error)) keySource {
+	return func(take func(*vector.Arena, *vector.Batch) error) error {
+		scratch := vector.NewArena(c.space.Memory)
+		defer scratch.Release()
+		for i := range pieces {
+			c.arena.Checkpoint()
+			piece, err := load(scratch, i)
+			if err == nil {
+				err = piece.Split(scratch, func(b *vector.Batch) error { return take(scratch, b) })
+			}
+			if err != nil {
+				return err
+			}
+			scratch.Rewind(vector.Mark{})
+		}
+		return nil
+	}
+}
+
+// stored returns the keys of the live rows of some segments.
+func (c *uniqueCheck) stored(parts []manifest.Part) keySource {
+	return c.batches(len(parts), func(scratch *vector.Arena, i int) (*vector.Batch, error) {
+		p := parts[i]
+		entries, rows, err := c.entries(scratch, p)
+		if err != nil || p.Deleted == nil {
+			return entries, err
+		}
+		live := scratch.NoRows(p.Rows)
+		for i, row := range rows.Flat(scratch).Ints {
+			live.SetIf(i, !p.Deleted.Has(int(row)))
+		}
+		return entries.Filter(scratch, live), nil
+	})
 }
 
 // entries returns a segment's keys in order, and the number of the row of each.
@@ -105,35 +159,6 @@ func (c *uniqueCheck) entries(a *vector.Arena, p manifest.Part) (entries *vector
 	}
 	rows, err = c.cache.IndexColumn(a, p.Segment, x, len(c.types))
 	return entries, rows, err
-}
-
-func (c *uniqueCheck) appendLive(to *vector.Table, p manifest.Part, pass, passes uint64) error {
-	scratch := vector.NewArena(c.memory)
-	defer scratch.Release()
-	entries, rows, err := c.entries(scratch, p)
-	if err != nil {
-		return err
-	}
-	wanted := scratch.AllRows(p.Rows)
-	if passes > 1 {
-		columns := make([]*vector.Vector, len(c.types))
-		for i := range columns {
-			columns[i] = entries.Columns[i].Vector
-		}
-		clear(wanted)
-		for i, hash := range keys.Hash(scratch, columns, c.types) {
-			wanted.SetIf(i, uint64(uint32(hash))*passes>>32 == pass) // the high bits chose the distribution
-		}
-	}
-	if p.Deleted != nil {
-		live := scratch.NoRows(p.Rows)
-		for i, row := range rows.Flat(scratch).Ints {
-			live.SetIf(i, !p.Deleted.Has(int(row)))
-		}
-		wanted.And(live)
-	}
-	to.Append(scratch, entries.Filter(scratch, wanted))
-	return nil
 }
 
 func (c *uniqueCheck) sort(entries *vector.Batch) *vector.Batch {
@@ -171,6 +196,7 @@ func (c *uniqueCheck) compare(x *vector.Batch, i int, y *vector.Batch, j int) in
 // meet looks for a live row of a segment among sorted keys. Each side in turn skips to the other's next key.
 func (c *uniqueCheck) meet(sorted *vector.Batch, p manifest.Part) error {
 	defer c.arena.Rewind(c.arena.Mark())
+	c.arena.Checkpoint()
 	entries, rows, err := c.entries(c.arena, p)
 	if err != nil || sorted.Len == 0 || c.compare(entries, p.Rows-1, sorted, 0) < 0 {
 		return err

@@ -36,7 +36,7 @@ func joinLock(v *view) string { return fmt.Sprint("join\x00", v.Stored.ID) }
 func rowsLock(v *view) string { return fmt.Sprint("partials\x00", v.Stored.ID) }
 
 // Apply applies the changes that a statement has made to a table, which is locked, and passes them on to its views.
-func (k Maintainer) Apply(table *schema.Table, changes []manifest.Change) error {
+func (k Maintainer) Apply(ctx context.Context, table *schema.Table, changes []manifest.Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
@@ -46,7 +46,7 @@ func (k Maintainer) Apply(table *schema.Table, changes []manifest.Change) error 
 		return err
 	}
 	d := deltaOf(k.Txn.View(), table.ID, changes)
-	if err := k.Txn.Apply(changes...); err != nil {
+	if err := k.Txn.Write(ctx, changes); err != nil {
 		return err
 	}
 	d.after = k.Txn.View().Table(table.ID)

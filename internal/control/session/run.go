@@ -29,9 +29,9 @@ func (r *request) Run(p *planner.Plan, io dispatch.IO) (outcome dispatch.Outcome
 	switch write := p.Steps.Write(); {
 	case err != nil || write == nil:
 	case len(write.Table.Views) > 0:
-		err = statement.Maintainer(r).Apply(write.Table, outcome.Changes)
+		err = statement.Maintainer(r).Apply(r.ctx, write.Table, outcome.Changes)
 	default:
-		err = r.txn.Apply(outcome.Changes...)
+		err = r.txn.Write(r.ctx, outcome.Changes)
 	}
 	if p.Masked {
 		err = sqlerr.WithoutValues(err)

@@ -29,13 +29,19 @@ type Locks struct {
 type lock struct {
 	name    string
 	holders map[*Owner]Mode
+	held    [Exclusive + 1]int // how many hold it in each mode
 	queue   []*request
+	// arrivals counts the requests that have waited.
+	arrivals int
 }
 
 type request struct {
-	owner   *Owner
-	lock    *lock
-	mode    Mode
+	owner *Owner
+	lock  *lock
+	mode  Mode
+	// had is the mode that the owner holds already, if any. Those in the queue may be waiting for it, so it does not wait for them.
+	had     Mode
+	arrival int
 	granted chan struct{}
 }
 
@@ -43,55 +49,53 @@ type request struct {
 type Owner struct {
 	held    []*lock
 	waiting *request
+	// search is the last search for a deadlock that reached it.
+	search *search
 }
 
-// blockers lists those whom a request must wait for.
-func (r *request) blockers() (owners []*Owner) {
-	for holder, mode := range r.lock.holders {
-		if holder != r.owner && mode.conflicts(r.mode) {
-			owners = append(owners, holder)
+// isBlocked reports whether a request must wait, given the strongest mode that is ahead of it in the queue.
+func (r *request) isBlocked(ahead Mode) bool {
+	for mode := Shared; mode <= Exclusive; mode++ {
+		if holders := r.lock.held[mode]; mode.conflicts(r.mode) && (holders > 1 || holders == 1 && mode != r.had) {
+			return true
 		}
 	}
-	if r.lock.holders[r.owner] != 0 { // those in the queue may be waiting for this owner
-		return owners
-	}
-	for _, ahead := range r.lock.queue {
-		if ahead == r {
-			break
-		} else if ahead.mode.conflicts(r.mode) {
-			owners = append(owners, ahead.owner)
-		}
-	}
-	return owners
+	return r.had == 0 && ahead.conflicts(r.mode)
 }
 
-func (r *request) waitsFor(owner *Owner, seen map[*Owner]bool) bool {
-	return slices.ContainsFunc(r.blockers(), func(blocker *Owner) bool {
-		first := !seen[blocker]
-		seen[blocker] = true
-		return blocker == owner || first && blocker.waiting != nil && blocker.waiting.waitsFor(owner, seen)
-	})
+func (r *request) take() {
+	l, mode := r.lock, max(r.had, r.mode)
+	if r.had == 0 {
+		r.owner.held = append(r.owner.held, l)
+	} else {
+		l.held[r.had]--
+	}
+	l.holders[r.owner], r.owner.waiting = mode, nil
+	l.held[mode]++
+}
+
+func (l *lock) strongestQueued() (mode Mode) {
+	for _, r := range l.queue {
+		mode = max(mode, r.mode)
+	}
+	return mode
 }
 
 // grant wakes the requests that nothing blocks any more.
 func (t *Locks) grant(l *lock) {
-	for _, r := range slices.Clone(l.queue) {
-		if r.blockers() == nil {
-			if l.holders[r.owner] == 0 {
-				r.owner.held = append(r.owner.held, l)
-			}
-			l.holders[r.owner] = max(l.holders[r.owner], r.mode)
-			r.leaveQueue()
-			close(r.granted)
+	var ahead Mode
+	l.queue = slices.DeleteFunc(l.queue, func(r *request) bool {
+		if r.isBlocked(ahead) {
+			ahead = max(ahead, r.mode)
+			return false
 		}
-	}
+		r.take()
+		close(r.granted)
+		return true
+	})
 	if len(l.holders) == 0 {
 		delete(t.locks, l.name)
 	}
-}
-
-func (r *request) leaveQueue() {
-	r.lock.queue, r.owner.waiting = slices.DeleteFunc(r.lock.queue, func(other *request) bool { return other == r }), nil
 }
 
 // Acquire takes a lock. If waiting for it would close a cycle, it fails at once.
@@ -106,14 +110,16 @@ func (t *Locks) Acquire(ctx context.Context, owner *Owner, name string, mode Mod
 		l = &lock{name: name, holders: map[*Owner]Mode{}}
 		t.locks[name] = l
 	}
-	r := &request{owner, l, mode, make(chan struct{})}
-	l.queue, owner.waiting = append(l.queue, r), r
-	t.grant(l)
-	if owner.waiting == nil {
+	r := &request{owner: owner, lock: l, mode: mode, had: l.holders[owner]}
+	if !r.isBlocked(l.strongestQueued()) {
+		r.take()
 		return nil
 	}
+	l.arrivals++
+	r.arrival, r.granted = l.arrivals, make(chan struct{})
+	l.queue, owner.waiting = append(l.queue, r), r
 	var err error = sqlerr.New(sqlerr.Deadlock, "deadlock detected").Hint("Roll back, and run the transaction again.")
-	if !r.waitsFor(owner, map[*Owner]bool{}) {
+	if !closesCycle(r) {
 		t.mu.Unlock()
 		select {
 		case <-r.granted:
@@ -125,7 +131,7 @@ func (t *Locks) Acquire(ctx context.Context, owner *Owner, name string, mode Mod
 			return nil
 		}
 	}
-	r.leaveQueue()
+	l.queue, owner.waiting = slices.DeleteFunc(l.queue, func(other *request) bool { return other == r }), nil
 	t.grant(l)
 	return err
 }
@@ -141,6 +147,7 @@ func (t *Locks) releaseFrom(owner *Owner, kept int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, l := range owner.held[kept:] {
+		l.held[l.holders[owner]]--
 		delete(l.holders, owner)
 		t.grant(l)
 	}

@@ -91,13 +91,16 @@ func conflict(what string) error {
 }
 
 // Apply adds changes, which it takes over even if it fails.
-func (t *Txn) Apply(changes ...manifest.Change) error {
+func (t *Txn) Apply(changes ...manifest.Change) error { return t.Write(context.Background(), changes) }
+
+// Write is Apply for changes that may have new rows. The check of their keys ends when ctx does.
+func (t *Txn) Write(ctx context.Context, changes []manifest.Change) error {
 	if t.KeepsSnapshot && t.clashes(changes) {
 		t.store.Discard(changes)
 		return conflict("these rows")
 	}
 	after := t.view.With(changes)
-	if err := t.checkKeys(after, changes); err != nil {
+	if err := t.checkKeys(ctx, after, changes); err != nil {
 		t.store.Discard(changes)
 		return err
 	}
@@ -141,7 +144,7 @@ func (t *Txn) Commit() (err error) {
 		}
 	}
 	if t.keyed != nil {
-		return t.store.CommitIf(t.changes, t.checkRivals)
+		return t.store.CommitIf(t.changes, func(after *manifest.Snapshot) error { return t.checkRivals(context.Background(), after) })
 	}
 	return t.store.Commit(t.changes)
 }

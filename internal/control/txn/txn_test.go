@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -121,4 +122,45 @@ func TestExactlyOneOwnerOfACycleFails(t *testing.T) {
 			t.Errorf("%d of %d failed", failures.Load(), size)
 		}
 	}
+}
+
+// With no deadlock left unbroken, every owner ends. None may hold a lock beside one in a conflicting mode.
+func TestRandomOwnersNeitherClashNorHang(t *testing.T) {
+	model.Seeds(t, 20, func(t *testing.T, r *rand.Rand) {
+		var locks Locks
+		var wg sync.WaitGroup
+		for range 12 {
+			own := rand.New(rand.NewPCG(r.Uint64(), 0))
+			wg.Go(func() {
+				var owner Owner
+				for range 50 {
+					name, mode := fmt.Sprint(own.IntN(3)), Shared+Mode(own.IntN(3))
+					err := locks.Acquire(t.Context(), &owner, name, mode)
+					if err == nil && clashes(&locks, &owner, name, mode) {
+						t.Errorf("lock %s was granted in mode %d beside a conflicting one", name, mode)
+					}
+					runtime.Gosched()
+					if err != nil || own.IntN(4) == 0 {
+						locks.Release(&owner)
+					}
+				}
+				locks.Release(&owner)
+			})
+		}
+		wg.Wait()
+		if len(locks.locks) > 0 {
+			t.Errorf("%d locks are left", len(locks.locks))
+		}
+	})
+}
+
+func clashes(locks *Locks, owner *Owner, name string, mode Mode) bool {
+	locks.mu.Lock()
+	defer locks.mu.Unlock()
+	for holder, held := range locks.locks[name].holders {
+		if holder != owner && held.conflicts(mode) {
+			return true
+		}
+	}
+	return false
 }

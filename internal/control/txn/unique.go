@@ -1,6 +1,8 @@
 package txn
 
 import (
+	"context"
+
 	"mppd/internal/compute/upkeep"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/manifest"
@@ -17,7 +19,7 @@ type keyed struct {
 }
 
 // checkKeys checks the view that a statement's changes lead to.
-func (t *Txn) checkKeys(after *manifest.Snapshot, changes []manifest.Change) error {
+func (t *Txn) checkKeys(ctx context.Context, after *manifest.Snapshot, changes []manifest.Change) error {
 	var added map[schema.ID]map[uint64]bool
 	for _, c := range changes {
 		if c.Kind != manifest.AddSegment || c.Segment.Origin != segment.Loaded { // others hold rows that were there before
@@ -36,7 +38,7 @@ func (t *Txn) checkKeys(after *manifest.Snapshot, changes []manifest.Change) err
 	}
 	for table, segments := range added {
 		definition := after.Definition(table)
-		if err := upkeep.CheckUnique(t.store, definition, definition.UniqueIndexes(), after.Table(table), among(segments), manifest.Any); err != nil {
+		if err := upkeep.CheckUnique(ctx, t.store, definition, definition.UniqueIndexes(), after.Table(table), among(segments), manifest.Any); err != nil {
 			return err
 		}
 		if t.keyed == nil {
@@ -58,10 +60,10 @@ func among(segments map[uint64]bool) func(manifest.Part) bool {
 }
 
 // CheckRivals makes now the check of keys that is due at commit. Call it before rearranging rows, which hides whose they are.
-func (t *Txn) CheckRivals() error { return t.checkRivals(t.view) }
+func (t *Txn) CheckRivals(ctx context.Context) error { return t.checkRivals(ctx, t.view) }
 
 // checkRivals checks the snapshot that committing would lead to.
-func (t *Txn) checkRivals(after *manifest.Snapshot) error {
+func (t *Txn) checkRivals(ctx context.Context, after *manifest.Snapshot) error {
 	for id, k := range t.keyed {
 		table, data := after.Definition(id), after.Table(id)
 		mine, theirs := among(k.segments), func(p manifest.Part) bool { return p.Sequence > k.since && !k.segments[p.ID] }
@@ -79,7 +81,7 @@ func (t *Txn) checkRivals(after *manifest.Snapshot) error {
 		if theirRows < myRows { // other commits wait for this, so sort the smaller side
 			mine, theirs = theirs, mine
 		}
-		if err := upkeep.CheckUnique(t.store, table, table.UniqueIndexes(), data, mine, theirs); err != nil {
+		if err := upkeep.CheckUnique(ctx, t.store, table, table.UniqueIndexes(), data, mine, theirs); err != nil {
 			return err
 		}
 	}

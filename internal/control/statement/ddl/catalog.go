@@ -92,7 +92,7 @@ func lockRows(r statement.Request, name ast.Name) (*schema.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entry.Table, cmp.Or(r.Txn().SeesLatest(entry.Table.ID), r.Txn().CheckRivals())
+	return entry.Table, cmp.Or(r.Txn().SeesLatest(entry.Table.ID), r.Txn().CheckRivals(r.Context()))
 }
 
 // redefine replaces a table's definition, and removes what belonged only to the old one.

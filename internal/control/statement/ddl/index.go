@@ -78,7 +78,7 @@ func redesign(r statement.Request, old, table *schema.Table, rebuild func(manife
 		return err
 	}
 	unchecked := slices.DeleteFunc(table.UniqueIndexes(), func(x schema.Index) bool { return enforces(old, x) })
-	return upkeep.CheckUnique(r.Server().Store, table, unchecked, r.Txn().View().Table(table.ID), manifest.Any, manifest.Any)
+	return upkeep.CheckUnique(r.Context(), r.Server().Store, table, unchecked, r.Txn().View().Table(table.ID), manifest.Any, manifest.Any)
 }
 
 func createIndex(r statement.Request, s *ast.CreateIndex) error {

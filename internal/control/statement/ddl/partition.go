@@ -154,7 +154,7 @@ func handOver(r statement.Request, from, to side, parts []manifest.Part) error {
 	if err != nil {
 		return err
 	}
-	return upkeep.CheckUnique(r.Server().Store, to.Table, unchecked, r.Txn().View().Table(to.ID), inPartition(to.partition), manifest.Any)
+	return upkeep.CheckUnique(r.Context(), r.Server().Store, to.Table, unchecked, r.Txn().View().Table(to.ID), inPartition(to.partition), manifest.Any)
 }
 
 // canAdopt reports whether a table can take another's segments as they are. It cannot if
