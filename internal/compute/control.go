@@ -7,13 +7,13 @@ import (
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/plan"
-	"mppd/internal/store/writer"
+	"mppd/internal/store/blob"
 )
 
 // Control is what a node may ask of the control node while it runs a step.
 type Control interface {
 	function.Control
-	writer.Numbers
+	blob.Numbers
 	Streams
 	// Output takes the rows that the query returns.
 	Output() Output

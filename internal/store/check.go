@@ -13,6 +13,7 @@ import (
 
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/blob"
+	"mppd/internal/store/encoding"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
 	"mppd/internal/store/vfs"
@@ -44,7 +45,7 @@ func Check(ctx context.Context, folder vfs.FS) (*Report, error) {
 	if !Exists(names) {
 		return nil, errors.New("it is not a data directory")
 	}
-	s := &Store{fs: folder}
+	s := &Store{fs: folder, blobs: blob.In(folder)}
 	if _, err := s.load(names); err != nil {
 		return nil, err
 	}
@@ -58,18 +59,23 @@ func Check(ctx context.Context, folder vfs.FS) (*Report, error) {
 			report.Damage = append(report.Damage, damage)
 		}
 		report.Files++
-		for _, use := range file.Segments {
-			report.Segments, report.Bytes = report.Segments+1, report.Bytes+int64(use.Size)
+		for _, shared := range file.Segments {
+			if shared.HomeFile() == file.Number || shared.HomeFile() == 0 {
+				report.Segments, report.Bytes = report.Segments+1, report.Bytes+int64(shared.Size)
+			}
 		}
 	}
 	return report, nil
 }
 
-// DataFile is a data file, and the segments of it that a snapshot uses, in order of place.
+// DataFile is a data file, and the segments of a snapshot that have bytes in it.
 type DataFile struct {
-	Name     string
-	Segments []SharedSegment
+	Number   uint64
+	Segments []*SharedSegment
 }
+
+// Name returns the file's.
+func (f DataFile) Name() string { return blob.Name(f.Number, blob.DataSuffix) }
 
 // SharedSegment is a segment, and the tables that have it.
 type SharedSegment struct {
@@ -79,75 +85,128 @@ type SharedSegment struct {
 
 // DataFiles lists the files that the snapshot needs.
 func DataFiles(s *manifest.Snapshot) (files []DataFile) {
-	byID := map[uint64]SharedSegment{}
+	byID, byFile := map[uint64]*SharedSegment{}, map[uint64][]*SharedSegment{}
 	for id, table := range s.Tables() {
 		for _, part := range table.All() {
-			if part.File != 0 {
-				byID[part.ID] = SharedSegment{part.Segment, append(byID[part.ID].Tables, id)}
+			if known := byID[part.ID]; known != nil && known.Equal(part.Segment) {
+				known.Tables = append(known.Tables, id)
+				continue
+			}
+			shared := &SharedSegment{part.Segment, []schema.ID{id}}
+			byID[part.ID] = shared
+			for e := range part.Extents {
+				if list := byFile[e.File]; e.File != 0 && (list == nil || list[len(list)-1] != shared) {
+					byFile[e.File] = append(list, shared)
+				}
 			}
 		}
 	}
-	inOrder := slices.SortedFunc(maps.Values(byID), func(x, y SharedSegment) int {
-		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Offset, y.Offset))
-	})
-	for i, seg := range inOrder {
-		if i == 0 || seg.File != inOrder[i-1].File {
-			files = append(files, DataFile{Name: blob.Name(seg.File, blob.DataSuffix)})
-		}
-		last := &files[len(files)-1]
-		last.Segments = append(last.Segments, seg)
+	for _, number := range slices.Sorted(maps.Keys(byFile)) {
+		files = append(files, DataFile{number, byFile[number]})
 	}
 	return files
 }
 
+// Checksums is those of the chunks in a data file, in order of place.
+type Checksums []checksum
+
+type checksum struct {
+	offset, size int64
+	hash         uint64
+	segment      *SharedSegment
+}
+
+// Checksums reads the descriptions of a file's segments past the cache. Of one that cannot be read, only its own checksum is known.
+func (s *Store) Checksums(f DataFile) (all Checksums, unread error) {
+	for _, shared := range f.Segments {
+		note := func(chunk *segment.Chunk) bool {
+			for _, e := range shared.Locate(nil, chunk.Start, chunk.End()) { // which is one at most
+				if e.File == f.Number {
+					all = append(all, checksum{e.Offset, int64(e.Size), chunk.Checksum, shared})
+				}
+			}
+			return true
+		}
+		note(shared.DescriptionChunk())
+		if d, err := s.blobs.Describe(shared.Segment); err != nil {
+			unread = cmp.Or(unread, err)
+		} else {
+			d.AllChunks(note)
+		}
+	}
+	slices.SortFunc(all, func(x, y checksum) int { return cmp.Compare(x.offset, y.offset) })
+	return all, unread
+}
+
+// Fingerprint is equal for two files only if they have the same chunks in the same places.
+func (all Checksums) Fingerprint() uint64 {
+	var data []byte
+	for _, c := range all {
+		data = encoding.AppendUints(data, uint64(c.offset), c.hash)
+	}
+	return xxh3.Hash(data)
+}
+
+// Verify tests a file, or a copy of it, which it reads from front to back.
+func (all Checksums) Verify(ctx context.Context, file io.ReaderAt) (first error) {
+	all.verify(ctx, file, func(_ *SharedSegment, err error) bool {
+		first = err
+		return false
+	})
+	return cmp.Or(ctx.Err(), first)
+}
+
+// verify passes each failure to report, until that returns false or ctx ends.
+func (all Checksums) verify(ctx context.Context, file io.ReaderAt, report func(*SharedSegment, error) bool) {
+	hash, buffer := xxh3.New(), make([]byte, 64<<10)
+	var err error
+	for i, c := range all {
+		if i == 0 || c.offset != all[i-1].offset { // segments may share a chunk
+			err = c.verify(file, hash, buffer)
+		}
+		if ctx.Err() != nil || err != nil && !report(c.segment, err) {
+			return
+		}
+	}
+}
+
+func (c checksum) verify(file io.ReaderAt, hash *xxh3.Hasher, buffer []byte) error {
+	hash.Reset()
+	switch n, err := io.CopyBuffer(hash, io.NewSectionReader(file, c.offset, c.size), buffer); {
+	case err != nil:
+		return err
+	case n < c.size:
+		return errors.New("it is cut short")
+	case hash.Sum64() != c.hash:
+		return segment.ErrChecksum
+	}
+	return nil
+}
+
 // Verify reads a file's segments past the cache, and tests their checksums. It stops early if ctx ends.
 func (s *Store) Verify(ctx context.Context, f DataFile) (damage Damage) {
-	file, unopened := s.fs.Open(f.Name, false)
-	if unopened == nil {
-		defer func() { _ = file.Close() }() // nothing was written
-	} else if errors.Is(unopened, fs.ErrNotExist) {
-		unopened = errMissing
+	damaged := map[*SharedSegment]bool{}
+	report := func(shared *SharedSegment, err error) bool {
+		damage.File, damage.Err = f.Name(), cmp.Or(damage.Err, blob.Corrupt(f.Name(), err))
+		damaged[shared] = true
+		return true
 	}
-	buffer := make([]byte, verifyBytes)
-	for _, seg := range f.Segments {
-		err := unopened
-		if err == nil && ctx.Err() == nil {
-			err = verifySegment(file, seg.Segment, buffer)
+	if file, err := s.blobs.Open(f.Number); err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			err = errMissing
 		}
-		if err != nil {
-			damage = Damage{f.Name, cmp.Or(damage.Err, blob.Corrupt(f.Name, err)), damage.Segments + 1, append(damage.Tables, seg.Tables...)}
+		for _, shared := range f.Segments {
+			report(shared, err)
 		}
+	} else {
+		checksums, _ := s.Checksums(f) // a bad description fails its own checksum, in the file that has it
+		checksums.verify(ctx, file, report)
+		_ = file.Close() // nothing was written
+	}
+	for shared := range damaged {
+		damage.Segments, damage.Tables = damage.Segments+1, append(damage.Tables, shared.Tables...)
 	}
 	slices.Sort(damage.Tables)
 	damage.Tables = slices.Compact(damage.Tables)
 	return damage
-}
-
-// Verify tests the checksums of the segments in a copy of the file, which it reads from front to back.
-func (f DataFile) Verify(ctx context.Context, copied io.ReaderAt) error {
-	buffer := make([]byte, verifyBytes)
-	for _, seg := range f.Segments {
-		if err := cmp.Or(ctx.Err(), verifySegment(copied, seg.Segment, buffer)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-const verifyBytes = 64 << 10
-
-func verifySegment(file io.ReaderAt, seg *segment.Segment, buffer []byte) error {
-	hash := xxh3.New()
-	for chunk := range seg.AllChunks {
-		hash.Reset()
-		switch n, err := io.CopyBuffer(hash, io.NewSectionReader(file, seg.Offset+int64(chunk.Start), int64(chunk.Size)), buffer); {
-		case err != nil:
-			return err
-		case n < int64(chunk.Size):
-			return errors.New("it is cut short")
-		case n > 0 && hash.Sum64() != chunk.Checksum:
-			return segment.ErrChecksum
-		}
-	}
-	return nil
 }

@@ -67,17 +67,16 @@ func (s *Store) checkpoint() error {
 
 // prepareCheckpoint encodes a snapshot, and makes room for it on the disk.
 func (s *Store) prepareCheckpoint(snapshot *manifest.Snapshot) ([]byte, error) {
-	record, err := manifest.AppendRecord(nil, s.counters(), snapshot.AsChanges())
+	data, err := snapshot.Checkpoint(s.counters())
 	if err != nil {
 		return nil, err
 	}
-	data := wal.AppendRecord(nil, record)
 	return data, s.space.makeRoom(int64(len(data)))
 }
 
 func (s *Store) removeBefore(generation uint64) error {
 	names, err := s.fs.List()
-	for _, suffix := range []string{checkpointSuffix, logSuffix} {
+	for _, suffix := range []string{checkpointSuffix, format1Suffix, logSuffix} {
 		for _, n := range numbered(names, suffix) {
 			if n < generation {
 				err = errors.Join(err, s.fs.Remove(blob.Name(n, suffix)))

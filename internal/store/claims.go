@@ -1,11 +1,13 @@
 package store
 
 import (
+	"errors"
 	"slices"
 	"sync"
 
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/manifest"
+	"mppd/internal/store/segment"
 )
 
 // claims counts, for each table, the transactions that rely on its row IDs.
@@ -37,28 +39,67 @@ func (c *claims) add(table schema.ID, delta int) {
 
 func (c *claims) has(table schema.ID) bool { return c.counts[table]+c.counts[AllTables] > 0 }
 
-// IsClaimed reports whether a merge of a table could not commit now.
-func (s *Store) IsClaimed(table schema.ID) bool {
+// Mergeable returns the test for the segments of a table that a merge could now replace, or nil if there are none.
+func (s *Store) Mergeable(table schema.ID) func(manifest.Part) bool {
 	s.claims.mu.Lock()
 	defer s.claims.mu.Unlock()
-	return s.claims.has(table)
+	return s.mergeable(table)
+}
+
+func (s *Store) mergeable(table schema.ID) func(manifest.Part) bool {
+	if s.claims.has(table) {
+		return nil
+	}
+	s.files.mu.Lock()
+	pins := s.files.pinned()
+	s.files.mu.Unlock()
+	var seen uint64
+	for _, p := range pins {
+		if p.claims && p.covers(table) {
+			seen = max(seen, p.Snapshot.Sequence)
+		}
+	}
+	return func(p manifest.Part) bool { return p.Sequence > seen }
 }
 
 // CommitMerge commits changes that replace some segments of a table, as a snapshot had them.
-// It discards them instead if the table is claimed, or if it or those segments have changed since.
+// It discards them instead if those segments are claimed, or if they or the table's definition have changed since.
 func (s *Store) CommitMerge(from *manifest.Snapshot, table schema.ID, changes []manifest.Change) (committed bool, err error) {
 	s.claims.mu.Lock()
 	defer s.claims.mu.Unlock()
+	mergeable, before := s.mergeable(table), from.Table(table)
 	now := s.Latest()
-	changed := slices.ContainsFunc(changes, func(c manifest.Change) bool {
-		before, _ := from.Table(table).Find(c.Distribution, c.SegmentID)
-		after, _ := now.Table(table).Find(c.Distribution, c.SegmentID)
-		return after.Live != before.Live || after.Partition != before.Partition
-	})
-	if changed || now.Definition(table) != from.Definition(table) || s.claims.has(table) {
+	changed := func(c manifest.Change) bool {
+		if c.Kind != manifest.RemoveSegment {
+			return false
+		}
+		was, _ := before.Find(c.Distribution, c.SegmentID)
+		is, found := now.Table(table).Find(c.Distribution, c.SegmentID)
+		return !found || !mergeable(is) || !is.HasSameBytes(was.Segment) || is.Live != was.Live || is.Partition != was.Partition
+	}
+	if mergeable == nil || now.Definition(table) != from.Definition(table) || slices.ContainsFunc(changes, changed) {
 		s.Discard(changes)
 		return false, nil
 	}
 	err = s.enqueue(&commit{changes: changes})
+	return err == nil, err
+}
+
+var errChanged = errors.New("the table has changed")
+
+// CommitTotals replaces the totals of a table by those counted from a snapshot, unless its segments have changed since.
+func (s *Store) CommitTotals(from *manifest.Snapshot, table schema.ID, totals *segment.Totals) (committed bool, err error) {
+	err = s.enqueue(&commit{
+		changes: []manifest.Change{{Kind: manifest.Recount, Table: table, Totals: totals}},
+		check: func(after *manifest.Snapshot) error {
+			if !after.Table(table).HasSameSegments(from.Table(table)) {
+				return errChanged
+			}
+			return nil
+		},
+	})
+	if errors.Is(err, errChanged) {
+		return false, nil
+	}
 	return err == nil, err
 }

@@ -2,165 +2,174 @@ package store
 
 import (
 	"errors"
+	"io/fs"
 	"slices"
 	"sync"
+	"time"
 
-	"mppd/internal/store/blob"
+	"mppd/internal/sql/schema"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
 )
 
 // files decides when a data file can go: once the latest snapshot has none of
-// its segments, and no older snapshot is pinned.
+// its bytes, and no pin covers a table that had some at the time.
 type files struct {
-	mu    sync.Mutex
-	usage map[uint64]usage // by file
-	// newlySparse says that a file has become mostly dead, so the mover should look for its segments.
-	newlySparse bool
-	pins        map[uint64]int // by the sequence of the snapshot
-	garbage     []garbage
+	mu           sync.Mutex
+	usage        map[uint64]*usage // by file, until it is removed
+	dead, sparse map[uint64]bool
+	lastDeath    uint64
+	inline       int64 // the bytes of segments that the manifest itself holds
+	pins         map[*Pin]bool
 }
 
-// usage is the bytes of a file, and how many of them are segments of the latest snapshot.
-// A shared segment counts for each table that has it.
-type usage struct{ size, live int64 }
-
-func (u usage) isSparse() bool { return 0 < u.live && u.live < u.size/2 }
-
-// IsInSparseFile reports whether a segment keeps a file alive that is mostly dead.
-func (s *Store) IsInSparseFile(p manifest.Part) bool {
-	f := &s.files
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.usage[p.File].isSparse()
+// usage is the bytes of a file, and how many of them the latest snapshot has. Shared ones count for each table.
+type usage struct {
+	size, live int64
+	tables     []schema.ID // all that have had any, in order
+	died       uint64      // the sequence of the first snapshot that has none
+	shrunk     time.Time
 }
 
-// HasNewSparseFile reports whether any file has become sparse since the last call.
-func (s *Store) HasNewSparseFile() (found bool) {
-	f := &s.files
+func (f *files) init(s *manifest.Snapshot) {
+	f.usage, f.dead, f.sparse, f.pins = map[uint64]*usage{}, map[uint64]bool{}, map[uint64]bool{}, map[*Pin]bool{}
+	for id, table := range s.Tables() {
+		for _, part := range table.All() {
+			f.add(manifest.Use{Table: id, Segment: part.Segment})
+		}
+	}
+}
+
+func (f *files) add(use manifest.Use) {
+	for e := range use.Extents {
+		if e.File == 0 {
+			f.inline += int64(e.Size)
+			continue
+		}
+		u := f.usage[e.File]
+		if u == nil {
+			u = &usage{}
+			f.usage[e.File] = u
+		} else if u.live == 0 { // a transaction shared its segments before it died
+			delete(f.dead, e.File)
+		}
+		u.size, u.live = max(u.size, e.Offset+int64(e.Size)), u.live+int64(e.Size)
+		if i, found := slices.BinarySearch(u.tables, use.Table); !found {
+			u.tables = slices.Insert(slices.Clip(u.tables), i, use.Table)
+		}
+	}
+}
+
+func (f *files) drop(use manifest.Use, sequence uint64, now time.Time) {
+	for e := range use.Extents {
+		if e.File == 0 {
+			f.inline -= int64(e.Size)
+			continue
+		}
+		u := f.usage[e.File]
+		u.live, u.shrunk = u.live-int64(e.Size), now
+		switch {
+		case u.live == 0:
+			u.died, f.lastDeath, f.dead[e.File] = sequence, sequence, true
+			delete(f.sparse, e.File)
+		case u.isSparse():
+			f.sparse[e.File] = true
+		}
+	}
+}
+
+func (u *usage) isSparse() bool { return 0 < u.live && u.live < u.size/2 }
+
+// update counts the segments of a commit, and reports whether a file has died.
+func (f *files) update(sequence uint64, delta manifest.Delta) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	found, f.newlySparse = f.newlySparse, false
-	return found
+	for _, use := range delta.Added {
+		f.add(use)
+	}
+	now := time.Now()
+	for _, use := range delta.Dropped {
+		f.drop(use, sequence, now)
+	}
+	return f.lastDeath == sequence
 }
 
 // measureFiles finds, at start-up, the dead bytes after the last live segment of each file.
 func (s *Store) measureFiles() {
 	for number, u := range s.files.usage {
 		// A file that cannot be read is for the queries that need it to report.
-		if file, err := s.fs.Open(blob.Name(number, blob.DataSuffix), false); err == nil {
+		if file, err := s.blobs.Open(number); err == nil {
 			size, _ := file.Size()
-			s.files.usage[number] = usage{max(size, u.size), u.live}
+			u.size = max(size, u.size)
 			_ = file.Close() // nothing was written
 		}
+		if u.isSparse() {
+			s.files.sparse[number] = true
+		}
 	}
-	s.files.newlySparse = true
 }
 
-type garbage struct{ file, since uint64 }
-
-// update counts the segments of a commit, and reports whether any file is waiting to go.
-func (f *files) update(sequence uint64, added, dropped []*segment.Segment) bool {
+// takeGarbage returns the files that nobody can read any more, and forgets them.
+func (f *files) takeGarbage() (garbage []uint64) {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.usage == nil {
-		f.usage, f.pins = map[uint64]usage{}, map[uint64]int{}
+	pins, dead := f.pinned(), map[uint64]usage{}
+	for number := range f.dead {
+		dead[number] = *f.usage[number]
 	}
-	for _, s := range added {
-		u := f.usage[s.File]
-		if s.File != 0 {
-			f.usage[s.File] = usage{max(u.size, s.Offset+int64(s.Size)), u.live + int64(s.Size)}
-		}
-	}
-	// A transaction may have shared the segments of a file before it became garbage.
-	f.garbage = slices.DeleteFunc(f.garbage, func(g garbage) bool { return f.usage[g.file].live > 0 })
-	for _, s := range dropped {
-		if s.File == 0 {
-			continue
-		}
-		u := f.usage[s.File]
-		u.live -= int64(s.Size)
-		f.usage[s.File] = u
-		if u.live == 0 {
-			delete(f.usage, s.File)
-			f.garbage = append(f.garbage, garbage{s.File, sequence})
-		}
-	}
-	for _, s := range dropped {
-		f.newlySparse = f.newlySparse || f.usage[s.File].isSparse()
-	}
-	return len(f.garbage) > 0
-}
-
-// Pin returns the newest snapshot, and keeps its files until Unpin.
-func (s *Store) Pin() *manifest.Snapshot {
-	s.files.mu.Lock()
-	defer s.files.mu.Unlock()
-	snapshot := s.Latest()
-	s.files.pins[snapshot.Sequence]++
-	return snapshot
-}
-
-// PinAgain adds a pin to a snapshot that is pinned, or was made from one that is.
-func (s *Store) PinAgain(snapshot *manifest.Snapshot) {
-	s.files.mu.Lock()
-	defer s.files.mu.Unlock()
-	s.files.pins[snapshot.Sequence]++
-}
-
-// Unpin ends a pin.
-func (s *Store) Unpin(snapshot *manifest.Snapshot) {
-	f := &s.files
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.pins[snapshot.Sequence]--
-	if f.pins[snapshot.Sequence] == 0 {
-		delete(f.pins, snapshot.Sequence)
-		if len(f.garbage) > 0 {
-			s.wakeUp()
-		}
-	}
-}
-
-// oldestPin returns the sequence of the oldest snapshot that anyone has, or can yet get.
-func (s *Store) oldestPin() uint64 {
-	s.files.mu.Lock()
-	defer s.files.mu.Unlock()
-	oldest := s.Latest().Sequence
-	for sequence := range s.files.pins {
-		oldest = min(oldest, sequence)
-	}
-	return oldest
-}
-
-func (s *Store) removeGarbage() (err error) {
-	f, oldest := &s.files, s.oldestPin()
-	f.mu.Lock()
-	var unused []uint64
-	f.garbage = slices.DeleteFunc(f.garbage, func(g garbage) bool {
-		if g.since <= oldest {
-			unused = append(unused, g.file)
-		}
-		return g.since <= oldest
-	})
 	f.mu.Unlock()
-	for _, file := range unused {
-		err = errors.Join(err, s.blobs.Remove(file))
+	for number, u := range dead {
+		needs := func(p Pin) bool {
+			return number <= p.lastFile && p.Snapshot.Sequence < u.died && slices.ContainsFunc(u.tables, p.covers)
+		}
+		if !slices.ContainsFunc(pins, needs) {
+			garbage = append(garbage, number)
+		}
 	}
-	return err
+	slices.Sort(garbage)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, number := range garbage {
+		delete(f.dead, number)
+		delete(f.usage, number)
+	}
+	return garbage
+}
+
+func (s *Store) removeGarbage() (failure error) {
+	for _, number := range s.files.takeGarbage() {
+		if err := s.blobs.Remove(number); !errors.Is(err, fs.ErrNotExist) {
+			failure = errors.Join(failure, err)
+		}
+	}
+	return failure
 }
 
 // Discard frees the segments of changes that will not be committed. It must not follow a failed Commit, which sees to its own.
 func (s *Store) Discard(changes []manifest.Change) {
-	added := segmentsOf(changes, manifest.AddSegment)
-	s.cache.Forget(added)
-	s.files.mu.Lock()
-	defer s.files.mu.Unlock()
-	seen := map[uint64]bool{0: true}
-	for _, segment := range added {
-		if !seen[segment.File] {
-			seen[segment.File], s.files.garbage = true, append(s.files.garbage, garbage{file: segment.File})
-			s.wakeUp()
+	var added []*segment.Segment
+	for _, c := range changes {
+		switch c.Kind {
+		case manifest.AddSegment:
+			added = append(added, c.Segment)
+			s.abandon(c.Segment.HomeFile())
+		case manifest.RelocateSegment:
+			for e := range c.Segment.Extents {
+				s.abandon(e.File)
+			}
 		}
+	}
+	if added != nil {
+		s.cache.Forget(added)
+	}
+}
+
+// abandon makes garbage of a file, unless a commit has used it.
+func (s *Store) abandon(number uint64) {
+	f := &s.files
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if number != 0 && f.usage[number] == nil {
+		f.usage[number], f.dead[number] = &usage{}, true
+		s.wakeUp()
 	}
 }

@@ -20,7 +20,8 @@ const FormatVersion = 2
 
 const (
 	formatFile       = "format.json"
-	checkpointSuffix = ".checkpoint"
+	checkpointSuffix = ".manifest"
+	format1Suffix    = ".checkpoint" // named apart, so that an upgrade can have both
 	logSuffix        = ".log"
 	orphanSuffix     = ".orphan"
 )
@@ -70,7 +71,7 @@ func readFile(folder vfs.FS, name string) ([]byte, error) {
 // Exists reports whether a folder with these files holds a store, or what is left of one.
 func Exists(names []string) bool {
 	has := func(suffix string) bool { return numbered(names, suffix) != nil }
-	return slices.Contains(names, formatFile) || has(checkpointSuffix) || has(logSuffix) || has(blob.DataSuffix)
+	return slices.Contains(names, formatFile) || has(checkpointSuffix) || has(format1Suffix) || has(logSuffix) || has(blob.DataSuffix)
 }
 
 func readFormat(folder vfs.FS) (f format, err error) {
@@ -78,6 +79,10 @@ func readFormat(folder vfs.FS) (f format, err error) {
 	if err != nil {
 		return f, err
 	}
+	return parseFormat(text)
+}
+
+func parseFormat(text []byte) (f format, _ error) {
 	switch err := json.Unmarshal(text, &f); {
 	case err != nil:
 		return f, blob.Corrupt(formatFile, err)

@@ -18,18 +18,22 @@ func (s *Store) Image(snapshot *manifest.Snapshot) (Image, error) {
 	if err != nil {
 		return Image{}, err
 	}
-	record, err := manifest.AppendRecord(nil, s.counters(), snapshot.AsChanges())
-	return Image{text, record}, err
+	checkpoint, err := snapshot.Checkpoint(s.counters())
+	return Image{text, checkpoint}, err
 }
-
-// OpenData opens a data file of a pinned snapshot, to copy it.
-func (s *Store) OpenData(f DataFile) (vfs.File, error) { return s.fs.Open(f.Name, false) }
 
 // Install makes a store of a folder that holds only the image's data files.
 func (image Image) Install(folder vfs.FS) error {
+	f, err := parseFormat(image.Format)
+	if err != nil {
+		return err
+	}
+	if f.Version == 1 { // whose checkpoint is one record, which its backups have bare
+		image.Checkpoint = wal.AppendRecord(nil, image.Checkpoint)
+	}
 	return errors.Join(
 		vfs.WriteFile(folder, blob.Name(1, logSuffix), nil),
-		vfs.WriteFile(folder, blob.Name(1, checkpointSuffix), wal.AppendRecord(nil, image.Checkpoint)),
+		vfs.WriteFile(folder, blob.Name(1, f.dialect().suffix), image.Checkpoint),
 		vfs.WriteFile(folder, controlFile, control{checkpoint: 1}.encode()),
 		vfs.WriteFile(folder, formatFile, image.Format))
 }

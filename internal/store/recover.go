@@ -10,6 +10,7 @@ import (
 
 	"mppd/internal/store/blob"
 	"mppd/internal/store/cache"
+	"mppd/internal/store/format1"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/vfs"
 	"mppd/internal/store/wal"
@@ -31,20 +32,31 @@ func Open(folder vfs.FS, options Options) (*Store, error) {
 		}
 		names = []string{controlFile, formatFile}
 	}
+	if f, err := readFormat(folder); err == nil && f.Version == 1 {
+		if err := upgrade(folder, names, options); err != nil {
+			return nil, err
+		}
+		if names, err = folder.List(); err != nil {
+			return nil, err
+		}
+	}
 	found, err := s.load(names)
 	if err != nil {
 		return nil, err
 	}
-	s.files.update(0, segmentsOf(s.Latest().AsChanges(), manifest.AddSegment), nil)
+	s.files.init(s.Latest())
 	s.measureFiles()
 	if err := s.resume(names, found); err != nil {
 		return nil, err
 	}
 	// A full disk must still start, and keep its reserve, so that something can be dropped.
 	s.space.findReserve()
-	s.postponeCheckpoint()
+	s.checkpointAt.Store(max(found.checkpointBytes, s.log.Size()+leastLog))
 	if !s.space.isShort() {
-		s.warn(errors.Join(s.checkpoint(), s.space.reserve()))
+		if s.control.logged >= found.checkpointBytes/4 {
+			s.warn(s.checkpoint())
+		}
+		s.warn(s.space.reserve())
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	s.stop = stop
@@ -55,8 +67,23 @@ func Open(folder vfs.FS, options Options) (*Store, error) {
 // recovery is what load found out about the log.
 type recovery struct {
 	// verified says that a control file vouches for its length. Format 1 has none.
-	verified bool
-	end      int64 // of the records in the last file
+	verified        bool
+	end             int64 // of the records in the last file
+	checkpointBytes int64
+}
+
+// A dialect reads the checkpoints and log records of one format.
+type dialect struct {
+	suffix     string
+	checkpoint func(data []byte) (*manifest.Snapshot, manifest.Counters, error)
+	record     func(payload []byte) (manifest.Counters, []manifest.Change, error)
+}
+
+func (f format) dialect() dialect {
+	if f.Version == 1 {
+		return dialect{format1Suffix, format1.ReadCheckpoint, format1.ReadRecord}
+	}
+	return dialect{checkpointSuffix, manifest.ReadCheckpoint, manifest.ReadRecord}
 }
 
 // load finds the latest snapshot, and writes nothing.
@@ -68,7 +95,7 @@ func (s *Store) load(names []string) (found recovery, err error) {
 	}
 	s.distributions = f.Distributions
 	var want control
-	switch checkpoints := numbered(names, checkpointSuffix); {
+	switch checkpoints := numbered(names, f.dialect().suffix); {
 	case f.Version > 1 && slices.Contains(names, controlFile):
 		found.verified = true
 		if want, err = readControl(s.fs); err != nil {
@@ -79,23 +106,38 @@ func (s *Store) load(names []string) (found recovery, err error) {
 	case numbered(names, logSuffix) == nil && (f.Version > 1 || numbered(names, blob.DataSuffix) != nil):
 		return found, blob.Corrupt(blob.Name(1, logSuffix), errors.New("it is missing, and so is every later log and checkpoint"))
 	}
-	found.end, err = s.replay(names, want)
+	if want.checkpoint > 0 {
+		if found.checkpointBytes, err = s.loadCheckpoint(f.dialect(), want.checkpoint); err != nil {
+			return found, err
+		}
+	}
+	found.end, err = s.replay(f.dialect(), names, want)
+	s.Latest().Sequence++ // which is that of all its segments
 	return found, err
 }
 
-// replay reads a checkpoint and the logs after it, and returns where the records of the last one end.
-func (s *Store) replay(names []string, want control) (end int64, err error) {
-	if want.checkpoint > 0 {
-		if err := s.replayCheckpoint(blob.Name(want.checkpoint, checkpointSuffix)); err != nil {
-			return 0, err
-		}
+func (s *Store) loadCheckpoint(d dialect, number uint64) (size int64, _ error) {
+	name := blob.Name(number, d.suffix)
+	data, err := readFile(s.fs, name)
+	if err != nil {
+		return 0, err
 	}
+	snapshot, last, err := d.checkpoint(data)
+	if err != nil {
+		return 0, blob.Corrupt(name, err)
+	}
+	s.recall(snapshot, last)
+	return int64(len(data)), nil
+}
+
+// replay reads the logs after a checkpoint, and returns where the records of the last one end.
+func (s *Store) replay(d dialect, names []string, want control) (end int64, err error) {
 	s.control = control{checkpoint: want.checkpoint}
 	// There is no gap from the checkpoint's log to the last one, unless a file has been lost.
 	first := max(want.checkpoint, 1)
 	s.generation = slices.Max(append(numbered(names, logSuffix), want.checkpoint))
 	for n := first; n <= s.generation; n++ {
-		if end, err = s.replayLog(blob.Name(n, logSuffix)); err != nil {
+		if end, err = s.replayLog(d, blob.Name(n, logSuffix)); err != nil {
 			return 0, err
 		}
 		s.control.logged += end
@@ -106,42 +148,28 @@ func (s *Store) replay(names []string, want control) (end int64, err error) {
 	return end, nil
 }
 
-func (s *Store) replayCheckpoint(name string) error {
-	data, err := readFile(s.fs, name)
-	if err != nil {
-		return err
-	}
-	record, err := wal.OnlyRecord(data)
-	if err == nil {
-		err = s.replayRecord(record)
-	}
-	if err != nil {
-		return blob.Corrupt(name, err)
-	}
-	return nil
-}
-
-func (s *Store) replayLog(name string) (int64, error) {
+func (s *Store) replayLog(d dialect, name string) (int64, error) {
 	data, err := readFile(s.fs, name)
 	if err != nil {
 		return 0, err
 	}
-	end, err := wal.Records(data, s.replayRecord)
+	end, err := wal.Records(data, func(record []byte) error {
+		last, changes, err := d.record(record)
+		if err == nil {
+			s.recall(s.Latest().With(changes), last)
+		}
+		return err
+	})
 	if err != nil {
 		return 0, blob.Corrupt(name, err)
 	}
 	return int64(end), nil
 }
 
-func (s *Store) replayRecord(record []byte) error {
-	last, changes, err := manifest.ReadRecord(record)
-	if err != nil {
-		return err
-	}
+func (s *Store) recall(snapshot *manifest.Snapshot, last manifest.Counters) {
 	s.lastID.Store(max(last.ID, s.lastID.Load()))
 	s.lastNumber.Store(max(last.Number, s.lastNumber.Load()))
-	s.latest.Store(s.Latest().With(changes))
-	return nil
+	s.latest.Store(snapshot)
 }
 
 // resume readies a loaded store for commits. One that has a log and a control file needs no free space for that.
@@ -155,9 +183,9 @@ func (s *Store) resume(names []string, found recovery) (err error) {
 	if err != nil {
 		return err
 	}
-	err = s.removeLeftovers(names, found)
+	err = errors.Join(s.removeLeftovers(names, found), s.removeBefore(s.control.checkpoint))
 	if err == nil && !found.verified {
-		s.options.Log.Warn("took the log as it is: the data directory has format 1, or has lost its control file")
+		s.options.Log.Warn("took the log as it is: the data directory has lost its control file")
 		err = writeFormat(s.fs, s.distributions, s.control)
 	}
 	if err == nil {
@@ -174,7 +202,7 @@ func (s *Store) removeLeftovers(names []string, found recovery) (err error) {
 	for _, n := range numbered(names, blob.DataSuffix) {
 		name := blob.Name(n, blob.DataSuffix)
 		switch {
-		case s.files.usage[n].live > 0:
+		case s.files.usage[n] != nil:
 		case found.verified:
 			err = errors.Join(err, s.fs.Remove(name))
 		default:

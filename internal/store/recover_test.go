@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func rewrite(t *testing.T, disk vfs.FS, name string, edit func([]byte) []byte) {
 }
 
 func TestLostCommitsAreNoticed(t *testing.T) {
-	const checkpoint, older, newer = "00000002.checkpoint", "00000002.log", "00000003.log"
+	const checkpoint, older, newer = "00000002.manifest", "00000002.log", "00000003.log"
 	type loss struct {
 		files []string
 		edit  func(data []byte, lastRecord int64) []byte // nil removes the files
@@ -122,10 +123,11 @@ func TestUnverifiedLogRemovesNothing(t *testing.T) {
 func TestCheckpointOfManyFrames(t *testing.T) {
 	disk := vfs.NewMemory()
 	s := mustOpen(t, disk)
-	must(t, s.Commit(inlineRow(s, 1, 17<<20)))
+	for range 3 {
+		must(t, s.Commit(inlineRow(s, 1, 300<<10)))
+	}
 	must(t, s.checkpoint())
-	expectRows(t, mustOpen(t, disk), 1, 1)
-	const firstFrame = 16 + 16<<20
-	rewrite(t, disk, "00000002.checkpoint", func(data []byte) []byte { return data[:firstFrame] })
+	expectRows(t, mustOpen(t, disk), 1, 3)
+	rewrite(t, disk, "00000002.manifest", func(data []byte) []byte { return data[:16+binary.LittleEndian.Uint32(data)] })
 	expectRefusal(t, disk)
 }

@@ -92,7 +92,7 @@ func (s *space) appendToLog(log *wal.Log, record []byte, changes []manifest.Chan
 		if isDiskFull(err) {
 			err = log.AppendUnpadded(record)
 		}
-		if isDiskFull(err) && s.release(int64(len(record))+slack, 0) == nil {
+		for isDiskFull(err) && s.release(int64(len(record))+slack, 0) == nil { // a checkpoint may take what is released
 			err = log.AppendUnpadded(record)
 		}
 		return err

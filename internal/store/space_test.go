@@ -6,7 +6,6 @@ import (
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/blob"
 	"mppd/internal/store/vfs"
-	"mppd/internal/store/writer"
 )
 
 const smallDisk = 16 << 20
@@ -58,7 +57,7 @@ func TestDiskFullOfLogIsEmptied(t *testing.T) {
 	disk, s := openSmall(t)
 	var err error
 	for err == nil {
-		err = s.Commit(inlineRow(s, 1, writer.InlineBytes))
+		err = s.Commit(inlineRow(s, 1, 16<<10))
 	}
 	expectFull(t, err)
 	must(t, s.Commit(truncate(1)))
@@ -77,11 +76,9 @@ func TestRunawayFileLeavesRoom(t *testing.T) {
 		_, err = runaway.WriteAt(block, int64(offset))
 	}
 	expectFull(t, err)
-	other, err := s.Blobs().Create(1 << 30)
+	_, err = s.Blobs().NewAppender(s).Append(block)
 	must(t, err)
-	_, err = other.WriteAt(block, 0)
-	must(t, err)
-	must(t, s.Commit(inlineRow(s, 1, writer.InlineBytes)))
+	must(t, s.Commit(inlineRow(s, 1, 16<<10)))
 }
 
 func TestRunawayCommitFailsAlone(t *testing.T) {

@@ -2,7 +2,7 @@
 //
 // Rows live in immutable segments. A commit syncs the files of its new
 // segments and then appends one record to the log: that is the only commit
-// point. Small segments have no file and travel in the record itself. Readers
+// point. The rows of a small commit have no file, and travel in the record itself. Readers
 // hold a Snapshot, which is a value, so they never wait.
 //
 // # Files
@@ -10,9 +10,9 @@
 //	format.json       the format version and the number of distributions
 //	control           the checkpoint to start from, and the length of the log since then
 //	reserve           room for the commits that empty a full disk
-//	N.checkpoint      everything before N.log, as one record
+//	N.manifest        a checkpoint: everything before N.log
 //	N.log             a record for each group of commits
-//	N.data            the segments of one statement, end to end
+//	N.data            segments, end to end
 //
 // Start-up replays the logs over the checkpoint. If they are as long as the
 // control file says, it removes the files that nothing refers to.
@@ -91,7 +91,7 @@ func (s *Store) Distributions() int { return s.distributions }
 // NewID returns a number that no object has had. Segments and files are numbered apart, so it stays small.
 func (s *Store) NewID() schema.ID { return schema.ID(s.lastID.Add(1)) }
 
-// TakeNumbers implements writer.Numbers.
+// TakeNumbers implements blob.Numbers.
 func (s *Store) TakeNumbers(count int) (uint64, error) {
 	return s.lastNumber.Add(uint64(count)) - uint64(count) + 1, nil
 }
@@ -130,9 +130,14 @@ func (s *Store) Commit(changes []manifest.Change) error { return s.CommitIf(chan
 // CommitIf is Commit with a check, if not nil, of the snapshot that the changes would lead to.
 // No other commit comes between. If the check fails, the changes are discarded.
 func (s *Store) CommitIf(changes []manifest.Change, check func(after *manifest.Snapshot) error) error {
-	err := s.enqueue(&commit{changes: changes, check: check})
+	logged, err := s.keepOutOfLog(changes)
+	if err != nil {
+		s.Discard(changes)
+		return err
+	}
+	err = s.enqueue(&commit{changes: logged, check: check})
 	if err == nil {
-		s.OnCommit(s.Latest(), changes)
+		s.OnCommit(s.Latest(), logged)
 	}
 	return err
 }
@@ -208,7 +213,7 @@ func (s *Store) commitGroup(group []*commit) {
 var errAbandoned = errors.New("the commit was abandoned")
 
 func (s *Store) publish(changes []manifest.Change) error {
-	next, dropped := s.Latest().Apply(changes)
+	next, delta := s.Latest().Apply(changes)
 	record, err := manifest.AppendRecord(nil, s.counters(), changes)
 	if err != nil {
 		return err
@@ -224,21 +229,19 @@ func (s *Store) publish(changes []manifest.Change) error {
 	}
 	next.Sequence++
 	s.latest.Store(next)
-	s.cache.Drop(dropped, next.Sequence)
-	garbage := s.files.update(next.Sequence, segmentsOf(changes, manifest.AddSegment, manifest.ShareSegment), dropped)
+	s.cache.Drop(segmentsOf(delta.Dropped), next.Sequence)
+	garbage := s.files.update(next.Sequence, delta)
 	if garbage || s.log.Size() > s.checkpointAt.Load() {
 		s.wakeUp()
 	}
 	return nil
 }
 
-func segmentsOf(changes []manifest.Change, kinds ...manifest.ChangeKind) (added []*segment.Segment) {
-	for _, c := range changes {
-		if slices.Contains(kinds, c.Kind) {
-			added = append(added, c.Segment)
-		}
+func segmentsOf(uses []manifest.Use) (segments []*segment.Segment) {
+	for _, use := range uses {
+		segments = append(segments, use.Segment)
 	}
-	return added
+	return segments
 }
 
 func (s *Store) wakeUp() {

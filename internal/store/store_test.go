@@ -3,6 +3,7 @@ package store
 import (
 	"testing"
 
+	"github.com/zeebo/xxh3"
 	"go.uber.org/zap"
 
 	"mppd/internal/data/memory"
@@ -39,7 +40,11 @@ func mustOpen(t *testing.T, disk vfs.FS) *Store {
 
 // inlineRow returns the changes that add one row, which takes so many bytes of the log.
 func inlineRow(s *Store, table schema.ID, bytes int) []manifest.Change {
-	row := &segment.Segment{ID: s.lastNumber.Add(1), Rows: 1, Size: bytes, Chunks: []segment.Chunk{{Size: bytes}}, Inline: make([]byte, bytes)}
+	data := make([]byte, bytes)
+	d := &segment.Description{Rows: 1, Chunks: []segment.Chunk{{Column: 1, Size: bytes, Checksum: xxh3.Hash(data)}}}
+	row, data := d.Seal(data, []segment.Sketch{nil}, segment.Loaded)
+	row.ID = s.lastNumber.Add(1)
+	row.Place(segment.InlineExtent(data))
 	return []manifest.Change{{Kind: manifest.AddSegment, Table: table, Segment: row}}
 }
 
@@ -47,10 +52,11 @@ func inlineRow(s *Store, table schema.ID, bytes int) []manifest.Change {
 func fileRow(t *testing.T, s *Store, table schema.ID) []manifest.Change {
 	t.Helper()
 	changes := inlineRow(s, table, 100)
-	row := changes[0].Segment
-	row.File = s.lastNumber.Add(1)
-	must(t, vfs.WriteFile(s.fs, blob.Name(row.File, blob.DataSuffix), row.Inline))
-	row.Inline = nil
+	row, file := changes[0].Segment, s.lastNumber.Add(1)
+	data, err := s.blobs.Read(nil, row, 0, row.Size)
+	must(t, err)
+	must(t, vfs.WriteFile(s.fs, blob.Name(file, blob.DataSuffix), data))
+	row.Place(segment.Extent{File: file, Size: row.Size})
 	return changes
 }
 

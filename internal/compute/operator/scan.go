@@ -47,36 +47,52 @@ func (pl *Pipeline) scan(n *plan.Scan, need []*expr.Column, out Consumer) produc
 		if distributions != nil && !distributions.Has(pl.Distribution()) {
 			return nil
 		}
-		parts := inReadingOrder(n, table.Parts(pl.Distribution()))
+		parts, err := s.inReadingOrder(table.PartsIn(pl.Distribution(), partitions))
+		if err != nil {
+			return err
+		}
 		return pl.morsels(source, len(parts), func(i int) error {
 			if partitions != nil && !partitions.Has(parts[i].Partition) {
 				return nil
 			}
-			return s.read(parts[i])
+			d, err := pl.step.Cache.Describe(parts[i].Segment)
+			if err != nil {
+				return err
+			}
+			return s.read(describedPart{parts[i], d})
 		})
 	}
 }
 
-func inReadingOrder(n *plan.Scan, parts []manifest.Part) []manifest.Part {
-	key := n.BestFirst
-	if key == nil {
-		return parts
-	}
-	id := n.Table.Columns[slices.Index(n.Columns, key.Column)].ID
-	lead := func(p manifest.Part) int64 {
-		switch chunk := p.Chunk(id); {
-		case chunk == nil:
-			return 0
-		case key.Descending:
-			return ^chunk.Range.Max
-		default:
-			return chunk.Range.Min
-		}
-	}
-	return slices.SortedStableFunc(slices.Values(parts), func(x, y manifest.Part) int { return cmp.Compare(lead(x), lead(y)) })
+// A describedPart is a segment that is being read.
+type describedPart struct {
+	manifest.Part
+	*segment.Description
 }
 
-func (s *scan) read(part manifest.Part) error {
+func (s *scan) inReadingOrder(parts []manifest.Part) ([]manifest.Part, error) {
+	key := s.node.BestFirst
+	if key == nil || len(parts) < 2 {
+		return parts, nil
+	}
+	id, leads := s.node.Table.Columns[slices.Index(s.node.Columns, key.Column)].ID, make(map[uint64]int64, len(parts))
+	for _, p := range parts {
+		d, err := s.step.Cache.Describe(p.Segment)
+		if err != nil {
+			return nil, err
+		}
+		switch chunk := d.Chunk(id); {
+		case chunk == nil:
+		case key.Descending:
+			leads[p.ID] = ^chunk.Range.Max
+		default:
+			leads[p.ID] = chunk.Range.Min
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(parts), func(x, y manifest.Part) int { return cmp.Compare(leads[x.ID], leads[y.ID]) }), nil
+}
+
+func (s *scan) read(part describedPart) error {
 	s.bounds = s.predicate.AppendBounds(s.bounds[:0])
 	if slices.ContainsFunc(s.bounds, func(b eval.Bounds) bool { return s.excludes(b, part) }) {
 		return nil
@@ -94,11 +110,11 @@ func (s *scan) read(part manifest.Part) error {
 		}
 	}
 	if len(s.node.Filters) > 0 {
-		if err := s.filter(part, mask); err != nil || mask.Count() == 0 {
+		if err := s.filter(part.Part, mask); err != nil || mask.Count() == 0 {
 			return err
 		}
 	}
-	rows, err := Load(s.Scratch, s.step.Cache, s.node, part, s.need)
+	rows, err := Load(s.Scratch, s.step.Cache, s.node, part.Part, s.need)
 	if err != nil {
 		return err
 	}
@@ -110,7 +126,7 @@ func outside(b eval.Bounds, r segment.Range) bool {
 }
 
 // excludes reports whether a segment's description rules out all its rows.
-func (s *scan) excludes(b eval.Bounds, part manifest.Part) bool {
+func (s *scan) excludes(b eval.Bounds, part describedPart) bool {
 	i := slices.Index(s.node.Columns, s.filtered[b.Column])
 	if i < 0 || b.Nulls {
 		return false

@@ -8,7 +8,6 @@ import (
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
-	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
 )
 
@@ -34,7 +33,7 @@ func (pl *Pipeline) seeks(n *plan.Scan) []seek {
 //
 // Searching tells exactly how many rows an index would fetch, so whether it
 // beats filtering is decided here, for each segment, and not from an estimate.
-func (s *scan) candidates(part manifest.Part) (mask kernel.Mask, err error) {
+func (s *scan) candidates(part describedPart) (mask kernel.Mask, err error) {
 	const rowsPerFetch = 32 // filtered in the time that one is fetched by its number
 	for _, sk := range s.seeks {
 		x := part.Index(sk.index.Keys, sk.index.Kind != schema.Nonclustered)
@@ -63,13 +62,13 @@ func (s *scan) candidates(part manifest.Part) (mask kernel.Mask, err error) {
 }
 
 // search leaves in s.found the entries that match or, for a sparse index, the pages that may. It counts their rows.
-func (s *scan) search(part manifest.Part, x *segment.Index, key []segment.Sought) (rows int, err error) {
+func (s *scan) search(part describedPart, x *segment.Index, key []segment.Sought) (rows int, err error) {
 	for k := range key {
 		if key[k].Column, err = s.step.Cache.IndexColumn(s.Scratch, part.Segment, x, k); err != nil {
 			return 0, err
 		}
 	}
-	s.found = segment.Search(s.found[:0], key, segment.Span{To: part.Entries(x)})
+	s.found = segment.Search(s.found[:0], key, segment.Span{To: x.Entries(part.Rows)})
 	for i := range s.found {
 		span := &s.found[i]
 		if x.Sparse { // the page before the first match may end with some
@@ -80,7 +79,7 @@ func (s *scan) search(part manifest.Part, x *segment.Index, key []segment.Sought
 	return rows, nil
 }
 
-func (s *scan) pagesFound(part manifest.Part) kernel.Mask {
+func (s *scan) pagesFound(part describedPart) kernel.Mask {
 	mask := s.Scratch.NoRows(part.Rows)
 	for _, span := range s.found {
 		if span.From < span.To {
@@ -90,7 +89,7 @@ func (s *scan) pagesFound(part manifest.Part) kernel.Mask {
 	return mask
 }
 
-func (s *scan) rowsFound(part manifest.Part, x *segment.Index) (kernel.Mask, error) {
+func (s *scan) rowsFound(part describedPart, x *segment.Index) (kernel.Mask, error) {
 	numbers, err := s.step.Cache.IndexColumn(s.Scratch, part.Segment, x, len(x.Keys))
 	if err != nil {
 		return nil, err
@@ -105,7 +104,7 @@ func (s *scan) rowsFound(part manifest.Part, x *segment.Index) (kernel.Mask, err
 }
 
 // fewPages lists the pages that have rows in mask, if reading just those beats reading the segment whole.
-func (s *scan) fewPages(part manifest.Part, mask kernel.Mask) (pages []int32, few bool) {
+func (s *scan) fewPages(part describedPart, mask kernel.Mask) (pages []int32, few bool) {
 	const share, wordsPerPage = 4, segment.PageRows / 64
 	pages = vector.Make[int32](s.Scratch, len(part.Pages)/share)[:0]
 	for i := 0; i < len(mask); i++ {
@@ -120,7 +119,7 @@ func (s *scan) fewPages(part manifest.Part, mask kernel.Mask) (pages []int32, fe
 	return pages, true
 }
 
-func (s *scan) readPages(part manifest.Part, pages []int32, mask kernel.Mask) error {
+func (s *scan) readPages(part describedPart, pages []int32, mask kernel.Mask) error {
 	mark := s.Scratch.Mark()
 	for _, page := range pages {
 		from, to := part.PageSpan(int(page))
@@ -144,7 +143,7 @@ func (s *scan) readPages(part manifest.Part, pages []int32, mask kernel.Mask) er
 }
 
 // loadPage is Load for one page of a row segment.
-func (s *scan) loadPage(part manifest.Part, page int, columns []*expr.Column) (*vector.Batch, error) {
+func (s *scan) loadPage(part describedPart, page int, columns []*expr.Column) (*vector.Batch, error) {
 	stored, err := s.step.Cache.Page(s.Scratch, part.Segment, page)
 	if err != nil {
 		return nil, err
@@ -158,7 +157,7 @@ func (s *scan) loadPage(part manifest.Part, page int, columns []*expr.Column) (*
 				continue
 			}
 		}
-		whole, err := loadColumn(s.Scratch, s.step.Cache, s.node, part, c) // a row ID, or newer than the segment
+		whole, err := loadColumn(s.Scratch, s.step.Cache, s.node, part.Part, c) // a row ID, or newer than the segment
 		if err != nil {
 			return nil, err
 		}

@@ -49,6 +49,9 @@ func excerpt(request *compute.Request) (changes []manifest.Change) {
 			changes = append(changes, request.Manifest.Table(scan.Table.ID).Share(scan.Table.ID)...)
 		}
 	}
+	for i := range changes {
+		changes[i].Totals = nil // which only planning needs
+	}
 	return slices.DeleteFunc(changes, func(c manifest.Change) bool {
 		return c.Distribution >= request.Tasks.Room() || !request.Tasks.Has(c.Distribution)
 	})

@@ -25,7 +25,7 @@ func init() {
 	marshal.Register[rowsCallback](codec)
 	marshal.Register[progressCallback](codec)
 
-	marshal.Substitute(codec, (*segment.Segment).Description, segment.FromDescription)
+	marshal.Substitute(codec, (*segment.Segment).Entry, segment.FromEntry)
 	marshal.Substitute(codec, time.Time.UnixNano, func(n int64) (time.Time, error) { return time.Unix(0, n), nil })
 	marshal.Substitute(codec, describeZone, zone.location)
 }

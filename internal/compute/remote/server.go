@@ -12,7 +12,7 @@ import (
 	"mppd/internal/store/segment"
 )
 
-// rememberedSegments is how many descriptions a server keeps. A segment's cached columns hang on its description.
+// rememberedSegments is how many a server keeps. A segment's cached description and columns hang on it.
 const rememberedSegments = 1 << 16
 
 // Server serves the calls for a node.
@@ -58,7 +58,7 @@ func (c runCall) serve(ctx context.Context, s *Server, back callbacks) reply {
 		if change.Segment == nil {
 			continue
 		}
-		if known, ok := s.segments.Get(change.Segment.ID); ok {
+		if known, ok := s.segments.Get(change.Segment.ID); ok && known.Equal(change.Segment) {
 			c.Manifest[i].Segment = known
 		} else {
 			s.segments.Add(change.Segment.ID, change.Segment)

@@ -3,7 +3,6 @@ package upkeep
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -19,11 +18,13 @@ import (
 const quiet = time.Second
 
 // Mover is the tuple mover. It merges small segments in the background, and rewrites
-// those that have many deleted rows or lie in a mostly dead file. While a table is being
-// written it does only what is urgent, and the rest when the table is quiet.
+// those that have many deleted rows. While a table is being written it does only what is
+// urgent, and the rest when the table is quiet. It looks only where commits have been.
 //
-// That changes row IDs, so it leaves alone a table that a transaction has
+// That changes row IDs, so it leaves alone the segments that a transaction has
 // claimed, and gives up if its inputs change meanwhile.
+//
+// It also counts stale totals again, and has the store relocate what lies in the log or in mostly dead files.
 type Mover struct {
 	store   *store.Store
 	log     *zap.Logger
@@ -32,19 +33,16 @@ type Mover struct {
 	running sync.WaitGroup
 
 	mu      sync.Mutex
-	pending map[schema.ID]pendingTable
-}
-
-// A pendingTable has changed since the mover last compacted it.
-type pendingTable struct {
-	changed time.Time
-	urgent  bool
+	pending map[schema.ID]*pendingTable
 }
 
 // StartMover starts that of a store, before any commit. The caller must Stop it.
 func StartMover(s *store.Store, log *zap.Logger) *Mover {
 	ctx, stop := context.WithCancel(context.Background())
-	m := &Mover{store: s, log: log, wake: make(chan struct{}, 1), stop: stop, pending: map[schema.ID]pendingTable{}}
+	m := &Mover{store: s, log: log, wake: make(chan struct{}, 1), stop: stop, pending: map[schema.ID]*pendingTable{}}
+	for id := range s.Latest().Tables() {
+		m.postpone(id, nil)
+	}
 	s.OnCommit = m.notice
 	m.running.Go(func() { m.run(ctx) })
 	return m
@@ -72,96 +70,67 @@ func (m *Mover) run(ctx context.Context) {
 	}
 }
 
-// notice notes the tables that a commit changed, and wakes the mover if one has become urgent.
-func (m *Mover) notice(after *manifest.Snapshot, changes []manifest.Change) {
-	const worthLooking = 64 // more changes than these are sooner left to the mover
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	now := time.Now()
-	for _, c := range changes {
-		if c.Kind == manifest.Define {
-			continue
-		}
-		was := m.pending[c.Table].urgent
-		is := was || len(changes) > worthLooking || hasUrgent(after.Table(c.Table).Parts(c.Distribution), c.Partition)
-		m.pending[c.Table] = pendingTable{now, is}
-		if is && !was {
-			select {
-			case m.wake <- struct{}{}:
-			default:
-			}
-		}
-	}
-}
-
-func hasUrgent(parts []manifest.Part, partition int) bool {
-	t := tiersOf(parts, partition)
-	return slices.ContainsFunc(parts, func(p manifest.Part) bool { return p.Partition == partition && t.isUrgent(p) })
-}
-
-// postpone notes that a table is to be compacted once it is quiet.
-func (m *Mover) postpone(table schema.ID) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if _, noted := m.pending[table]; !noted {
-		m.pending[table] = pendingTable{changed: time.Now()}
-	}
-}
-
-// due takes the tables that have work to be done now, with the rule that picks it.
-func (m *Mover) due() map[schema.ID]Picker {
-	const leastToMerge = 3 // a single new row is not worth rewriting its neighbour
-	due := map[schema.ID]Picker{}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for id, t := range m.pending {
-		if time.Since(t.changed) >= quiet {
-			due[id] = Fragmented(leastToMerge, m.store.IsInSparseFile)
-			delete(m.pending, id)
-		} else if t.urgent {
-			due[id], m.pending[id] = urgent, pendingTable{changed: t.changed}
-		}
-	}
-	return due
-}
-
 func (m *Mover) merge(ctx context.Context) (err error) {
 	if m.store.IsShortOfSpace() { // a merge takes room before it frees any
 		return nil
 	}
-	if m.store.HasNewSparseFile() { // after a SWITCH, any table may have a share of a file
-		for id := range m.store.Latest().Tables() {
-			m.postpone(id)
+	for id, j := range m.due() {
+		done, failure := m.mergeTable(ctx, id, j)
+		if done && j.isQuiet {
+			done, failure = m.recount(ctx, id)
 		}
-	}
-	for id, pick := range m.due() {
-		failure := m.mergeTable(ctx, id, pick)
-		if ctx.Err() != nil {
-			break
+		if !done && failure == nil {
+			m.postpone(id, j.within)
 		}
 		err = errors.Join(err, failure)
+	}
+	if err = errors.Join(err, m.store.Relocate(ctx, quiet)); ctx.Err() != nil {
+		return nil
 	}
 	return err
 }
 
-func (m *Mover) mergeTable(ctx context.Context, id schema.ID, pick Picker) error {
-	if m.store.IsClaimed(id) {
-		m.postpone(id)
-		return nil
+// mergeTable reports whether it has left nothing undone for the sake of a transaction.
+func (m *Mover) mergeTable(ctx context.Context, id schema.ID, j job) (done bool, _ error) {
+	mergeable := m.store.Mergeable(id)
+	if mergeable == nil {
+		return false, nil
 	}
-	snapshot := m.store.Pin()
-	defer m.store.Unpin(snapshot)
-	table := snapshot.Definition(id)
+	pin := m.store.Pin(store.Only(id))
+	defer pin.Release()
+	table := pin.Snapshot.Definition(id)
 	if table == nil {
-		return nil
+		return true, nil
 	}
-	changes, err := Rewrite(ctx, m.store, snapshot.Table(id), Copy{From: table, To: table, Pick: pick, Origin: segment.Merged})
+	done = true
+	pick := func(parts []manifest.Part) []manifest.Part {
+		if free := Where(mergeable)(parts); len(free) < len(parts) {
+			parts, done = free, false
+		}
+		if parts == nil {
+			return nil
+		}
+		return j.pick(parts)
+	}
+	changes, err := Rewrite(ctx, m.store, pin.Snapshot.Table(id), Copy{From: table, To: table, Pick: pick, Origin: segment.Merged, Within: j.within})
 	if err != nil || changes == nil {
-		return err
+		return done && err == nil, err
 	}
-	committed, err := m.store.CommitMerge(snapshot, id, changes)
-	if !committed && err == nil {
-		m.postpone(id)
+	committed, err := m.store.CommitMerge(pin.Snapshot, id, changes)
+	return done && committed, err
+}
+
+// recount takes out of a table's totals the values of rows that are gone.
+func (m *Mover) recount(ctx context.Context, id schema.ID) (done bool, _ error) {
+	pin := m.store.Pin(store.Only(id))
+	defer pin.Release()
+	data := pin.Snapshot.Table(id)
+	if !data.HasStaleTotals() {
+		return true, nil
 	}
-	return err
+	totals, err := count(ctx, m.store, data)
+	if err != nil {
+		return false, err
+	}
+	return m.store.CommitTotals(pin.Snapshot, id, totals)
 }

@@ -6,16 +6,19 @@ import (
 	"math/bits"
 	"slices"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
 )
 
 // These are the rules for which segments are worth rewriting. Each looks at one partition of one distribution.
 
-// byPartition yields the segments of each partition, in the order they were added.
-func byPartition(parts []manifest.Part) iter.Seq[[]manifest.Part] {
+// byPartition yields the segments of each of some partitions, or with nil of all, in the order they were added.
+func byPartition(parts []manifest.Part, wanted kernel.Mask) iter.Seq[[]manifest.Part] {
 	return func(yield func([]manifest.Part) bool) {
-		rest := slices.Clone(parts)
+		rest := slices.DeleteFunc(slices.Clone(parts), func(p manifest.Part) bool {
+			return wanted != nil && (p.Partition >= wanted.Room() || !wanted.Has(p.Partition))
+		})
 		slices.SortStableFunc(rest, func(x, y manifest.Part) int { return cmp.Compare(x.Partition, y.Partition) })
 		for len(rest) > 0 {
 			n := 1
@@ -64,12 +67,16 @@ func tiersOf(parts []manifest.Part, partition int) (t tiers) {
 	return t
 }
 
+// enough is the number of small segments of about the same size that are merged without delay.
+const enough = 8
+
 // isUrgent reports whether a segment is mostly deleted, or one of enough
 // of about the same small size. Waiting for those rewrites a row only a few times in its life.
 func (t *tiers) isUrgent(p manifest.Part) bool {
-	const enough = 8
-	return isSmall(p) && t[tier(p)] >= enough || p.Live < p.Rows/2
+	return isSmall(p) && t[tier(p)] >= enough || isMostlyDeleted(p)
 }
+
+func isMostlyDeleted(p manifest.Part) bool { return p.Live < p.Rows/2 }
 
 // urgent picks the segments that cannot wait until their table is quiet.
 func urgent(parts []manifest.Part) []manifest.Part {

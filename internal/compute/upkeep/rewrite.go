@@ -2,8 +2,10 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
@@ -22,14 +24,19 @@ type Copy struct {
 	From, To *schema.Table
 	Pick     Picker
 	Origin   segment.Origin
+	// Within has, by distribution, the only partitions that are worth a look. Nil stands for all.
+	Within map[int]kernel.Mask
 }
 
 // Rewrite returns the changes that replace the segments that r picks from data.
 func Rewrite(ctx context.Context, s *store.Store, data *manifest.Table, r Copy) ([]manifest.Change, error) {
 	w := writer.NewRewriter(s.WriteTarget(), r.To, r.Origin)
 	var removals []manifest.Change
-	for d, parts := range data.Distributions {
-		for partition := range byPartition(parts) {
+	for d := range s.Distributions() {
+		if r.Within != nil && r.Within[d] == nil {
+			continue
+		}
+		for partition := range byPartition(data.PartsIn(d, r.Within[d]), r.Within[d]) {
 			picked := r.Pick(partition)
 			if err := copyRows(ctx, s, w, r.From, d, picked); err != nil {
 				w.Abort()
@@ -70,4 +77,23 @@ func copyRows(ctx context.Context, s *store.Store, w *writer.Writer, from *schem
 		scratch.Rewind(vector.Mark{})
 	}
 	return w.Flush(scratch, distribution)
+}
+
+// count adds up the totals of a table from the sketches of its segments.
+func count(ctx context.Context, s *store.Store, data *manifest.Table) (totals *segment.Totals, err error) {
+	defer sqlerr.Recover(&err)
+	scratch := vector.NewArena(s.Memory())
+	defer scratch.Release()
+	for _, part := range data.All() {
+		d, err := s.Cache().Describe(part.Segment)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		sketches, err := s.Cache().Sketches(scratch, part.Segment)
+		if err != nil {
+			return nil, err
+		}
+		totals = totals.Union(d.Totals(sketches))
+	}
+	return totals.OfRows(data.Rows()), nil
 }

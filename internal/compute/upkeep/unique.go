@@ -39,7 +39,7 @@ func CheckUnique(
 		for _, id := range key {
 			c.types = append(c.types, table.Column(id).Type)
 		}
-		hash, groups := table.Distribution.Keys, data.Distributions
+		hash, groups := table.Distribution.Keys, data.ByDistribution()
 		if hash == nil || slices.ContainsFunc(hash, func(id schema.ColumnID) bool { return !slices.Contains(key, id) }) {
 			groups = [][]manifest.Part{slices.Concat(groups...)} // equal keys may lie in any distribution
 		}
@@ -67,7 +67,11 @@ func (c *uniqueCheck) check(fresh, rivals []manifest.Part) error {
 	const bytesPerKey, expansion = 64, 4
 	size := 0
 	for _, p := range fresh {
-		size += bytesPerKey*len(c.types)*p.Live + expansion*p.Index(c.index.Keys, false).Size()
+		d, err := c.cache.Describe(p.Segment)
+		if err != nil {
+			return err
+		}
+		size += bytesPerKey*len(c.types)*p.Live + expansion*d.Index(c.index.Keys, false).Size()
 	}
 	if size > c.room() {
 		return c.checkInParts(c.stored(fresh), c.stored(rivals), size, 0)
@@ -148,7 +152,11 @@ func (c *uniqueCheck) stored(parts []manifest.Part) keySource {
 
 // entries returns a segment's keys in order, and the number of the row of each.
 func (c *uniqueCheck) entries(a *vector.Arena, p manifest.Part) (entries *vector.Batch, rows *vector.Vector, err error) {
-	x := p.Index(c.index.Keys, false)
+	d, err := c.cache.Describe(p.Segment)
+	if err != nil {
+		return nil, nil, err
+	}
+	x := d.Index(c.index.Keys, false)
 	entries = a.Batch(p.Rows, len(c.types))
 	for i := range entries.Columns {
 		column, err := c.cache.IndexColumn(a, p.Segment, x, i)

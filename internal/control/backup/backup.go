@@ -8,12 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/external/location"
 	"mppd/internal/store"
-	"mppd/internal/store/encoding"
+	"mppd/internal/store/blob"
 )
 
 // Summary describes a backup. The files that were not copied were there already.
@@ -33,10 +31,10 @@ func Write(ctx context.Context, s *store.Store, to *location.Place) (*Summary, e
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	snapshot := s.Pin()
-	defer s.Unpin(snapshot)
+	pin := s.Pin(nil)
+	defer pin.Release()
 	w := &writer{store: s, Summary: Summary{Name: time.Now().UTC().Format("20060102T150405.000000Z")}}
-	image, err := s.Image(snapshot)
+	image, err := s.Image(pin.Snapshot)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +45,7 @@ func Write(ctx context.Context, s *store.Store, to *location.Place) (*Summary, e
 		return nil, err
 	}
 	m := manifest{Format: image.Format, checkpoint: image.Checkpoint}
-	for _, data := range store.DataFiles(snapshot) {
+	for _, data := range store.DataFiles(pin.Snapshot) {
 		copied, err := w.save(ctx, data)
 		if err != nil {
 			return nil, err
@@ -82,45 +80,31 @@ func (w *writer) recall(ctx context.Context) error {
 
 // save returns a copy of a data file, which it makes if there is none that is sound.
 func (w *writer) save(ctx context.Context, data store.DataFile) (f file, err error) {
-	f = file{Name: data.Name, Segments: fingerprints(data)}
-	earlier, listed := w.earlier[f.Name]
-	if listed && earlier.covers(f.Segments) && w.folder.isSound(ctx, earlier, data) {
-		return earlier, nil
-	}
-	if err := cmp.Or(w.store.Verify(ctx, data).Err, ctx.Err()); err != nil {
+	f = file{Name: data.Name()}
+	checksums, err := w.store.Checksums(data)
+	if err != nil {
 		return f, err
 	}
-	source, err := w.store.OpenData(data)
+	earlier, listed := w.earlier[f.Name]
+	if listed && w.folder.isSound(ctx, earlier, checksums) {
+		return earlier, nil
+	}
+	source, err := w.store.Blobs().Open(data.Number)
 	if err != nil {
 		return f, err
 	}
 	defer func() { _ = source.Close() }() // nothing was written
+	if err := checksums.Verify(ctx, source); err != nil {
+		return f, cmp.Or(ctx.Err(), blob.Corrupt(f.Name, err))
+	}
 	if f.Size, err = source.Size(); err != nil {
 		return f, err
 	}
 	number, _, _ := strings.Cut(f.Name, ".")
-	f.Copy = fmt.Sprintf("%s%s-%016x%s", dataFolder, number, xxh3.Hash(encoding.AppendUints(nil, f.Segments...)), location.BackupSuffix)
-	if f.Copy != earlier.Copy && w.folder.isSound(ctx, f, data) { // from a backup that was cut short
+	f.Copy = fmt.Sprintf("%s%s-%016x%s", dataFolder, number, checksums.Fingerprint(), location.BackupSuffix)
+	if f.Copy != earlier.Copy && w.folder.isSound(ctx, f, checksums) { // from a backup that was cut short
 		return f, nil
 	}
 	w.FilesCopied, w.BytesCopied = w.FilesCopied+1, w.BytesCopied+f.Size
 	return f, w.folder.write(ctx, f.Copy, source, f.Size)
-}
-
-// fingerprints hashes the description of each segment, which has its place and its checksums.
-func fingerprints(data store.DataFile) (hashes []uint64) {
-	var description []byte
-	for _, segment := range data.Segments {
-		description = segment.AppendDescription(description[:0])
-		hashes = append(hashes, xxh3.Hash(description))
-	}
-	slices.Sort(hashes)
-	return hashes
-}
-
-func (f file) covers(segments []uint64) bool {
-	return !slices.ContainsFunc(segments, func(hash uint64) bool {
-		_, found := slices.BinarySearch(f.Segments, hash)
-		return !found
-	})
 }

@@ -38,8 +38,6 @@ type manifest struct {
 type file struct {
 	Name, Copy string
 	Size       int64
-	// Segments has a hash of each segment that was verified before the copy was made, in rising order.
-	Segments []uint64
 }
 
 // A folder is a place with backups, as it was listed.
@@ -71,8 +69,8 @@ func list(ctx context.Context, place *location.Place) (*folder, error) {
 
 func (f *folder) has(copied file) bool { return f.sizes[copied.Copy] == copied.Size }
 
-// isSound reads a copy, and reports whether it has the segments of a data file. One that cannot be read has not.
-func (f *folder) isSound(ctx context.Context, copied file, data store.DataFile) bool {
+// isSound reads a copy, and reports whether it has the chunks of a data file. One that cannot be read has not.
+func (f *folder) isSound(ctx context.Context, copied file, checksums store.Checksums) bool {
 	if !f.has(copied) {
 		return false
 	}
@@ -81,7 +79,7 @@ func (f *folder) isSound(ctx context.Context, copied file, data store.DataFile) 
 		return false
 	}
 	defer func() { _ = from.Close() }() // nothing was written
-	return data.Verify(ctx, newReadAhead(from, copied.Size)) == nil
+	return checksums.Verify(ctx, newReadAhead(from, copied.Size)) == nil
 }
 
 func (f *folder) damaged(name string) error {

@@ -54,12 +54,8 @@ func (cs *Counters) Source(s *store.Store, table *schema.Table, data *manifest.T
 	column := table.Columns[table.IdentityPosition()]
 	identity, c := column.Identity, cs.counter(s, column.Identity)
 	most := stepsTo(identity, column.Type.Range)
-	var used uint64
-	for _, part := range data.All() {
-		if chunk := part.Chunk(column.ID); chunk != nil {
-			used = max(used, stepsTo(identity, func() (int64, int64) { return chunk.Range.Min, chunk.Range.Max }))
-		}
-	}
+	span := data.Range(column.ID)
+	used := stepsTo(identity, func() (int64, int64) { return span.Min, span.Max })
 	return func(rows int) (int64, error) {
 		const leastBlock, largestBlock = 1 << 10, 1 << 20
 		c.mu.Lock()

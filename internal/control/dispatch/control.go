@@ -18,12 +18,12 @@ import (
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 	"mppd/internal/store"
-	"mppd/internal/store/writer"
+	"mppd/internal/store/blob"
 )
 
 // A control answers the nodes that run one job. It implements compute.Control.
 type control struct {
-	writer.Numbers
+	blob.Numbers
 	job        *Job
 	ctx        context.Context
 	client     client

@@ -61,8 +61,8 @@ type Outcome struct {
 
 // Run runs a job, once its class has room for it.
 func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
-	d.Store.PinAgain(job.View) // a suspended portal outlives the statement's turn
-	defer d.Store.Unpin(job.View)
+	pin := d.Store.PinAgain(job.View, job.Plan) // a suspended portal outlives the statement's turn
+	defer pin.Release()
 	c := &control{job: job, ctx: ctx, Numbers: d.Store, progress: &activity.Progress{}}
 	c.client.attach(&job.IO)
 	if d.Topology() == distribute.ManyProcesses && job.Output != nil {

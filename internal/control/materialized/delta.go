@@ -44,6 +44,9 @@ func deltaOf(before *manifest.Snapshot, table schema.ID, changes []manifest.Chan
 		others.Rows = slices.Clone(c.Rows)
 		others.Rows.Not(part.Rows)
 		whole := manifest.Change{Kind: manifest.AddSegment, Table: table, Distribution: c.Distribution, Partition: part.Partition, Segment: part.Segment}
+		if removed == nil {
+			whole.Totals = before.Table(table).Totals()
+		}
 		deletions, removed = append(deletions, c), append(removed, whole, others)
 	}
 	return delta{

@@ -42,6 +42,8 @@ type Plan struct {
 
 	variables procedure.Variables
 	sizes     map[schema.ID]int64
+	reads     []schema.ID
+	readsAny  bool
 }
 
 // Key is what a plan depends on, beside its text and the types of its parameters and variables.
@@ -76,6 +78,25 @@ func (p *Plan) suits(h Host) bool {
 // Manifest returns the tables as the plan reads them in a snapshot.
 func (p *Plan) Manifest(view *manifest.Snapshot) compute.Manifest {
 	return overridden(view, p.Overrides)
+}
+
+// Covers implements store.Scope: it reports whether the plan may read a table's segments.
+func (p *Plan) Covers(table schema.ID) bool { return p.readsAny || slices.Contains(p.reads, table) }
+
+// noteReads finds what Covers needs. Overrides are made of other tables' segments, and a system view may describe any.
+func (p *Plan) noteReads() {
+	p.readsAny = len(p.Overrides) > 0
+	for _, s := range p.Steps.Steps {
+		for node := range plan.All(s.Root) {
+			switch n := node.(type) {
+			case *plan.Scan:
+				p.reads = append(p.reads, n.Table.ID)
+			case *plan.Stream:
+				_, isView := n.Source.(plan.SystemView)
+				p.readsAny = p.readsAny || isView
+			}
+		}
+	}
 }
 
 func overridden(view *manifest.Snapshot, overrides materialized.Overrides) compute.Manifest {

@@ -150,6 +150,7 @@ func (p Planner) Plan(query *plan.Query) (*Plan, error) {
 	planned.Recorded, planned.Alone = p.recognize(query)
 	planned.Steps = distribute.Plan(query, p.Topology)
 	planned.NeedsAdmission = needsAdmission(planned.Steps)
+	planned.noteReads()
 	for _, s := range planned.Steps.Steps {
 		if err := checkEnabled(s.Root); err != nil {
 			return nil, err

@@ -13,7 +13,7 @@ import (
 func (p Planner) CollectProfile(table *schema.Table, s schema.Statistics, percent float64) (*schema.Profile, error) {
 	const defaultPercent, leastRows = 20, 100_000
 	data := p.Txn().View().Table(table.ID)
-	profile := &schema.Profile{Updated: catalog.Now(), Percent: percent, TableRows: data.Rows(), Type: table.Column(s.Columns[0]).Type}
+	profile := &schema.Profile{Updated: catalog.Now(), Percent: percent, TableRows: data.Rows(), Newest: data.Newest(), Type: table.Column(s.Columns[0]).Type}
 	share := cmp.Or(percent, defaultPercent) / 100
 	if s.Auto && percent == 0 {
 		share = 0
@@ -22,7 +22,6 @@ func (p Planner) CollectProfile(table *schema.Table, s schema.Statistics, percen
 	stored, read := 0, 0
 	for _, part := range data.All() {
 		stored, read = stored+part.Rows, read+part.Rows/ddl.SampleSpan*taken+min(part.Rows%ddl.SampleSpan, taken)
-		profile.Newest = max(profile.Newest, part.ID)
 	}
 	scale := float64(max(stored, 1)) / float64(max(read, 1))
 	if table.External == nil { // the client is told of rows that files reject

@@ -91,14 +91,15 @@ func (o *sampler) try(evaluate func(*eval.Context) error) (err error) {
 // sample takes evenly spaced rows from a few segments, which are evenly spaced
 // in the order they were written. It favours no age of row, nor any distribution.
 func (o *sampler) sample(scan *plan.Scan, columns []*expr.Column) *vector.Batch {
-	const wanted, mostSegments = 2048, 16
+	const wanted, mostSegments, mostCandidates = 2048, 16, 512
 	table := o.tables.Table(scan.Table.ID)
 	var parts []manifest.Part
-	for _, part := range table.All() {
-		parts = append(parts, part)
+	live := 0
+	for _, part := range table.Spaced(mostCandidates) {
+		parts, live = append(parts, part), live+part.Live
 	}
 	slices.SortFunc(parts, func(a, b manifest.Part) int { return int(int64(a.ID - b.ID)) })
-	rows, step := vector.NewTable(o.Lasting, expr.ColumnTypes(columns), vector.Capacity{}), int(table.Rows()/mostSegments)+1
+	rows, step := vector.NewTable(o.Lasting, expr.ColumnTypes(columns), vector.Capacity{}), live/mostSegments+1
 	for passed, i := 0, 0; i < len(parts); i++ {
 		part := parts[i]
 		// Each multiple of step that falls in a segment earns it an equal share.

@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"math"
-
 	"mppd/internal/data/types"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -33,13 +31,8 @@ func (o *tableStatistics) Distinct(table *schema.Table, column schema.ColumnID) 
 }
 
 func (o *tableStatistics) Range(table *schema.Table, column schema.ColumnID) (lo, hi int64) {
-	lo, hi = math.MaxInt64, math.MinInt64
-	for _, part := range o.tables.Table(table.ID).All() {
-		if chunk := part.Chunk(column); chunk != nil {
-			lo, hi = min(lo, chunk.Range.Min), max(hi, chunk.Range.Max)
-		}
-	}
-	return lo, hi
+	span := o.tables.Table(table.ID).Range(column)
+	return span.Min, span.Max
 }
 
 func (p Planner) createsStatistics(table *schema.Table) bool {

@@ -46,7 +46,9 @@ func (s *Session) Status() Status {
 func (s *Session) refresh() {
 	if s.txn == nil {
 		s.txn = txn.Begin(s.server.Store, &s.server.Locks)
-		s.txn.KeepsSnapshot = s.Settings().KeepsSnapshot
+		if s.Settings().KeepsSnapshot {
+			s.txn.KeepsSnapshot, s.txn.ReadOnly, s.txn.Reach = true, s.Settings().ReadOnly, catalog.Reach(s.database.ID)
+		}
 	}
 	s.txn.Refresh()
 	if version := s.txn.View().CatalogVersion(); version != s.seenCatalog {
@@ -62,6 +64,9 @@ func (s *Session) refresh() {
 func (s *Session) Sync() error {
 	s.running.leave()
 	s.pipelined = false
+	if s.depth > 0 && s.txn != nil {
+		s.txn.Idle()
+	}
 	return s.autocommit()
 }
 

@@ -125,12 +125,7 @@ func (r *Registry) Profile(view *manifest.Snapshot, table *schema.Table, s schem
 
 // IsStale reports whether a fifth of a table's rows have come or gone since a profile was made.
 func IsStale(p *schema.Profile, data *manifest.Table) bool {
-	var added int64
-	for _, part := range data.All() {
-		if part.ID > p.Newest {
-			added += int64(part.Live)
-		}
-	}
+	added := data.RowsAfter(p.Newest)
 	removed := p.TableRows - (data.Rows() - added)
 	return 5*max(added, removed) > p.TableRows
 }

@@ -3,6 +3,7 @@ package system
 import (
 	"fmt"
 
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/manifest"
@@ -81,12 +82,21 @@ func pages(bytes int64) int64 {
 	return (bytes + pageBytes - 1) / pageBytes
 }
 
-func spaceOf(p manifest.Part) space {
-	s := space{rows: int64(p.Live)}
-	for i := range p.Indexes {
-		s.index += int64(p.Indexes[i].Size())
+// describe ends the statement if a segment's description cannot be read.
+func (c *Context) describe(p manifest.Part) *segment.Description {
+	d, err := c.Store.Cache().Describe(p.Segment)
+	if err != nil {
+		panic(sqlerr.From(err))
 	}
-	s.data = int64(p.Size) - s.index
+	return d
+}
+
+func (c *Context) spaceOf(p manifest.Part) space {
+	s, d := space{rows: int64(p.Live)}, c.describe(p)
+	for i := range d.Indexes {
+		s.index += int64(d.Indexes[i].Size())
+	}
+	s.data = int64(d.DataSize()) - s.index
 	return s
 }
 
@@ -94,11 +104,11 @@ func spaceOf(p manifest.Part) space {
 func (s shard) spaces(x schema.Index) []space {
 	spaces := make([]space, s.table.Partitions())
 	for _, p := range s.parts() {
-		used := space{rows: int64(p.Live)}
+		used, d := space{rows: int64(p.Live)}, s.describe(p)
 		if x.Kind != schema.Nonclustered {
-			used.data = spaceOf(p).data
+			used.data = s.spaceOf(p).data
 		}
-		for _, stored := range []*segment.Index{p.Index(x.Keys, true), p.Index(x.Keys, false)} {
+		for _, stored := range []*segment.Index{d.Index(x.Keys, true), d.Index(x.Keys, false)} {
 			if stored != nil && (stored.Sparse && x.Kind != schema.Nonclustered || !stored.Sparse && (x.Unique || x.Kind == schema.Nonclustered)) {
 				used.index += int64(stored.Size())
 			}

@@ -47,7 +47,7 @@ func (s space) kilobytes() []types.Value {
 
 func (s shard) space() (total space) {
 	for _, p := range s.parts() {
-		total.add(spaceOf(p))
+		total.add(s.spaceOf(p))
 	}
 	return total
 }

@@ -3,6 +3,7 @@ package system
 import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
+	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
 )
 
@@ -12,7 +13,7 @@ type rowGroup struct {
 	open                bool
 	rows, deleted, size int
 	origin              segment.Origin
-	chunks              []segment.Chunk
+	part                manifest.Part // if it is compressed
 }
 
 func (s shard) rowGroups() (groups []rowGroup) {
@@ -28,11 +29,11 @@ func (s shard) rowGroups() (groups []rowGroup) {
 			counts[p.Partition]++
 		}
 		g := &groups[at]
-		g.size += int(spaceOf(p).data)
+		g.size += int(s.spaceOf(p).data)
 		if g.open {
 			open[p.Partition], g.rows = at, g.rows+p.Live
 		} else {
-			g.rows, g.deleted, g.chunks = p.Rows, p.Rows-p.Live, p.Chunks
+			g.rows, g.deleted, g.part = p.Rows, p.Rows-p.Live, p
 		}
 	}
 	return groups
@@ -77,9 +78,12 @@ func (g rowGroup) history() (trim, trimDescription, transition types.Value) {
 func segmentRows(s shard, add func(...types.Value)) {
 	seesValues := s.Catalog.Holds(schema.Control, s.Catalog.Whole())
 	for _, g := range s.rowGroups() {
-		partition := partitionID(s.id(), s.table.Storage, g.partition)
-		for i := range g.chunks {
-			chunk, least, greatest := &g.chunks[i], types.Null, types.Null
+		if g.open {
+			continue
+		}
+		partition, chunks := partitionID(s.id(), s.table.Storage, g.partition), s.describe(g.part).Chunks
+		for i := range chunks {
+			chunk, least, greatest := &chunks[i], types.Null, types.Null
 			if seesValues && chunk.Class == types.ClassInt && chunk.Range.Min <= chunk.Range.Max {
 				least, greatest = integer(chunk.Range.Min), integer(chunk.Range.Max)
 			}

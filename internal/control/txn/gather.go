@@ -26,7 +26,7 @@ type run struct {
 
 // isSmallAddition reports whether c adds a segment that lives in the log, and so shares no file with another.
 func isSmallAddition(c manifest.Change) bool {
-	return c.Kind == manifest.AddSegment && c.Segment.Inline != nil
+	return c.Kind == manifest.AddSegment && c.Segment.IsInline()
 }
 
 // extendRun notes the changes of a statement, which have been applied.

@@ -21,11 +21,16 @@ type Txn struct {
 	locks *Locks
 	// KeepsSnapshot makes the first snapshot last for the whole transaction. Set it before the first Refresh.
 	KeepsSnapshot bool
+	// Reach gives the tables of a kept snapshot that the transaction can read, and ReadOnly says that it is not expected to write any.
+	Reach    func(*manifest.Snapshot) store.Scope
+	ReadOnly bool
 
 	owner      Owner
 	claims     map[schema.ID]func()
 	base, view *manifest.Snapshot
-	shared     []*manifest.Snapshot // pinned for Share
+	pin        *store.Pin   // of base
+	narrowed   bool         // the pin no longer covers all that the next statement may read
+	shared     []*store.Pin // for Share
 	changes    []manifest.Change
 	keyed      map[schema.ID]keyed
 	run        run
@@ -33,7 +38,9 @@ type Txn struct {
 }
 
 // Begin starts a transaction.
-func Begin(s *store.Store, locks *Locks) *Txn { return &Txn{store: s, locks: locks} }
+func Begin(s *store.Store, locks *Locks) *Txn {
+	return &Txn{store: s, locks: locks, Reach: func(*manifest.Snapshot) store.Scope { return nil }}
+}
 
 // View returns what the transaction sees, as of the last Refresh. Before the first it is nil.
 func (t *Txn) View() *manifest.Snapshot { return t.view }
@@ -43,16 +50,10 @@ func (t *Txn) HasChanges() bool { return len(t.changes) > 0 }
 
 // Refresh brings the view up to date with other transactions' commits, unless the snapshot is being kept.
 func (t *Txn) Refresh() {
-	switch {
-	case t.base == nil && t.KeepsSnapshot:
-		t.Claim(store.AllTables) // a merge must not look like a conflict
-	case t.base == nil:
-	case t.KeepsSnapshot || t.base == t.store.Latest():
+	if !t.repin() {
 		return
-	default:
-		t.store.Unpin(t.base)
 	}
-	t.base = t.store.Pin()
+	t.base = t.pin.Snapshot
 	if len(t.changes) == 0 {
 		t.view = t.base
 	} else {
@@ -110,8 +111,7 @@ func (t *Txn) Write(ctx context.Context, changes []manifest.Change) error {
 
 // Share is Apply for changes that make new tables from the segments of the view, whose files it keeps until the end.
 func (t *Txn) Share(changes []manifest.Change) error {
-	t.store.PinAgain(t.base)
-	t.shared, t.changes, t.view = append(t.shared, t.base), append(t.changes, changes...), t.view.With(changes)
+	t.shared, t.changes, t.view = append(t.shared, t.store.PinAgain(t.base, nil)), append(t.changes, changes...), t.view.With(changes)
 	return t.extendRun(changes)
 }
 
@@ -168,14 +168,14 @@ func (t *Txn) runHooks(keep int, committed bool) {
 
 func (t *Txn) end(committed bool) {
 	t.runHooks(0, committed)
-	for _, snapshot := range t.shared {
-		t.store.Unpin(snapshot)
+	for _, pin := range t.shared {
+		pin.Release()
 	}
 	for _, release := range t.claims {
 		release()
 	}
 	t.locks.Release(&t.owner)
 	if t.base != nil {
-		t.store.Unpin(t.base)
+		t.pin.Release()
 	}
 }

@@ -4,6 +4,7 @@ package blob
 import (
 	"errors"
 	"fmt"
+	"io"
 	"sync/atomic"
 
 	"mppd/internal/data/sqlerr"
@@ -26,48 +27,100 @@ func Corrupt(file string, cause error) error {
 	return sqlerr.New(sqlerr.DataCorrupted, "file %s of the data directory is damaged: %v", file, cause)
 }
 
-// Folder is where the files lie. Every node reads and writes the same one.
+// CorruptAt is Corrupt for the file that has one of a segment's bytes.
+func CorruptAt(seg *segment.Segment, at int, cause error) error {
+	file := seg.HomeFile()
+	if extents := seg.Locate(nil, at, at+1); extents != nil {
+		file = extents[0].File
+	}
+	return Corrupt(Name(file, DataSuffix), cause)
+}
+
+// Backend keeps the data files.
+type Backend interface {
+	Open(number uint64) (File, error)
+	Create(number uint64) (Sink, error)
+	Remove(number uint64) error
+}
+
+// File is a data file that is open for reading.
+type File interface {
+	io.ReaderAt
+	io.Closer
+	Size() (int64, error)
+}
+
+// Sink is a data file that is being written. One of its two endings must be called.
+type Sink interface {
+	io.Writer
+	// Finish makes the file durable.
+	Finish() error
+	// Abandon may leave a part of the file, to be removed.
+	Abandon()
+}
+
+// Folder is where the files lie. Every node reads and writes the same data files.
 type Folder struct {
-	fs       vfs.FS
+	backend  Backend
+	fs       vfs.FS // for spill files
 	lastTemp atomic.Uint64
 }
 
 // In returns the files of a file system.
-func In(fs vfs.FS) *Folder { return &Folder{fs: fs} }
+func In(fs vfs.FS) *Folder { return &Folder{backend: local{fs}, fs: fs} }
+
+// Open opens a data file.
+func (f *Folder) Open(number uint64) (File, error) { return f.backend.Open(number) }
+
+// Remove deletes a data file.
+func (f *Folder) Remove(number uint64) error { return f.backend.Remove(number) }
 
 // Read returns some of the bytes of a segment, in memory from scratch unless they are inline.
 func (f *Folder) Read(scratch *vector.Arena, seg *segment.Segment, from, to int) ([]byte, error) {
-	if seg.File == 0 {
-		return seg.Inline[from:to], nil
+	extents := seg.Locate(make([]segment.Extent, 0, 1), from, to)
+	if len(extents) == 1 && extents[0].File == 0 {
+		return extents[0].Inline, nil
 	}
-	name := Name(seg.File, DataSuffix)
-	file, err := f.fs.Open(name, false)
+	data := vector.Make[byte](scratch, to-from)[:0]
+	for _, e := range extents {
+		data = data[:len(data)+e.Size]
+		if err := f.ReadExtent(data[len(data)-e.Size:], e); err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
+}
+
+// ReadExtent fills dst, which is as long as the extent.
+func (f *Folder) ReadExtent(dst []byte, e segment.Extent) error {
+	if e.File == 0 {
+		copy(dst, e.Inline)
+		return nil
+	}
+	file, err := f.backend.Open(e.File)
+	if err != nil {
+		return err
+	}
+	_, err = file.ReadAt(dst, e.Offset)
+	if _, explained := errors.AsType[*sqlerr.Error](err); err != nil && !explained {
+		err = Corrupt(Name(e.File, DataSuffix), err)
+	}
+	return errors.Join(err, file.Close())
+}
+
+// Describe reads the description of a segment.
+func (f *Folder) Describe(seg *segment.Segment) (*segment.Description, error) {
+	place := seg.DescriptionChunk()
+	data, err := f.Read(nil, seg, place.Start, place.End())
 	if err != nil {
 		return nil, err
 	}
-	data := vector.Make[byte](scratch, to-from)
-	if _, err = file.ReadAt(data, seg.Offset+int64(from)); err != nil {
-		err = Corrupt(name, err)
+	d, err := seg.DecodeDescription(data)
+	if err != nil {
+		return nil, CorruptAt(seg, place.Start, err)
 	}
-	return data, errors.Join(err, file.Close())
+	return d, nil
 }
-
-// Create starts a data file.
-func (f *Folder) Create(number uint64) (vfs.File, error) {
-	return f.fs.Open(Name(number, DataSuffix), true)
-}
-
-// Finish makes a file from Create durable, and closes it unless that fails.
-func (f *Folder) Finish(file vfs.File) error {
-	if err := errors.Join(file.Sync(), f.fs.Sync()); err != nil {
-		return err
-	}
-	_ = file.Close() // it is synced
-	return nil
-}
-
-// Remove deletes a data file.
-func (f *Folder) Remove(number uint64) error { return f.fs.Remove(Name(number, DataSuffix)) }
 
 // TempFile returns an empty file that has no name, so it goes when it is closed or the process dies.
 func (f *Folder) TempFile() (vfs.File, error) {

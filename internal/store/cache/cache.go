@@ -16,14 +16,16 @@ import (
 type Cache struct {
 	blobs *blob.Folder
 
-	mu           sync.Mutex
-	limit, size  int64
-	queries      *memory.Pool // shares the limit, and comes first
-	chunks       map[*segment.Chunk]int64
-	items        map[Key]*keyedItem
-	keys         map[*segment.Chunk]Key // of the items
-	dropped      []droppedSegments
-	dictionaries dictionaries
+	mu             sync.Mutex
+	limit, size    int64
+	queries        *memory.Pool // shares the limit, and comes first
+	chunks         map[*segment.Chunk]int64
+	items          map[Key]*keyedItem
+	keys           map[*segment.Chunk]Key // of the items
+	dropped        []droppedSegments
+	described      map[*segment.Segment]int64
+	describedBytes int64 // a part of size
+	dictionaries   dictionaries
 }
 
 // droppedSegments is those that a commit dropped. Older snapshots may read them into the cache again.
@@ -35,7 +37,7 @@ type droppedSegments struct {
 
 // New returns a cache that, together with the queries of a pool, stays within a limit.
 func New(blobs *blob.Folder, queries *memory.Pool, limit int64) *Cache {
-	c := &Cache{blobs: blobs, queries: queries, limit: limit, chunks: map[*segment.Chunk]int64{}}
+	c := &Cache{blobs: blobs, queries: queries, limit: limit, chunks: map[*segment.Chunk]int64{}, described: map[*segment.Segment]int64{}}
 	queries.OnGrowth = c.trim
 	return c
 }
@@ -56,7 +58,10 @@ func (c *Cache) add(chunk *segment.Chunk, column *segment.Column) {
 // It is a clock whose hand starts at a random place. Under a scan larger than
 // the cache that keeps a fair share of it, where least-recently-used keeps none.
 func (c *Cache) makeRoom(size int64) {
-	for room := c.limit - c.queries.Held() - size; c.size > room && len(c.chunks) > 0; {
+	for room := c.limit - c.queries.Held() - size; c.size > max(room, 0); {
+		if len(c.chunks) == 0 {
+			c.evictSomeDescription()
+		}
 		for victim := range c.chunks {
 			if !victim.Used.Swap(false) {
 				c.evict(victim)
@@ -80,14 +85,12 @@ func (c *Cache) evict(chunk *segment.Chunk) {
 	c.evictKeyed(chunk)
 }
 
-// Forget evicts the columns of some segments.
+// Forget evicts the descriptions and columns of some segments.
 func (c *Cache) Forget(segments []*segment.Segment) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, s := range segments {
-		for chunk := range s.AllChunks {
-			c.evict(chunk)
-		}
+		c.evictSegment(s)
 	}
 }
 
@@ -121,6 +124,9 @@ func (c *Cache) Sweep(oldestPin uint64) {
 func (c *Cache) Empty() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	for seg := range c.described {
+		c.evictSegment(seg)
+	}
 	for chunk := range c.chunks {
 		c.evict(chunk)
 	}

@@ -10,7 +10,11 @@ import (
 
 // Column returns one column of a segment, ready to scan, using scratch for work.
 func (c *Cache) Column(scratch *vector.Arena, seg *segment.Segment, column schema.Column) (*segment.Column, error) {
-	chunk := seg.Chunk(column.ID)
+	d, err := c.Describe(seg)
+	if err != nil {
+		return nil, err
+	}
+	chunk := d.Chunk(column.ID)
 	if chunk == nil {
 		return &segment.Column{Vector: vector.Repeat(scratch, column.Type, types.Null, seg.Rows)}, nil
 	}
@@ -21,20 +25,24 @@ func (c *Cache) Column(scratch *vector.Arena, seg *segment.Segment, column schem
 		return c.decode(scratch, seg, chunk, seg.Rows)
 	}
 	// Rows are read whole, so the other columns come for nothing.
-	columns, err := c.decodePages(scratch, seg, 0, len(seg.Pages)-1)
+	columns, err := c.decodePages(scratch, seg, d, 0, len(d.Pages)-1)
 	if err != nil {
 		return nil, err
 	}
 	for i, decoded := range columns {
-		c.add(&seg.Chunks[i], decoded)
+		c.add(&d.Chunks[i], decoded)
 	}
-	return columns[seg.Position(column.ID)], nil
+	return columns[d.Position(column.ID)], nil
 }
 
 // ColumnOnce is Column for a segment that is being changed or replaced, and so is not worth
 // a place in the cache. If the column is not there already, it is in memory from scratch.
 func (c *Cache) ColumnOnce(scratch *vector.Arena, seg *segment.Segment, column schema.Column) (*segment.Column, error) {
-	chunk := seg.Chunk(column.ID)
+	d, err := c.Describe(seg)
+	if err != nil {
+		return nil, err
+	}
+	chunk := d.Chunk(column.ID)
 	if chunk == nil || seg.IsRows() || chunk.Cached.Load() != nil {
 		return c.Column(scratch, seg, column)
 	}
@@ -45,12 +53,16 @@ func (c *Cache) ColumnOnce(scratch *vector.Arena, seg *segment.Segment, column s
 
 // Page returns the rows of one page of a row segment, as a column for each of the segment's chunks.
 func (c *Cache) Page(scratch *vector.Arena, seg *segment.Segment, page int) ([]*segment.Column, error) {
-	if cached := hit(&seg.Pages[page]); cached != nil {
+	d, err := c.Describe(seg)
+	if err != nil {
+		return nil, err
+	}
+	if cached := hit(&d.Pages[page]); cached != nil {
 		return cached.Page, nil
 	}
-	columns, err := c.decodePages(scratch, seg, page, page)
+	columns, err := c.decodePages(scratch, seg, d, page, page)
 	if err == nil {
-		c.add(&seg.Pages[page], &segment.Column{Page: columns})
+		c.add(&d.Pages[page], &segment.Column{Page: columns})
 	}
 	return columns, err
 }
@@ -59,7 +71,7 @@ func (c *Cache) Page(scratch *vector.Arena, seg *segment.Segment, page int) ([]*
 func (c *Cache) IndexColumn(scratch *vector.Arena, seg *segment.Segment, x *segment.Index, i int) (_ *vector.Vector, err error) {
 	column := hit(&x.Chunks[i])
 	if column == nil {
-		if column, err = c.decode(scratch, seg, &x.Chunks[i], seg.Entries(x)); err != nil {
+		if column, err = c.decode(scratch, seg, &x.Chunks[i], x.Entries(seg.Rows)); err != nil {
 			return nil, err
 		}
 	}
@@ -90,20 +102,20 @@ func (c *Cache) expand(scratch, home *vector.Arena, seg *segment.Segment, chunk 
 	}
 	decoded, err := chunk.Decode(scratch, home, data, rows)
 	if err != nil {
-		return nil, blob.Corrupt(blob.Name(seg.File, blob.DataSuffix), err)
+		return nil, blob.CorruptAt(seg, chunk.Start, err)
 	}
 	return decoded, nil
 }
 
-func (c *Cache) decodePages(scratch *vector.Arena, seg *segment.Segment, first, last int) ([]*segment.Column, error) {
+func (c *Cache) decodePages(scratch *vector.Arena, seg *segment.Segment, d *segment.Description, first, last int) ([]*segment.Column, error) {
 	defer scratch.Rewind(scratch.Mark())
-	data, err := c.blobs.Read(scratch, seg, seg.Pages[first].Start, seg.Pages[last].End())
+	data, err := c.blobs.Read(scratch, seg, d.Pages[first].Start, d.Pages[last].End())
 	if err != nil {
 		return nil, err
 	}
-	columns, err := seg.DecodePages(scratch, data, first, last)
+	columns, err := d.DecodePages(scratch, data, first, last)
 	if err != nil {
-		return nil, blob.Corrupt(blob.Name(seg.File, blob.DataSuffix), err)
+		return nil, blob.CorruptAt(seg, d.Pages[first].Start, err)
 	}
 	return columns, nil
 }

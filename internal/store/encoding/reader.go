@@ -63,6 +63,14 @@ func (r *Reader) Uint() uint64 {
 	return x
 }
 
+// Uint64 reads eight bytes.
+func (r *Reader) Uint64() uint64 {
+	if b := r.Take(8); b != nil {
+		return binary.LittleEndian.Uint64(b)
+	}
+	return 0
+}
+
 // Int reads a varint.
 func (r *Reader) Int() int64 {
 	x := r.Uint()

@@ -1,7 +1,7 @@
 package manifest
 
 import (
-	"slices"
+	"math"
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/sql/schema"
@@ -14,7 +14,7 @@ type ChangeKind byte
 // The kinds of change, and the fields that each uses.
 const (
 	Define             ChangeKind = iota + 1 // Key; Entry, or nil to remove the definition
-	AddSegment                               // Table, Distribution, Partition, Segment
+	AddSegment                               // Table, Distribution, Partition, Segment; Totals, or nil if an earlier change's include it
 	DeleteRows                               // Table, Distribution, SegmentID, Rows
 	RemoveSegment                            // Table, Distribution, SegmentID
 	ClearTable                               // Table
@@ -22,6 +22,8 @@ const (
 	MovePartition                            // Table, Partition; Target, TargetPartition, in another table
 	RenumberPartitions                       // Table; Partition becomes TargetPartition, and those after it follow
 	ShareSegment                             // as AddSegment, for a segment that another table has
+	RelocateSegment                          // Table, Distribution, Segment: the same bytes in another place, if the table still has them
+	Recount                                  // Table, Totals: they replace the table's
 )
 
 // Change is one step of a transaction. Locks make sure that it still applies when it is committed.
@@ -32,6 +34,7 @@ type Change struct {
 	Table           schema.ID
 	Distribution    int
 	Segment         *segment.Segment
+	Totals          *segment.Totals
 	SegmentID       uint64
 	Rows            kernel.Mask
 	Partition       int
@@ -40,55 +43,67 @@ type Change struct {
 }
 
 // With returns the snapshot that changes make of s.
-func (s *Snapshot) With(changes []Change) *Snapshot {
-	next, _ := s.Apply(changes)
-	return next
+func (s *Snapshot) With(changes []Change) *Snapshot { return s.apply(changes, nil) }
+
+// Apply also returns the segments that came and went.
+func (s *Snapshot) Apply(changes []Change) (*Snapshot, Delta) {
+	var delta Delta
+	next := s.apply(changes, &delta)
+	return next, delta
 }
 
-// Apply also returns the segments that the changes dropped.
-func (s *Snapshot) Apply(changes []Change) (*Snapshot, []*segment.Segment) {
+func (s *Snapshot) apply(changes []Change, delta *Delta) *Snapshot {
 	next, drafts := *s, map[schema.ID]*draft{}
-	var dropped []*segment.Segment
-	draftOf := func(id schema.ID) *draft {
-		if drafts[id] == nil {
-			t := s.Table(id)
-			drafts[id] = &draft{&Table{Distributions: slices.Clone(t.Distributions), rows: t.rows}, map[int]bool{}}
+	draftOf := func(id schema.ID, c *Change) *draft {
+		d := drafts[id]
+		if d == nil {
+			d = newDraft(id, s.Table(id), delta)
+			drafts[id] = d
 		}
-		return drafts[id]
+		if c.Kind != RelocateSegment && c.Kind != Recount {
+			d.rearranged, d.rewritten = true, d.rewritten || !c.isMerge()
+		}
+		return d
 	}
-	for _, c := range changes {
-		inPartition := func(p Part) bool { return p.Partition == c.Partition }
-		drop := func(_ int, p Part) { dropped = append(dropped, p.Segment) }
-		switch c.Kind {
-		case Define:
+	for i := range changes {
+		c := &changes[i]
+		if c.Kind == Define {
 			next.define(c.Key, c.Entry)
+			continue
+		}
+		switch d := draftOf(c.Table, c); c.Kind {
 		case AddSegment, ShareSegment:
-			draftOf(c.Table).add(c.Distribution, Part{Segment: c.Segment, Live: c.Segment.Rows, Partition: c.Partition, Sequence: s.Sequence + 1})
+			d.add(c.Distribution, Part{Segment: c.Segment, Live: c.Segment.Rows, Partition: c.Partition, Sequence: s.Sequence + 1})
+			d.totals = d.totals.Union(c.Totals)
 		case DeleteRows, RemoveSegment:
-			draftOf(c.Table).delete(c, drop)
+			d.delete(*c)
 		case ClearTable:
-			draftOf(c.Table).take(Any, drop)
+			d.clear(0, math.MaxInt, nil)
 		case ClearPartition:
-			draftOf(c.Table).take(inPartition, drop)
+			d.clear(c.Partition, c.Partition, nil)
 		case MovePartition:
-			draftOf(c.Table).take(inPartition, func(distribution int, p Part) {
-				p.Partition = c.TargetPartition
-				draftOf(c.Target).add(distribution, p)
-			})
+			d.movePartition(c.Partition, draftOf(c.Target, c), c.TargetPartition)
 		case RenumberPartitions:
-			draftOf(c.Table).renumber(c.Partition, c.TargetPartition)
+			d.renumber(c.Partition, c.TargetPartition)
+		case RelocateSegment:
+			d.relocate(c.Distribution, c.Segment)
+		case Recount:
+			d.totals = c.Totals
 		}
 	}
-	rewritten := tablesRewritten(changes)
 	for id, d := range drafts {
-		d.version = s.Table(id).nextVersion(d.rows, rewritten[id])
 		if d.rows == 0 {
 			next.tables, _, _ = next.tables.Delete(tableKey(id))
 		} else {
-			next.tables, _, _ = next.tables.Insert(tableKey(id), d.Table)
+			next.tables, _, _ = next.tables.Insert(tableKey(id), d.finish(s.Table(id)))
 		}
 	}
-	return &next, dropped
+	return &next
+}
+
+// isMerge reports whether c is of the kinds with which the mover merges segments.
+func (c *Change) isMerge() bool {
+	return c.Kind == RemoveSegment || c.Kind == AddSegment && c.Segment.Origin == segment.Merged
 }
 
 func (s *Snapshot) define(key string, entry *schema.Entry) {
@@ -104,85 +119,4 @@ func (s *Snapshot) define(key string, entry *schema.Entry) {
 	if table := entry.Stored(); table != nil {
 		s.byID, _, _ = s.byID.Insert(tableKey(table.ID), table)
 	}
-}
-
-// A draft is a Table being changed. It copies a distribution's list when it first writes to it.
-type draft struct {
-	*Table
-	copied map[int]bool
-}
-
-func (d *draft) parts(distribution int) *[]Part {
-	for len(d.Distributions) <= distribution {
-		d.Distributions = append(d.Distributions, nil)
-	}
-	parts := &d.Distributions[distribution]
-	if !d.copied[distribution] {
-		*parts, d.copied[distribution] = append(make([]Part, 0, len(*parts)+1), *parts...), true
-	}
-	return parts
-}
-
-func (d *draft) add(distribution int, p Part) {
-	parts := d.parts(distribution)
-	*parts, d.rows = append(*parts, p), d.rows+int64(p.Live)
-}
-
-// take removes the segments that pass a test, and hands each to taken.
-func (d *draft) take(test func(Part) bool, taken func(distribution int, p Part)) {
-	for distribution, parts := range d.Distributions {
-		var kept []Part
-		for _, p := range parts {
-			if test(p) {
-				d.rows -= int64(p.Live)
-				taken(distribution, p)
-			} else {
-				kept = append(kept, p)
-			}
-		}
-		d.Distributions[distribution], d.copied[distribution] = kept, true
-	}
-}
-
-func (d *draft) renumber(from, to int) {
-	for distribution := range d.Distributions {
-		parts := *d.parts(distribution)
-		for i := range parts {
-			if parts[i].Partition >= from {
-				parts[i].Partition += to - from
-			}
-		}
-	}
-}
-
-// delete deletes some or all of a segment's rows, and hands it to taken if none is left.
-func (d *draft) delete(c Change, taken func(distribution int, p Part)) {
-	parts := d.parts(c.Distribution)
-	i := indexOf(*parts, c.SegmentID)
-	part := &(*parts)[i]
-	d.rows -= int64(part.Live)
-	part.Live = 0
-	if c.Kind == DeleteRows {
-		deleted := slices.Clone(c.Rows)
-		if part.Deleted != nil {
-			deleted.Or(part.Deleted)
-		}
-		part.Deleted, part.Live = deleted, part.Rows-deleted.Count()
-	}
-	d.rows += int64(part.Live)
-	if part.Live == 0 {
-		taken(c.Distribution, *part)
-		*parts = slices.Delete(*parts, i, i+1)
-	}
-}
-
-// AsChanges returns the changes that make s from nothing.
-func (s *Snapshot) AsChanges() (changes []Change) {
-	for key, entry := range s.Entries("") {
-		changes = append(changes, Change{Kind: Define, Key: key, Entry: entry})
-	}
-	for id, table := range s.Tables() {
-		changes = table.appendChanges(changes, AddSegment, id)
-	}
-	return changes
 }

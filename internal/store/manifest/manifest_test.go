@@ -55,6 +55,24 @@ func (m segments) change(r *rand.Rand, newID uint64) Change {
 	return c
 }
 
+func (m segments) load(r *rand.Rand, lastID *uint64) (changes []Change) {
+	p := place{table: schema.ID(1 + r.IntN(2)), distribution: r.IntN(3)}
+	for range 3 * pageParts {
+		*lastID++
+		p.partition = int(*lastID / pageParts % 3)
+		m[*lastID] = p
+		s := &segment.Segment{ID: *lastID, Rows: 64}
+		changes = append(changes, Change{Kind: AddSegment, Table: p.table, Distribution: p.distribution, Partition: p.partition, Segment: s})
+	}
+	for id := *lastID - 2*pageParts; id < *lastID; id++ {
+		if r.IntN(8) > 0 {
+			delete(m, id)
+			changes = append(changes, Change{Kind: RemoveSegment, Table: p.table, Distribution: p.distribution, SegmentID: id})
+		}
+	}
+	return changes
+}
+
 func (m segments) check(t *testing.T, what string, s *Snapshot) {
 	t.Helper()
 	got := segments{}
@@ -64,7 +82,7 @@ func (m segments) check(t *testing.T, what string, s *Snapshot) {
 			p := place{id, d, part.Partition, append(slices.Clone(part.Deleted), 0)[0]}
 			got[part.ID], live = p, live+64-bits.OnesCount64(p.deleted)
 		}
-		if table.Rows() != int64(live) {
+		if table.Rows() != int64(live) || table.RowsAfter(0) != int64(live) {
 			t.Fatalf("%s counts %d rows of %d", what, table.Rows(), live)
 		}
 	}
@@ -80,12 +98,15 @@ func TestSnapshotsFollowTheModelAndNeverChange(t *testing.T) {
 		for range 40 {
 			var changes []Change
 			for range 1 + r.IntN(4) {
+				if r.IntN(20) == 0 { // enough for several pages
+					changes = append(changes, m.load(r, &id)...)
+				}
 				id++
 				changes = append(changes, m.change(r, id))
 			}
 			s = s.With(changes)
 			m.check(t, "the newest snapshot", s)
-			m.check(t, "its checkpoint", EmptySnapshot().With(s.AsChanges()))
+			m.check(t, "its checkpoint", EmptySnapshot().With(slices.Collect(s.Changes)))
 			history[s] = maps.Clone(m)
 		}
 		for old, then := range history {

@@ -2,20 +2,18 @@
 //
 // A Snapshot is a value, and a list of changes leads from one to the next. Those lists are
 // what a transaction holds, what the log records, and what a compute node is sent.
+//
+// It holds a few dozen bytes for each segment, in pages that snapshots share, and totals for each
+// table. So neither a small commit nor a plan costs more for a table of a million segments.
 package manifest
 
 import (
 	"encoding/binary"
 	"iter"
-	"slices"
-	"sync"
 
 	radix "github.com/hashicorp/go-immutable-radix/v2"
 
-	"mppd/internal/data/kernel"
-	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
-	"mppd/internal/store/segment"
 )
 
 // Snapshot is the catalog and the data at one moment. It never changes, and
@@ -77,87 +75,5 @@ func (s *Snapshot) Tables() iter.Seq2[schema.ID, *Table] {
 	}
 }
 
-// Table is the segments of a table. A replicated table has them all in distribution zero.
-type Table struct {
-	Distributions [][]Part
-	rows          int64
-	version       uint64
-	distinct      sync.Map // estimates by schema.ColumnID
-}
-
-// Part is a segment, and which of its rows are gone.
-type Part struct {
-	*segment.Segment
-	Deleted   kernel.Mask // nil if none are
-	Live      int
-	Partition int
-	Sequence  uint64 // of the commit that added it
-}
-
-// LiveRows returns the rows that are not deleted.
-func (p Part) LiveRows(a *vector.Arena) kernel.Mask {
-	live := a.AllRows(p.Rows)
-	if p.Deleted != nil {
-		live.AndNot(p.Deleted)
-	}
-	return live
-}
-
-// Rows counts the table's rows.
-func (t *Table) Rows() int64 { return t.rows }
-
-// Parts returns the segments in a distribution.
-func (t *Table) Parts(distribution int) []Part {
-	if distribution >= len(t.Distributions) {
-		return nil
-	}
-	return t.Distributions[distribution]
-}
-
-// All yields each segment with its distribution.
-func (t *Table) All() iter.Seq2[int, Part] {
-	return func(yield func(int, Part) bool) {
-		for d, parts := range t.Distributions {
-			for _, part := range parts {
-				if !yield(d, part) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// Find returns the segment with an ID, if the distribution has it.
-func (t *Table) Find(distribution int, id uint64) (Part, bool) {
-	if i := indexOf(t.Parts(distribution), id); i >= 0 {
-		return t.Distributions[distribution][i], true
-	}
-	return Part{}, false
-}
-
-func indexOf(parts []Part, id uint64) int {
-	return slices.IndexFunc(parts, func(p Part) bool { return p.ID == id })
-}
-
-// Distinct estimates the number of values in a column, from the sketches of its segments.
-func (t *Table) Distinct(column schema.ColumnID) float64 {
-	if known, ok := t.distinct.Load(column); ok {
-		estimate, _ := known.(float64)
-		return estimate
-	}
-	var counter segment.Counter
-	for _, part := range t.All() {
-		if chunk := part.Chunk(column); chunk != nil {
-			counter.Add(chunk.Sketch)
-		}
-	}
-	estimate := max(min(counter.Estimate(), float64(t.rows)), 1)
-	t.distinct.Store(column, estimate)
-	return estimate
-}
-
 // MaxDistributions is the most distributions that a store can have.
 const MaxDistributions = 1024
-
-// Any is the test that every segment passes.
-func Any(Part) bool { return true }

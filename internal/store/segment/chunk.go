@@ -9,7 +9,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"mppd/internal/data/kernel"
-	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/data/wide"
@@ -28,8 +27,8 @@ const (
 )
 
 // describe notes what pruning and planning need to know of a column, from a vector that has each of its values.
-func (c *Chunk) describe(a *vector.Arena, column schema.Column, v *vector.Vector) {
-	c.Column, c.Class, c.Sketch = column.ID, v.Class, newSketch(keys.HashColumn(a, v, column.Type))
+func (c *Chunk) describe(column schema.Column, v *vector.Vector) {
+	c.Column, c.Class = column.ID, v.Class
 	c.Range = (Range{math.MinInt64, math.MaxInt64})
 	if v.Class == types.ClassInt {
 		c.Range.Min, c.Range.Max = v.Extremes()

@@ -3,7 +3,6 @@ package segment
 import (
 	"slices"
 
-	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -30,9 +29,4 @@ func NewColumn(a *vector.Arena, v *vector.Vector) *Column {
 		out.Ints, out.Wides = slices.Clone(v.Ints), slices.Clone(v.Wides)
 	}
 	return column
-}
-
-// SketchOf returns the sketch of a vector's values.
-func SketchOf(a *vector.Arena, v *vector.Vector, t types.Type) Sketch {
-	return newSketch(keys.HashColumn(a, v, t))
 }

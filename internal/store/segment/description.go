@@ -2,7 +2,9 @@ package segment
 
 import (
 	"encoding/binary"
-	"slices"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
@@ -10,20 +12,97 @@ import (
 	"mppd/internal/store/encoding"
 )
 
-// A description is a segment as the log has it. Numbers are varints.
+// Description is the table of contents of a segment, and the last of its bytes. Numbers are varints.
 //
-//	description  id rows file offset origin count { column } places count { index } inline:bytes
-//	column       id class size checksum min max sketch:bytes
-//	places       count { size checksum }                       here, of the pages
+//	description  count { column } places count { index } place     those of the pages, and that of the sketches
+//	column       id class place min max
+//	places       count { place }
+//	place        size checksum:u64                                 no checksum if the size is zero
 //	index        sparse count { column descending } places
+//	sketches     { bytes }                                         one for each column
+type Description struct {
+	Rows    int
+	Chunks  []Chunk // one for each column; in a row segment they have no bytes
+	Pages   []Chunk // of a row segment
+	Indexes []Index
+	// Sketches is read only to count a table's totals again, so it is a chunk of its own.
+	Sketches Chunk
 
-// AppendDescription writes s for the log.
-func (s *Segment) AppendDescription(dst []byte) []byte {
-	dst = encoding.AppendUints(dst, s.ID, uint64(s.Rows), s.File, uint64(s.Offset), uint64(s.Origin), uint64(len(s.Chunks)))
+	// Used belongs to the cache.
+	Used atomic.Bool
+}
+
+// Position returns the place of a column among the chunks, or -1 if the segment is older than the column.
+func (s *Description) Position(id schema.ColumnID) int {
+	if i := int(id) - 1; i < len(s.Chunks) && s.Chunks[i].Column == id {
+		return i
+	}
+	for i := range s.Chunks {
+		if s.Chunks[i].Column == id {
+			return i
+		}
+	}
+	return -1
+}
+
+// Chunk returns the description of a column, or nil if the segment is older than the column.
+func (s *Description) Chunk(id schema.ColumnID) *Chunk {
+	if i := s.Position(id); i >= 0 {
+		return &s.Chunks[i]
+	}
+	return nil
+}
+
+// AllChunks yields the columns, the pages, the columns of the indexes and the sketches, in the order of their bytes.
+func (s *Description) AllChunks(yield func(*Chunk) bool) {
+	lists := [][]Chunk{s.Chunks, s.Pages}
+	for _, x := range s.Indexes {
+		lists = append(lists, x.Chunks)
+	}
+	for _, chunks := range lists {
+		for i := range chunks {
+			if !yield(&chunks[i]) {
+				return
+			}
+		}
+	}
+	yield(&s.Sketches)
+}
+
+// DataSize returns the length of the columns, pages and indexes.
+func (s *Description) DataSize() int { return s.Sketches.Start }
+
+// layOut gives each chunk its start, and returns where the last one ends.
+func (s *Description) layOut() (end int) {
+	for c := range s.AllChunks {
+		c.Start, end = end, end+c.Size
+	}
+	return end
+}
+
+// Seal appends to dst a sketch for each column, and then the description. It returns the segment,
+// for the caller to give an ID and extents. The chunks' own bytes may be in dst, or in older files.
+func (s *Description) Seal(dst []byte, sketches []Sketch, origin Origin) (*Segment, []byte) {
+	start := len(dst)
+	for _, sketch := range sketches {
+		dst = encoding.AppendBytes(dst, sketch)
+	}
+	s.Sketches.seal(dst, start)
+	start = len(dst)
+	dst = s.append(dst)
+	own := dst[start:]
+	return &Segment{
+		Rows: s.Rows, Size: s.layOut() + len(own), Origin: origin, byRow: s.IsRows(),
+		descriptionSize: uint32(len(own)), checksum: xxh3.Hash(own),
+	}, dst
+}
+
+func (s *Description) append(dst []byte) []byte {
+	dst = encoding.AppendUints(dst, uint64(len(s.Chunks)))
 	for i := range s.Chunks {
 		c := &s.Chunks[i]
-		dst = encoding.AppendUints(dst, uint64(c.Column), uint64(c.Class), uint64(c.Size), c.Checksum)
-		dst = encoding.AppendBytes(binary.AppendVarint(binary.AppendVarint(dst, c.Range.Min), c.Range.Max), c.Sketch)
+		dst = c.appendPlace(encoding.AppendUints(dst, uint64(c.Column), uint64(c.Class)))
+		dst = c.Range.append(dst)
 	}
 	dst = encoding.AppendUints(appendPlaces(dst, s.Pages), uint64(len(s.Indexes)))
 	for _, x := range s.Indexes {
@@ -33,25 +112,54 @@ func (s *Segment) AppendDescription(dst []byte) []byte {
 		}
 		dst = appendPlaces(dst, x.Chunks)
 	}
-	return encoding.AppendBytes(dst, s.Inline)
+	return s.Sketches.appendPlace(dst)
+}
+
+func (r Range) append(dst []byte) []byte {
+	return binary.AppendVarint(binary.AppendVarint(dst, r.Min), r.Max)
+}
+
+func (c *Chunk) appendPlace(dst []byte) []byte {
+	dst = encoding.AppendUints(dst, uint64(c.Size))
+	if c.Size == 0 {
+		return dst
+	}
+	return binary.LittleEndian.AppendUint64(dst, c.Checksum)
 }
 
 func appendPlaces(dst []byte, chunks []Chunk) []byte {
 	dst = encoding.AppendUints(dst, uint64(len(chunks)))
 	for i := range chunks {
-		dst = encoding.AppendUints(dst, uint64(chunks[i].Size), chunks[i].Checksum)
+		dst = chunks[i].appendPlace(dst)
 	}
 	return dst
 }
 
-// ReadDescription is the inverse of AppendDescription.
-func ReadDescription(r *encoding.Reader) *Segment {
-	s := &Segment{ID: r.Uint(), Rows: r.Count(MaxRows), File: r.Uint(), Offset: int64(r.Uint()), Origin: Origin(r.Count(int(Rebuilt)))}
-	s.Chunks = make([]Chunk, r.Count(len(r.Data)))
+// DescriptionChunk returns the place and checksum of the segment's description.
+func (s *Segment) DescriptionChunk() *Chunk {
+	return &Chunk{Start: s.Size - int(s.descriptionSize), Size: int(s.descriptionSize), Checksum: s.checksum}
+}
+
+// DecodeDescription checks the bytes of DescriptionChunk, and expands them.
+func (s *Segment) DecodeDescription(data []byte) (*Description, error) {
+	if xxh3.Hash(data) != s.checksum {
+		return nil, ErrChecksum
+	}
+	r := &encoding.Reader{Data: data}
+	d := readDescription(r, s.Rows)
+	if d.layOut()+len(data) != s.Size || d.IsRows() != s.byRow {
+		r.Fail()
+	}
+	return d, r.Err
+}
+
+func readDescription(r *encoding.Reader, rows int) *Description {
+	s := &Description{Rows: rows, Chunks: make([]Chunk, r.Count(len(r.Data)))}
 	for i := range s.Chunks {
 		c := &s.Chunks[i]
-		c.Column, c.Class, c.Size, c.Checksum = schema.ColumnID(r.Uint()), types.Class(r.Uint()), r.Count(largestChunk), r.Uint()
-		c.Range, c.Sketch = Range{r.Int(), r.Int()}, slices.Clone(r.Bytes())
+		c.Column, c.Class = schema.ColumnID(r.Uint()), types.Class(r.Uint())
+		c.readPlace(r)
+		c.Range = Range{r.Int(), r.Int()}
 	}
 	s.Pages = readPlaces(r)
 	if s.IsRows() && len(s.Pages) != (s.Rows+PageRows-1)/PageRows {
@@ -66,29 +174,36 @@ func ReadDescription(r *encoding.Reader) *Segment {
 		}
 		x.Chunks = readPlaces(r)
 	}
-	for c := range s.AllChunks {
-		c.Start, s.Size = s.Size, s.Size+c.Size
-	}
-	s.Inline = slices.Clone(r.Bytes())
+	s.Sketches.readPlace(r)
 	return s
 }
 
-const largestChunk = 1 << 36 // past any real one, and too small for their sum to wrap
+// LargestChunk is past the size of any real one, and too small for their sum to wrap.
+const LargestChunk = 1 << 36
+
+func (c *Chunk) readPlace(r *encoding.Reader) {
+	c.Size = r.Count(LargestChunk)
+	if c.Size > 0 {
+		c.Checksum = r.Uint64()
+	}
+}
 
 func readPlaces(r *encoding.Reader) []Chunk {
 	chunks := make([]Chunk, r.Count(len(r.Data)))
 	for i := range chunks {
-		chunks[i].Size, chunks[i].Checksum = r.Count(largestChunk), r.Uint()
+		chunks[i].readPlace(r)
 	}
 	return chunks
 }
 
-// Description returns all that a segment is but for its data.
-func (s *Segment) Description() []byte { return s.AppendDescription(nil) }
-
-// FromDescription is the inverse of Description.
-func FromDescription(data []byte) (*Segment, error) {
-	r := &encoding.Reader{Data: data}
-	s := ReadDescription(r)
-	return s, r.Err
+// DecodeSketches checks the bytes of s.Sketches, and returns a copy of each column's.
+func (s *Description) DecodeSketches(data []byte) ([]Sketch, error) {
+	if len(data) > 0 && xxh3.Hash(data) != s.Sketches.Checksum {
+		return nil, ErrChecksum
+	}
+	r, sketches := &encoding.Reader{Data: data}, make([]Sketch, len(s.Chunks))
+	for i := range sketches {
+		sketches[i] = append(Sketch(nil), r.Bytes()...)
+	}
+	return sketches, r.Err
 }

@@ -33,8 +33,8 @@ func seed(kind schema.IndexKind, rows int) (description, data []byte) {
 		}
 	}
 	a := vector.NewArena(memory.NewPool(1 << 30))
-	s, data := Encode(a, table, values.Batch(a), Rebuilt)
-	return s.AppendDescription(nil), data
+	s, data, _ := Encode(a, table, values.Batch(a), Rebuilt)
+	return append(encoding.AppendUints(nil, uint64(rows)), data[s.DescriptionChunk().Start:]...), data
 }
 
 // FuzzSegment wants any bytes to decode to the rows promised, or to fail. It mends the checksums, to get past them.
@@ -47,8 +47,8 @@ func FuzzSegment(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, description, data []byte) {
 		r := &encoding.Reader{Data: description}
-		s := ReadDescription(r)
-		if r.Err != nil || s.Size > len(data) {
+		s := readDescription(r, r.Count(MaxRows))
+		if r.Err != nil || s.layOut() > len(data) {
 			return
 		}
 		a := vector.NewArena(memory.NewPool(1 << 30))

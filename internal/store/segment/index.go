@@ -21,7 +21,7 @@ type Index struct {
 }
 
 // Index returns the segment's index on a key, or nil.
-func (s *Segment) Index(key []schema.IndexKey, sparse bool) *Index {
+func (s *Description) Index(key []schema.IndexKey, sparse bool) *Index {
 	for i := range s.Indexes {
 		if x := &s.Indexes[i]; x.Sparse == sparse && slices.Equal(x.Keys, key) {
 			return x
@@ -30,12 +30,12 @@ func (s *Segment) Index(key []schema.IndexKey, sparse bool) *Index {
 	return nil
 }
 
-// Entries counts the entries of one of the segment's indexes.
-func (s *Segment) Entries(x *Index) int {
+// Entries counts those of an index of a segment with so many rows.
+func (x *Index) Entries(rows int) int {
 	if x.Sparse {
-		return (s.Rows + PageRows - 1) / PageRows
+		return (rows + PageRows - 1) / PageRows
 	}
-	return s.Rows
+	return rows
 }
 
 // Size returns the length of the index's bytes.
@@ -43,7 +43,7 @@ func (x *Index) Size() int { return x.Chunks[len(x.Chunks)-1].End() - x.Chunks[0
 
 // Lacks reports whether the segment should have a dense index for x, and has
 // none. One page is as quickly filtered as searched, but a unique key is checked by searching.
-func (s *Segment) Lacks(x schema.Index) bool {
+func (s *Description) Lacks(x schema.Index) bool {
 	wanted := x.Unique || x.Kind == schema.Nonclustered && s.Rows > PageRows
 	return wanted && !x.Disabled && s.Index(x.Keys, false) == nil
 }
@@ -63,7 +63,7 @@ func OrderOf(k schema.IndexKey) keys.Order {
 	return keys.Order{Descending: k.Descending, NullsFirst: !k.Descending}
 }
 
-func (s *Segment) appendIndexes(a *vector.Arena, dst []byte, table *schema.Table, rows *vector.Batch) []byte {
+func (s *Description) appendIndexes(a *vector.Arena, dst []byte, table *schema.Table, rows *vector.Batch) []byte {
 	if table.Storage.Keys != nil && s.Rows > PageRows {
 		dst = s.appendIndex(a, dst, Index{Keys: table.Storage.Keys, Sparse: true}, table, rows)
 	}
@@ -75,12 +75,12 @@ func (s *Segment) appendIndexes(a *vector.Arena, dst []byte, table *schema.Table
 	return dst
 }
 
-func (s *Segment) appendIndex(a *vector.Arena, dst []byte, x Index, table *schema.Table, rows *vector.Batch) []byte {
+func (s *Description) appendIndex(a *vector.Arena, dst []byte, x Index, table *schema.Table, rows *vector.Batch) []byte {
 	defer a.Rewind(a.Mark())
 	by := SortKeys(table, x.Keys, rows)
 	var order []int32
 	if x.Sparse {
-		order = a.Sequence(s.Entries(&x))
+		order = a.Sequence(x.Entries(s.Rows))
 		for i := range order {
 			order[i] *= PageRows
 		}

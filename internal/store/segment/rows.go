@@ -17,14 +17,14 @@ import (
 const PageRows = 256
 
 // IsRows reports whether the segment is stored row by row.
-func (s *Segment) IsRows() bool { return len(s.Pages) > 0 }
+func (s *Description) IsRows() bool { return len(s.Pages) > 0 }
 
 // PageSpan returns the first row of a page, and the first after it.
-func (s *Segment) PageSpan(page int) (from, to int) {
+func (s *Description) PageSpan(page int) (from, to int) {
 	return page * PageRows, min((page+1)*PageRows, s.Rows)
 }
 
-func (s *Segment) appendPages(dst []byte, rows *vector.Batch) []byte {
+func (s *Description) appendPages(dst []byte, rows *vector.Batch) []byte {
 	s.Pages = make([]Chunk, (s.Rows+PageRows-1)/PageRows)
 	for i := range s.Pages {
 		start := len(dst)
@@ -60,7 +60,7 @@ func appendRow(dst []byte, columns []vector.Column, row int) []byte {
 
 // DecodePages checks the bytes of the pages from first to last, and expands
 // their rows onto the heap, as one column for each of the segment's chunks.
-func (s *Segment) DecodePages(a *vector.Arena, data []byte, first, last int) ([]*Column, error) {
+func (s *Description) DecodePages(a *vector.Arena, data []byte, first, last int) ([]*Column, error) {
 	for i := first; i <= last; i++ {
 		if page := &s.Pages[i]; xxh3.Hash(data[page.Start-s.Pages[first].Start:][:page.Size]) != page.Checksum {
 			return nil, ErrChecksum

@@ -1,10 +1,10 @@
 // Package segment is the unit of storage: some rows of one table in one
 // distribution, which never change.
 //
-// A segment's bytes are its column chunks or its pages of rows, and then its
-// indexes. Its description, with the place and checksum of each of those and
-// the range and distinct-count sketch of each column, is kept in the log, so
-// that pruning and planning read no data.
+// A segment's bytes are its column chunks or its pages of rows, its indexes, a
+// distinct-count sketch of each column, and last its Description, which has the
+// place and checksum of each of those and the range of each column. The manifest
+// keeps only a Segment, a few dozen bytes that say where the rest is.
 //
 //	chunk   form:byte nulls values
 //	nulls   0 | 1 mask                            of the rows that are not NULL
@@ -43,19 +43,27 @@ const (
 	BlockRows = vector.BatchRows
 )
 
-// Segment describes a segment.
+// Segment is what the manifest keeps of a segment.
 type Segment struct {
-	ID      uint64
-	Rows    int
-	File    uint64 // zero if the bytes are Inline
-	Offset  int64
-	Inline  []byte
-	Size    int // of the bytes
-	Origin  Origin
-	Chunks  []Chunk // one for each column; in a row segment they have no bytes
-	Pages   []Chunk // of a row segment
-	Indexes []Index
+	ID     uint64
+	Rows   int
+	Size   int // of the bytes
+	Origin Origin
+
+	byRow           bool
+	descriptionSize uint32
+	checksum        uint64 // of the description, which has all the others
+	// Most segments are one extent of a file, and need no list.
+	file    uint64
+	offset  int64
+	extents *[]Extent
+
+	// Described belongs to the cache.
+	Described atomic.Pointer[Description]
 }
+
+// IsRows reports whether the segment is stored row by row.
+func (s *Segment) IsRows() bool { return s.byRow }
 
 // Origin says what wrote a segment. The values are part of the format.
 type Origin uint8
@@ -78,7 +86,6 @@ type Chunk struct {
 	Start, Size int
 	Checksum    uint64
 	Range       Range
-	Sketch      Sketch
 
 	// Cached and Used belong to the cache.
 	Cached atomic.Pointer[Column]
@@ -104,48 +111,12 @@ func (c *Column) Size() (size int) {
 	return size + overhead
 }
 
-// Position returns the place of a column among the chunks, or -1 if the segment is older than the column.
-func (s *Segment) Position(id schema.ColumnID) int {
-	if i := int(id) - 1; i < len(s.Chunks) && s.Chunks[i].Column == id {
-		return i
-	}
-	for i := range s.Chunks {
-		if s.Chunks[i].Column == id {
-			return i
-		}
-	}
-	return -1
-}
-
-// Chunk returns the description of a column, or nil if the segment is older than the column.
-func (s *Segment) Chunk(id schema.ColumnID) *Chunk {
-	if i := s.Position(id); i >= 0 {
-		return &s.Chunks[i]
-	}
-	return nil
-}
-
-// AllChunks yields the columns, the pages and the columns of the indexes, in the order of their bytes.
-func (s *Segment) AllChunks(yield func(*Chunk) bool) {
-	lists := [][]Chunk{s.Chunks, s.Pages}
-	for _, x := range s.Indexes {
-		lists = append(lists, x.Chunks)
-	}
-	for _, chunks := range lists {
-		for i := range chunks {
-			if !yield(&chunks[i]) {
-				return
-			}
-		}
-	}
-}
-
 // openRows is the size below which a load into a columnstore is not worth compressing.
 const openRows = 512
 
 // Encode stores rows of a table, which are flat and in the order of its storage.
-// The bytes are in a, and the caller gives them an ID and a place.
-func Encode(a *vector.Arena, table *schema.Table, rows *vector.Batch, origin Origin) (*Segment, []byte) {
+// The bytes are in a, and the caller gives them an ID and extents.
+func Encode(a *vector.Arena, table *schema.Table, rows *vector.Batch, origin Origin) (*Segment, []byte, *Totals) {
 	size := 0
 	for _, c := range rows.Columns {
 		size += c.Vector.Size()
@@ -154,8 +125,8 @@ func Encode(a *vector.Arena, table *schema.Table, rows *vector.Batch, origin Ori
 	if !byRow {
 		size /= 2
 	}
-	s, data := &Segment{Rows: rows.Len, Origin: origin, Chunks: make([]Chunk, len(table.Columns))}, vector.Make[byte](a, size)[:0]
-	mark := a.Mark()
+	s, data := &Description{Rows: rows.Len, Chunks: make([]Chunk, len(table.Columns))}, vector.Make[byte](a, size)[:0]
+	mark, sketches := a.Mark(), make([]Sketch, len(table.Columns))
 	for i, column := range table.Columns {
 		c, v := &s.Chunks[i], rows.Columns[i].Vector
 		a.Checkpoint()
@@ -163,15 +134,15 @@ func Encode(a *vector.Arena, table *schema.Table, rows *vector.Batch, origin Ori
 		if !byRow {
 			data, distinct = c.encode(a, data, v)
 		}
-		c.describe(a, column, distinct)
+		c.describe(column, distinct)
+		sketches[i] = SketchOf(a, distinct, column.Type)
 		a.Rewind(mark)
 	}
 	if byRow {
 		data = s.appendPages(data, rows)
 	}
-	data = s.appendIndexes(a, data, table, rows)
-	s.Size = len(data)
-	return s, data
+	seg, data := s.Seal(s.appendIndexes(a, data, table, rows), sketches, origin)
+	return seg, data, s.Totals(sketches)
 }
 
 // RowID identifies a row for as long as its segment lasts.

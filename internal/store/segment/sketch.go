@@ -1,9 +1,15 @@
 package segment
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
+
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
+	"mppd/internal/data/vector"
 )
 
 // A Counter estimates how many distinct values it has seen, to about 3%, by
@@ -17,14 +23,16 @@ const registerBits = 10
 // place and value of those in use, in two bytes each.
 type Sketch []byte
 
-func newSketch(hashes []uint64) Sketch {
+// SketchOf returns the sketch of a vector's values.
+func SketchOf(a *vector.Arena, v *vector.Vector, t types.Type) Sketch {
 	var c Counter
+	hashes := keys.HashColumn(a, v, t)
 	for _, h := range hashes {
 		register := &c[h&(1<<registerBits-1)]
 		*register = max(*register, byte(bits.LeadingZeros64(h|1<<registerBits)+1))
 	}
-	if len(hashes) >= len(c)/2 {
-		return append(Sketch(nil), c[:]...)
+	if len(hashes) >= len(c)/16 { // fewer are sooner found again by their hashes
+		return c.sketch()
 	}
 	sketch := make(Sketch, 0, 2*len(hashes))
 	for _, h := range hashes {
@@ -35,9 +43,62 @@ func newSketch(hashes []uint64) Sketch {
 	return sketch
 }
 
+func (s Sketch) isDense() bool { return len(s) == len(Counter{}) }
+
+// union returns the sketch of the values of both. A few more values seldom change a sketch, which is then not copied.
+func (s Sketch) union(other Sketch) Sketch {
+	const few = 16
+	if len(other) > len(s) {
+		s, other = other, s
+	}
+	if !other.isDense() && (s.isDense() || len(other) <= few) {
+		for len(other) >= 2 && s.covers(binary.LittleEndian.Uint16(other)) {
+			other = other[2:]
+		}
+		if len(other) == 0 {
+			return s
+		}
+		if len(s)+len(other) < len(Counter{}) {
+			return slices.Concat(s, other)
+		}
+	}
+	var c Counter
+	c.Add(s)
+	c.Add(other)
+	return c.sketch()
+}
+
+// covers reports whether an entry of a sparse sketch would add nothing to s.
+func (s Sketch) covers(entry uint16) bool {
+	const place = 1<<registerBits - 1
+	if s.isDense() {
+		return s[entry&place] >= byte(entry>>registerBits)
+	}
+	for ; len(s) >= 2; s = s[2:] {
+		if own := binary.LittleEndian.Uint16(s); own&place == entry&place && own >= entry {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Counter) sketch() Sketch {
+	used := len(c) - bytes.Count(c[:], []byte{0})
+	if used >= len(c)/2 {
+		return slices.Clone(c[:])
+	}
+	sketch := make(Sketch, 0, 2*used)
+	for i, run := range c {
+		if run != 0 {
+			sketch = binary.LittleEndian.AppendUint16(sketch, uint16(run)<<registerBits|uint16(i))
+		}
+	}
+	return sketch
+}
+
 // Add takes in the values of a sketch.
 func (c *Counter) Add(s Sketch) {
-	if len(s) == len(c) {
+	if s.isDense() {
 		for i, run := range s {
 			c[i] = max(c[i], run)
 		}

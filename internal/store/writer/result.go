@@ -5,6 +5,7 @@ import (
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/manifest"
+	"mppd/internal/store/segment"
 )
 
 // Result is what writers did to a table.
@@ -15,11 +16,19 @@ type Result struct {
 
 // Finish makes the segments durable, after each distribution has been flushed.
 func (w *Writer) Finish() (Result, error) {
-	if w.file != nil {
-		if err := w.target.Blobs.Finish(w.file); err != nil {
-			w.Abort()
-			return Result{}, err
-		}
+	segments := make([]*segment.Segment, len(w.changes))
+	for i, c := range w.changes {
+		segments[i] = c.Segment
+	}
+	if err := w.files.Finish(segments); err != nil {
+		w.Abort()
+		return Result{}, err
+	}
+	if w.origin != segment.Loaded { // the rows were counted when they were loaded
+		w.totals = w.totals.OfRows(0)
+	}
+	if len(w.changes) > 0 {
+		w.changes[0].Totals = w.totals
 	}
 	return Result{w.changes, w.deleted}, nil
 }
@@ -31,10 +40,7 @@ func (w *Writer) Abort() {
 			arena.Release()
 		}
 	}
-	if w.file != nil {
-		_ = w.file.Close()                  // it is about to go
-		_ = w.target.Blobs.Remove(w.fileID) // or else the next start removes it
-	}
+	w.files.Abort()
 }
 
 // Merge takes over the result of another writer.

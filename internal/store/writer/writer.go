@@ -1,8 +1,7 @@
-// Package writer turns the rows that a statement inserts into segments in a data file, and notes those that it deletes.
+// Package writer turns the rows that a statement inserts into segments in data files, and notes those that it deletes.
 package writer
 
 import (
-	"slices"
 	"sync"
 
 	"mppd/internal/data/kernel"
@@ -12,29 +11,19 @@ import (
 	"mppd/internal/store/blob"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
-	"mppd/internal/store/vfs"
 )
-
-// InlineBytes is the size up to which a segment goes in the log, sparing its commit a file and two syncs.
-const InlineBytes = 16 << 10
 
 // Target is where a writer's segments go.
 type Target struct {
 	Blobs         *blob.Folder
 	Memory        *memory.Pool
 	Distributions int
-	Numbers       Numbers
-}
-
-// Numbers gives out those of segments and files.
-type Numbers interface {
-	// TakeNumbers returns the first of so many that nothing has had.
-	TakeNumbers(count int) (uint64, error)
+	Numbers       blob.Numbers
 }
 
 // Writer is one node's share of a statement's changes to a table.
-// Any number of goroutines may append and delete at once. All its segments go
-// in one file, so a load costs one sync however many distributions it touches.
+// Any number of goroutines may append and delete at once. Its segments share
+// files, so a load costs few syncs however many distributions and partitions it touches.
 type Writer struct {
 	target  Target
 	table   *schema.Table
@@ -44,11 +33,10 @@ type Writer struct {
 	// bufferRows is a segment's worth, unless the rows are to be sorted or partitioned, which is best done on many.
 	bufferRows int
 	origin     segment.Origin
+	files      *blob.Appender
 
 	mu      sync.Mutex
-	file    vfs.File
-	fileID  uint64
-	size    int64
+	totals  *segment.Totals
 	changes []manifest.Change
 	deleted map[uint64]kernel.Mask // by segment
 }
@@ -70,6 +58,7 @@ func New(target Target, table *schema.Table) *Writer {
 	const shareOfMemory, mostBytes = 8, 64 << 20
 	w := &Writer{target: target, table: table, buffers: make([]buffer, target.Distributions), bufferRows: segment.MaxRows}
 	w.bufferBytes = int(min(target.Memory.Limit()/shareOfMemory/int64(target.Distributions), mostBytes))
+	w.files = target.Blobs.NewAppender(target.Numbers)
 	if isArranged(table) {
 		w.bufferRows = mostBytes / 32 // what sorting them takes
 	}
@@ -168,41 +157,20 @@ func (w *Writer) write(scratch *vector.Arena, distribution int, p pending) error
 	})
 }
 
-func (w *Writer) writeSegment(scratch *vector.Arena, addition manifest.Change, rows *vector.Batch) error {
-	seg, data := segment.Encode(scratch, w.table, rows, w.origin)
-	addition.Segment = seg
-	id, err := w.target.Numbers.TakeNumbers(1)
+func (w *Writer) writeSegment(scratch *vector.Arena, addition manifest.Change, rows *vector.Batch) (err error) {
+	seg, data, totals := segment.Encode(scratch, w.table, rows, w.origin)
+	if seg.ID, err = w.target.Numbers.TakeNumbers(1); err != nil {
+		return err
+	}
+	extent, err := w.files.Append(data)
 	if err != nil {
 		return err
 	}
-	seg.ID = id
-	if len(data) <= InlineBytes {
-		seg.Inline, data = slices.Clone(data), nil
-	}
-	if err := w.place(addition, len(data)); err != nil || data == nil {
-		return err
-	}
-	_, err = w.file.WriteAt(data, seg.Offset)
-	return err
-}
-
-// place records a segment, and gives it so many bytes of the file.
-func (w *Writer) place(addition manifest.Change, size int) (err error) {
+	seg.Place(extent)
+	addition.Segment = seg
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if size > 0 && w.file == nil {
-		if w.fileID, err = w.target.Numbers.TakeNumbers(1); err != nil {
-			return err
-		}
-		if w.file, err = w.target.Blobs.Create(w.fileID); err != nil {
-			return err
-		}
-	}
-	seg := addition.Segment
-	if size > 0 {
-		seg.File, seg.Offset, w.size = w.fileID, w.size, w.size+int64(size)
-	}
-	w.changes = append(w.changes, addition)
+	w.changes, w.totals = append(w.changes, addition), w.totals.Union(totals)
 	return nil
 }
 

@@ -56,9 +56,13 @@ func rewrite(r statement.Request, job upkeep.Copy) error {
 }
 
 // lacksIndex returns the test for the segments that have no share of one of a table's indexes.
-func lacksIndex(table *schema.Table) func(manifest.Part) bool {
+// One whose description cannot be read passes, so that rewriting it reports that.
+func lacksIndex(r statement.Request, table *schema.Table) func(manifest.Part) bool {
 	indexes := table.AllIndexes()
-	return func(p manifest.Part) bool { return slices.ContainsFunc(indexes, p.Lacks) }
+	return func(p manifest.Part) bool {
+		d, err := r.Server().Store.Cache().Describe(p.Segment)
+		return err != nil || slices.ContainsFunc(indexes, d.Lacks)
+	}
 }
 
 // enforces reports whether a table keeps the key of an index unique.
@@ -72,7 +76,7 @@ func redesign(r statement.Request, old, table *schema.Table, rebuild func(manife
 	if err := Define(r, &schema.Entry{Table: table}); err != nil {
 		return err
 	}
-	lacks := lacksIndex(table)
+	lacks := lacksIndex(r, table)
 	pick := upkeep.Where(func(p manifest.Part) bool { return moved || lacks(p) || rebuild != nil && rebuild(p) })
 	if err := rewrite(r, upkeep.Copy{From: old, To: table, Pick: pick, Origin: segment.Rebuilt}); err != nil {
 		return err

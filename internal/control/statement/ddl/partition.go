@@ -68,10 +68,14 @@ func alterRange(r statement.Request, s *ast.AlterRange) error {
 	// A segment that lies wholly below the new boundary stays as it is.
 	column := table.Column(table.Partitioning.Column)
 	moves := func(p manifest.Part) bool {
-		chunk := p.Chunk(column.ID)
-		if p.Partition != at || chunk == nil || !column.Type.AlwaysInt() {
+		if p.Partition != at || !column.Type.AlwaysInt() {
 			return p.Partition == at
 		}
+		d, err := r.Server().Store.Cache().Describe(p.Segment)
+		if err != nil || d.Chunk(column.ID) == nil { // rewriting it reports the error
+			return true
+		}
+		chunk := d.Chunk(column.ID)
 		return table.Partitioning.Of(keys.Cell{Number: wide.From(chunk.Range.Max)}, column.Type) > at
 	}
 	return rewrite(r, upkeep.Copy{From: table, To: table, Pick: upkeep.Where(moves), Origin: segment.Reorganized})
@@ -140,7 +144,7 @@ func handOver(r statement.Request, from, to side, parts []manifest.Part) error {
 		return err
 	}
 	unchecked := to.UniqueIndexes()
-	if canAdopt(to.Table, from.Table, parts) {
+	if canAdopt(r, to.Table, from.Table, parts) {
 		// A key needs no check if the source kept it unique too, and no other partition can have the same values.
 		unchecked = slices.DeleteFunc(unchecked, func(x schema.Index) bool {
 			return enforces(from.Table, x) && (to.Partitioning == nil || slices.Contains(x.Columns(), to.Partitioning.Column))
@@ -159,9 +163,9 @@ func handOver(r statement.Request, from, to side, parts []manifest.Part) error {
 
 // canAdopt reports whether a table can take another's segments as they are. It cannot if
 // they lack one of its indexes, or if dropping columns has numbered the two tables' apart.
-func canAdopt(to, from *schema.Table, parts []manifest.Part) bool {
+func canAdopt(r statement.Request, to, from *schema.Table, parts []manifest.Part) bool {
 	sameIDs := slices.EqualFunc(from.Columns, to.Columns, func(x, y schema.Column) bool { return x.ID == y.ID })
-	return sameIDs && from.LastDropped <= to.NextColumnID()-1 && !slices.ContainsFunc(parts, lacksIndex(to))
+	return sameIDs && from.LastDropped <= to.NextColumnID()-1 && !slices.ContainsFunc(parts, lacksIndex(r, to))
 }
 
 // checkWithin checks that all the rows of some segments belong in a partition.

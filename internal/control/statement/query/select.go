@@ -39,6 +39,7 @@ func selectRows(r statement.Request, s *ast.Query) (statement.Completion, error)
 		return statement.None, err
 	}
 	r.Recheck(s, p)
+	r.Txn().ReadsOnly(p)
 	rows, cached, err := runCached(r, p, out)
 	r.Record().NoteCache(int(cached))
 	return statement.Counted(statement.Select, rows), err

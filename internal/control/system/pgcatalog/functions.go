@@ -148,11 +148,8 @@ func storedBytes(c *Context, r *relation) types.Value {
 	return number(c.tableBytes(r.table))
 }
 
-func (c *Context) tableBytes(table *schema.Table) (size int) {
-	for _, part := range c.Catalog.Snapshot.Table(table.ID).All() {
-		size += part.Size
-	}
-	return size
+func (c *Context) tableBytes(table *schema.Table) int {
+	return int(c.Catalog.Snapshot.Table(table.ID).Bytes())
 }
 
 // prettySize takes the next unit when a number reaches five digits, as PostgreSQL does.
