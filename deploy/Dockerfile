@@ -26,9 +26,9 @@ FROM scratch
 COPY --from=files /root /
 COPY --from=files --chown=65532:65532 /writable /
 USER 65532:65532
-ENV PATH=/bin MPPD_DATA=/data MPPD_LISTEN=0.0.0.0:5432 MPPD_EXTERNAL_ROOT=/import MPPD_INIT_DIR=/init
+ENV PATH=/bin MPPD_DATA=/data MPPD_LISTEN=0.0.0.0:5432 MPPD_TDS=0.0.0.0:1433 MPPD_EXTERNAL_ROOT=/import MPPD_INIT_DIR=/init
 VOLUME /data
-EXPOSE 5432
+EXPOSE 5432 1433
 HEALTHCHECK --interval=10s --timeout=8s --start-period=5m CMD ["/bin/mppd", "health"]
 ENTRYPOINT ["/bin/mppd"]
 CMD ["serve"]

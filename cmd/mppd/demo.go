@@ -12,7 +12,7 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	var o serveOptions
+	o := serveOptions{tds: usualTDSAddress, anyTDSPort: true}
 	var sales int
 	cmd := &cobra.Command{
 		Use:   "demo",

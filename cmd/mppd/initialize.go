@@ -51,7 +51,7 @@ func initialize(ctx context.Context, dir string, config control.Config, scripts 
 	serving, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		server.New(config.Log).Serve(serving, pipes, postgres.New(w, config.Log, server.Encryption{}), 0)
+		server.New(config.Log).Serve(serving, 0, server.Port{Listener: pipes, Protocol: postgres.New(w, server.Encryption{})})
 	})
 	defer func() {
 		stop()

@@ -32,13 +32,15 @@ const drainTime = 8 * time.Second
 const defaultAddress = "127.0.0.1:5432"
 
 type serveOptions struct {
-	data, listen, http   string
-	nodes, distributions int
-	memory               byteSize
-	externalRoots        []string
-	tls                  tlsOptions
+	data, listen, tds, http string
+	nodes, distributions    int
+	memory                  byteSize
+	externalRoots           []string
+	tls                     tlsOptions
 	// initialize gives the scripts of the first start, if it is not nil.
 	initialize func(*script.Reader) error
+	// anyTDSPort lets another port stand in for the usual one, if that is taken.
+	anyTDSPort bool
 	// welcome is printed after the way to connect.
 	welcome string
 }
@@ -75,6 +77,7 @@ func (o *serveOptions) addFlags(f *pflag.FlagSet, data, http string) {
 	f.StringVar(&o.data, "data", data, "the `directory` that holds the warehouse")
 	o.tls.addFlags(f)
 	f.StringVar(&o.listen, "listen", defaultAddress, "the `address` for clients")
+	f.StringVar(&o.tds, "tds", o.tds, "the `address` for SQL Server's clients, usually on port 1433; empty for none")
 	f.StringVar(&o.http, "http", http, "the `address` for the web console, /metrics and /healthz; empty for none")
 	f.IntVar(&o.nodes, "nodes", max(runtime.GOMAXPROCS(0)/coresPerNode, leastNodes), "compute nodes")
 	f.IntVar(&o.distributions, "distributions", 0, "distributions of a new data directory (default 8 for each node)")
@@ -121,6 +124,10 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
+	sqlServer, err := o.listenTDS(ctx)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	log, memory := newLogger(), o.memory.orDefault()
 	debug.SetMemoryLimit(memory)
 	w, err := o.open(ctx, control.Config{
@@ -135,8 +142,8 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 	log.Info("ready", zap.Stringer("address", listener.Addr()), zap.String("data", o.data),
 		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(memory))))
-	greet(out, listener.Addr(), w.NewPassword, web.start(ctx, w, listener.Addr())+o.welcome)
-	server.New(log).Serve(ctx, listener, postgres.New(w, log, encryption), drainTime)
+	greet(out, listener.Addr(), w.NewPassword, sqlServer.greeting()+web.start(ctx, w, listener.Addr())+o.welcome)
+	server.New(log).Serve(ctx, drainTime, append(sqlServer.ports(w), server.Port{Listener: listener, Protocol: postgres.New(w, encryption)})...)
 	log.Info("stopped")
 	return w.Close()
 }

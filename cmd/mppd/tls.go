@@ -39,16 +39,22 @@ func (o *tlsOptions) addFlags(f *pflag.FlagSet) {
 	f.BoolVar(&o.required, "tls-require", false, "refuse connections that are not encrypted")
 }
 
-// encryption loads the given certificate or, where one is needed and none is given, the data directory's own.
+// encryption is load, except over loopback where nothing asks for TLS.
 func (o tlsOptions) encryption(data string, address net.Addr) (server.Encryption, error) {
 	host, _, _ := net.SplitHostPort(address.String())
-	switch {
-	case (o.certificate == "") != (o.key == ""):
-		return server.Encryption{}, errors.New("--tls-cert and --tls-key go together")
-	case o.certificate != "":
-	case net.ParseIP(host).IsLoopback() && !o.required:
+	if o == (tlsOptions{}) && net.ParseIP(host).IsLoopback() {
 		return server.Encryption{}, nil
-	default:
+	}
+	return o.load(data, address)
+}
+
+// load reads the given certificate or, where none is given, the data directory's own.
+func (o tlsOptions) load(data string, address net.Addr) (server.Encryption, error) {
+	host, _, _ := net.SplitHostPort(address.String())
+	if (o.certificate == "") != (o.key == "") {
+		return server.Encryption{}, errors.New("--tls-cert and --tls-key go together")
+	}
+	if o.certificate == "" {
 		o.certificate, o.key = filepath.Join(data, ownCertificate), filepath.Join(data, ownKey)
 		if _, err := os.Stat(o.certificate); errors.Is(err, fs.ErrNotExist) {
 			if err := makeCertificate(vfs.Dir(data), net.ParseIP(host)); err != nil {

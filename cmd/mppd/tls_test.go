@@ -36,7 +36,7 @@ func TestResetPasswordAndRequiredTLS(t *testing.T) {
 	harness.Must(t, err)
 	var serving sync.WaitGroup
 	serving.Go(func() {
-		server.New(config.Log).Serve(ctx, listener, postgres.New(w, config.Log, encryption), time.Second)
+		server.New(config.Log).Serve(ctx, time.Second, server.Port{Listener: listener, Protocol: postgres.New(w, encryption)})
 	})
 	defer func() {
 		cancel()

@@ -20,6 +20,7 @@ import (
 	"mppd/internal/control/session"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/statement"
+	"mppd/internal/control/system"
 	"mppd/internal/data/collate"
 	"mppd/internal/external/location"
 	"mppd/internal/sql/schema"
@@ -84,7 +85,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),
 		Planners: planner.Shared{Store: s, Topology: cluster.Topology(), Unoptimized: c.Unoptimized},
 		Log:      c.Log, Places: c.Places, Redesign: c.Redesign, Secrets: &secrets.Keeper{Folder: folder},
-		Version: c.Version, Banner: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + c.Version + ")",
+		Version: c.Version, Banner: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + c.Version + ")", PoolBanner: system.Banner(c.Version),
 	}}
 	switch {
 	case c.Distributions != 0 && c.Distributions != s.Distributions():

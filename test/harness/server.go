@@ -21,6 +21,7 @@ import (
 	"mppd/internal/store/vfs"
 	"mppd/internal/wire/postgres"
 	"mppd/internal/wire/server"
+	"mppd/internal/wire/tds"
 )
 
 // Password is the admin's.
@@ -28,7 +29,8 @@ const Password = "harness"
 
 // Server is a warehouse on a free port of the loopback interface.
 type Server struct {
-	Address string
+	// Address is for PostgreSQL's protocol, and TDSAddress for SQL Server's.
+	Address, TDSAddress string
 	// Stop drains the server and closes its data. The end of the test does so too.
 	Stop func()
 	// Abandon is Stop for a server whose disk has failed.
@@ -49,11 +51,12 @@ func StartIn(t testing.TB, folder vfs.FS, config control.Config) *Server {
 	warehouse, err := control.Open(folder, config)
 	Must(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	Must(t, err)
+	ports := []server.Port{
+		{Listener: listen(t), Protocol: postgres.New(warehouse, server.Encryption{})},
+		{Listener: listen(t), Protocol: tds.New(warehouse, server.Encryption{})},
+	}
 	var serving sync.WaitGroup
-	protocol := postgres.New(warehouse, config.Log, server.Encryption{})
-	serving.Go(func() { server.New(config.Log).Serve(ctx, listener, protocol, time.Second) })
+	serving.Go(func() { server.New(config.Log).Serve(ctx, time.Second, ports...) })
 	var once sync.Once
 	stop := func(check func(testing.TB, error)) {
 		once.Do(func() {
@@ -62,9 +65,18 @@ func StartIn(t testing.TB, folder vfs.FS, config control.Config) *Server {
 			check(t, warehouse.Close())
 		})
 	}
-	s := &Server{Address: listener.Addr().String(), Stop: func() { stop(Must) }, Abandon: func() { stop(func(testing.TB, error) {}) }}
+	s := &Server{
+		Address: ports[0].Addr().String(), TDSAddress: ports[1].Addr().String(),
+		Stop: func() { stop(Must) }, Abandon: func() { stop(func(testing.TB, error) {}) },
+	}
 	t.Cleanup(s.Stop)
 	return s
+}
+
+func listen(t testing.TB) net.Listener {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	Must(t, err)
+	return listener
 }
 
 // Must ends the test if err is not nil.

@@ -96,6 +96,11 @@ func (s *Session) Attach(client, application string, terminate func(cause error)
 	s.update(func() { s.Client, s.Application, s.terminate = client, application, terminate })
 }
 
+// Move records that the session has changed to another database.
+func (s *Session) Move(to *schema.Database) {
+	s.update(func() { s.Database, s.DatabaseName = to.ID, to.Name })
+}
+
 // Close records the end of the session.
 func (s *Session) Close() {
 	s.update(func() {

@@ -48,6 +48,7 @@ type Plan struct {
 
 // Key is what a plan depends on, beside its text and the types of its parameters and variables.
 type Key struct {
+	Database  schema.ID
 	Catalog   manifest.CatalogVersion
 	Semantics settings.Semantics
 	Security  SecurityContext

@@ -82,7 +82,12 @@ func (in *interpreter) exec(s *ast.Exec) (err error) {
 	return in.set(s.Status, Datum{types.Int, types.IntValue(result.Status)})
 }
 
-func (in *interpreter) callNamed(name ast.Name, args []Argument) (_ Result, err error) {
+func (in *interpreter) callNamed(name ast.Name, args []Argument) (result Result, err error) {
+	defer func() { in.ReturnStatus = result.Status }()
+	bare := collate.FoldName(name.Last().Text)
+	if run := in.handleProcedure(bare); run != nil && IsSystemName(name, bare) {
+		return run(name, args)
+	}
 	var callee *Procedure
 	if IsSystemName(name, "sp_executesql") {
 		callee, args, err = in.executeSQL(args)

@@ -3,22 +3,61 @@ package procedure
 import (
 	"context"
 
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/plan"
 )
 
-// FirstResult offers a step's ordinary statements to hasResult, in the order in which they are written and each
-// with its variables declared, until that returns true. It looks into procedures, but runs nothing.
-func (s *State) FirstResult(host Host, step *ast.Step, hasResult func(*ast.Step) bool) {
+// FirstResult returns the columns of the first query that is written in a step, or in a procedure that it calls.
+// It returns nil if there is none, and runs nothing.
+func (s *State) FirstResult(host Host, step *ast.Step) ([]plan.Field, error) {
 	defer func(before State) { *s = before }(*s)
 	s.Begin(step)
-	w := &walker{&interpreter{s, context.Background(), host}, hasResult, map[*ast.Step]bool{}}
+	w := s.newWalker(host)
 	w.walk(step)
+	return w.fields, w.err
 }
 
+// FirstResultOf is FirstResult for dynamic SQL.
+func (s *State) FirstResultOf(host Host, text, parameters string) ([]plan.Field, error) {
+	w := s.newWalker(host)
+	p, err := w.dynamic(text, parameters)
+	if err != nil {
+		return nil, err
+	}
+	w.inside(p)
+	if w.err != nil {
+		return nil, sqlerr.From(w.err).Unplaced()
+	}
+	return w.fields, nil
+}
+
+// formatOnlySteps returns what runs in place of a step that would choose, repeat, wait or stop.
+func formatOnlySteps(step *ast.Step) (_ []*ast.Step, isReplaced bool) {
+	switch s := step.Statement.(type) {
+	case *ast.If:
+		if s.Else == nil {
+			return []*ast.Step{s.Then}, true
+		}
+		return []*ast.Step{s.Then, s.Else}, true
+	case *ast.While:
+		return []*ast.Step{s.Body}, true
+	case *ast.Break, *ast.Return, *ast.Throw, *ast.RaiseError, *ast.Print, *ast.WaitFor:
+		return nil, true
+	}
+	return nil, false
+}
+
+// A walker visits statements in the order in which they are written, each with its variables declared, until it finds a query.
 type walker struct {
 	*interpreter
-	hasResult func(*ast.Step) bool
-	seen      map[*ast.Step]bool
+	seen   map[*ast.Step]bool
+	fields []plan.Field
+	err    error
+}
+
+func (s *State) newWalker(host Host) *walker {
+	return &walker{interpreter: &interpreter{s, context.Background(), host}, seen: map[*ast.Step]bool{}}
 }
 
 func (w *walker) walk(steps ...*ast.Step) bool {
@@ -54,10 +93,11 @@ func (w *walker) visit(step *ast.Step) bool {
 		}
 		callee, _ := w.host.Find(s.Name)
 		return w.inside(callee)
-	case ast.Procedural:
-		return false
+	case *ast.Query:
+		w.fields, w.err = w.host.Describe(step)
+		return true
 	}
-	return w.hasResult(step)
+	return false
 }
 
 // literalSQL returns the dynamic SQL in some arguments, or nil unless that is written out.

@@ -21,10 +21,19 @@ type Failure struct {
 	Line                    int
 	// Reach is set with Line, by the options that held where the error arose.
 	Reach Reach
+	place string // the last line of the context, if the error arose in a procedure or dynamic SQL
 }
 
 func (f *Failure) Error() string { return f.Cause.Error() }
 func (f *Failure) Unwrap() error { return f.Cause }
+
+// IsOfText reports whether the error is in how a statement is written, so that its offset says more than its Line.
+func (f *Failure) IsOfText() bool { return strings.HasPrefix(string(f.Cause.Code), "42") }
+
+// OwnContext returns the context of the cause, without the line that repeats Procedure and Line.
+func (f *Failure) OwnContext() string {
+	return strings.TrimSpace(strings.TrimSuffix(f.Cause.Context, f.place))
+}
 
 // userError is T-SQL's number for an error that has none of its own.
 const userError = 50000
@@ -74,7 +83,8 @@ func (in *interpreter) failure(err error, step *ast.Step) *Failure {
 	if in.Routine != nil {
 		f.Procedure, place = in.Routine.Name, "procedure "+in.Routine.QualifiedName()
 	}
-	f.Cause = f.Cause.Where("%s", strings.TrimSpace(fmt.Sprintf("%s\n%s, line %d", f.Cause.Context, place, f.Line)))
+	f.place = fmt.Sprintf("%s, line %d", place, f.Line)
+	f.Cause = f.Cause.Where("%s", strings.TrimSpace(f.Cause.Context+"\n"+f.place))
 	return f
 }
 

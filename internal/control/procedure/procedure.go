@@ -15,6 +15,7 @@ import (
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
 	"mppd/internal/sql/dialect"
+	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
 
@@ -29,6 +30,11 @@ type Host interface {
 	XactAbort() bool
 	// Defer takes an error that the script goes on from, and that the client must still be told of.
 	Defer(f *Failure)
+	// FormatOnly says that statements give only the columns of their results. Every branch is then taken, once.
+	FormatOnly() bool
+	// Describe returns the columns of a query, and SendColumns gives the client a result with no rows.
+	Describe(query *ast.Step) ([]plan.Field, error)
+	SendColumns(fields []plan.Field) error
 	Print(message string)
 	Type(name ast.TypeName) (types.Type, error)
 	Convert(d Datum, to types.Type) (types.Value, error)
@@ -48,6 +54,9 @@ type State struct {
 	Caught *Failure
 	// Tries counts the TRY blocks that are running.
 	Tries int
+	// ReturnStatus is that of the last procedure to end.
+	ReturnStatus int64
+	handles      *handles
 }
 
 // Frame is the part of the state that each procedure has for itself.
@@ -114,6 +123,11 @@ func (in *interpreter) step(step *ast.Step) (how exit, err error) {
 }
 
 func (in *interpreter) statement(step *ast.Step) (exit, error) {
+	if in.host.FormatOnly() {
+		if steps, isReplaced := formatOnlySteps(step); isReplaced {
+			return in.steps(steps)
+		}
+	}
 	switch s := step.Statement.(type) {
 	case *ast.Block:
 		how, err := in.steps(s.Steps)

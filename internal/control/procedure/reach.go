@@ -1,8 +1,6 @@
 package procedure
 
 import (
-	"strings"
-
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 )
@@ -35,7 +33,7 @@ func (f *Failure) ReachIn(s ast.Statement, xactAbort bool) Reach {
 		return FailsTransaction
 	}
 	reach, isListed := reaches[f.Cause.Code]
-	if !isListed && strings.HasPrefix(string(f.Cause.Code), "42") { // the class of syntax and names
+	if !isListed && f.IsOfText() {
 		return EndsBatch
 	}
 	switch s.(type) {

@@ -89,7 +89,7 @@ func commit(r *request, _ *ast.Commit) (statement.Completion, error) {
 		return statement.Done("ROLLBACK"), nil
 	}
 	r.depth = max(r.depth-1, 0)
-	return statement.Done("COMMIT"), r.autocommit()
+	return statement.Done(statement.Commit), r.autocommit()
 }
 
 func rollBack(r *request, s *ast.Rollback) (statement.Completion, error) {

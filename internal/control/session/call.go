@@ -1,8 +1,6 @@
 package session
 
 import (
-	"slices"
-
 	"mppd/internal/control/planner"
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/statement"
@@ -21,6 +19,9 @@ func (h host) Find(name ast.Name) (*procedure.Procedure, error) {
 		return &procedure.Procedure{Steps: []*ast.Step{p.Step}, Positional: func(args []procedure.Argument) error { return h.runPrepared(p, args) }}, nil
 	}
 	if p := statement.ProcedureNamed(bare); p != nil && procedure.IsSystemName(name, bare) {
+		if p.Steps != nil {
+			return &procedure.Procedure{Params: p.Params, Steps: p.Steps()}, nil
+		}
 		return &procedure.Procedure{Params: p.Params, Native: func(args []types.Value) error { return h.runSystem(p, args) }}, nil
 	}
 	h.refresh()
@@ -52,34 +53,12 @@ func (h host) runSystem(p *statement.Procedure, args []types.Value) error {
 		if err := r.ready(p.Access); err != nil {
 			return statement.None, err
 		}
+		if r.Settings().FormatOnly {
+			return statement.Done(statement.Exec), nil
+		}
 		if err := statement.CheckWritable(r, p.Access); err != nil {
 			return statement.None, err
 		}
 		return r.runHandler(p.Access, func() (statement.Completion, error) { return statement.Done(statement.Exec), p.Run(r, args) })
 	})
-}
-
-// describe gives the first result that is written in a statement, or in a procedure that it calls.
-// Parameters that the client gave no type are text, which converts to what is needed.
-func (h host) describe() planner.Description {
-	d := planner.Description{Params: slices.Clone(h.args.Types)}
-	for i := range h.statement.Params {
-		if i == len(d.Params) {
-			d.Params = append(d.Params, types.Text)
-		} else if d.Params[i].IsUnknown() {
-			d.Params[i] = types.Text
-		}
-	}
-	h.args.Types = d.Params
-	h.procedural.FirstResult(h, h.statement.Step, func(step *ast.Step) bool {
-		if _, isQuery := step.Statement.(*ast.Query); !isQuery {
-			return false
-		}
-		inner := h.inner(step)
-		inner.refresh()
-		found, _ := inner.Planner().Describe(step.Statement) // it may read a table that is yet to be made
-		d.Fields = found.Fields
-		return true
-	})
-	return d
 }

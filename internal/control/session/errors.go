@@ -13,8 +13,12 @@ func (s *Session) reachOf(err error) procedure.Reach {
 	return f.Reach
 }
 
-// deferError keeps an error for the end of the batch, since a client reads nothing after one. Any before it becomes a warning.
+// deferError keeps an error for the end of the batch, if the client reads nothing after one. Any before it becomes a warning.
 func (s *Session) deferError(f *procedure.Failure, client statement.Client) {
+	if receiver, ok := client.(statement.ErrorReceiver); ok {
+		receiver.Fail(f)
+		return
+	}
 	if s.deferred != nil {
 		client.Notice(statement.Warning, s.deferred.Cause.Unplaced())
 	}

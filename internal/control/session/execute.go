@@ -82,6 +82,9 @@ func (r *request) handle() (done statement.Completion, err error) {
 	if err := r.ready(h.Access); err != nil {
 		return statement.None, err
 	}
+	if _, isSet := node.(*ast.Set); r.Settings().FormatOnly && !isSet {
+		return r.sendColumns(h)
+	}
 	if err := cmp.Or(r.ctx.Err(), statement.CheckWritable(r, h.Access), r.authorize(h)); err != nil {
 		return statement.None, err
 	}

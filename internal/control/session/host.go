@@ -47,7 +47,7 @@ func (h host) Run(step *ast.Step) error {
 func (h host) perform(r *request, do func() (statement.Completion, error)) error {
 	done, err := h.atomically(r, do)
 	if err == nil || h.procedural.Tries > 0 && h.ctx.Err() == nil {
-		done.Nested, done.Failed = true, err != nil
+		done.Nested, done.InProcedure, done.Failed = true, h.procedural.Level > 0, err != nil
 		h.client.Complete(done)
 	}
 	return err
@@ -114,8 +114,10 @@ func (h host) Abort(f *procedure.Failure) {
 
 func (h host) XactAbort() bool { return h.Settings().XactAbort }
 
+func (h host) FormatOnly() bool { return h.Settings().FormatOnly }
+
 func (h host) Defer(f *procedure.Failure) {
-	h.client.Complete(statement.Completion{Nested: true, Failed: true})
+	h.client.Complete(statement.Completion{Nested: true, InProcedure: h.procedural.Level > 0, Failed: true})
 	h.deferError(f, h.client)
 }
 

@@ -3,7 +3,6 @@ package session
 import (
 	"slices"
 
-	"mppd/internal/control/catalog"
 	"mppd/internal/control/planner"
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/statement"
@@ -16,7 +15,6 @@ import (
 func init() {
 	register(statement.ReadsDatabase, prepare)
 	register(statement.UsesSession, deallocate)
-	register(statement.ReadsDatabase, discard)
 }
 
 // prepared is a statement that PREPARE has named. EXECUTE finds it as it would a procedure.
@@ -79,32 +77,4 @@ func deallocate(r *request, s *ast.Deallocate) (statement.Completion, error) {
 	}
 	delete(r.prepared, name)
 	return statement.Done("DEALLOCATE"), nil
-}
-
-// discard with ALL makes the session as good as new, for a connection pool to hand on.
-func discard(r *request, s *ast.Discard) (statement.Completion, error) {
-	if s.What == "ALL" {
-		if r.depth > 0 || r.nested {
-			return statement.None, sqlerr.New(sqlerr.ActiveTransaction, "DISCARD ALL cannot run inside a transaction, block or procedure")
-		}
-		r.identity.revertTo(r.identity.floor)
-		r.security.IdentityInsert = 0
-		r.closeCursors()
-		r.settings.ResetAll()
-		r.client.DeallocateAll()
-		clear(r.prepared)
-		r.procedural, r.context = procedure.State{}, nil
-	}
-	if s.What == "ALL" || s.What == "PLANS" {
-		r.plans.Purge()
-	}
-	if s.What == "ALL" || s.What == "TEMP" {
-		for key, entry := range r.Catalog().Temporaries() {
-			r.txn.Claim(entry.Table.ID)
-			if err := r.txn.Apply(catalog.Remove(key, entry)...); err != nil {
-				return statement.None, err
-			}
-		}
-	}
-	return statement.Done(statement.Command("DISCARD " + s.What)), nil
 }

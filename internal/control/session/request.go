@@ -71,7 +71,7 @@ func (r *request) Planner() planner.Planner {
 }
 
 func (r *request) PlanKey() planner.Key {
-	return planner.Key{Catalog: r.txn.View().CatalogVersion(), Semantics: r.Settings().Semantics, Security: r.security}
+	return planner.Key{Database: r.database.ID, Catalog: r.txn.View().CatalogVersion(), Semantics: r.Settings().Semantics, Security: r.security}
 }
 
 func (r *request) Lock(key string, mode txn.Mode) error {

@@ -13,6 +13,7 @@ import (
 	"mppd/internal/control/system"
 	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -57,15 +58,19 @@ func (planning) TakeIdentities(int) (int64, error) {
 	return 0, sqlerr.New(sqlerr.WrongState, "an IDENTITY value is taken only when a row is written")
 }
 
-func (s *Session) functionSession(purpose planner.Purpose) function.Session {
+func (r *request) functionSession(purpose planner.Purpose) function.Session {
 	const nanosecondsPerTick = 100
-	effect := s.Settings()
+	effect := r.Settings()
 	if purpose == planner.ForView { // whose rows are the same whoever writes them
 		effect = settings.Usual()
 	}
+	banner := r.server.Banner
+	if r.statement.Dialect.Has(dialect.PosesAsPool) {
+		banner = r.server.PoolBanner
+	}
 	return function.Session{
-		Now: time.Now().UnixNano() / nanosecondsPerTick, Database: s.database.Name, User: s.identity.loginName(s.txn.View()),
-		SessionID: s.id, Version: s.server.Banner, Variables: s.procedural.Variables,
+		Now: time.Now().UnixNano() / nanosecondsPerTick, Database: r.database.Name, User: r.identity.loginName(r.txn.View()),
+		SessionID: r.id, Version: banner, Variables: r.procedural.Variables,
 		DateFirst: effect.DateFirst, DateOrder: effect.DateOrder, Zone: effect.Zone,
 	}
 }

@@ -25,7 +25,6 @@ import (
 	"mppd/internal/control/system"
 	"mppd/internal/control/txn"
 	"mppd/internal/control/workload"
-	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/manifest"
@@ -36,9 +35,11 @@ type Session struct {
 	server   *statement.Server
 	id       int
 	database *schema.Database
+	// firstDatabase names the one that the client connected to.
+	firstDatabase string
 	// seenCatalog is the version that database was read from.
 	seenCatalog manifest.CatalogVersion
-	presence    txn.Owner // holds a lock that keeps the database from being dropped
+	presence    *txn.Owner // holds a lock that keeps the database from being dropped
 	entry       *activity.Session
 	governor    *workload.Governor
 
@@ -67,34 +68,14 @@ type Session struct {
 // Open starts a session in a database.
 func Open(ctx context.Context, server *statement.Server, id int, login *schema.Login, database string) (*Session, error) {
 	s := &Session{server: server, id: id, identity: identity{login: login}, plans: planner.NewCache(), prepared: map[string]*prepared{}}
-	if err := server.Locks.Acquire(ctx, &s.presence, catalog.DatabaseKey(database), txn.Shared); err != nil {
-		return nil, err
-	}
-	if err := s.connect(database); err != nil {
-		server.Locks.Release(&s.presence)
+	if err := s.connect(ctx, database); err != nil {
 		return nil, err
 	}
 	if login.Dialect != nil {
 		s.settings.SetClientDialect(login.Dialect.Only())
 	}
-	s.governor, s.entry = server.Governors.Of(s.database.ID), server.Activity.Open(id, s.database, login.Name)
+	s.firstDatabase, s.entry = database, server.Activity.Open(id, s.database, login.Name)
 	return s, nil
-}
-
-// connect fails unless the database exists, and the session's login has a user there that may connect to it.
-func (s *Session) connect(database string) error {
-	latest := s.server.Store.Latest()
-	entry := latest.Entry(catalog.DatabaseKey(database))
-	if entry == nil {
-		return sqlerr.New(sqlerr.UndefinedDatabase, "database %q does not exist", database)
-	}
-	s.database = entry.Database
-	s.identity.refresh(latest, s.database)
-	if (catalog.Catalog{Snapshot: latest, Of: s.database, Actor: s.identity.actor}).MayConnect() {
-		return nil
-	}
-	return sqlerr.New(sqlerr.InsufficientPrivilege, "login %q may not connect to database %q", s.identity.login.Name, s.database.Name).
-		Hint("It needs a user there, with the CONNECT permission.")
 }
 
 // Attach tells the session its client's address, how KILL is to end the connection, and who holds the portals.
@@ -115,6 +96,9 @@ func (s *Session) Database() *schema.Database { return s.database }
 // Settings returns what the session's settings now mean.
 func (s *Session) Settings() *settings.Effect { return s.settings.Effect() }
 
+// ReturnStatus gives that of the last procedure to end.
+func (s *Session) ReturnStatus() int64 { return s.procedural.ReturnStatus }
+
 // Reported yields the settings that the client must be kept told of.
 func (s *Session) Reported() iter.Seq2[*settings.Setting, string] { return s.settings.Reported() }
 
@@ -127,7 +111,7 @@ func (s *Session) Close() {
 	if err := catalog.Discard(s.server.Store, temporaries); err != nil {
 		s.server.Log.Warn("temporary tables stay until the next start", zap.Error(err))
 	}
-	s.server.Locks.Release(&s.presence)
+	s.server.Locks.Release(s.presence)
 }
 
 // refreshIdentity brings the session's permissions up to date.

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"strings"
 
-	"mppd/internal/control/catalog"
 	"mppd/internal/control/planner"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/statement"
@@ -33,7 +32,6 @@ func init() {
 	})
 	// There is no LISTEN, so there is never anything to stop listening to.
 	register(statement.UsesSession, func(*request, *ast.Unlisten) (statement.Completion, error) { return statement.Done("UNLISTEN"), nil })
-	register(statement.UsesSession, use)
 	statement.Register(statement.Handler[*ast.SetIdentityInsert]{
 		Access: statement.ReadsDatabase,
 		Authorize: func(r statement.Request, s *ast.SetIdentityInsert) error {
@@ -43,13 +41,6 @@ func init() {
 	})
 	statement.RegisterProcedure("sp_set_session_context", "@key sysname, @value nvarchar(4000), @read_only bit = 0", statement.UsesSession,
 		func(r statement.Request, args []types.Value) error { return setContext(requestOf(r), args) })
-}
-
-func use(r *request, s *ast.Use) (statement.Completion, error) {
-	if catalog.DatabaseKey(s.Database.Text) != catalog.DatabaseKey(r.database.Name) {
-		return statement.None, sqlerr.Unsupported("changing to another database").At(s.Database.Offset()).Hint("Connect to it instead.")
-	}
-	return statement.Done("USE"), nil
 }
 
 // Set gives a setting the value that the client asked for as it connected.

@@ -25,6 +25,9 @@ type Effect struct {
 	KeepsSnapshot, ReadOnly   bool
 	HideNotices, HideWarnings bool
 	NoCount, CachesResults    bool
+	FormatOnly                bool
+	// TextSize is the most bytes to send of a value whose type has no limit, or zero for all.
+	TextSize int
 
 	ImplicitTransactions, XactAbort bool
 }
@@ -69,12 +72,20 @@ func effectOf(get func(name string) string, dateFormat string) *Effect {
 		KeepsSnapshot: get("transaction_isolation") == RepeatableRead,
 		ReadOnly:      get("transaction_read_only") == "on",
 		HideWarnings:  get("client_min_messages") == "error",
+		FormatOnly:    get("fmtonly") == "on",
 		NoCount:       get("nocount") == "on",
 		CachesResults: get("result_set_caching") == "on",
 	}
 	e.HideNotices = e.HideWarnings || get("client_min_messages") == "warning"
 	e.ImplicitTransactions, e.XactAbort = get("implicit_transactions") == "on", get("xact_abort") == "on"
 	e.RowLimit, _ = strconv.ParseInt(get("rowcount"), 10, 64)
+	switch size, _ := strconv.Atoi(get("textsize")); size {
+	case -1:
+	case 0: // as in T-SQL
+		e.TextSize = 4096
+	default:
+		e.TextSize = size
+	}
 	e.DateFirst, _ = strconv.Atoi(get("datefirst"))
 	e.DateOrder, _ = calendar.LookupOrder(cmp.Or(dateFormat, strings.TrimPrefix(get("datestyle"), "ISO, ")))
 	e.Zone, _ = loadZone(e.zone)

@@ -67,13 +67,13 @@ var all = []*Setting{
 	fixedOption("ARITHABORT", true, "Overflow and division by zero end the statement."),
 	fixedOption("ARITHIGNORE", false, "Overflow and division by zero are reported."),
 	fixedOption("CONCAT_NULL_YIELDS_NULL", true, "Adding NULL to a string gives NULL."),
-	fixedOption("CURSOR_CLOSE_ON_COMMIT", false, "A cursor WITH HOLD outlives its transaction."),
+	{Name: "CURSOR_CLOSE_ON_COMMIT", Option: true, Initial: "off", accept: onOrOff, Doc: "Is for T-SQL's cursors, of which there are none."},
 	{Name: "DATEFIRST", Option: true, Initial: "7", accept: wholeNumber(1, 7), Doc: "The first day of the week, from 1 for Monday."},
 	{
 		Name: "DATEFORMAT", Option: true, Initial: "mdy", Doc: "The order of the parts of a date such as 01/02/2015.",
 		accept: among("mdy", "dmy", "ymd", "ydm", "myd", "dym"),
 	},
-	fixedOption("FMTONLY", false, "Statements run."),
+	{Name: "FMTONLY", Option: true, Initial: "off", accept: onOrOff, Doc: "Makes statements give only the columns of their results."},
 	{Name: "IMPLICIT_TRANSACTIONS", Option: true, Initial: "off", accept: onOrOff, Doc: "Makes the use of a table begin a transaction."},
 	{
 		Name: "LANGUAGE", Option: true, Initial: "us_english", Doc: "The language of month and day names.",
@@ -86,7 +86,7 @@ var all = []*Setting{
 	fixedOption("QUOTED_IDENTIFIER", true, "Double quotes enclose names."),
 	{Name: "RESULT_SET_CACHING", Option: true, Initial: "on", accept: onOrOff, Doc: "Uses the result-set cache, if the database does."},
 	{Name: "ROWCOUNT", Option: true, Initial: "0", accept: wholeNumber(0, math.MaxInt), Doc: "The most rows of a statement, or 0 for all."},
-	{Name: "TEXTSIZE", Option: true, Initial: "-1", accept: among("-1", "2147483647"), Doc: "Long values are sent whole."},
+	{Name: "TEXTSIZE", Option: true, Initial: "-1", accept: wholeNumber(-1, math.MaxInt32), Doc: "The most bytes that TDS sends of a long value."},
 	{Name: "XACT_ABORT", Option: true, Initial: "on", accept: onOrOff, Doc: "Makes every error fail the whole transaction."},
 }
 

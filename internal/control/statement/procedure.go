@@ -13,6 +13,8 @@ type Procedure struct {
 	Access Access
 	Params []ast.VariableDefinition
 	Run    func(r Request, args []types.Value) error
+	// Steps, in place of Access and Run, gives the body of one that is written in T-SQL.
+	Steps func() []*ast.Step
 }
 
 var procedures = map[string]*Procedure{}
@@ -23,7 +25,7 @@ func RegisterProcedure(name, params string, a Access, run func(r Request, args [
 	if err != nil {
 		panic(err)
 	}
-	procedures[name] = &Procedure{a, parsed, run}
+	procedures[name] = &Procedure{Access: a, Params: parsed, Run: run}
 }
 
 // ProcedureNamed returns the system procedure with a folded name, or nil.

@@ -20,6 +20,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/external/location"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 )
@@ -39,7 +40,8 @@ type Server struct {
 	ViewSizes  materialized.Sizes
 	Log        *zap.Logger
 	Version    string
-	Banner     string // what @@VERSION gives
+	// Banner is what @@VERSION gives, and PoolBanner that in the synapse dialect.
+	Banner, PoolBanner string
 	// Redesign changes each new table that names no storage. Tests use it to check every kind of table.
 	Redesign func(*schema.Table)
 }
@@ -71,6 +73,9 @@ type Request interface {
 	Files() *dispatch.Files
 	// Execute runs another statement as part of this one, with its own permissions checked.
 	Execute(s ast.Statement) error
+
+	// FirstResult returns the columns of the first result of some dynamic SQL, or nil if it has none. It runs nothing.
+	FirstResult(text, parameters string) ([]plan.Field, error)
 
 	// Record is the request as the activity views show it.
 	Record() *activity.Request

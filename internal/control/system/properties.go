@@ -2,14 +2,11 @@ package system
 
 import (
 	"cmp"
-	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mppd/internal/control/catalog"
-	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
 )
@@ -58,23 +55,6 @@ func columnProperty(c *Context, o object, args []types.Value) types.Value {
 	return property(args[1], values)
 }
 
-var dottedDigits = regexp.MustCompile(`^v?((\d+)\.\d+\.\d+)`)
-
-func serverProperty(c *Context, args []types.Value) types.Value {
-	const warehouseEngine = "6" // scripts tell a warehouse from SQL Server by it
-	version := dottedDigits.FindStringSubmatch(c.Version)
-	if version == nil {
-		version = []string{"", "0.0.0", "0"}
-	}
-	host, _ := os.Hostname() // it is NULL if unknown
-	return property(args[0], map[string]types.Value{
-		"edition": text("mppd"), "engineedition": text(warehouseEngine), "productversion": text(version[1]),
-		"productmajorversion": text(version[2]), "productlevel": text("RTM"), "collation": text(collate.DefaultName),
-		"servername": optionalText(host), "machinename": optionalText(host), "processid": text(strconv.Itoa(os.Getpid())),
-		"isclustered": text("0"), "isintegratedsecurityonly": text("0"),
-	})
-}
-
 func databaseProperty(c *Context, args []types.Value) types.Value {
 	d := c.databaseByName(args[0].Bytes)
 	if d == nil {
@@ -94,8 +74,6 @@ func init() {
 		Does("Gives a property of an object, such as IsUserTable.", "OBJECTPROPERTY(OBJECT_ID('sys.tables'), 'IsView')", "1")
 	defineLookup("COLUMNPROPERTY", "integer, text, text", types.Int, ofObject(columnProperty)).
 		Does("Gives a property of a table's column, such as AllowsNull.", "COLUMNPROPERTY(OBJECT_ID('sys.tables'), 'name', 'AllowsNull')", "0")
-	defineLookup("SERVERPROPERTY", "text", sysname, serverProperty).
-		Does("Gives a property of the server, such as ProductVersion, as text.", "SERVERPROPERTY('Edition')", "mppd")
 	defineLookup("DATABASEPROPERTYEX", "text, text", sysname, databaseProperty).
 		Does("Gives a property of a database, such as Collation, as text.", "DATABASEPROPERTYEX('master', 'Status')", "ONLINE")
 	defineLookup("DB_ID", "[text]", types.Int, func(c *Context, args []types.Value) types.Value {

@@ -1,6 +1,7 @@
 package collate
 
 import (
+	"cmp"
 	"slices"
 	"unicode/utf8"
 
@@ -49,10 +50,28 @@ var codePages = []CodePage{
 // CodePage returns the collation's code page.
 func (c Collation) CodePage() *CodePage { return &codePages[c>>codePageShift] }
 
-// inCodePage returns the rules of c with the code page of a number, if there is one.
-func (c Collation) inCodePage(number int) (Collation, bool) {
+// InCodePage returns the rules of c with the code page of a number, if there is one.
+func (c Collation) InCodePage(number int) (Collation, bool) {
 	position := slices.IndexFunc(codePages, func(p CodePage) bool { return p.number == number })
 	return c.Rules() | Collation(max(position, 0))<<codePageShift, position >= 0
+}
+
+// Number returns the page's number in Windows.
+func (p *CodePage) Number() int { return p.number }
+
+// Has reports whether the page has every character of some text.
+func (p *CodePage) Has(text []byte) bool {
+	table, ok := p.encoding.(*charmap.Charmap)
+	if !ok {
+		_, err := cmp.Or(p.encoding, encoding.Nop).NewEncoder().Bytes(text)
+		return err == nil
+	}
+	for _, r := range string(text) {
+		if _, ok := encodeByte(table, r); !ok {
+			return false
+		}
+	}
+	return true
 }
 
 // IsUTF8 reports whether the page leaves all text as it is held.

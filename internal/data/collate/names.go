@@ -59,7 +59,7 @@ func Lookup(name string) (Collation, bool) {
 			page, _ = strconv.Atoi(number) // zero is no page
 		}
 	}
-	c, ok = c.inCodePage(page)
+	c, ok = c.InCodePage(page)
 	return c, ok && c&padded != 0
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"strconv"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"mppd/internal/data/types"
@@ -106,7 +105,7 @@ func Encode(a *vector.Arena, v *vector.Vector, t types.Type) *vector.Vector {
 	}
 	encode := t.Collation.CodePage().Encode
 	if t.National {
-		encode = appendUTF16
+		encode = AppendUTF16
 	}
 	w := vector.NewTextWriter(a, v.Len, 32*v.Len)
 	for i := range v.Len {
@@ -141,24 +140,6 @@ func appendUnescaped(dst, text []byte) ([]byte, failure) {
 		dst, text = append(dst, b), text[size:]
 	}
 	return dst, converted
-}
-
-func appendUTF16(dst, text []byte) []byte {
-	var units [2]uint16
-	for _, r := range string(text) {
-		for _, unit := range utf16.AppendRune(units[:0], r) {
-			dst = binary.LittleEndian.AppendUint16(dst, unit)
-		}
-	}
-	return dst
-}
-
-func appendFromUTF16(dst, data []byte) []byte {
-	units := make([]uint16, (len(data)+1)/2)
-	for i, b := range data {
-		units[i/2] |= uint16(b) << (i % 2 * 8)
-	}
-	return append(dst, string(utf16.Decode(units))...)
 }
 
 func integerSize(t types.Type) int { return 1 << max(int(t.Kind)-int(types.KindTinyInt), 0) }

@@ -166,7 +166,7 @@ func castPrinter(v *vector.Vector, from, to types.Type) Printer {
 	case from.IsFloat():
 		return func(dst []byte, i int) []byte { return AppendFloatDigits(dst, v.Floats()[i], 'g', 6) }
 	case from.IsBinary() && to.National:
-		return func(dst []byte, i int) []byte { return appendFromUTF16(dst, v.Bytes(i)) }
+		return func(dst []byte, i int) []byte { return AppendFromUTF16(dst, v.Bytes(i)) }
 	case from.IsBinary():
 		return func(dst []byte, i int) []byte { return to.Collation.CodePage().Decode(dst, v.Bytes(i)) }
 	case from.Kind == types.KindUUID:

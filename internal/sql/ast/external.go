@@ -61,6 +61,7 @@ type (
 		Columns []FileColumn
 		From    []string
 		Options []FileOption
+		Bulk    bool // written as BULK INSERT, which has options of its own
 	}
 	// OpenRowset is OPENROWSET(BULK ...) in FROM.
 	OpenRowset struct {

@@ -50,6 +50,8 @@ type Copy struct {
 	Columns []Ident
 	Query   *Query
 	Options []Option
+	// Bulk marks INSERT BULK, in which a NULL stands for the default unless it has KeepsNulls.
+	Bulk, KeepsNulls bool
 }
 
 // Option is a name, in lower case, with perhaps a value or a list of columns.

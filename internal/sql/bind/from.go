@@ -78,7 +78,9 @@ func (b *Binder) Scan(table *schema.Table) (Relation, *plan.Scan) {
 		}
 		column := b.Maker.New(c.Name, c.Type)
 		scan.Columns = append(scan.Columns, column)
-		r.Fields = append(r.Fields, plan.Field{Name: c.Name, Column: column, NotNull: c.NotNull, Hidden: c.Hidden, Table: table.ID, Position: i})
+		r.Fields = append(r.Fields, plan.Field{
+			Name: c.Name, Column: column, NotNull: c.NotNull, Hidden: c.Hidden, Table: table.ID, Position: i, Identity: c.Identity != nil,
+		})
 	}
 	return r, scan
 }

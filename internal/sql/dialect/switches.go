@@ -25,3 +25,6 @@ const (
 	// VariablesEndWithBatch drops them then. Otherwise they last for the session.
 	VariablesEndWithBatch = synapse
 )
+
+// PosesAsPool makes @@VERSION and SERVERPROPERTY name a dedicated SQL pool, since its tools go by those.
+const PosesAsPool = synapse

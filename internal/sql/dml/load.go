@@ -6,7 +6,6 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
-	"mppd/internal/sql/expr"
 	"mppd/internal/sql/fileoptions"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
@@ -15,6 +14,9 @@ import (
 // AutoCreated returns the columns of the table that COPY INTO is to create, or nil if it creates none.
 func AutoCreated(catalog bind.Catalog, s *ast.CopyInto) ([]schema.Column, error) {
 	return run(catalog, nil, func(b *binder) []schema.Column {
+		if s.Bulk {
+			return nil
+		}
 		options := fileoptions.CopyInto(s)
 		if _, err := b.Catalog.Relation(s.Table); err == nil || !options.AutoCreate {
 			return nil
@@ -26,6 +28,9 @@ func AutoCreated(catalog bind.Catalog, s *ast.CopyInto) ([]schema.Column, error)
 // CopyInto binds COPY INTO.
 func CopyInto(catalog bind.Catalog, s *ast.CopyInto) (*plan.Query, error) {
 	return run(catalog, nil, func(b *binder) *plan.Query {
+		if s.Bulk {
+			return b.bulkInsert(s)
+		}
 		options, table := fileoptions.CopyInto(s), b.StoredTable(s.Table)
 		b.Require(schema.Insert, table.Object, s.Table)
 		files, listed := b.LoadedFiles(s.From, options, s), s.Columns
@@ -47,10 +52,7 @@ func CopyInto(catalog bind.Catalog, s *ast.CopyInto) (*plan.Query, error) {
 		r := b.ReadFiles(files)
 		for i, c := range listed {
 			if c.Default != nil {
-				column := files.Columns[i].Column
-				value := b.Coalesce([]*expr.Expr{r.Fields[i].Column.Ref(), b.DefaultValue(c.Default, column)}, c.Default)
-				r.Fields[i].Column = b.Maker.New(column.Name, value.Type)
-				r.Node = plan.Define(r.Node, plan.Definition{Column: r.Fields[i].Column, Value: value})
+				b.fillNulls(&r, i, b.DefaultValue(c.Default, files.Columns[i].Column), c.Default)
 			}
 		}
 		return b.Finish(bind.Relation{Node: Insert(b.Binder, table, r, targets, s)})
@@ -82,6 +84,9 @@ func CopyIn(catalog bind.Catalog, s *ast.Copy) (query *plan.Query, columns []sch
 			column := b.Maker.New(table.Columns[i].Name, table.Columns[i].Type)
 			columns, stream.Columns = append(columns, table.Columns[i]), append(stream.Columns, column)
 			r.Fields = append(r.Fields, plan.Field{Column: column})
+		}
+		if s.Bulk && !s.KeepsNulls {
+			b.fillDefaults(&r, columns, s)
 		}
 		return b.Finish(bind.Relation{Node: Insert(b.Binder, table, r, targets, s)})
 	})

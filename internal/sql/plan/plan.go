@@ -83,6 +83,7 @@ type Field struct {
 	// Table and Position are set for a column that comes straight from a table.
 	Table    schema.ID
 	Position int
+	Identity bool
 }
 
 // FieldColumns lists the columns of some fields.

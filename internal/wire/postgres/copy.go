@@ -17,6 +17,7 @@ import (
 	"mppd/internal/external/delimited"
 	"mppd/internal/external/pgcopy"
 	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
 )
 
 // CopyIn implements statement.Client.
@@ -24,6 +25,11 @@ func (r *reply) CopyIn(columns int, isBinary bool) (io.Reader, error) {
 	overall, each := copyFormats(columns, isBinary)
 	r.send(&pgproto3.CopyInResponse{OverallFormat: overall, ColumnFormatCodes: each})
 	return &copyReader{transport: r.transport}, r.flush()
+}
+
+// BulkLoad implements statement.Client.
+func (*reply) BulkLoad(string, []schema.Column) (vector.Stream, error) {
+	return nil, sqlerr.Unsupported("INSERT BULK over PostgreSQL's protocol").Hint("Use COPY FROM STDIN.")
 }
 
 func copyFormats(columns int, isBinary bool) (overall byte, each []uint16) {

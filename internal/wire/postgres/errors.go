@@ -5,7 +5,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/jackc/pgproto3/v2"
-	"go.uber.org/zap"
 
 	"mppd/internal/data/sqlerr"
 )
@@ -26,8 +25,8 @@ func response(severity string, e *sqlerr.Error, text string) *pgproto3.ErrorResp
 
 func (c *conn) sendError(severity string, err error, text string) {
 	e := sqlerr.From(err)
-	if ours := e.Code == sqlerr.IOError || e.Code == sqlerr.DiskFull || strings.HasPrefix(string(e.Code), "XX"); ours && c.broken == nil {
-		c.protocol.log.Error(e.Message, zap.String("sqlstate", string(e.Code)), zap.String("stack", e.Stack))
+	if c.broken == nil {
+		c.LogFault(e)
 	}
 	c.send(response(severity, e, text))
 }

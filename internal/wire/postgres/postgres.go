@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgproto3/v2"
-	"go.uber.org/zap"
 
 	"mppd/internal/control"
 	"mppd/internal/control/session"
@@ -23,7 +22,6 @@ import (
 // Protocol serves one warehouse. It implements server.Protocol.
 type Protocol struct {
 	warehouse  *control.Warehouse
-	log        *zap.Logger
 	encryption server.Encryption
 
 	mu    sync.Mutex
@@ -31,8 +29,8 @@ type Protocol struct {
 }
 
 // New returns the protocol for a warehouse.
-func New(w *control.Warehouse, log *zap.Logger, encryption server.Encryption) *Protocol {
-	return &Protocol{warehouse: w, log: log, encryption: encryption, conns: map[uint32]*conn{}}
+func New(w *control.Warehouse, encryption server.Encryption) *Protocol {
+	return &Protocol{warehouse: w, encryption: encryption, conns: map[uint32]*conn{}}
 }
 
 // Serve implements server.Protocol.

@@ -79,18 +79,10 @@ func (c *conn) zone() *time.Location { return c.session.Settings().Zone }
 
 // Notice implements statement.Client.
 func (r *reply) Notice(severity statement.Severity, message *sqlerr.Error) {
-	if r.wants(severity) {
+	if severity.IsWanted(r.session.Settings()) {
 		r.send((*pgproto3.NoticeResponse)(response(string(severity), message, "")))
 		_ = r.flush() // a long script reports its progress so; broken remembers a failure
 	}
-}
-
-// wants reports whether client_min_messages lets a notice through.
-func (r *reply) wants(severity statement.Severity) bool {
-	if severity == statement.Warning {
-		return !r.session.Settings().HideWarnings
-	}
-	return !r.session.Settings().HideNotices
 }
 
 // Complete implements statement.Client.

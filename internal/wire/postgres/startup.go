@@ -3,27 +3,22 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/jackc/pgproto3/v2"
 	"github.com/xdg-go/scram"
-	"go.uber.org/zap"
 
 	"mppd/internal/control"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/schema"
+	"mppd/internal/wire/server"
 )
 
-const (
-	loginTime = 30 * time.Second
-	mechanism = "SCRAM-SHA-256"
-)
+const mechanism = "SCRAM-SHA-256"
 
 // startUp takes a new connection as far as having a session. A cancel request gets none.
 func (c *conn) startUp() error {
-	ctx, cancel := context.WithTimeout(c.Context(), loginTime)
-	defer cancel()
-	defer time.AfterFunc(loginTime, c.Kill).Stop()
+	ctx, loggedIn := c.LimitLogin()
+	defer loggedIn()
 	for {
 		message, err := c.receiveStartup()
 		switch m := message.(type) {
@@ -56,12 +51,10 @@ func (c *conn) logIn(ctx context.Context, parameters map[string]string) (err err
 		if c.broken != nil {
 			return c.broken
 		}
-		c.protocol.log.Info("login failed", zap.String("user", user), zap.Stringer("from", c.socket.RemoteAddr()))
+		c.LogFailedLogin(user)
 		return sqlerr.New(sqlerr.InvalidPassword, "password authentication failed for user %q", user)
 	}
-	if from := c.socket.RemoteAddr(); from.Network() != "pipe" { // which is the server running its own first scripts
-		c.protocol.log.Info("login", zap.String("user", login.Name), zap.Stringer("from", from), zap.Bool("tls", c.encrypted != nil))
-	}
+	c.LogLogin(login.Name, c.encrypted != nil)
 	c.send(&pgproto3.AuthenticationOk{})
 	if c.session, err = c.protocol.warehouse.Connect(ctx, login, cmp.Or(parameters["database"], control.DefaultDatabase)); err != nil {
 		return err
@@ -69,21 +62,21 @@ func (c *conn) logIn(ctx context.Context, parameters map[string]string) (err err
 	if err := c.configure(parameters); err != nil {
 		return err
 	}
-	c.limit = maxMessage
+	c.limit = server.MaxMessage
 	c.send(c.protocol.giveKey(c))
 	return nil
 }
 
 func (c *conn) authenticate(login *schema.Login) error {
 	// The name in the exchange itself is ignored: clients leave it empty.
-	server, err := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) {
+	verifier, err := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) {
 		factors := scram.KeyFactors{Salt: string(login.Salt), Iters: login.Iterations}
 		return scram.StoredCredentials{KeyFactors: factors, StoredKey: login.StoredKey, ServerKey: login.ServerKey}, nil
 	})
 	if err != nil {
 		return err
 	}
-	exchange := server.NewConversation()
+	exchange := verifier.NewConversation()
 	challenge, err := c.ask(&pgproto3.AuthenticationSASL{AuthMechanisms: []string{mechanism}}, pgproto3.AuthTypeSASL, exchange)
 	if err != nil {
 		return err

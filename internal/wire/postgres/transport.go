@@ -10,12 +10,7 @@ import (
 	"github.com/jackc/pgproto3/v2"
 
 	"mppd/internal/data/sqlerr"
-)
-
-// Limits on the size of one message.
-const (
-	maxLoginMessage = 10 << 10
-	maxMessage      = 256 << 20
+	"mppd/internal/wire/server"
 )
 
 // flushAt is how much output may wait for more.
@@ -35,7 +30,7 @@ type transport struct {
 }
 
 func newTransport(socket net.Conn) *transport {
-	t := &transport{socket: socket, input: bufio.NewReaderSize(socket, 68<<10), limit: maxLoginMessage}
+	t := &transport{socket: socket, input: bufio.NewReaderSize(socket, 68<<10), limit: server.MaxLoginMessage}
 	t.backend = pgproto3.NewBackend(t, io.Discard)
 	return t
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"strings"
 	"sync"
 	"time"
 
@@ -66,6 +67,13 @@ func (c *Conn) LastWords(err error) error {
 		return nil
 	}
 	return err
+}
+
+// LogFault records an error that a client is told of, if it is the server's own fault.
+func (c *Conn) LogFault(e *sqlerr.Error) {
+	if e.Code == sqlerr.IOError || e.Code == sqlerr.DiskFull || strings.HasPrefix(string(e.Code), "XX") {
+		c.server.log.Error(e.Message, zap.String("sqlstate", string(e.Code)), zap.String("stack", e.Stack))
+	}
 }
 
 // SpinForInput stays awake for the next message of a client that sends tiny statements one after

@@ -43,26 +43,40 @@ type Server struct {
 // New returns a server with no connections.
 func New(log *zap.Logger) *Server { return &Server{log: log, conns: map[*Conn]bool{}} }
 
+// Port is where the clients of one protocol connect.
+type Port struct {
+	net.Listener
+	Protocol Protocol
+}
+
 // Serve takes connections until ctx ends. It then closes those that are idle,
 // gives the others the grace period to finish their statement or transaction,
 // and returns when all are gone.
-func (s *Server) Serve(ctx context.Context, listener net.Listener, protocol Protocol, grace time.Duration) {
-	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+func (s *Server) Serve(ctx context.Context, grace time.Duration, ports ...Port) {
 	s.running.Go(func() { s.watch(ctx) })
+	var accepting sync.WaitGroup
+	for _, port := range ports {
+		accepting.Go(func() { s.accept(ctx, port) })
+	}
+	accepting.Wait()
+	s.each((*Conn).drain)
+	defer time.AfterFunc(grace, func() { s.each((*Conn).Kill) }).Stop()
+	s.running.Wait()
+}
+
+func (s *Server) accept(ctx context.Context, port Port) {
+	defer context.AfterFunc(ctx, func() { _ = port.Close() })()
 	for {
-		socket, err := listener.Accept()
+		socket, err := port.Accept()
 		if errors.Is(err, net.ErrClosed) {
-			break
+			return
 		} else if err != nil { // out of file descriptors, most likely
 			s.log.Warn("cannot accept a connection", zap.Error(err))
 			time.Sleep(100 * time.Millisecond)
 			continue
 		}
-		s.start(newConn(s, socket), protocol)
+		s.start(newConn(s, socket), port.Protocol)
 	}
-	s.each((*Conn).drain)
-	defer time.AfterFunc(grace, func() { s.each((*Conn).Kill) }).Stop()
-	s.running.Wait()
 }
 
 // watch ends the statements of clients that have gone. A busy connection reads nothing, so it cannot notice by itself.

@@ -52,19 +52,27 @@ func copyIn(r statement.Request, s *ast.Copy, format statement.CopyFormat) (stat
 	if err != nil {
 		return statement.None, err
 	}
-	input, err := r.Client().CopyIn(len(columns), format.Binary)
+	rows, err := clientRows(r, s, format, c.Steps.Write().Table.Name, columns)
 	if err != nil {
 		return statement.None, err
 	}
-	var rows vector.Stream
-	name := c.Steps.Write().Table.Name
-	if format.Binary {
-		rows = pgcopy.NewReader(input, name, columns)
-	} else {
-		format.DateOrder = r.Settings().DateOrder
-		rows = delimited.NewReader(input, format.Format, name, columns)
+	return statement.RunCounted(r, statement.Copy, c, dispatch.IO{Input: rows})
+}
+
+// clientRows asks the client for the rows to store in some columns of a table.
+func clientRows(r statement.Request, s *ast.Copy, format statement.CopyFormat, table string, columns []schema.Column) (vector.Stream, error) {
+	if s.Bulk {
+		return r.Client().BulkLoad(table, columns)
 	}
-	return statement.RunCounted(r, "COPY", c, dispatch.IO{Input: rows})
+	input, err := r.Client().CopyIn(len(columns), format.Binary)
+	switch {
+	case err != nil:
+		return nil, err
+	case format.Binary:
+		return pgcopy.NewReader(input, table, columns), nil
+	}
+	format.DateOrder = r.Settings().DateOrder
+	return delimited.NewReader(input, format.Format, table, columns), nil
 }
 
 func copyOut(r statement.Request, s *ast.Copy, format statement.CopyFormat) (statement.Completion, error) {
@@ -87,5 +95,5 @@ func copyOut(r statement.Request, s *ast.Copy, format statement.CopyFormat) (sta
 	if err != nil {
 		return statement.None, err
 	}
-	return statement.RunCounted(r, "COPY", c, dispatch.IO{Output: out})
+	return statement.RunCounted(r, statement.Copy, c, dispatch.IO{Output: out})
 }

@@ -37,7 +37,7 @@ func copyInto(r statement.Request, s *ast.CopyInto) (statement.Completion, error
 	if err != nil {
 		return statement.None, err
 	}
-	return statement.RunCounted(r, "COPY", c, dispatch.IO{})
+	return statement.RunCounted(r, statement.Copy, c, dispatch.IO{})
 }
 
 func refuseRowLimit(r statement.Request, load ast.Statement) error {

@@ -1,0 +1,64 @@
+package session
+
+import (
+	"slices"
+
+	"mppd/internal/control/planner"
+	"mppd/internal/control/statement"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/plan"
+)
+
+// describe gives the first result that is written in a statement, or in a procedure that it calls.
+// Parameters that the client gave no type are text, which converts to what is needed.
+func (h host) describe() planner.Description {
+	d := planner.Description{Params: slices.Clone(h.args.Types)}
+	for i := range h.statement.Params {
+		if i == len(d.Params) {
+			d.Params = append(d.Params, types.Text)
+		} else if d.Params[i].IsUnknown() {
+			d.Params[i] = types.Text
+		}
+	}
+	h.args.Types = d.Params
+	d.Fields, _ = h.procedural.FirstResult(h, h.statement.Step) // it may read a table that is yet to be made
+	return d
+}
+
+// Describe implements procedure.Host.
+func (h host) Describe(step *ast.Step) (_ []plan.Field, err error) {
+	defer sqlerr.Recover(&err)
+	inner := h.inner(step)
+	inner.refresh()
+	found, err := inner.Planner().Describe(step.Statement)
+	return found.Fields, err
+}
+
+// SendColumns implements procedure.Host.
+func (h host) SendColumns(fields []plan.Field) error {
+	if _, err := h.client.Rows(fields); err != nil {
+		return err
+	}
+	h.client.Complete(statement.Completion{Command: statement.Select, Nested: true, InProcedure: true})
+	return nil
+}
+
+// FirstResult implements statement.Request.
+func (r *request) FirstResult(text, parameters string) ([]plan.Field, error) {
+	return r.procedural.FirstResultOf(host{r}, text, parameters)
+}
+
+// sendColumns stands in for running a statement, under SET FMTONLY ON.
+func (r *request) sendColumns(h *statement.Handler[ast.Statement]) (statement.Completion, error) {
+	if err := r.authorize(h); err != nil {
+		return statement.None, err
+	}
+	d, err := h.Describe(r, r.statement.Statement)
+	if err != nil || d.Fields == nil {
+		return statement.Done("SET"), err
+	}
+	_, err = r.client.Rows(d.Fields)
+	return statement.Counted(statement.Select, 0), err
+}
