@@ -27,7 +27,7 @@ func (c compiler) test(e *expr.Expr) tester {
 	case expr.OpIn:
 		return &inTest{Context: c.Context, operand: c.expr(e.Args[0]), source: e}
 	case expr.OpLike:
-		return &likeTest{arena: c.Scratch, args: c.exprs(e.Args), typ: e.Args[0].Type}
+		return &likeTest{arena: c.Scratch, args: c.exprs(e.Args), typ: e.Args[0].Type, blanksCount: e.BlanksCount}
 	case expr.OpKeyFilter:
 		return &keyFilter{c.Context, e.Index, c.uses(e)[0]}
 	}
@@ -217,9 +217,10 @@ func (t *inTest) bounds() (Bounds, bool) {
 }
 
 type likeTest struct {
-	arena *vector.Arena
-	args  []Expr
-	typ   types.Type
+	arena       *vector.Arena
+	args        []Expr
+	typ         types.Type
+	blanksCount bool
 
 	pattern *like.Pattern // the last that was compiled, and its source
 	text    []byte
@@ -258,7 +259,9 @@ func (t *likeTest) compile(args []*vector.Vector, row int) (err error) {
 	}
 	if t.pattern == nil || escape != t.escape || !bytes.Equal(text, t.text) {
 		t.text, t.escape = append(t.text[:0], text...), escape
-		t.pattern, err = like.Compile(text, escape, t.typ.Collation)
+		if t.pattern, err = like.Compile(text, escape, t.typ.Collation); err == nil {
+			t.pattern.BlanksCount = t.blanksCount
+		}
 	}
 	return err
 }

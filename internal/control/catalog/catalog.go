@@ -115,9 +115,9 @@ func (c Catalog) VariableType(name string) (types.Type, error) { return c.Variab
 
 // Within implements bind.Catalog. The text of a view means the same to every
 // session: its bare names are looked for in its own schema first, and are never temporary.
-func (c Catalog) Within(module schema.Object) bind.Catalog {
+func (c Catalog) Within(module schema.Object, d dialect.Dialect) bind.Catalog {
 	c.Session, c.Path = 0, append([]string{module.Schema}, SearchPath...)
-	c.Chain = c.ChainOf(module)
+	c.Chain, c.InDialect = c.ChainOf(module), d
 	return c
 }
 
@@ -199,6 +199,11 @@ func (c Catalog) Find(name ast.Name) (*schema.Entry, error) {
 	// As in PostgreSQL, temporary tables are searched first, and then pg_catalog.
 	if isTemporary(name) || len(name) == 1 && c.Session != 0 {
 		if entry := c.Snapshot.Entry(c.temporaryKey(name.Last().Text)); entry != nil || isTemporary(name) {
+			return entry, nil
+		}
+	}
+	if c.Builtin != nil && c.InDialect.Has(dialect.TSQLInformationSchema) {
+		if entry := c.Builtin(TSQLViews+"."+name.Qualifier(1), name.Last().Text); entry != nil {
 			return entry, nil
 		}
 	}

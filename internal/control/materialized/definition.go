@@ -117,7 +117,7 @@ func Define(c catalog.Catalog, s *ast.CreateMaterialized, object schema.Object, 
 		return nil, err
 	}
 	m := &schema.Materialization{Sources: map[string]schema.Object{}}
-	query, err := dml.Statement(analyzer{c.Within(object).Trusted(), m.Sources}, s.Query, nil)
+	query, err := dml.Statement(analyzer{c.Within(object, c.InDialect).Trusted(), m.Sources}, s.Query, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 )
 
 // Failure is an error as a CATCH block sees it.
@@ -74,7 +75,9 @@ func (in *interpreter) failure(err error, step *ast.Step) *Failure {
 	if f.Line != 0 {
 		return f
 	}
-	f.Line, f.Reach = step.Line, f.ReachIn(step.Statement, in.host.XactAbort())
+	_, isRaised := step.Statement.(*ast.RaiseError)
+	isSpared := isRaised && in.Dialect.Has(dialect.ErrorsEndStatement)
+	f.Line, f.Reach = step.Line, f.ReachIn(step.Statement, in.host.XactAbort() && !isSpared)
 	if in.Level == 0 {
 		f.Cause = f.Cause.At(step.Offset())
 		return f

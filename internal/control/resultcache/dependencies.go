@@ -3,6 +3,7 @@ package resultcache
 import (
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/plan"
@@ -121,8 +122,8 @@ func (w recordingCatalog) Allowance(p schema.Permission, o schema.Object) schema
 	return allowance
 }
 
-func (w recordingCatalog) Within(module schema.Object) bind.Catalog {
-	return recordingCatalog{w.Catalog.Within(module), w.dependencies}
+func (w recordingCatalog) Within(module schema.Object, d dialect.Dialect) bind.Catalog {
+	return recordingCatalog{w.Catalog.Within(module, d), w.dependencies}
 }
 
 func (w recordingCatalog) Trusted() bind.Catalog {

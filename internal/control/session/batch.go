@@ -15,6 +15,7 @@ import (
 // RunBatch runs each statement of a client's text. Outside a transaction, each commits by itself.
 // An error ends the batch, unless XACT_ABORT is off and it ends only its statement.
 func (s *Session) RunBatch(ctx context.Context, text string, client statement.Client) error {
+	defer s.endBatch()
 	choice := s.Settings().Dialect
 	statements, err := s.parse(text)
 	for i := 0; i < len(statements) && err == nil; i++ {
@@ -44,6 +45,7 @@ func (s *Session) RunBatch(ctx context.Context, text string, client statement.Cl
 
 // Call runs a procedure for a client that sends its name and arguments, and no text. It commits as RunBatch does.
 func (s *Session) Call(ctx context.Context, name ast.Name, args []procedure.Argument, client statement.Client) (result procedure.Result, err error) {
+	defer s.endBatch()
 	step := &ast.Step{Statement: &ast.Exec{Name: name}, Text: "EXEC " + name.String(), Line: 1, Dialect: s.Settings().Dialect.Dialect}
 	r := s.newRequest(&planner.Statement{Step: step}, planner.Arguments{}, client)
 	call := func() (statement.Completion, error) {

@@ -3,12 +3,30 @@ package session
 import (
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/statement"
+	"mppd/internal/sql/dialect"
 )
+
+// XactAbort reports whether every error now ends the batch and fails the transaction.
+// A dedicated pool that is not told either way has it so only inside a transaction.
+func (s *Session) XactAbort() bool {
+	effect := s.Settings()
+	if !effect.XactAbortIsSet && s.procedural.Dialect.Has(dialect.ErrorsEndStatement) {
+		return s.depth > 0
+	}
+	return effect.XactAbort
+}
+
+// endBatch rolls back a failed transaction, in a dialect that does not wait for the client to.
+func (s *Session) endBatch() {
+	if s.failed && s.procedural.Dialect.Has(dialect.FailedTransactionEndsWithBatch) {
+		s.rollback()
+	}
+}
 
 func (s *Session) reachOf(err error) procedure.Reach {
 	f := procedure.Classify(err)
 	if f.Line == 0 { // it arose before any statement ran
-		return f.ReachIn(nil, s.Settings().XactAbort)
+		return f.ReachIn(nil, s.XactAbort())
 	}
 	return f.Reach
 }

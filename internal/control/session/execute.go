@@ -46,7 +46,7 @@ func (r *request) executeTimed(ctx context.Context, do func() (statement.Complet
 	}
 	failure := procedure.Classify(sqlerr.WithCause(ctx, err))
 	if failure.Line == 0 {
-		failure.Line, failure.Reach = r.statement.Line, failure.ReachIn(r.statement.Statement, r.Settings().XactAbort)
+		failure.Line, failure.Reach = r.statement.Line, failure.ReachIn(r.statement.Statement, r.XactAbort())
 	}
 	r.procedural.LastError = failure.Number
 	return done, failure
@@ -107,7 +107,7 @@ func (r *request) runHandler(a statement.Access, run func() (statement.Completio
 		return run()
 	}
 	var before *savepoint
-	if !r.Settings().XactAbort {
+	if !r.XactAbort() {
 		before = new(r.newSavepoint(""))
 	}
 	defer func() {

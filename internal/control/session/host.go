@@ -9,6 +9,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
+	"mppd/internal/sql/bind/typing"
 	"mppd/internal/sql/dialect"
 )
 
@@ -112,8 +113,6 @@ func (h host) Abort(f *procedure.Failure) {
 	}
 }
 
-func (h host) XactAbort() bool { return h.Settings().XactAbort }
-
 func (h host) FormatOnly() bool { return h.Settings().FormatOnly }
 
 func (h host) Defer(f *procedure.Failure) {
@@ -141,7 +140,8 @@ func (h host) Convert(d procedure.Datum, to types.Type) (types.Value, error) {
 	case !types.Assignable(d.Type, to):
 		return types.Null, sqlerr.New(sqlerr.TypeMismatch, "%s is not converted to %s without a CAST", d.Type, to)
 	}
-	return convert.Cast{From: d.Type, To: to, Mode: convert.Explicit, Order: h.Settings().DateOrder}.Value(d.Value)
+	rules := typing.RulesOf(h.procedural.Dialect).For(d.Type, to)
+	return convert.Cast{From: d.Type, To: to, Mode: convert.Explicit, Rules: rules, Order: h.Settings().DateOrder}.Value(d.Value)
 }
 
 func (h host) Parse(text string, d dialect.Dialect) ([]*ast.Step, error) {

@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/control/activity"
 	"mppd/internal/control/workload"
+	"mppd/internal/data/convert"
 	"mppd/internal/data/sqlerr"
 )
 
@@ -47,7 +48,7 @@ type queue struct{ *request }
 
 func (q queue) Admit(ctx context.Context) (*workload.Ticket, error) {
 	requester := workload.Requester{
-		User: q.identity.actor.Name, Roles: q.identity.roleNames(q.Catalog()), Label: q.statement.Hinted().Label, Context: q.context["wlm_context"].Bytes,
+		User: q.identity.actor.Name, Roles: q.identity.roleNames(q.Catalog()), Label: q.statement.Hinted().Label, Context: convert.VariantText(q.context["wlm_context"].Value),
 	}
 	class := q.governor.Policy(q.server.Store.Latest(), q.database).Classify(requester, time.Now())
 	ticket, err := q.governor.Admit(ctx, class, func() { q.record.Suspend(&class) })

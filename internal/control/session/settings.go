@@ -39,7 +39,7 @@ func init() {
 		},
 		Run: inSession(setIdentityInsert),
 	})
-	statement.RegisterProcedure("sp_set_session_context", "@key sysname, @value nvarchar(4000), @read_only bit = 0", statement.UsesSession,
+	statement.RegisterProcedure("sp_set_session_context", "@key sysname, @value sql_variant, @read_only bit = 0", statement.UsesSession,
 		func(r statement.Request, args []types.Value) error { return setContext(requestOf(r), args) })
 }
 
@@ -135,12 +135,14 @@ func setIdentityInsert(r *request, s *ast.SetIdentityInsert) (statement.Completi
 }
 
 func setContext(r *request, args []types.Value) error {
-	const mostKeys = 256
+	const mostKeys, mostBytes = 256, 64 << 10
 	key := strings.ToLower(args[0].Bytes)
 	present, exists := r.context[key]
 	switch {
 	case args[0].Null:
 		return sqlerr.New(sqlerr.InvalidParameter, "a key of the session's context cannot be NULL")
+	case len(args[1].Bytes) > mostBytes:
+		return sqlerr.New(sqlerr.StringTooLong, "a value of the session's context is too long")
 	case present.ReadOnly:
 		return sqlerr.New(sqlerr.ReadOnlySetting, "key %q of the session's context is read-only", args[0].Bytes)
 	case !exists && len(r.context) == mostKeys:

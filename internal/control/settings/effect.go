@@ -30,6 +30,8 @@ type Effect struct {
 	TextSize int
 
 	ImplicitTransactions, XactAbort bool
+	// XactAbortIsSet says that the option is not merely at its default.
+	XactAbortIsSet bool
 }
 
 // Semantics is the settings that a statement's plan depends on.
@@ -60,6 +62,7 @@ func (s *Session) Effect() *Effect {
 			return value
 		}, cmp.Or(s.options["DATEFORMAT"], s.startup["DATEFORMAT"]))
 		s.effect.Dialect = s.dialect()
+		s.effect.XactAbortIsSet = cmp.Or(s.options["XACT_ABORT"], s.startup["XACT_ABORT"]) != ""
 	}
 	return s.effect
 }

@@ -105,12 +105,12 @@ func init() {
 
 	defineLookup("SESSION_ID", "", types.NationalText, func(c *Context, _ []types.Value) types.Value { return sessionID(c.Caller.Session) }).
 		Does("Names the session as the activity views do.", "SESSION_ID() = CONCAT('SID', @@SPID)", "t")
-	defineFunction("SESSION_CONTEXT", "text", types.NationalText, func(c *Context, args []types.Value) (types.Value, error) {
+	defineFunction("SESSION_CONTEXT", "text", types.Variant, func(c *Context, args []types.Value) (types.Value, error) {
 		if stored, ok := c.Caller.Context[strings.ToLower(args[0].Bytes)]; ok {
 			return stored.Value, nil
 		}
 		return types.Null, nil
-	}).Does("Gives, as text, what sp_set_session_context stored under a key.", "SESSION_CONTEXT('tenant')", "NULL")
+	}).Does("Gives what sp_set_session_context stored under a key.", "SESSION_CONTEXT('tenant')", "NULL")
 }
 
 func (c *Context) controlNode() types.Value { return integer(c.Cluster.Nodes() + 1) }

@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/control/procedure"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 )
 
@@ -19,6 +20,8 @@ var routineKinds = map[schema.RoutineKind]objectKind{
 	schema.Procedure: {"P", "SQL_STORED_PROCEDURE"}, schema.ScalarFunction: {"FN", "SQL_SCALAR_FUNCTION"},
 	schema.TableFunction: {"IF", "SQL_INLINE_TABLE_VALUED_FUNCTION"},
 }
+
+var failedStates = [...]int{dialect.Mixed: -1, dialect.Synapse: -2, dialect.Postgres: -1}
 
 // defineStatus adds a function of no arguments. idle is its value in a session that has done nothing.
 func defineStatus(name string, t types.Type, idle, doc string, read func(*Context) types.Value) {
@@ -57,10 +60,10 @@ func init() {
 	})
 	defineStatus("@@TRANCOUNT", types.Int, "0", "Counts the BEGIN TRANSACTIONs that have not ended.",
 		func(c *Context) types.Value { return integer(c.Transaction.Depth) })
-	defineStatus("XACT_STATE", types.SmallInt, "0", "Gives 1 in a transaction, -1 in one that has failed, and otherwise 0.",
+	defineStatus("XACT_STATE", types.SmallInt, "0", "Gives 1 in a transaction, -1 in one that has failed (-2 in `synapse`), and otherwise 0.",
 		func(c *Context) types.Value {
 			if c.Transaction.Failed {
-				return integer(-1)
+				return integer(failedStates[c.Catalog.InDialect])
 			}
 			return integer(min(c.Transaction.Depth, 1))
 		})

@@ -3,21 +3,25 @@ package system
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mppd/internal/control/catalog"
+	"mppd/internal/data/convert"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
 )
 
-// property returns the value with a name, in any case, or NULL. SQL Server's sql_variant results are text here.
+// property returns the value with a name, in any case, or NULL.
 func property(name types.Value, values map[string]types.Value) types.Value {
 	if value, ok := values[strings.ToLower(name.Bytes)]; ok {
 		return value
 	}
 	return types.Null
 }
+
+func textVariant(s string) types.Value { return convert.VariantOf(text(s), sysname) }
+
+func intVariant(n int) types.Value { return convert.VariantOf(integer(n), types.Int) }
 
 func objectProperty(c *Context, o object, args []types.Value) types.Value {
 	is := func(codes ...string) types.Value { return types.BoolValue(slices.Contains(codes, o.kind.code)) }
@@ -60,12 +64,14 @@ func databaseProperty(c *Context, args []types.Value) types.Value {
 	if d == nil {
 		return types.Null
 	}
-	either := func(first bool, a, b string) types.Value { return text(map[bool]string{true: a, false: b}[first]) }
+	either := func(first bool, a, b string) types.Value {
+		return textVariant(map[bool]string{true: a, false: b}[first])
+	}
 	return property(args[1], map[string]types.Value{
-		"collation": text(d.Collation.String()), "status": text("ONLINE"), "edition": text(cmp.Or(d.Edition, defaultEdition)),
-		"serviceobjective": text(cmp.Or(d.Objective, defaultObjective)), "updateability": either(d.ReadOnly, "READ_ONLY", "READ_WRITE"),
-		"isautocreatestatistics": either(d.NoAutoStatistics, "0", "1"), "isautoupdatestatistics": text("1"),
-		"maxsizeinbytes": text(strconv.FormatInt(cmp.Or(d.MaxBytes, -1), 10)),
+		"collation": textVariant(d.Collation.String()), "status": textVariant("ONLINE"), "edition": textVariant(cmp.Or(d.Edition, defaultEdition)),
+		"serviceobjective": textVariant(cmp.Or(d.Objective, defaultObjective)), "updateability": either(d.ReadOnly, "READ_ONLY", "READ_WRITE"),
+		"isautocreatestatistics": convert.VariantOf(types.BoolValue(!d.NoAutoStatistics), types.Int), "isautoupdatestatistics": intVariant(1),
+		"maxsizeinbytes": convert.VariantOf(integer(cmp.Or(d.MaxBytes, -1)), types.BigInt),
 	})
 }
 
@@ -74,8 +80,8 @@ func init() {
 		Does("Gives a property of an object, such as IsUserTable.", "OBJECTPROPERTY(OBJECT_ID('sys.tables'), 'IsView')", "1")
 	defineLookup("COLUMNPROPERTY", "integer, text, text", types.Int, ofObject(columnProperty)).
 		Does("Gives a property of a table's column, such as AllowsNull.", "COLUMNPROPERTY(OBJECT_ID('sys.tables'), 'name', 'AllowsNull')", "0")
-	defineLookup("DATABASEPROPERTYEX", "text, text", sysname, databaseProperty).
-		Does("Gives a property of a database, such as Collation, as text.", "DATABASEPROPERTYEX('master', 'Status')", "ONLINE")
+	defineLookup("DATABASEPROPERTYEX", "text, text", types.Variant, databaseProperty).
+		Does("Gives a property of a database, such as Collation.", "DATABASEPROPERTYEX('master', 'Status')", "ONLINE")
 	defineLookup("DB_ID", "[text]", types.Int, func(c *Context, args []types.Value) types.Value {
 		if len(args) == 0 {
 			return integer(c.Catalog.Of.ID)

@@ -37,7 +37,7 @@ func Banner(version string) string {
 var dottedDigits = regexp.MustCompile(`^v?((\d+)\.\d+\.\d+)`)
 
 func serverProperty(c *Context, args []types.Value) types.Value {
-	const warehouseEngine = "6" // scripts tell a warehouse from SQL Server by it
+	const warehouseEngine = 6 // scripts tell a warehouse from SQL Server by it
 	edition, version := "mppd", dottedDigits.FindStringSubmatch(c.Version)
 	if c.Catalog.InDialect.Has(dialect.PosesAsPool) {
 		edition, version = "SQL Azure", []string{"", poolVersion, strconv.Itoa(MajorVersion)}
@@ -45,17 +45,17 @@ func serverProperty(c *Context, args []types.Value) types.Value {
 		version = []string{"", "0.0.0", "0"}
 	}
 	return property(args[0], map[string]types.Value{
-		"edition": text(edition), "engineedition": text(warehouseEngine), "productversion": text(version[1]),
-		"productmajorversion": text(version[2]), "productlevel": text("RTM"), "collation": text(collate.DefaultName),
-		"servername": text(ServerName()), "machinename": text(ServerName()), "processid": text(strconv.Itoa(os.Getpid())),
-		"isclustered": text("0"), "isintegratedsecurityonly": text("0"), "ishadrenabled": text("0"), "issingleuser": text("0"),
-		"isfulltextinstalled": text("0"), "lcid": text("1033"), "sqlcharsetname": text("iso_1"),
+		"edition": textVariant(edition), "engineedition": intVariant(warehouseEngine), "productversion": textVariant(version[1]),
+		"productmajorversion": textVariant(version[2]), "productlevel": textVariant("RTM"), "collation": textVariant(collate.DefaultName),
+		"servername": textVariant(ServerName()), "machinename": textVariant(ServerName()), "processid": intVariant(os.Getpid()),
+		"isclustered": intVariant(0), "isintegratedsecurityonly": intVariant(0), "ishadrenabled": intVariant(0), "issingleuser": intVariant(0),
+		"isfulltextinstalled": intVariant(0), "lcid": intVariant(1033), "sqlcharsetname": textVariant("iso_1"),
 	})
 }
 
 func init() {
-	defineLookup("SERVERPROPERTY", "text", sysname, serverProperty).
-		Does("Gives a property of the server, such as ProductVersion, as text.", "SERVERPROPERTY('EngineEdition')", "6")
+	defineLookup("SERVERPROPERTY", "text", types.Variant, serverProperty).
+		Does("Gives a property of the server, such as ProductVersion.", "SERVERPROPERTY('EngineEdition')", "6")
 	defineLookup("@@SERVERNAME", "", sysname, func(*Context, []types.Value) types.Value { return text(ServerName()) }).
 		Does("Names the server's host.", "@@SERVERNAME = SERVERPROPERTY('ServerName')", "t")
 	defineStatus("@@MAX_PRECISION", types.TinyInt, "38", "Gives the most digits of a decimal.",

@@ -70,6 +70,7 @@ type answerer func(c *Context, args []types.Value) (types.Value, error)
 var (
 	entries       = map[string]*schema.Entry{}
 	tempDBEntries = map[string]*schema.Entry{}
+	tsqlEntries   = map[string]*schema.Entry{}
 	makers        = map[*schema.Table]maker{}
 	answerers     = map[string]answerer{}
 )
@@ -83,7 +84,7 @@ func init() {
 // Lookup returns the system view with a name, or nil.
 func Lookup(schemaName, name string) *schema.Entry {
 	key := collate.FoldName(schemaName + "." + name)
-	return cmp.Or(entries[key], tempDBEntries[key], pgcatalog.Lookup(key))
+	return cmp.Or(entries[key], tempDBEntries[key], tsqlEntries[key], pgcatalog.Lookup(key))
 }
 
 // newObject gives a system view an ID that is the same at every start, and above those of users' objects.
@@ -97,10 +98,7 @@ func newObject(qualifiedName string) schema.Object {
 func newTable(qualifiedName, columns string) *schema.Table {
 	table := &schema.Table{Object: newObject(qualifiedName), System: true}
 	for i, c := range must(parser.Columns(columns)) {
-		t := types.Variant // which users cannot name
-		if c.Type.Name != t.String() {
-			t = must(types.Named(c.Type.Name, c.Type.Args))
-		}
+		t := must(types.Named(c.Type.Name, c.Type.Args))
 		table.Columns = append(table.Columns, schema.Column{ID: schema.ColumnID(i + 1), Name: c.Name.Text, Type: t, NotNull: c.NotNull})
 	}
 	return table

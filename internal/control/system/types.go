@@ -3,9 +3,9 @@ package system
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
+	"mppd/internal/data/convert"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -77,19 +77,23 @@ func widestType(name string, in *Context) (types.Type, typeDescription) {
 	return t, d
 }
 
-// variantProperty needs no sql_variant: a value has the type of its expression.
+// variantProperty describes the type that a sql_variant holds, or that of any other expression.
 func variantProperty(c *function.Call) (*vector.Vector, error) {
-	t, d := c.Types[0], describeType(c.Types[0])
-	values := map[string]types.Value{
-		"basetype": text(baseName(t)), "precision": text(strconv.Itoa(d.precision)), "scale": text(strconv.Itoa(d.scale)),
-		"maxlength": text(strconv.Itoa(d.bytes)), "collation": collationName(t),
-	}
 	return c.Texts(func(w *vector.TextWriter, i int) {
-		name := string(c.Args[1].Bytes(i))
+		t, name := c.Types[0], string(c.Args[1].Bytes(i))
+		if t.IsVariant() {
+			held, err := convert.VariantType(c.Args[0].Bytes(i))
+			c.Fail(err)
+			t = held
+		}
 		if strings.EqualFold(name, "TotalBytes") {
 			c.Fail(sqlerr.Unsupported("the property TotalBytes").Hint("Use DATALENGTH."))
 		}
-		value := property(text(name), values)
+		d := describeType(t)
+		value := property(text(name), map[string]types.Value{
+			"basetype": textVariant(baseName(t)), "precision": intVariant(d.precision), "scale": intVariant(d.scale),
+			"maxlength": intVariant(d.bytes), "collation": convert.VariantOf(collationName(t), sysname),
+		})
 		if value.Null {
 			c.Null(i)
 		}
@@ -99,9 +103,9 @@ func variantProperty(c *function.Call) (*vector.Vector, error) {
 
 func init() {
 	function.SessionTopic.Define("SQL_VARIANT_PROPERTY").
-		Does("Gives the BaseType, Precision, Scale, MaxLength or Collation of an expression's type, as text.",
+		Does("Gives the BaseType, Precision, Scale, MaxLength or Collation of a value's type.",
 			"SQL_VARIANT_PROPERTY(1.50, 'Scale')", "2").
-		On("any, text", function.Returns(sysname), variantProperty)
+		On("any, text", function.Returns(types.Variant), variantProperty)
 	defineTable("sys.types", `name sysname NOT NULL, system_type_id tinyint NOT NULL, user_type_id int NOT NULL,
 		schema_id int NOT NULL, max_length smallint NOT NULL, precision tinyint NOT NULL, scale tinyint NOT NULL,
 		collation_name sysname, is_nullable bit, is_user_defined bit NOT NULL, is_table_type bit NOT NULL`,

@@ -41,14 +41,3 @@ func (o Order) arrange(fields []number) (year, month, day number) {
 	field := func(letter byte) number { return fields[strings.IndexByte(o.String(), letter)] }
 	return field('y'), field('m'), field('d')
 }
-
-// DependsOnOrder reports whether some order reads text differently from another.
-func DependsOnOrder(text []byte) bool {
-	usual, usualErr := Parse(text)
-	for o := DMY; o <= DYM; o++ {
-		if m, err := o.Parse(text); (err == nil) != (usualErr == nil) || err == nil && m != usual {
-			return true
-		}
-	}
-	return false
-}

@@ -37,6 +37,22 @@ func (o Order) Parse(text []byte) (Moment, error) {
 	return m, s.err
 }
 
+// ParseDateTime is Parse as T-SQL's datetime and smalldatetime have it. They take no offset and at most three digits
+// of a second. In an order that has the day before the month, so has 2015-31-01, unless a T follows it.
+func (o Order) ParseDateTime(text []byte) (Moment, error) {
+	const longestISO = len("2015-01-31 07:20:30.123")
+	dayFirst := o == DMY || o == YDM || o == DYM
+	if m, ok := parseISO(text); ok && len(text) <= longestISO && !dayFirst {
+		return m, nil
+	}
+	s := scanner{rest: bytes.TrimSpace(text), dayFirst: dayFirst}
+	m := s.moment(o)
+	if s.places > 3 || s.hasOffset && !bytes.HasSuffix(bytes.TrimSpace(text), []byte("Z")) {
+		s.fail(ErrSyntax)
+	}
+	return m, s.err
+}
+
 // HasOffset reports whether a date or time ends in Z or an offset, in whatever order its fields are read.
 func HasOffset(text []byte) bool {
 	if _, ok := parseISO(text); ok {
@@ -113,6 +129,8 @@ type scanner struct {
 	rest      []byte
 	err       error
 	hasOffset bool
+	places    int  // of the seconds
+	dayFirst  bool // even after a year
 }
 
 type number struct{ value, digits int }
@@ -210,6 +228,9 @@ func (s *scanner) date(order Order) int64 {
 		year, month.value, day.value = fields[0], 1, 1
 	case len(fields) == 3:
 		year, month, day = order.arrange(fields)
+		if s.dayFirst && named == 0 && fields[0].digits == 4 && !bytes.HasPrefix(s.rest, []byte("T")) {
+			month, day = day, month
+		}
 	default:
 		s.fail(ErrSyntax)
 	}
@@ -233,7 +254,7 @@ func (s *scanner) clock() int64 {
 	}
 	if s.char('.') {
 		n := s.number()
-		fraction = int64(n.value) * Second
+		fraction, s.places = int64(n.value)*Second, n.digits
 		for range n.digits {
 			fraction /= 10
 		}

@@ -14,7 +14,11 @@ import (
 func (j *job) toText() *vector.Vector {
 	text := j.in
 	if !j.From.IsText() {
-		text = Print(j.arena, j.in, castPrinter(j.in, j.From, j.To))
+		printer := castPrinter(j.in, j.From, j.To)
+		if j.Rules.For(j.From, j.To)&StarIfTooWide != 0 {
+			printer = starIfWider(printer, j.To.Length)
+		}
+		text = Print(j.arena, j.in, printer)
 	}
 	if !text.ASCII && (j.Mode == Input || j.From.IsBinary()) {
 		for i := range text.Len {
@@ -35,7 +39,8 @@ func (j *job) resize(v *vector.Vector, pad byte) *vector.Vector {
 	if length == 0 {
 		return v
 	}
-	mayCut := j.Mode <= Try && (!j.From.IsNumber() || j.To.IsBinary())
+	isWhole := j.From.IsNumber() || j.From.Kind == types.KindUUID && j.has(FewSpellings)
+	mayCut := j.Mode <= Try && (!isWhole || j.To.IsBinary())
 	out := vector.NewSpans(j.arena, v, v.Len)
 	for i, start := range v.Starts {
 		row := v.Bytes(i)

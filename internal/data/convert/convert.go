@@ -25,6 +25,7 @@ const (
 type Cast struct {
 	From, To types.Type
 	Mode     Mode
+	Rules    Rules
 	Column   string // names the destination in errors
 	Order    calendar.Order
 }
@@ -56,7 +57,7 @@ func (c Cast) Apply(a *vector.Arena, v *vector.Vector) (*vector.Vector, error) {
 	switch {
 	case c.From.IsUnknown():
 		return vector.Repeat(a, c.To, types.Null, v.Len), nil
-	case c.From.IsVariant() || c.To == types.VariantKey:
+	case c.From.IsVariant() || c.To.IsVariant():
 		return c.applyToVariant(a, v)
 	case c.From.IsReference() && c.To.IsReference() || c.To.IsRecord():
 		return v, nil
@@ -160,7 +161,7 @@ func (c Cast) IsNoOp() bool {
 	}
 	from, to := c.From, c.To
 	switch {
-	case c.Mode == Input && from.IsText(), to.Domain == types.DomainJSON && from.Domain != to.Domain:
+	case c.has(RoundsDateTime) && to.Kind == types.KindDateTime, c.Mode == Input && from.IsText(), to.Domain == types.DomainJSON && from.Domain != to.Domain:
 		return false
 	case from.IsText() && to.IsText() || from.IsBinary() && to.IsBinary():
 		if to.Kind == types.KindChar || to.Kind == types.KindBinary {
@@ -179,7 +180,7 @@ func (c Cast) IsNoOp() bool {
 func (c Cast) NeverFails() bool {
 	from, to := c.From, c.To
 	switch {
-	case c.Mode == Try || from.IsUnknown() || from == to && c.Mode != Input:
+	case c.Mode == Try || from.IsUnknown() || from == to && c.Mode != Input && c.Rules == 0:
 		return true
 	case from.IsExact() && to.Kind == types.KindDecimal:
 		return c.Mode == Saturate || from.Scale <= to.Scale && from.Precision-from.Scale <= to.Precision-to.Scale

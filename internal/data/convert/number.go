@@ -62,6 +62,9 @@ func (j *job) parseExact(text []byte) (wide.Int, int, failure) {
 	}
 	digits, scale, ok := wide.Parse(text)
 	switch {
+	case !ok && j.readsAsZero(text):
+		return wide.Int{}, 0, converted
+	case j.refusesSpelling(text):
 	case !ok && j.To.Kind == types.KindBit:
 		switch string(bytes.ToLower(text)) {
 		case "t", "true", "y", "yes", "on":
@@ -187,6 +190,7 @@ func (j *job) parseFloat(row int) float64 {
 	text := bytes.TrimSpace(j.in.Bytes(row))
 	f, err := strconv.ParseFloat(string(text), 64)
 	switch {
+	case err != nil && j.readsAsZero(text):
 	case err != nil && errors.Is(err, strconv.ErrRange):
 		j.fail(row, outOfRange)
 	case err != nil || !kernel.IsFinite(f) && j.Mode != Input || isGoSyntax(text):

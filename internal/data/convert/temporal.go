@@ -106,7 +106,7 @@ func (c Cast) ReadsDates() bool {
 // DependsOnOrder reports whether what c makes of a value depends on the order of day, month and year.
 func (c Cast) DependsOnOrder(value types.Value) bool {
 	if !c.ReadsDates() || !c.To.IsArray() {
-		return c.ReadsDates() && calendar.DependsOnOrder([]byte(value.Bytes))
+		return c.ReadsDates() && c.dependsOnOrder([]byte(value.Bytes))
 	}
 	t := types.ArrayOf(types.Text)
 	texts, err := Cast{From: c.From, To: t}.Apply(nil, vector.Repeat(nil, c.From, value, 1))
@@ -115,7 +115,17 @@ func (c Cast) DependsOnOrder(value types.Value) bool {
 	}
 	elements := compound.Unpack(nil, texts, t).Elements
 	for i := range elements.Len {
-		if !elements.IsNull(i) && calendar.DependsOnOrder(elements.Bytes(i)) {
+		if !elements.IsNull(i) && c.dependsOnOrder(elements.Bytes(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c Cast) dependsOnOrder(text []byte) bool {
+	usual, usualErr := c.parseMoment(text, calendar.MDY)
+	for order := calendar.DMY; order <= calendar.DYM; order++ {
+		if m, err := c.parseMoment(text, order); (err == nil) != (usualErr == nil) || err == nil && m != usual {
 			return true
 		}
 	}
@@ -136,8 +146,12 @@ func (j *job) toTemporal() *vector.Vector {
 		return out.Bounded(j.arena)
 	}
 	w, read := NewMomentWriter(j.arena, j.To, j.in.Len), j.momentReader()
+	rounds := j.has(RoundsDateTime) && j.To.Kind == types.KindDateTime
 	for i := range j.in.Len {
 		m, f := read(i)
+		if rounds {
+			m.Clock = dateTimeClock(m.Clock)
+		}
 		if !w.Set(i, m) && f == converted {
 			f = outOfRange
 		}
@@ -150,7 +164,7 @@ func (j *job) momentReader() func(row int) (calendar.Moment, failure) {
 	switch {
 	case j.From.IsText():
 		return func(i int) (calendar.Moment, failure) {
-			switch m, err := j.Order.Parse(j.in.Bytes(i)); {
+			switch m, err := j.parseMoment(j.in.Bytes(i), j.Order); {
 			case err == nil:
 				return m, converted
 			case errors.Is(err, calendar.ErrRange):

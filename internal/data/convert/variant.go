@@ -3,6 +3,7 @@ package convert
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"math"
 	"strconv"
 
@@ -14,7 +15,9 @@ import (
 )
 
 // variantLayout is how a variant is held. Its key is a family, then bytes that order the values of that family.
-var variantLayout = types.RecordOf(types.Field{Name: "key", Type: types.Varbinary}, types.Field{Name: "text", Type: types.Text})
+var variantLayout = types.RecordOf(
+	types.Field{Name: "key", Type: types.Varbinary}, types.Field{Name: "text", Type: types.Text}, types.Field{Name: "type", Type: types.Text},
+)
 
 // The families, in the order in which SQL Server sorts them. Numbers are split by their sign.
 const (
@@ -31,13 +34,41 @@ func VariantOf(value types.Value, t types.Type) types.Value {
 	if value.Null {
 		return value
 	}
-	v := vector.Repeat(nil, t, value, 1).Flat(nil)
-	text := Display(nil, v, t)
-	if t.IsTemporal() && MomentAt(v, t, 0).Ticks()%calendar.Microsecond != 0 && t.Kind != types.KindDateTime { // the wire would round it
-		text = Print(nil, v, castPrinter(v, t, types.Text))
+	return variantsOf(nil, vector.Repeat(nil, t, value, 1).Flat(nil), t).Value(0)
+}
+
+func variantsOf(a *vector.Arena, v *vector.Vector, t types.Type) *vector.Vector {
+	texts := Display(a, v, t)
+	if t.IsTemporal() && t.Kind != types.KindDateTime {
+		rounded, whole := displayPrinter(v, t), castPrinter(v, t, types.Text)
+		texts = Print(a, v, func(dst []byte, i int) []byte {
+			if MomentAt(v, t, i).Ticks()%calendar.Microsecond != 0 {
+				return whole(dst, i)
+			}
+			return rounded(dst, i)
+		})
 	}
-	parts := []*vector.Vector{Print(nil, v, variantKeyPrinter(v, t)), text}
-	return compound.Rows(nil, 1, parts, []types.Type{types.Varbinary, types.Text}).Value(0)
+	spec, _ := json.Marshal(t) // no type fails
+	specs := vector.Repeat(a, types.Text, types.Value{Bytes: string(spec)}, v.Len).Flat(a)
+	parts := []*vector.Vector{Print(a, v, variantKeyPrinter(v, t)), texts, specs}
+	out := compound.Rows(a, v.Len, parts, []types.Type{types.Varbinary, types.Text, types.Text})
+	out.Nulls = v.Nulls
+	return out
+}
+
+// VariantText returns a variant as its text, which is empty for NULL or no value.
+func VariantText(variant types.Value) string {
+	if variant.Bytes == "" {
+		return ""
+	}
+	return DisplayValue(variant, types.Variant)
+}
+
+// VariantType returns the type of the value that a variant holds.
+func VariantType(variant []byte) (t types.Type, err error) {
+	v := vector.Repeat(nil, types.Variant, types.Value{Bytes: string(variant)}, 1).Flat(nil)
+	err = json.Unmarshal(compound.Fields(nil, v, variantLayout)[2].Bytes(0), &t)
+	return t, err
 }
 
 // variantParts returns the keys and the texts of some variants.
@@ -46,11 +77,13 @@ func variantParts(a *vector.Arena, v *vector.Vector) (keys, texts *vector.Vector
 	return parts[0], parts[1]
 }
 
-// applyToVariant is Apply from a variant, or to the key of one.
+// applyToVariant is Apply from or to a variant.
 func (c Cast) applyToVariant(a *vector.Arena, v *vector.Vector) (*vector.Vector, error) {
 	switch {
 	case c.From == c.To:
 		return v, nil
+	case c.To == types.Variant:
+		return variantsOf(a, v, c.From), nil
 	case !c.From.IsVariant():
 		return Print(a, v, variantKeyPrinter(v, c.From)), nil
 	}

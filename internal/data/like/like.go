@@ -16,6 +16,9 @@ import (
 
 // Pattern is a compiled LIKE pattern.
 type Pattern struct {
+	// BlanksCount makes the trailing spaces of the text need a match, as any other character does.
+	BlanksCount bool
+
 	collation collate.Collation
 	runs      []run  // the first is anchored at the start of the text, the last at its end
 	needle    []byte // the longest ASCII literal, which every match contains
@@ -109,7 +112,7 @@ func (p *Pattern) Match(text []byte) bool {
 	size, ok := p.matchRun(p.runs[0], text)
 	text = text[size:]
 	if !ok || len(p.runs) == 1 {
-		return ok && len(p.collation.Trim(text)) == 0
+		return ok && (len(text) == 0 || !p.BlanksCount && len(p.collation.Trim(text)) == 0)
 	}
 	for _, r := range p.runs[1 : len(p.runs)-1] {
 		if text, ok = p.skipPast(r, text); !ok {
@@ -174,7 +177,7 @@ func (p *Pattern) endsWith(r run, text []byte) bool {
 			_, size := utf8.DecodeLastRune(text[:start])
 			start -= size
 		}
-		if _, ok := p.matchRun(r, text[start:]); ok || !bytes.HasSuffix(text, []byte(" ")) {
+		if _, ok := p.matchRun(r, text[start:]); ok || p.BlanksCount || !bytes.HasSuffix(text, []byte(" ")) {
 			return ok
 		}
 		text = text[:len(text)-1]

@@ -36,6 +36,7 @@ var byName = func() map[string]Type {
 		"binary":                                             {Kind: KindBinary, Length: 1},
 		"varbinary,binary varying,bytea,image":               Varbinary,
 		"uniqueidentifier,uuid":                              UUID,
+		"sql_variant":                                        Variant,
 		"interval":                                           Interval,
 		"date":                                               Date,
 		"time,time without time zone":                        Time,

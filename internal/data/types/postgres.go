@@ -85,7 +85,7 @@ func (t Type) Plain() Type {
 
 // IsStorable reports whether a table's column can have type t.
 func (t Type) IsStorable() bool {
-	return t.Domain == NoDomain && t.Kind != KindInterval && !t.IsArray() && !t.IsRecord()
+	return t.Domain == NoDomain && t.Kind != KindInterval && !t.IsArray() && !t.IsRecord() && !t.IsVariant()
 }
 
 // IsReference reports whether t is regclass or one of its like.

@@ -30,7 +30,7 @@ func Assignable(from, to Type) bool {
 	case from.IsVariant():
 		return to == from || Assignable(from.Spelled(), to)
 	case to.IsVariant():
-		return false
+		return to == Variant && from.FitsVariant()
 	case from.isCompound() || to.isCompound():
 		return assignableCompound(from, to)
 	case from.Kind == to.Kind || from.IsText() || to.IsText():

@@ -256,6 +256,16 @@ func (t Type) Unlimited() Type {
 	return t
 }
 
+// Widest returns the varying form of a text or binary type, with the greatest length that T-SQL has short of max.
+func (t Type) Widest() Type {
+	t = t.Unlimited()
+	t.Length = 8000
+	if t.National {
+		t.Length /= 2
+	}
+	return t
+}
+
 func (t Type) String() string {
 	if name := t.postgresName(); name != "" {
 		return name

@@ -1,6 +1,6 @@
 package types
 
-// Variant is SQL Server's sql_variant, which catalog views give: a value that sorts as its own type
+// Variant is SQL Server's sql_variant, which catalog views and some functions give: a value that sorts as its own type
 // does. It is sent, converted and stored as its text. VariantKey is only what orders one.
 var (
 	Variant    = Type{Kind: KindVariant}

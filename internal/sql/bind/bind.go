@@ -37,7 +37,7 @@ type Catalog interface {
 	Find(name ast.Name) (*schema.Entry, error)
 	VariableType(name string) (types.Type, error)
 	// Within returns the catalog as the text of a view or function sees it.
-	Within(module schema.Object) Catalog
+	Within(module schema.Object, d dialect.Dialect) Catalog
 }
 
 // Limits on one statement, views included.
@@ -95,6 +95,11 @@ func (b *Binder) Finish(r Relation) *plan.Query {
 		}
 	}
 	r = b.MaskFields(r)
+	for i, f := range r.Fields {
+		if f.Name == unnamed && b.Dialect.Has(dialect.UnnamedColumnsEmpty) {
+			r.Fields[i].Name = ""
+		}
+	}
 	return &plan.Query{
 		Root: r.Node, Fields: r.Fields, Params: b.Params, Columns: b.Maker,
 		Masked: len(b.masks) > 0, Filtered: b.filtered, JoinsHidden: b.joinsHidden,

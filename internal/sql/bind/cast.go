@@ -6,6 +6,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind/typing"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 )
 
@@ -31,7 +32,10 @@ func (b *Binder) styled(k *Block, e *ast.Cast, operand *expr.Expr, to types.Type
 }
 
 func (b *Binder) cast(k *Block, e *ast.Cast) *expr.Expr {
-	operand, to := b.Spelled(b.Expr(k, e.Operand), e), b.TypeNamed(e.Type)
+	operand, to := b.Expr(k, e.Operand), b.CastType(e)
+	if !to.IsVariant() {
+		operand = b.Spelled(operand, e)
+	}
 	from, mode := operand.Type, convert.Explicit
 	switch bare := e.Type.Args == nil; {
 	case to.IsText() && from.IsText() && to.Domain == types.NoDomain && from.Domain != types.DomainChar:
@@ -42,7 +46,7 @@ func (b *Binder) cast(k *Block, e *ast.Cast) *expr.Expr {
 		if written := typing.AsWritten(operand); written.Type.IsExact() {
 			to.Scale, to.Elastic = written.Type.Scale, true
 		}
-	case bare && to.Kind == types.KindDecimal && from.IsExact():
+	case bare && to.Kind == types.KindDecimal && from.IsExact() && (e.Short || !b.Dialect.Has(dialect.ShortDefaultSizes)):
 		to.Scale, to.Elastic = from.Scale, true
 	}
 	if e.Type.Args == nil && (to.Kind == types.KindChar || to.Kind == types.KindBinary) {

@@ -94,7 +94,7 @@ func (b *Binder) View(view *schema.View, use ast.Node) Relation {
 		panic(ast.ErrorAt(use, sqlerr.TooComplex, "views are nested more than %d deep", maxViews))
 	}
 	defer func(ctes *cte, views []schema.ID, catalog Catalog) { b.ctes, b.Views, b.Catalog = ctes, views, catalog }(b.ctes, b.Views, b.Catalog)
-	b.ctes, b.Views, b.Catalog = nil, append(b.Views, view.ID), b.Catalog.Within(view.Object)
+	b.ctes, b.Views, b.Catalog = nil, append(b.Views, view.ID), b.Catalog.Within(view.Object, view.Dialect)
 	return stored(use, "view "+view.QualifiedName(), func() Relation {
 		defer b.InDialect(view.Dialect)()
 		query, err := parser.Query(view.Text, view.Dialect)

@@ -10,6 +10,8 @@ import (
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind/grouping"
 	"mppd/internal/sql/bind/over"
+	"mppd/internal/sql/bind/typing"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/function/arrays"
@@ -44,9 +46,10 @@ type aggregator func(f *function.Aggregate, arg *expr.Expr) *expr.Expr
 
 // applyAggregate turns a call into the aggregates that compute it. The filter may be nil.
 func (b *Binder) applyAggregate(call *ast.Call, f *function.Aggregate, args []*expr.Expr, filter *expr.Expr, add aggregator) *expr.Expr {
+	name := strings.ToUpper(call.Last().Text)
 	if call.Star && f == function.Count {
 		if filter == nil {
-			return add(f, nil)
+			return b.IntegerAggregate(name, add(f, nil), types.Unknown)
 		}
 		args = []*expr.Expr{expr.True}
 	}
@@ -63,7 +66,11 @@ func (b *Binder) applyAggregate(call *ast.Call, f *function.Aggregate, args []*e
 	ast.Must(call, err)
 	arg := onlyWhere(filter, b.Coerce(args[0], wanted, call))
 	if f != function.Avg {
-		return add(f, arg)
+		return b.IntegerAggregate(name, add(f, arg), wanted)
+	}
+	if wanted.IsInteger() && b.Dialect.Has(dialect.IntegerAggregates) {
+		sum := b.IntegerAggregate("SUM", add(function.Sum, arg), wanted)
+		return typing.Calculation(types.Divide, sum.Type, sum, add(function.Count, arg))
 	}
 	result := f.Result([]types.Type{wanted})
 	if wanted.Kind == types.KindBigInt {

@@ -8,6 +8,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind/typing"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function/textfn"
 	"mppd/internal/sql/plan"
@@ -66,5 +67,12 @@ func (b *Binder) matches(k *Block, e *ast.Like, operand, pattern *expr.Expr) *ex
 		text := func(s string) *expr.Expr { return expr.Const(b.TextType(), types.Value{Bytes: s}) }
 		args[1] = b.Builtin("REPLACE", e, args[1], text("["), text("[[]"))
 	}
-	return negatedIf(e.Not, expr.Predicate(expr.OpLike, b.Comparable(args, e)...))
+	head := expr.Head{Op: expr.OpLike, Type: types.Bit}
+	if b.Dialect.Has(dialect.TSQLLike) && !e.IgnoreCase {
+		head.BlanksCount = args[0].Type.National || args[1].Type.National
+		if e.Escape == nil {
+			args = append(args, expr.Const(b.TextType(), types.Value{}))
+		}
+	}
+	return negatedIf(e.Not, expr.New(head, b.Comparable(args, e)...))
 }

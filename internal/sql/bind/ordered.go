@@ -3,11 +3,13 @@ package bind
 import (
 	"slices"
 
+	"mppd/internal/data/convert"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind/typing"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 )
@@ -42,17 +44,29 @@ func (b *Binder) addOrdered(k *Block, f *function.Aggregate, arg *expr.Expr, by 
 	return b.AddAggregate(k, f.InOrder(arg.Type, distinct), expr.New(head, args...), false)
 }
 
-// stringAgg joins values that each follow the separator, and cuts off the first.
 func (b *Binder) stringAgg(call *ast.Call, args []*expr.Expr, filter *expr.Expr, add aggregator) *expr.Expr {
 	if len(args) != 2 {
 		panic(ast.ErrorAt(call, sqlerr.UndefinedFunction, "STRING_AGG takes a value and a separator"))
 	} else if !args[1].IsInvariant() {
 		panic(sqlerr.Unsupported("a separator that differs from row to row").At(call.Args[1].Offset()))
 	}
+	isLimited := !args[0].Type.IsText() || args[0].Type.Length > 0
 	if t := args[0].Type; t.IsNumber() || t.IsTemporal() || t.Kind == types.KindUUID {
 		national := b.TextType()
 		national.National = true
 		args[0] = b.Coerce(args[0], national, call)
+	}
+	joined := b.joinAll(call, args, filter, add)
+	if b.Dialect.Has(dialect.DeclaredResults) && isLimited {
+		return b.Convert(joined, joined.Type.Widest(), convert.Store, "", call)
+	}
+	return joined
+}
+
+// joinAll joins values that each follow the separator, and cuts off the first.
+func (b *Binder) joinAll(call *ast.Call, args []*expr.Expr, filter *expr.Expr, add aggregator) *expr.Expr {
+	if b.Dialect.Has(dialect.DeclaredResults) {
+		defer b.InDialect(dialect.Mixed)() // so that no part is cut
 	}
 	separator := b.Builtin("CONCAT", call, args[1])
 	all := add(function.StringAgg, onlyWhere(filter, b.Builtin("||", call, separator, args[0])))

@@ -100,7 +100,7 @@ func (b *Binder) enter(k *Block, f *schema.Routine, args []*expr.Expr, use ast.N
 		panic(ast.ErrorAt(use, sqlerr.TooComplex, "functions are nested more than %d deep, or called too many times", maxViews))
 	}
 	ctes, views, catalog, around, columns, outer := b.ctes, b.Views, b.Catalog, b.locals, k.Columns, k.outer
-	b.ctes, b.Views, b.Catalog, b.locals = nil, append(b.Views, f.ID), b.Catalog.Within(f.Object), locals{}
+	b.ctes, b.Views, b.Catalog, b.locals = nil, append(b.Views, f.ID), b.Catalog.Within(f.Object, f.Dialect), locals{}
 	k.Columns, k.outer = nil, nil
 	for i, p := range f.Params {
 		b.locals[collate.FoldName(p.Name)] = args[i]

@@ -10,6 +10,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 )
@@ -122,7 +123,7 @@ func (b *Binder) selectList(k *Block, list []ast.SelectItem) (items []item) {
 		it.Name = entry.Alias
 		if it.value != nil {
 			if it.Name == "" {
-				it.Name = defaultName(entry.Expr)
+				it.Name = b.columnName(entry.Expr)
 			}
 			items = append(items, it)
 		}
@@ -169,6 +170,14 @@ func withoutCasts(e ast.Expr) ast.Expr {
 		return withoutCasts(cast.Operand)
 	}
 	return e
+}
+
+// columnName names a result column that has no alias.
+func (b *Binder) columnName(e ast.Expr) string {
+	if _, isColumn := e.(*ast.ColumnRef); !isColumn && b.Dialect.Has(dialect.UnnamedColumnsEmpty) {
+		return unnamed
+	}
+	return defaultName(e)
 }
 
 // defaultName names a result column as PostgreSQL would.

@@ -8,7 +8,7 @@ import (
 
 // View checks CREATE VIEW, and returns a definition for the given object.
 func View(catalog bind.Catalog, s *ast.CreateView, object schema.Object) (*schema.View, error) {
-	return run(catalog.Within(object), nil, func(b *binder) *schema.View {
+	return run(catalog.Within(object, catalog.Dialect()), nil, func(b *binder) *schema.View {
 		b.Views = []schema.ID{object.ID}
 		bind.NamedFields(b.Query(s.Query, nil).Fields, s.Columns, s.Query)
 		view := &schema.View{Object: object, Text: s.Text, Dialect: b.Dialect}

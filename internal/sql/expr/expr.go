@@ -44,17 +44,19 @@ const (
 
 // Head is all of an expression but its arguments. The fields that its Op does not use are zero.
 type Head struct {
-	Op         Op
-	Type       types.Type
-	Column     *Column
-	Value      types.Value
-	Index      int // of a parameter, from zero, or of a key filter
-	Operator   types.Operator
-	Comparison keys.Op
-	Mode       convert.Mode
-	Target     string // the table column that a cast stores in
-	Function   *function.Overload
-	Program    *Program // the body of a user's function, which has no kernel
+	Op          Op
+	Type        types.Type
+	Column      *Column
+	Value       types.Value
+	Index       int // of a parameter, from zero, or of a key filter
+	Operator    types.Operator
+	Comparison  keys.Op
+	Mode        convert.Mode
+	Rules       convert.Rules
+	BlanksCount bool   // at the end of the text that LIKE tests
+	Target      string // the table column that a cast stores in
+	Function    *function.Overload
+	Program     *Program // the body of a user's function, which has no kernel
 }
 
 // Expr is an expression.
@@ -159,7 +161,7 @@ func Cast(e *Expr, to types.Type, mode convert.Mode) *Expr {
 
 // Conversion returns what an OpCast does.
 func (e *Expr) Conversion() convert.Cast {
-	return convert.Cast{From: e.Args[0].Type, To: e.Type, Mode: e.Mode, Column: e.Target}
+	return convert.Cast{From: e.Args[0].Type, To: e.Type, Mode: e.Mode, Rules: e.Rules, Column: e.Target}
 }
 
 // IsConst reports whether e is a constant.

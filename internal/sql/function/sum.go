@@ -8,6 +8,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/data/wide"
+	"mppd/internal/sql/dialect"
 )
 
 var summable = []Param{exact, {"float", types.Type.IsFloat, types.Unknown}}
@@ -17,17 +18,20 @@ var (
 	Count = &Aggregate{
 		Name: "COUNT", Aliases: []string{"COUNT_BIG"}, Doc: "Counts the values that are not NULL, or with * the rows.",
 		Example: Example{"COUNT(x)", "3"}, Params: []Param{anyValue}, Result: Returns(types.BigInt), ZeroIfEmpty: true,
-		New:   func(a *vector.Arena, _, _ types.Type) Accumulator { return &counter{arena: a} },
-		Merge: sumOfCounts,
+		Differences: []Difference{{dialect.Synapse, "COUNT gives an int, and COUNT_BIG a bigint."}},
+		New:         func(a *vector.Arena, _, _ types.Type) Accumulator { return &counter{arena: a} },
+		Merge:       sumOfCounts,
 	}
 	Sum = &Aggregate{
 		Name: "SUM", Doc: "Adds up the values. Integers give a bigint, and decimals 38 digits.",
 		Example: Example{"SUM(x)", "5"}, Params: summable, Result: sumType, New: newSum,
+		Differences: []Difference{{dialect.Synapse, "Integers short of bigint give an int."}},
 	}
 	// Avg has no accumulator: the binder makes it Sum over Count.
 	Avg = &Aggregate{
 		Name: "AVG", Doc: "Gives the mean. Exact numbers give a decimal with at least six places.",
 		Example: Example{"AVG(x)", "1.666666"}, Params: summable, Result: meanType,
+		Differences: []Difference{{dialect.Synapse, "Integers give the type of their sum, and the fraction is dropped."}},
 	}
 	sumOfCounts = &Aggregate{
 		Name: "SUM", Result: Returns(types.BigInt), ZeroIfEmpty: true,

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"strconv"
 	"strings"
 
 	"mppd/internal/sql/ast"
@@ -33,6 +34,8 @@ func (p *parser) set(start ast.Start) ast.Statement {
 		s.Value = p.intervalZone()
 	case p.AtVariable():
 		s.From = p.Variable()
+	case name == "autocommit" && (p.Is("ON") || p.Is("OFF")):
+		s.Names[0].Text, s.Value = "IMPLICIT_TRANSACTIONS", strconv.FormatBool(p.Advance().Key == "OFF")
 	case name == "search_path":
 		s.Value = strings.Join(token.List(p, p.pathElement), ", ")
 	case name == "lock_timeout" && !assigns: // in T-SQL, -1 is no limit and 0 no wait

@@ -51,6 +51,7 @@ func (c *Checker) Arithmetic(op types.Operator, left, right *expr.Expr, at ast.N
 }
 
 func (c *Checker) numbers(op types.Operator, operands []*expr.Expr, at ast.Node) *expr.Expr {
+	c.convertStrings(operands, at)
 	common := CommonType(operands, at)
 	for i, e := range operands {
 		if !e.Type.IsNumber() || common.IsFloat() && !e.Type.IsFloat() {

@@ -6,6 +6,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	_ "mppd/internal/sql/function/formatfn" // registers its functions
@@ -19,7 +20,7 @@ func (c *Checker) Builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Ex
 		c.Unify(args, at)
 	case slices.Contains(ignoresPadding, f.Name):
 		args = expr.Map(args, unpadded)
-	case name == "LOG" && len(args) == 2 && args[0].Op == expr.OpConst && !args[1].IsInvariant():
+	case name == "LOG" && c.Dialect.Has(dialect.GuessesLogBase) && len(args) == 2 && args[0].Op == expr.OpConst && !args[1].IsInvariant():
 		slices.Reverse(args) // PostgreSQL has the base first
 	case name == "JSON_MODIFY" && len(args) == 3:
 		args[2] = markJSON(args[2])
@@ -41,7 +42,7 @@ func (c *Checker) Builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Ex
 	if head.Type.IsText() && head.Type.Strength == types.Coercible && head.Type.Domain == types.NoDomain {
 		head.Type.Collation = c.TextType().Collation
 	}
-	return c.heedOffsets(expr.New(head, args...), written, 0, at)
+	return c.declaredResult(c.heedOffsets(expr.New(head, args...), written, 0, at), written, at)
 }
 
 func constants(args []*expr.Expr) []*types.Value {

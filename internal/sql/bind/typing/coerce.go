@@ -8,6 +8,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/data/wide"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/schema"
 )
@@ -18,13 +19,14 @@ func (c *Checker) Convert(e *expr.Expr, to types.Type, mode convert.Mode, column
 	if e.Op == expr.OpParam && c.Params[e.Index].IsUnknown() {
 		c.Params[e.Index] = paramType(to)
 	}
-	if e.Type == to {
+	rules := RulesOf(c.Dialect).For(e.Type, to)
+	if e.Type == to && (rules == 0 || mode != convert.Store) {
 		return e
 	}
 	if to.IsReference() && !e.Type.IsUnknown() && e.Type.Domain != to.Domain {
 		return c.reference(e, to, at)
 	}
-	cast := expr.New(expr.Head{Op: expr.OpCast, Type: to, Mode: mode, Target: column}, e)
+	cast := expr.New(expr.Head{Op: expr.OpCast, Type: to, Mode: mode, Rules: rules, Target: column}, e)
 	if e.Op != expr.OpConst || cast.NeedsDateOrder() {
 		return cast
 	}
@@ -78,10 +80,11 @@ func (c *Checker) Assign(e *expr.Expr, column schema.Column, at ast.Node) *expr.
 	if !types.Assignable(e.Type, column.Type) {
 		panic(ast.ErrorAt(at, sqlerr.TypeMismatch, "column %q is %s, but the value is %s", column.Name, column.Type, e.Type))
 	}
-	if column.Type.IsBinary() {
+	if column.Type.IsBinary() && !c.Dialect.Has(dialect.TSQLConversions) {
 		e = asBytea(e, at)
 	}
-	if (convert.Cast{From: e.Type, To: column.Type, Mode: convert.Store}).IsNoOp() && types.Comparable(e.Type, column.Type) {
+	store := convert.Cast{From: e.Type, To: column.Type, Mode: convert.Store, Rules: RulesOf(c.Dialect).For(e.Type, column.Type)}
+	if store.IsNoOp() && types.Comparable(e.Type, column.Type) {
 		return e // left bare, so that the planner can see that it is already distributed
 	}
 	return c.Convert(e, column.Type, literalMode(e, column.Type, convert.Store), column.Name, at)
@@ -140,6 +143,7 @@ func (c *Checker) Unify(values []*expr.Expr, at ast.Node) types.Type {
 // are types.Comparable. Unlike unify it never loses a digit.
 func (c *Checker) Comparable(values []*expr.Expr, at ast.Node) []*expr.Expr {
 	c.keyVariants(values, at)
+	c.convertStrings(values, at)
 	t := CommonType(values, at)
 	switch {
 	case t.IsUnknown():

@@ -13,6 +13,7 @@ import (
 func (c *Checker) TypeNamed(name ast.TypeName) types.Type {
 	t, err := types.Named(name.Name, name.Args)
 	ast.Must(name, err)
+	t = c.defaultSize(t, name, 1)
 	switch {
 	case t.IsText() && t.Domain == types.NoDomain:
 		t.Collation = c.TextType().Collation

@@ -12,6 +12,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -20,7 +21,8 @@ func init() {
 	define("DATEPART").Does("Gives one field of a date or time. Weeks start on the day of SET DATEFIRST.", "DATEPART(quarter, '2024-09-08')", "3").
 		Varies(function.Regional).On("part, temporal", anInt, withPart(datePart)).On("part, days", anInt, withPart(datePart))
 	define("DATENAME").Does("Gives one field as text, naming months and weekdays.", "DATENAME(month, '2024-09-08')", "September").
-		Varies(function.Regional).On("part, temporal", function.Returns(types.NationalText), withPart(dateName))
+		Varies(function.Regional).On("part, temporal", function.Returns(types.NationalText), withPart(dateName)).
+		On("part, days", function.Returns(types.NationalText), withPart(dateName))
 	define("DATEADD").
 		Does("Adds so many units. A day that the month lacks becomes its last.", "DATEADD(month, 1, DATE '2024-01-31')", "2024-02-29").
 		On("part, integer, datetime", function.TypeOfArg(2), withPart(dateAdd))
@@ -46,7 +48,9 @@ func init() {
 	topic.Define("EOMONTH").Does("Gives the last day of a date's month, or of one so many months on.", "EOMONTH('2024-01-10', 1)", "2024-02-29").
 		On("temporal, [integer]", aDate, endOfMonth)
 	topic.Define("ISDATE").Does("Gives 1 if text converts to datetime, and otherwise 0.", "ISDATE('2023-02-30')", "0").
-		Varies(function.Regional).On("text", anInt, isDate).SeeingNulls()
+		Varies(function.Regional).On("text", anInt, isDate(calendar.Order.Parse)).
+		In(dialect.Synapse, "A datetime takes no offset, and at most three digits of a second.").
+		On("text", anInt, isDate(calendar.Order.ParseDateTime)).SeeingNulls()
 }
 
 func checkPart(result types.Type, _ []types.Type, constants []*types.Value) (types.Type, error) {
@@ -215,12 +219,12 @@ func endOfMonth(c *function.Call) (*vector.Vector, error) {
 	})
 }
 
-func isDate(c *function.Call) (*vector.Vector, error) {
-	first, _ := types.DateTime.Range()
-	return c.Ints(func(i int) int64 {
-		if m, err := c.Env.DateOrder.Parse(c.Args[0].Bytes(i)); err != nil || c.Args[0].IsNull(i) || m.Ticks() < first {
-			return 0
-		}
-		return 1
-	})
+func isDate(parse func(calendar.Order, []byte) (calendar.Moment, error)) function.Kernel {
+	return func(c *function.Call) (*vector.Vector, error) {
+		first, _ := types.DateTime.Range()
+		return c.Bools(func(i int) bool {
+			m, err := parse(c.Env.DateOrder, c.Args[0].Bytes(i))
+			return err == nil && !c.Args[0].IsNull(i) && m.Ticks() >= first
+		})
+	}
 }

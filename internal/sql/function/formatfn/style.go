@@ -11,6 +11,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -19,7 +20,8 @@ func init() {
 	for name, mode := range map[string]convert.Mode{"CONVERT": convert.Explicit, "TRY_CONVERT": convert.Try} {
 		topic.Define(name).Does("Converts to a type, in one of SQL Server's styles for dates, money, floats or binary data."+ifFails(mode),
 			name+"(char(8), DATE '2021-03-07', 112)", "20210307").
-			Varies(function.Regional).On("any, integer", aText, styled(mode))
+			Varies(function.Regional).On("any, integer", aText, styled(convert.Cast{Mode: mode})).
+			In(dialect.Synapse, "Converts as CAST does there.").On("any, integer", aText, styled(convert.Cast{Mode: mode, Rules: convert.TSQL}))
 	}
 }
 
@@ -95,11 +97,11 @@ func styleLayout(style int64, t types.Type) *layout {
 }
 
 // styled converts each run of rows with one style.
-func styled(mode convert.Mode) function.Kernel {
+func styled(how convert.Cast) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {
 		styles, all := c.Args[1].Ints, c.Args[0]
 		if c.Args[1].Const {
-			return inStyle(c, styles[0], mode)
+			return inStyle(c, styles[0], how)
 		}
 		out := vector.NewBuilder(c.Arena, c.Result.Class(), c.Len)
 		for from := 0; from < len(styles); from += c.Len {
@@ -107,7 +109,7 @@ func styled(mode convert.Mode) function.Kernel {
 				c.Len = len(styles) - from
 			}
 			c.Args[0] = all.Slice(c.Arena, from, from+c.Len)
-			v, err := inStyle(c, styles[from], mode)
+			v, err := inStyle(c, styles[from], how)
 			if err != nil {
 				return nil, err
 			}
@@ -117,9 +119,9 @@ func styled(mode convert.Mode) function.Kernel {
 	}
 }
 
-func inStyle(c *function.Call, style int64, mode convert.Mode) (*vector.Vector, error) {
-	in, from, to := c.Args[0], c.Types[0], c.Result
-	cast := convert.Cast{From: types.Text, To: to, Mode: mode, Order: c.Env.DateOrder}
+func inStyle(c *function.Call, style int64, how convert.Cast) (*vector.Vector, error) {
+	in, from, to, mode := c.Args[0], c.Types[0], c.Result, how.Mode
+	cast := convert.Cast{From: types.Text, To: to, Mode: mode, Rules: how.Rules, Order: c.Env.DateOrder}
 	var err error
 	switch {
 	case from.IsTemporal() && to.IsText():

@@ -7,6 +7,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/data/wide"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -26,7 +27,8 @@ func init() {
 		On("exact", wholeNumber, onExact(ceiling, toward(1))).On("float", aFloat, onFloat(ceilingOfFloat))
 	topic.Define("ROUND").
 		Does("Rounds to so many places, halves away from zero. A third argument other than 0 truncates.", "ROUND(2.345, 2)", "2.350").
-		On("exact, [integer], [integer]", roomToRound, roundExact(0)).On("float, [integer], [integer]", aFloat, roundFloat(0))
+		On("exact, [integer], [integer]", roomToRound, roundExact(0)).On("float, [integer], [integer]", aFloat, roundFloat(0)).
+		In(dialect.Synapse, "A decimal keeps its precision, so ROUND(9.9, 0) overflows.").On("exact, [integer], [integer]", promoted, roundExact(0))
 	topic.Define("TRUNC").Does("Cuts to a whole number, or to so many places.", "TRUNC(-1.789)", "-1").
 		On("exact", wholeNumber, onExact(func(x, one int64) int64 { return x / one }, toward(0))).
 		On("exact, integer", promoted, roundExact(1)).On("float, [integer]", aFloat, roundFloat(1))

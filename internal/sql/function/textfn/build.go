@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -21,7 +22,8 @@ func init() {
 		On("text, integer, integer, text", anyNational, stuff).On("binary, integer, integer, binary", unlimitedFirst, stuff).SeeingNulls()
 	topic.Define("REVERSE").Does("Reverses the characters.", "REVERSE('año')", "oña").On("text", partOfFirst, reverse)
 	topic.Define("REPLICATE").Does("Repeats a string, up to 64 MiB. A negative count gives NULL.", "REPLICATE('ab', 2)", "abab").
-		On("text, integer", unlimitedFirst, replicate(true))
+		On("text, integer", unlimitedFirst, replicate(true)).
+		In(dialect.Synapse, "Stops at 8,000 bytes, unless the string's type is max.").On("text, integer", widestOfFirst, replicate(true))
 	topic.Define("REPEAT").Does("Repeats a string, up to 64 MiB. A negative count is zero.", "REPEAT('ab', 2)", "abab").
 		On("text, integer", unlimitedFirst, replicate(false))
 	topic.Define("SPACE").Does("Gives so many spaces, at most 8,000.", "'a' + SPACE(2) + 'b'", "a  b").On("integer", aText, space)
@@ -35,6 +37,14 @@ func anyNational(args []types.Type) types.Type {
 	t := args[0].Unlimited()
 	t.National = slices.ContainsFunc(args, func(t types.Type) bool { return t.National })
 	return t
+}
+
+// widestOfFirst is the first argument's type at its greatest length, which is max only if it was.
+func widestOfFirst(args []types.Type) types.Type {
+	if args[0].Length == 0 {
+		return args[0]
+	}
+	return args[0].Widest()
 }
 
 func joined(args []types.Type) types.Type {
@@ -122,7 +132,11 @@ func replicate(nullIfNegative bool) function.Kernel {
 			if c.Args[1].Ints[i] < 0 && nullIfNegative {
 				c.Null(i)
 			}
-			writeRepeated(c, w, c.Args[0].Bytes(i), c.Args[1].Ints[i])
+			text, times := c.Args[0].Bytes(i), c.Args[1].Ints[i]
+			if limit := int64(c.Result.Length); limit > 0 && len(text) > 0 {
+				times = min(times, limit/countChars(text, c.Args[0].ASCII))
+			}
+			writeRepeated(c, w, text, times)
 			w.Add(nil)
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/token"
 )
 
@@ -156,6 +157,9 @@ func (p *Parser) unary() ast.Expr {
 		p.Advance()
 		if op == "NOT" {
 			return &ast.Unary{Pos: pos, Op: op, Operand: p.predicate()}
+		}
+		if op != "~" && p.Dialect.Has(dialect.SignRanksWithAddition) && p.At > 1 && precedence[p.Tokens[p.At-2].Key] == precedence["*"] {
+			return &ast.Unary{Pos: pos, Op: op, Operand: p.operators(precedence["*"])} // elsewhere the rank changes no value
 		}
 		return &ast.Unary{Pos: pos, Op: op, Operand: p.unary()}
 	}
