@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"mppd/internal/compute/eval"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -12,6 +13,7 @@ import (
 
 // compile returns a producer of batches with the columns need, in that order.
 func (pl *Pipeline) compile(node plan.Node, need []*expr.Column, out Consumer) producer {
+	sqlerr.Checkpoint(pl.ctx)
 	if pl.profiler != nil {
 		return pl.profiler.measure(pl, node, func(out Consumer) producer { return pl.operator(node, need, out) }, out)
 	}

@@ -50,7 +50,7 @@ func (pl *Pipeline) join(n *plan.Join, need []*expr.Column, out Consumer) produc
 	keys, rest := n.Keys()
 	checks := rest
 	if n.Test != nil && !n.Test.Equal(expr.True) {
-		left, right, separable := n.Test.Sides(n.Left.Output(), n.Right.Output())
+		left, right, separable := n.Test.Sides(n.UsedSides())
 		if j.keyIsTest = separable && n.Test.IsEquality() && len(n.On) == 0; j.keyIsTest {
 			keys = []plan.Key{{Left: left, Right: right}}
 		} else {

@@ -108,8 +108,9 @@ func (c *limiter) send(sorted *vector.Batch) error {
 		}
 	}
 	c.last = c.last[:0]
+	lastRow := sorted.Slice(a, sorted.Len-1, sorted.Len)
 	for _, place := range c.places {
-		c.last = append(c.last, sorted.Slice(a, sorted.Len-1, sorted.Len).Flat(a, place).Value(0))
+		c.last = append(c.last, lastRow.Flat(a, place).Value(0))
 	}
 	return c.emit(sorted.Select(a, a.Pick(kept)), c.out)
 }

@@ -1,6 +1,7 @@
 package advisor
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -103,7 +104,7 @@ func (a *advisor) replan(original *plan.Query, d design) (moved float64) {
 			redesign(&n.Table)
 		}
 	}
-	for _, s := range distribute.Plan(q, distribute.OneProcess).Steps {
+	for _, s := range distribute.Plan(context.Background(), q, distribute.OneProcess).Steps {
 		moved += distribute.RowsMoved(s, a.Nodes)
 	}
 	return moved

@@ -19,6 +19,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"iter"
 	"slices"
 	"strconv"
@@ -66,6 +67,8 @@ func LoginKey(name string) string { return key("login", name) }
 type Catalog struct {
 	Snapshot *manifest.Snapshot
 	Of       *schema.Database
+	// Context, if set, is that of the statement being bound.
+	Context context.Context
 	// Session is the one whose temporary tables are seen, if any.
 	Session int
 	// IdentityInsert is the table that has IDENTITY_INSERT on, if any.
@@ -307,4 +310,11 @@ func NewDatabase(s *store.Store, database schema.Database) []manifest.Change {
 // NewSchema returns the change that creates a schema.
 func (c Catalog) NewSchema(s *store.Store, name string) manifest.Change {
 	return Define(c.SchemaKey(name), &schema.Entry{Schema: &schema.Schema{Object: schema.Object{ID: s.NewID(), Name: name}}})
+}
+
+// Checkpoint implements bind.Catalog.
+func (c Catalog) Checkpoint() {
+	if c.Context != nil {
+		sqlerr.Checkpoint(c.Context)
+	}
 }

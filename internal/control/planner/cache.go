@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"context"
+
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"mppd/internal/sql/ast"
@@ -58,11 +60,11 @@ func NewCache() Cache {
 }
 
 // Parse returns the statements of a script.
-func (c Cache) Parse(text string, choice dialect.Choice) ([]*Statement, error) {
+func (c Cache) Parse(ctx context.Context, text string, choice dialect.Choice) ([]*Statement, error) {
 	if statements, ok := c.scripts.Get(script{text, choice}); ok {
 		return statements, nil
 	}
-	steps, err := parser.Script(text, choice)
+	steps, err := parser.ScriptContext(ctx, text, choice)
 	if err != nil {
 		return nil, err
 	}

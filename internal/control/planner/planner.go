@@ -141,14 +141,14 @@ func (p Planner) Plan(query *plan.Query) (*Plan, error) {
 	}
 	reads, stats := readsTable(query), p.newTableStatistics()
 	defer stats.release()
-	optimize.Query(query, stats, p.Unoptimized)
+	optimize.Query(p.Context(), query, stats, p.Unoptimized)
 	planned := &Plan{
 		Fields: query.Fields, Params: params, Key: p.PlanKey(), Dialect: p.Statement.Dialect, Purpose: p.purpose, Overrides: p.overrides,
 		Masked: query.Masked, Filtered: query.Filtered, JoinsHidden: query.JoinsHidden,
 		ReadsTable: reads, variables: p.Variables(), sizes: stats.sizes,
 	}
 	planned.Recorded, planned.Alone = p.recognize(query)
-	planned.Steps = distribute.Plan(query, p.Topology)
+	planned.Steps = distribute.Plan(p.Context(), query, p.Topology)
 	planned.NeedsAdmission = needsAdmission(planned.Steps)
 	planned.noteReads()
 	for _, s := range planned.Steps.Steps {

@@ -17,7 +17,7 @@ import (
 func (s *Session) RunBatch(ctx context.Context, text string, client statement.Client) error {
 	defer s.endBatch()
 	choice := s.Settings().Dialect
-	statements, err := s.parse(text)
+	statements, err := s.parse(ctx, text)
 	for i := 0; i < len(statements) && err == nil; i++ {
 		r := s.newRequest(statements[i], planner.Arguments{}, client)
 		err = r.complete(ctx, r.execute)
@@ -34,7 +34,7 @@ func (s *Session) RunBatch(ctx context.Context, text string, client statement.Cl
 		}
 		if now := s.Settings().Dialect; err == nil && now != choice && i+1 < len(statements) {
 			choice = now
-			statements, err = s.parse(text) // a dialect does not move the ends of statements
+			statements, err = s.parse(ctx, text) // a dialect does not move the ends of statements
 		}
 	}
 	if err = s.lastError(err, client); err != nil {
@@ -72,18 +72,21 @@ func (r *request) complete(ctx context.Context, do func() (statement.Completion,
 }
 
 // parse returns the statements of a client's text. One that does not parse is recorded as a request that failed.
-func (s *Session) parse(text string) ([]*planner.Statement, error) {
+func (s *Session) parse(ctx context.Context, text string) ([]*planner.Statement, error) {
 	choice := s.Settings().Dialect
-	statements, err := s.plans.Parse(text, choice)
+	ctx, _, stop := withStatementTimeout(ctx, s.Settings().StatementTimeout)
+	defer stop()
+	statements, err := s.plans.Parse(ctx, text, choice)
 	if err != nil {
+		err = sqlerr.WithCause(ctx, err)
 		s.entry.Refuse(text, choice.Dialect, false, err)
 	}
 	return statements, err
 }
 
 // Prepare returns the one statement of a text, or nil if it has none. Several that use variables or procedures count as one.
-func (s *Session) Prepare(text string) (*planner.Statement, error) {
-	statements, err := s.parse(text)
+func (s *Session) Prepare(ctx context.Context, text string) (*planner.Statement, error) {
+	statements, err := s.parse(ctx, text)
 	switch {
 	case len(statements) == 0:
 		return nil, err
@@ -102,17 +105,21 @@ func (s *Session) Prepare(text string) (*planner.Statement, error) {
 
 // Describe returns a statement's result columns, and the type of each parameter, given those already known.
 // A statement that cannot be bound is recorded as a request that failed.
-func (s *Session) Describe(prepared *planner.Statement, params []types.Type) (planner.Description, error) {
-	d, err := s.describe(prepared, params)
+func (s *Session) Describe(ctx context.Context, prepared *planner.Statement, params []types.Type) (planner.Description, error) {
+	ctx, _, stop := withStatementTimeout(ctx, s.Settings().StatementTimeout)
+	defer stop()
+	d, err := s.describe(ctx, prepared, params)
 	if err != nil {
+		err = sqlerr.WithCause(ctx, err)
 		s.entry.Refuse(prepared.Text, prepared.Dialect, true, err)
 	}
 	return d, err
 }
 
-func (s *Session) describe(prepared *planner.Statement, params []types.Type) (_ planner.Description, err error) {
+func (s *Session) describe(ctx context.Context, prepared *planner.Statement, params []types.Type) (_ planner.Description, err error) {
 	defer sqlerr.Recover(&err)
 	r := s.newRequest(prepared, planner.Arguments{Types: params}, nil)
+	r.ctx = ctx
 	if prepared.IsScript() {
 		return host{r}.describe(), nil
 	}

@@ -145,7 +145,7 @@ func (h host) Convert(d procedure.Datum, to types.Type) (types.Value, error) {
 }
 
 func (h host) Parse(text string, d dialect.Dialect) ([]*ast.Step, error) {
-	statements, err := h.plans.Parse(text, d.Only())
+	statements, err := h.plans.Parse(h.ctx, text, d.Only())
 	steps := make([]*ast.Step, len(statements))
 	for i, parsed := range statements {
 		steps[i] = parsed.Step

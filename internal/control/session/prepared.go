@@ -36,7 +36,7 @@ func prepare(r *request, s *ast.Prepare) (statement.Completion, error) {
 		}
 	}
 	parsed := &planner.Statement{Step: s.Step}
-	d, err := r.describe(parsed, declared)
+	d, err := r.describe(r.ctx, parsed, declared)
 	if err == nil {
 		r.prepared[name] = &prepared{parsed, d.Params}
 	}

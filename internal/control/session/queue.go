@@ -19,13 +19,17 @@ type running struct {
 // start applies statement_timeout to a statement, until stop is called. A limit of zero is none.
 func (r *running) start(ctx context.Context, limit time.Duration) (_ context.Context, stop func()) {
 	r.leave()
+	ctx, r.clock, stop = withStatementTimeout(ctx, limit)
+	return ctx, stop
+}
+
+func withStatementTimeout(ctx context.Context, limit time.Duration) (_ context.Context, clock *time.Timer, stop func()) {
 	if limit == 0 {
-		return ctx, func() {}
+		return ctx, nil, func() {}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	clock := time.AfterFunc(limit, func() { cancel(sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to statement timeout")) })
-	r.clock = clock
-	return ctx, func() {
+	clock = time.AfterFunc(limit, func() { cancel(sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to statement timeout")) })
+	return ctx, clock, func() {
 		clock.Stop()
 		cancel(nil)
 	}

@@ -57,7 +57,7 @@ func (r *request) Conceal()                       { r.conceals = true }
 // Catalog is the session's, able to look into files.
 func (r *request) Catalog() catalog.Catalog {
 	c := r.catalog(r.statement.Dialect)
-	c.Files = r
+	c.Files, c.Context = r, r.ctx
 	return c
 }
 

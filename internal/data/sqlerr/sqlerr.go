@@ -104,6 +104,13 @@ func Recover(err *error) {
 	}
 }
 
+// Checkpoint panics, for Recover, if ctx has ended. It is for long work that reports its errors in that way.
+func Checkpoint(ctx context.Context) {
+	if err := ctx.Err(); err != nil {
+		panic(From(err))
+	}
+}
+
 // Excerpt shortens a user's value for use in a message.
 func Excerpt[T string | []byte](value T) string {
 	const most = 100

@@ -36,6 +36,8 @@ type Catalog interface {
 	// Find finds any object, or returns nil.
 	Find(name ast.Name) (*schema.Entry, error)
 	VariableType(name string) (types.Type, error)
+	// Checkpoint panics if the statement has been cancelled.
+	Checkpoint()
 	// Within returns the catalog as the text of a view or function sees it.
 	Within(module schema.Object, d dialect.Dialect) Catalog
 }

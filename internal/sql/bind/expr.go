@@ -13,6 +13,7 @@ import (
 
 // Expr binds an expression over the rows of a block. Its subqueries are joined to the block.
 func (b *Binder) Expr(k *Block, e ast.Expr) *expr.Expr {
+	b.Catalog.Checkpoint()
 	if bound := b.rowPredicate(k, e); bound != nil {
 		return bound
 	}

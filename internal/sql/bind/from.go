@@ -16,6 +16,7 @@ import (
 // From binds a FROM clause, which may be nil, to a new block.
 func (b *Binder) From(source ast.Source, outer *Block) *Block {
 	k := &Block{outer: outer, Node: plan.OneRow()}
+	b.Catalog.Checkpoint()
 	b.sources++
 	if b.sources > maxSources && source != nil {
 		panic(ast.ErrorAt(source, sqlerr.TooComplex, "the statement reads more than %d tables and subqueries", maxSources))

@@ -6,9 +6,11 @@
 package distribute
 
 import (
+	"context"
 	"slices"
 
 	"mppd/internal/data/keys"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/step"
@@ -24,6 +26,7 @@ const (
 )
 
 type planner struct {
+	ctx      context.Context
 	topology Topology
 	maker    *expr.ColumnMaker
 	plan     step.Plan
@@ -53,9 +56,9 @@ type move struct {
 
 func (m *move) String() string { return m.kind.String() }
 
-// Plan returns the steps of q, whose nodes it takes over.
-func Plan(q *plan.Query, topology Topology) *step.Plan {
-	p := &planner{topology: topology, maker: q.Columns, ctes: map[*plan.CTE]*sharedCTE{}, shuffleKeys: map[*plan.Aggregate][]*expr.Column{}}
+// Plan returns the steps of q, whose nodes it takes over. Once ctx has ended it panics, for sqlerr.Recover.
+func Plan(ctx context.Context, q *plan.Query, topology Topology) *step.Plan {
+	p := &planner{ctx: ctx, topology: topology, maker: q.Columns, ctes: map[*plan.CTE]*sharedCTE{}, shuffleKeys: map[*plan.Aggregate][]*expr.Column{}}
 	for _, c := range plan.CTEs(q.Root) {
 		placed := p.place(c.Root)
 		p.ctes[c] = &sharedCTE{move: placed.moved(step.Keep, nil), placement: placed.placement}
@@ -101,6 +104,7 @@ func (p *planner) newStep(m *move, columns []*expr.Column) *step.Step {
 
 // cut replaces each move below node, which is in the step s, with the rows of a step of its own.
 func (p *planner) cut(s *step.Step, node plan.Node, need expr.Set) plan.Node {
+	sqlerr.Checkpoint(p.ctx)
 	r := &step.Receive{Leaf: plan.Leaf{Estimate: *node.Estimated()}}
 	switch n := node.(type) {
 	case *move:

@@ -3,6 +3,7 @@ package distribute
 import (
 	"slices"
 
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -12,6 +13,7 @@ import (
 // addKeyFilters lets scans drop the rows that a join or a top-N above them would.
 // The node runs at the given location.
 func (p *planner) addKeyFilters(node plan.Node, at step.Location) {
+	sqlerr.Checkpoint(p.ctx)
 	switch n := node.(type) {
 	case *move:
 		at = n.from
@@ -32,6 +34,7 @@ type target struct {
 	column *expr.Column
 	// earlier says that the scan is in another step, and built says that it feeds a hash table.
 	earlier, built bool
+	depth          int // below the node that makes the filter
 }
 
 // isPartitionColumn reports whether the mere range of some keys could spare the scan whole partitions.
@@ -127,6 +130,11 @@ func (p *planner) apply(found []target) int {
 
 // targets finds the scans below node where dropping a value of t's column drops only rows of node with that value.
 func targets(node plan.Node, t target) (found []target) {
+	const deepest = 64 // or else each join of a long chain would filter every scan
+	t.depth++
+	if t.depth > deepest {
+		return nil
+	}
 	switch n := node.(type) {
 	case *plan.Scan:
 		t.scan = n
@@ -142,10 +150,10 @@ func targets(node plan.Node, t target) (found []target) {
 	case *plan.Join:
 		return targetsInJoin(n, t)
 	case *plan.Union:
-		for i, b := range n.Branches {
-			own := t
-			own.column = n.BranchColumns(i, []*expr.Column{t.column})[0]
-			found = append(found, targets(b.Input, own)...)
+		position := slices.Index(n.Columns, t.column)
+		for i := 0; position >= 0 && i < len(n.Branches); i++ {
+			t.column = n.Branches[i].Columns[position]
+			found = append(found, targets(n.Branches[i].Input, t)...)
 		}
 		return found
 	case *move:
@@ -168,7 +176,7 @@ func targets(node plan.Node, t target) (found []target) {
 			}
 		}
 	}
-	if inputs := node.Inputs(); len(inputs) == 1 && (*inputs[0]).Output().Has(t.column) {
+	if inputs := node.Inputs(); len(inputs) == 1 {
 		return targets(*inputs[0], t)
 	}
 	return nil
@@ -179,10 +187,11 @@ func targetsInJoin(j *plan.Join, t target) []target {
 	right.built = true
 	near, far, nearSide, farSide := &left, &right, j.Left, j.Right
 	padded := j.Kind == plan.Full || j.Kind == plan.Right
-	if !j.Left.Output().Has(t.column) {
+	rightColumns := j.Right.Output() // the left side is the deeper, and costs more to ask
+	if rightColumns.Has(t.column) {
 		near, far, nearSide, farSide, padded = far, near, farSide, nearSide, j.Kind.PadsRight()
 	}
-	if padded || !nearSide.Output().Has(t.column) {
+	if padded {
 		return nil
 	}
 	found := targets(nearSide, *near)
@@ -194,7 +203,7 @@ func targetsInJoin(j *plan.Join, t target) []target {
 				far.column = b
 			}
 			far.built = true
-			if far.column.Type.AlwaysInt() && farSide.Output().Has(far.column) {
+			if far.column.Type.AlwaysInt() && rightColumns.Has(far.column) != rightColumns.Has(t.column) {
 				found = append(found, targets(farSide, *far)...)
 			}
 		}

@@ -3,6 +3,7 @@ package distribute
 import (
 	"slices"
 
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/estimate"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -91,6 +92,7 @@ func (p placement) shuffleKind() step.Move {
 }
 
 func (p *planner) place(node plan.Node) placed {
+	defer sqlerr.Checkpoint(p.ctx) // most of the work follows that of the inputs
 	switch n := node.(type) {
 	case *plan.Scan:
 		n.ChooseAccess()

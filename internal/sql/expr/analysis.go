@@ -22,7 +22,7 @@ func (e *Expr) Any(test func(*Expr) bool) bool {
 
 // Equal reports whether two expressions are the same.
 func (e *Expr) Equal(other *Expr) bool {
-	return e == other || e.size == other.size && e.Head == other.Head && slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
+	return e == other || e.digest == other.digest && e.Head == other.Head && slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
 }
 
 // MapArgs returns e with change applied to each argument.

@@ -68,7 +68,20 @@ func (s Set) Index(c *Column) int {
 func (s Set) Has(c *Column) bool { return s.Index(c) >= 0 }
 
 // With returns s and some more columns.
-func (s Set) With(columns ...*Column) Set { return SetOf(slices.Concat(s, columns)...) }
+func (s Set) With(columns ...*Column) Set {
+	if len(s) == 0 {
+		return SetOf(columns...)
+	}
+	union := make(Set, 0, len(s)+len(columns))
+	for _, c := range SetOf(columns...) {
+		before, has := slices.BinarySearchFunc(s, c, byID)
+		union, s = append(union, s[:before]...), s[before:]
+		if !has {
+			union = append(union, c)
+		}
+	}
+	return append(union, s...)
+}
 
 // Within returns the columns of s that are in other.
 func (s Set) Within(other Set) Set {

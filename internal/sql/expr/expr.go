@@ -7,6 +7,7 @@
 package expr
 
 import (
+	"math/bits"
 	"slices"
 
 	"mppd/internal/data/convert"
@@ -64,6 +65,8 @@ type Expr struct {
 	Head
 	Args []*Expr
 	size int
+	// digest is the same for equal expressions, and tells most others apart at once.
+	digest uint64
 }
 
 // maxSize limits the nodes of an expression, counting a shared subtree at each use.
@@ -71,9 +74,17 @@ const maxSize = 1 << 21
 
 // New returns an expression. If it is too large, New panics with a SQL error for sqlerr.Recover.
 func New(head Head, args ...*Expr) *Expr {
-	e := &Expr{head, args, 1}
+	const oddMultiplier = 0x9e3779b97f4a7c15
+	e := &Expr{head, args, 1, uint64(head.Op) + head.Value.Number.Lo}
+	if head.Column != nil {
+		e.digest += uint64(head.Column.ID)
+	}
+	for _, b := range []byte(head.Value.Bytes[max(len(head.Value.Bytes)-16, 0):]) {
+		e.digest = e.digest*oddMultiplier + uint64(b)
+	}
 	for _, arg := range args {
 		e.size += arg.size
+		e.digest = bits.RotateLeft64(e.digest*oddMultiplier, 29) + arg.digest
 	}
 	if e.size > maxSize {
 		panic(sqlerr.New(sqlerr.TooComplex, "an expression has more than %d parts", maxSize))

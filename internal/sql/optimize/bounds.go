@@ -16,7 +16,7 @@ import (
 
 // boundJoins tells each join which inequalities it can search by, in place of trying every pair with the same key.
 func (o *optimizer) boundJoins(root plan.Node) plan.Node {
-	return bottomUp(root, func(node plan.Node) plan.Node {
+	return o.bottomUp(root, func(node plan.Node) plan.Node {
 		switch n := node.(type) {
 		case *plan.Join:
 			n.Bounds = boundsOf(n)
@@ -37,7 +37,7 @@ func boundsOf(j *plan.Join) (bounds []plan.Bound) {
 	if len(rest) == 0 || hasVolatile(j) || isUniqueOn(j.Right, equalities) {
 		return nil
 	}
-	left, right := j.Left.Output(), j.Right.Output()
+	left, right := j.UsedSides()
 	for _, p := range rest {
 		for _, comparison := range append(rearranged(p), p) {
 			if b, ok := asBound(comparison, left, right); ok && len(bounds) < most {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mppd/internal/data/list"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 )
@@ -28,10 +29,12 @@ func (o *optimizer) filterCTEs() {
 		// A predicate on one column at a time can go further down than their OR as a whole.
 		var implied []*expr.Expr
 		for _, column := range expr.Uses(wanted[c]...) {
+			sqlerr.Checkpoint(o.ctx)
 			implied = append(implied, restricted(wanted[c], expr.SetOf(column))...)
 		}
+		const most = 64 // or else each link of a long chain would get those of all that follow it
 		if implied = conjuncts(list.Map(implied, o.simplified)); len(implied) > 0 {
-			c.Root = o.push(c.Root, implied)
+			c.Root = o.push(c.Root, implied[:min(len(implied), most)])
 		}
 		noteReaders(c.Root)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mppd/internal/data/list"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -29,6 +30,7 @@ func (o *optimizer) decorrelate(n plan.Node) plan.Node {
 
 // unnest frees the right side of j from the left's columns, and returns j with anything that must go above it.
 func (o *optimizer) unnest(j *plan.Join) plan.Node {
+	sqlerr.Checkpoint(o.ctx)
 	if values, ok := j.Right.(*plan.Values); ok && j.Kind == plan.Inner && len(j.On)+len(values.Columns) == 0 && plan.IsOneRow(values) {
 		return j.Left // all that is left of APPLY (SELECT ...) with no FROM
 	}

@@ -13,7 +13,7 @@ import (
 // splitDistinct turns aggregates of one DISTINCT value into two groupings, the
 // first with that value as an extra key. Both can then run on every distribution.
 func (o *optimizer) splitDistinct(root plan.Node) plan.Node {
-	return bottomUp(root, func(node plan.Node) plan.Node {
+	return o.bottomUp(root, func(node plan.Node) plan.Node {
 		n, ok := node.(*plan.Aggregate)
 		if !ok {
 			return node
@@ -102,5 +102,5 @@ func (o *optimizer) branchFor(n *plan.Aggregate, set []expr.Aggregate, source *p
 		}
 		own.Aggregates = append(own.Aggregates, a)
 	}
-	return plan.Branch{Input: bottomUp(plan.Define(o.splitDistinct(own), nulls...), o.Estimate), Columns: columns}
+	return plan.Branch{Input: o.bottomUp(plan.Define(o.splitDistinct(own), nulls...), o.Estimate), Columns: columns}
 }

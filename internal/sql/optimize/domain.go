@@ -66,6 +66,7 @@ func sameKeys(left, right []*expr.Column) (on []*expr.Expr) {
 
 // push returns the rows of n for every value of the domain, and the columns that say which.
 func (d domain) push(n plan.Node) (_ plan.Node, keys []*expr.Column) {
+	sqlerr.Checkpoint(d.ctx)
 	if !d.isUsedIn(n) {
 		values, keys := d.values()
 		return &plan.Join{Left: n, Right: values}, keys

@@ -14,7 +14,7 @@ import (
 // branch. Each part of it that can fail is made conditional on the guard, which decorrelation then
 // treats as any other outer value. A subquery that cannot fail is left as it is.
 func (o *optimizer) applyGuards(root plan.Node) plan.Node {
-	return bottomUp(root, func(n plan.Node) plan.Node {
+	return o.bottomUp(root, func(n plan.Node) plan.Node {
 		if j, ok := n.(*plan.Join); ok && j.Guard != nil {
 			o.applyGuard(j)
 		}

@@ -35,11 +35,14 @@ func restricted(or []*expr.Expr, side expr.Set) []*expr.Expr {
 
 // transitive returns what a = b and a < 5 say of b.
 func transitive(predicates []*expr.Expr) (implied []*expr.Expr) {
+	limits, _ := list.Partition(predicates, func(p *expr.Expr) bool {
+		return (p.Op == expr.OpCompare || p.Op == expr.OpIn) && list.Every(p.Args[1:], (*expr.Expr).IsInvariant)
+	})
+	if limits == nil {
+		return nil
+	}
 	classes := equalColumns(predicates)
-	for _, p := range predicates {
-		if p.Op != expr.OpCompare && p.Op != expr.OpIn || !list.Every(p.Args[1:], (*expr.Expr).IsInvariant) {
-			continue
-		}
+	for _, p := range limits {
 		if class := classes.of(p.Args[0].Column); class >= 0 {
 			for _, other := range classes[class] {
 				if other != p.Args[0].Column {
@@ -61,7 +64,7 @@ func equalColumns(predicates []*expr.Expr) (classes equalities) {
 			classes = slices.DeleteFunc(classes, func(class expr.Set) bool {
 				joins := class.Has(a) || class.Has(b)
 				if joins {
-					merged = merged.With(class...)
+					merged = class.With(merged...)
 				}
 				return joins
 			})

@@ -9,7 +9,7 @@ import (
 )
 
 // deepestInlined cuts a long chain of CTEs into pieces. A node supplies all the columns
-// below it, so the time to plan one tree grows with the cube of its depth.
+// below it, so the time to plan one tree grows with the square of its depth.
 const deepestInlined = 100
 
 // inlineCTEs puts a CTE in place of its readers, where filters and joins can reach into
@@ -31,8 +31,8 @@ func (o *optimizer) inlineCTEs() {
 		}
 		return root
 	})(o)
-	onEachRoot(func(_ *optimizer, root plan.Node) plan.Node {
-		return bottomUp(root, func(n plan.Node) plan.Node {
+	onEachRoot(func(o *optimizer, root plan.Node) plan.Node {
+		return o.bottomUp(root, func(n plan.Node) plan.Node {
 			shared, ok := n.(*plan.CTEScan)
 			if !ok || inSubquery[shared.Source] && plan.IsVolatile(shared.Source.Root) {
 				return n

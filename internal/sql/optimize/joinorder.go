@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mppd/internal/data/keys"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/estimate"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -16,6 +17,7 @@ func (o *optimizer) order(n plan.Node) plan.Node {
 		return g.build(g.search())
 	}
 	n = o.Estimate(plan.MapInputs(n, o.order))
+	sqlerr.Checkpoint(o.ctx)
 	switch n := n.(type) {
 	case *plan.Join:
 		o.orient(n)
@@ -84,6 +86,7 @@ func (g *joinGraph) greedy(trees []*joinTree) *joinTree {
 		var best joinTree
 		bestConnected := false
 		for _, left := range trees {
+			sqlerr.Checkpoint(g.ctx)
 			for _, right := range trees {
 				connected := g.dependent(right) != nil || g.connects(left.set, right.set)
 				if left == right || bestConnected && !connected {

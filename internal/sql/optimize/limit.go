@@ -16,7 +16,7 @@ import (
 // rankLimits turns a TOP, OFFSET or LIMIT whose count comes from a subquery or
 // an outer row into a filter on row numbers, since a Sort must know its count before it starts.
 func (o *optimizer) rankLimits(root plan.Node) plan.Node {
-	return bottomUp(root, func(n plan.Node) plan.Node {
+	return o.bottomUp(root, func(n plan.Node) plan.Node {
 		sort, ok := n.(*plan.Sort)
 		if !ok || len(plan.ExprColumns(sort)) == 0 {
 			return n

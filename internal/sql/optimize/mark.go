@@ -14,7 +14,7 @@ import (
 // they test a row or an inequality. The test is true only for a match, which keys or bounds can find. It is
 // unknown only for a row with a NULL, on either side. So three joins each ask whether some row exists.
 func (o *optimizer) splitMarks(root plan.Node) plan.Node {
-	return bottomUp(root, func(node plan.Node) plan.Node {
+	return o.bottomUp(root, func(node plan.Node) plan.Node {
 		j, ok := node.(*plan.Join)
 		if !ok || j.Kind != plan.Mark || j.Test.IsEquality() && len(j.On) == 0 { // which the join hashes by itself
 			return node
@@ -30,8 +30,9 @@ func (o *optimizer) splitMarks(root plan.Node) plan.Node {
 // nullTests returns, if the test of a Mark join only compares its sides, whether an operand from each is NULL.
 func nullTests(j *plan.Join) (left, right *expr.Expr) {
 	var lefts, rights []*expr.Expr
+	leftColumns, rightColumns := j.UsedSides()
 	for _, term := range j.Test.Split(expr.OpAnd) {
-		b, ok := asBound(term, j.Left.Output(), j.Right.Output())
+		b, ok := asBound(term, leftColumns, rightColumns)
 		if !ok {
 			return nil, nil
 		}

@@ -6,10 +6,12 @@
 package optimize
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	"mppd/internal/data/invariants"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/estimate"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -17,6 +19,7 @@ import (
 
 type optimizer struct {
 	*estimate.Estimator
+	ctx   context.Context
 	query *plan.Query
 	maker *expr.ColumnMaker
 	// postponed has, for some columns that were moved out of a subquery, the columns of its outer rows.
@@ -51,9 +54,9 @@ var rules = []struct {
 }
 
 // Query optimizes q in place. With asWritten it does only what a plan needs in
-// order to run, which tests use to check the other rules.
-func Query(q *plan.Query, stats estimate.Statistics, asWritten bool) {
-	o := &optimizer{Estimator: estimate.New(stats), query: q, maker: q.Columns, asWritten: asWritten, postponed: map[*expr.Column]expr.Set{}}
+// order to run, which tests use to check the other rules. Once ctx has ended it panics, for sqlerr.Recover.
+func Query(ctx context.Context, q *plan.Query, stats estimate.Statistics, asWritten bool) {
+	o := &optimizer{Estimator: estimate.New(stats), ctx: ctx, query: q, maker: q.Columns, asWritten: asWritten, postponed: map[*expr.Column]expr.Set{}}
 	for _, rule := range rules {
 		if rule.optional && asWritten {
 			continue
@@ -83,8 +86,10 @@ func onEachRoot(rewrite func(*optimizer, plan.Node) plan.Node) func(*optimizer) 
 }
 
 // bottomUp applies a rewrite to each node, children first.
-func bottomUp(n plan.Node, rewrite func(plan.Node) plan.Node) plan.Node {
-	return rewrite(plan.MapInputs(n, func(input plan.Node) plan.Node { return bottomUp(input, rewrite) }))
+func (o *optimizer) bottomUp(n plan.Node, rewrite func(plan.Node) plan.Node) plan.Node {
+	plan.MapInputs(n, func(input plan.Node) plan.Node { return o.bottomUp(input, rewrite) })
+	sqlerr.Checkpoint(o.ctx)
+	return rewrite(n)
 }
 
 func contains(exprs []*expr.Expr, e *expr.Expr) bool { return slices.ContainsFunc(exprs, e.Equal) }

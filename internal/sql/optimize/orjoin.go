@@ -88,7 +88,7 @@ func isFree(n *plan.Expand, tuple, column int, t types.Type) bool {
 
 // hashOuterOrs does the same for the joins that must know whether a left row has any match.
 func (o *optimizer) hashOuterOrs(root plan.Node) plan.Node {
-	return bottomUp(root, func(n plan.Node) plan.Node {
+	return o.bottomUp(root, func(n plan.Node) plan.Node {
 		j, ok := n.(*plan.Join)
 		if !ok || j.Kind != plan.Left && j.Kind != plan.Semi && j.Kind != plan.Anti && (j.Kind != plan.Mark || !j.Test.Equal(expr.True)) {
 			return n

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mppd/internal/data/list"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 )
@@ -17,6 +18,7 @@ func conjuncts(predicates []*expr.Expr) []*expr.Expr {
 
 // push returns n with predicates applied to it.
 func (o *optimizer) push(n plan.Node, predicates []*expr.Expr) plan.Node {
+	sqlerr.Checkpoint(o.ctx)
 	var down, stay []*expr.Expr
 	switch n := n.(type) {
 	case *plan.Filter:
@@ -143,8 +145,8 @@ func (o *optimizer) markAsFilter(j *plan.Join, above []*expr.Expr) plan.Node {
 	return o.push(plan.Define(j, mark), slices.Delete(slices.Clone(above), i, i+1))
 }
 
-func (*optimizer) removeBarriers(root plan.Node) plan.Node {
-	return bottomUp(root, func(n plan.Node) plan.Node {
+func (o *optimizer) removeBarriers(root plan.Node) plan.Node {
+	return o.bottomUp(root, func(n plan.Node) plan.Node {
 		if fence, ok := n.(*plan.Barrier); ok {
 			return fence.Input
 		}

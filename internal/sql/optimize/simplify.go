@@ -6,6 +6,7 @@ import (
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/list"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/wide"
 	"mppd/internal/sql/expr"
@@ -22,6 +23,7 @@ func (o *optimizer) simplify(root plan.Node) plan.Node {
 }
 
 func (o *optimizer) simplified(e *expr.Expr) *expr.Expr {
+	sqlerr.Checkpoint(o.ctx)
 	e = e.MapArgs(o.simplified)
 	foldable := len(e.Args) > 0 && list.Every(e.Args, (*expr.Expr).IsConst) && (e.Op != expr.OpCall || e.Function.Function.Volatility == function.Immutable)
 	if foldable && !e.NeedsDateOrder() {

@@ -9,6 +9,8 @@
 package parser
 
 import (
+	"context"
+
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/definition"
@@ -23,8 +25,8 @@ type parser struct {
 	place
 }
 
-func run[T any](src string, choice dialect.Choice, production func(*parser) T) (T, error) {
-	return token.Parse(src, choice, func(tokens *token.Stream) T {
+func run[T any](ctx context.Context, src string, choice dialect.Choice, production func(*parser) T) (T, error) {
+	return token.Parse(ctx, src, choice, func(tokens *token.Stream) T {
 		p := &parser{}
 		p.Stream = tokens
 		return production(p)
@@ -33,18 +35,25 @@ func run[T any](src string, choice dialect.Choice, production func(*parser) T) (
 
 // Script parses any number of statements.
 func Script(src string, choice dialect.Choice) ([]*ast.Step, error) {
-	return run(src, choice, (*parser).script)
+	return ScriptContext(context.Background(), src, choice)
+}
+
+// ScriptContext is Script for a client's text, which may be long. It fails once ctx has ended.
+func ScriptContext(ctx context.Context, src string, choice dialect.Choice) ([]*ast.Step, error) {
+	return run(ctx, src, choice, (*parser).script)
 }
 
 // Query parses the text of a view.
 func Query(src string, d dialect.Dialect) (*ast.Query, error) {
-	return run(src, d.Only(), (*parser).StoredQuery)
+	return run(context.Background(), src, d.Only(), (*parser).StoredQuery)
 }
 
 // Expr parses one expression, such as the text of a default.
-func Expr(src string, d dialect.Dialect) (ast.Expr, error) { return run(src, d.Only(), (*parser).Expr) }
+func Expr(src string, d dialect.Dialect) (ast.Expr, error) {
+	return run(context.Background(), src, d.Only(), (*parser).Expr)
+}
 
 // Columns parses a list of column definitions.
 func Columns(src string) ([]ast.ColumnDefinition, error) {
-	return run(src, dialect.Mixed.Only(), (*parser).ColumnDefinitions)
+	return run(context.Background(), src, dialect.Mixed.Only(), (*parser).ColumnDefinitions)
 }

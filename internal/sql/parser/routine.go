@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"context"
 	"slices"
 
 	"mppd/internal/data/collate"
@@ -21,7 +22,7 @@ func init() {
 
 // Routine parses the statement that made a procedure or function.
 func Routine(src string, d dialect.Dialect) (*ast.CreateRoutine, error) {
-	return run(src, d.Only(), func(p *parser) *ast.CreateRoutine {
+	return run(context.Background(), src, d.Only(), func(p *parser) *ast.CreateRoutine {
 		routine, ok := p.statement().(*ast.CreateRoutine)
 		if !ok {
 			p.Fail()
@@ -32,7 +33,7 @@ func Routine(src string, d dialect.Dialect) (*ast.CreateRoutine, error) {
 
 // Parameters parses a list of parameters, as sp_executesql is given one.
 func Parameters(src string) ([]ast.VariableDefinition, error) {
-	return run(src, dialect.Mixed.Only(), (*parser).parameters)
+	return run(context.Background(), src, dialect.Mixed.Only(), (*parser).parameters)
 }
 
 // parameters = [ "(" ] [ parameter { "," parameter } ] [ ")" ]

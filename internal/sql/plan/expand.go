@@ -23,7 +23,7 @@ func (u *Expand) Exprs() (out []**expr.Expr) {
 }
 
 // Output implements Node.
-func (u *Expand) Output() expr.Set { return u.Input.Output().With(u.Columns...) }
+func (u *Expand) Output() expr.Set { return outputOf(u) }
 
 func (u *Expand) String() string {
 	return fmt.Sprintf("Unfold %d ways", len(u.Tuples)) + listed(" into ", u.Columns)

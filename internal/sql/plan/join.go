@@ -113,9 +113,9 @@ type Key struct {
 	NullsMatch  bool
 }
 
-// Keys separates On into keys and the rest.
+// Keys separates On into keys and the rest. The join must use no outer column.
 func (j *Join) Keys() (keys []Key, rest []*expr.Expr) {
-	left, right := j.Left.Output(), j.Right.Output()
+	left, right := j.UsedSides()
 	for _, e := range j.On {
 		if l, r, ok := e.Sides(left, right); ok {
 			keys = append(keys, Key{l, r, e.Op == expr.OpSame})
@@ -124,6 +124,14 @@ func (j *Join) Keys() (keys []Key, rest []*expr.Expr) {
 		}
 	}
 	return keys, rest
+}
+
+// UsedSides returns the columns of each side that the join's expressions use, if it uses no outer column.
+// It does not ask the left side, which in a long chain of joins is the deep one.
+func (j *Join) UsedSides() (left, right expr.Set) {
+	used := ExprColumns(j)
+	right = used.Within(j.Right.Output())
+	return used.Without(right), right
 }
 
 // Inputs implements Node.
@@ -142,17 +150,7 @@ func (j *Join) Exprs() []**expr.Expr {
 }
 
 // Output implements Node.
-func (j *Join) Output() expr.Set {
-	switch j.Kind {
-	case Semi, Anti:
-		return j.Left.Output()
-	case Mark:
-		return j.Left.Output().With(j.Mark)
-	case RightSemi, RightAnti:
-		return j.Right.Output()
-	}
-	return j.Left.Output().With(j.Right.Output()...)
-}
+func (j *Join) Output() expr.Set { return outputOf(j) }
 
 func (j *Join) String() string {
 	text := j.Kind.String() + " join" + clause(" on ", j.On)

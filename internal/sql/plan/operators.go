@@ -80,16 +80,10 @@ func (c *Compute) Exprs() (out []**expr.Expr) {
 }
 
 // Defined returns the columns that c adds.
-func (c *Compute) Defined() expr.Set {
-	columns := make([]*expr.Column, len(c.Definitions))
-	for i, d := range c.Definitions {
-		columns[i] = d.Column
-	}
-	return expr.SetOf(columns...)
-}
+func (c *Compute) Defined() expr.Set { return expr.SetOf(added(c)...) }
 
 // Output implements Node.
-func (c *Compute) Output() expr.Set { return c.Input.Output().With(c.Defined()...) }
+func (c *Compute) Output() expr.Set { return outputOf(c) }
 
 func (c *Compute) String() string { return "Compute " + expr.List(c.Definitions) }
 

@@ -52,6 +52,8 @@ type Unary struct {
 // Over returns the Unary for a node above input, with as many rows.
 func Over(input Node) Unary { return Unary{*input.Estimated(), input} }
 
+func (u *Unary) unary() *Unary { return u }
+
 // Inputs implements Node.
 func (u *Unary) Inputs() []*Node { return []*Node{&u.Input} }
 

@@ -162,7 +162,7 @@ type TableFunction struct {
 func (e *TableFunction) Exprs() []**expr.Expr { return places(e.Args) }
 
 // Output implements Node.
-func (e *TableFunction) Output() expr.Set { return e.Input.Output().With(e.Columns...) }
+func (e *TableFunction) Output() expr.Set { return outputOf(e) }
 
 func (e *TableFunction) String() string {
 	return fmt.Sprintf("Expand %s(%s)", e.Function.Name, expr.List(e.Args))

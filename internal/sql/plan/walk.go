@@ -3,6 +3,7 @@ package plan
 import (
 	"iter"
 
+	"mppd/internal/data/list"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/expr"
 )
@@ -48,7 +49,7 @@ func ExprColumns(n Node) expr.Set {
 	return expr.Uses(exprs...)
 }
 
-// NeededFrom returns the columns that n must get from one of its inputs in order to supply needed.
+// NeededFrom returns the columns that n must get from one of its inputs in order to supply needed, which are among its own.
 func NeededFrom(n Node, input int, needed expr.Set) expr.Set {
 	switch n := n.(type) {
 	case *Union:
@@ -70,7 +71,56 @@ func NeededFrom(n Node, input int, needed expr.Set) expr.Set {
 			needed = needed.With(n.DeleteOnly)
 		}
 	}
-	return needed.With(ExprColumns(n)...).Within((*n.Inputs()[input]).Output())
+	needed = needed.With(ExprColumns(n)...).Without(expr.SetOf(added(n)...))
+	switch j, isJoin := n.(*Join); {
+	case !isJoin:
+		return needed
+	case input == 0:
+		return needed.Without(j.Right.Output())
+	default:
+		return needed.Within(j.Right.Output())
+	}
+}
+
+// added returns the columns that a node puts beside those of its inputs.
+func added(node Node) []*expr.Column {
+	switch n := node.(type) {
+	case *Compute:
+		return list.Map(n.Definitions, func(d Definition) *expr.Column { return d.Column })
+	case *Window:
+		return n.Defined()
+	case *Expand:
+		return n.Columns
+	case *TableFunction:
+		return n.Columns
+	case *Join:
+		if n.Mark != nil {
+			return []*expr.Column{n.Mark}
+		}
+	}
+	return nil
+}
+
+// outputOf finds the Output of a node that adds to that of its inputs. It sorts just once, however deep the plan is.
+func outputOf(n Node) expr.Set { return expr.SetOf(appendOutput(nil, n)...) }
+
+func appendOutput(columns []*expr.Column, node Node) []*expr.Column {
+	switch n := node.(type) {
+	case *Join:
+		if n.Kind != RightSemi && n.Kind != RightAnti {
+			columns = appendOutput(columns, n.Left)
+		}
+		if n.Kind != Semi && n.Kind != Anti && n.Kind != Mark {
+			columns = appendOutput(columns, n.Right)
+		}
+	case *Aggregate, *Write:
+		return append(columns, n.Output()...)
+	case interface{ unary() *Unary }:
+		columns = appendOutput(columns, n.unary().Input)
+	default:
+		return append(columns, n.Output()...)
+	}
+	return append(columns, added(node)...)
 }
 
 // Mentioned returns those of some columns that an expression in or below n uses.

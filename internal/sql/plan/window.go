@@ -105,7 +105,7 @@ func (w *Window) Defined() []*expr.Column {
 }
 
 // Output implements Node.
-func (w *Window) Output() expr.Set { return w.Input.Output().With(w.Defined()...) }
+func (w *Window) Output() expr.Set { return outputOf(w) }
 
 func (w *Window) String() string {
 	text := "Window " + expr.List(w.Calls) + listed(" per ", w.Partition) + listed(" by ", w.Order)

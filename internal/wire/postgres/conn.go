@@ -128,14 +128,23 @@ func (c *conn) reportSettings() {
 }
 
 func (c *conn) simpleQuery(text string) {
-	ctx, cancel := context.WithCancel(c.Context())
-	defer cancel()
-	defer c.Cancellable(cancel)()
+	ctx, done := c.cancellable()
+	defer done()
 	c.closePortal("")
 	r := &reply{conn: c}
 	if err := c.session.RunBatch(ctx, text, r); err != nil {
 		c.sendError("ERROR", err, text)
 	} else if !r.completed {
 		c.send(&pgproto3.EmptyQueryResponse{})
+	}
+}
+
+// cancellable returns a context that a cancel request ends, until done is called.
+func (c *conn) cancellable() (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancel(c.Context())
+	forget := c.Cancellable(cancel)
+	return ctx, func() {
+		forget()
+		cancel()
 	}
 }

@@ -48,7 +48,9 @@ func (c *conn) parse(m *pgproto3.Parse) error {
 		return sqlerr.New(sqlerr.DuplicateStatement, "prepared statement %q already exists", m.Name)
 	}
 	delete(c.statements, "")
-	parsed, err := c.session.Prepare(m.Query)
+	ctx, done := c.cancellable()
+	defer done()
+	parsed, err := c.session.Prepare(ctx, m.Query)
 	if err != nil {
 		return err
 	}
@@ -61,7 +63,7 @@ func (c *conn) parse(m *pgproto3.Parse) error {
 		p.params, p.Params = append(p.params, t), append(p.Params, t.Holds)
 	}
 	if parsed != nil {
-		if p.Description, err = c.session.Describe(p.statement, p.Params); err != nil {
+		if p.Description, err = c.session.Describe(ctx, p.statement, p.Params); err != nil {
 			return err
 		}
 	}
@@ -99,7 +101,7 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	s, err := c.statement(m.PreparedStatement)
 	if err == nil && s.statement != nil && s.statement.ResultMayChange() {
 		s = new(*s)
-		s.Description, err = c.session.Describe(s.statement, s.Params)
+		s.Description, err = c.session.Describe(c.Context(), s.statement, s.Params)
 	}
 	switch {
 	case err != nil:

@@ -1,6 +1,7 @@
 package token
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,10 +54,11 @@ type lexer struct {
 }
 
 // tokenize splits src, and ends the list with an endToken. Like the parser, it panics on bad input.
-func tokenize(src string) []Token {
+func tokenize(ctx context.Context, src string) []Token {
 	l := lexer{src: src, tokens: make([]Token, 0, min(len(src)/4+2, 1<<12))}
 	var open []int
 	for l.skipSpace(); l.at < len(src); l.skipSpace() {
+		sqlerr.Checkpoint(ctx)
 		start := l.at
 		t := l.next()
 		t.Pos, t.End = start, l.at

@@ -2,6 +2,7 @@
 package token
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ type Stream struct {
 	Dialect dialect.Dialect
 
 	seeksTSQL, hasTSQL bool
+	ctx                context.Context
 }
 
 // Reader is a parser that embeds a Stream.
@@ -32,19 +34,19 @@ type Reader interface{ stream() *Stream }
 func (p *Stream) stream() *Stream { return p }
 
 // Parse applies a production to the whole of a text. It returns as an error what the production panics with.
-func Parse[T any](src string, choice dialect.Choice, production func(*Stream) T) (result T, err error) {
+func Parse[T any](ctx context.Context, src string, choice dialect.Choice, production func(*Stream) T) (result T, err error) {
 	defer sqlerr.Recover(&err)
 	if !utf8.ValidString(src) {
 		return result, sqlerr.New(sqlerr.InvalidEncoding, "the query is not valid UTF-8 text")
 	}
-	p := &Stream{Src: src, Tokens: tokenize(src), Dialect: choice.Dialect, seeksTSQL: choice.UnlessTSQL}
+	p := &Stream{ctx: ctx, Src: src, Tokens: tokenize(ctx, src), Dialect: choice.Dialect, seeksTSQL: choice.UnlessTSQL}
 	if !p.seeksTSQL || !slices.ContainsFunc(p.Tokens, p.isTSQLToken) {
 		result, err = parseWhole(p, production)
 		if !p.seeksTSQL || !p.hasTSQL {
 			return result, err
 		}
 	}
-	return parseWhole(&Stream{Src: src, Tokens: p.Tokens, Dialect: dialect.Mixed}, production)
+	return parseWhole(&Stream{ctx: ctx, Src: src, Tokens: p.Tokens, Dialect: dialect.Mixed}, production)
 }
 
 func parseWhole[T any](p *Stream, production func(*Stream) T) (result T, err error) {
@@ -67,6 +69,7 @@ func (p *Stream) Pos() ast.Pos { return ast.Pos(p.Peek().Pos) }
 
 // Advance takes the next token.
 func (p *Stream) Advance() *Token {
+	sqlerr.Checkpoint(p.ctx)
 	t := p.Peek()
 	if t.Kind != End {
 		p.At++
