@@ -14,6 +14,7 @@ import (
 	"mppd/internal/client/render"
 	"mppd/internal/client/script"
 	"mppd/internal/control"
+	"mppd/internal/sql/dialect"
 	"mppd/test/harness"
 )
 
@@ -49,21 +50,23 @@ func TestManual(t *testing.T) {
 	t.Parallel()
 	eachPage(t, func(t *testing.T, path, text string) {
 		if strings.Contains(text, "```sql") {
-			runPage(t, path, blocksOf(text))
+			runPage(t, path, blocksOf(text), dialect.Mixed)
+			runPage(t, path, blocksOf(text), dialect.Synapse)
 		}
 	})
 }
 
-func runPage(t *testing.T, path string, blocks []block) {
+func runPage(t *testing.T, path string, blocks []block, d dialect.Dialect) {
 	var printed strings.Builder
 	conn := harness.Start(t, control.Config{}).Connect(t)
+	conn.Run("SET dialect = " + d.String())
 	c := &client.Client{Conn: conn.PgConn(), Format: &render.Table{}, Results: &printed, Messages: &printed}
 	reader := &script.Reader{Run: func(batch script.Batch) error { return c.Run(t.Context(), batch) }}
 	setUp(t, reader, strings.TrimSuffix(filepath.Base(path), ".md"))
 	for _, b := range blocks {
 		switch tag := strings.Join(b.tag, " "); {
 		case tag == "text output":
-			if want := strings.TrimSpace(b.text); !strings.HasSuffix(strings.TrimSpace(printed.String()), want) {
+			if want := strings.TrimSpace(b.text); d == dialect.Mixed && !strings.HasSuffix(strings.TrimSpace(printed.String()), want) {
 				t.Errorf("%s shows\n%s\nbut the block before it prints\n%s", path, want, &printed)
 			}
 		case tag == "sql":
