@@ -14,6 +14,7 @@ import (
 
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/schema"
@@ -48,6 +49,7 @@ type Request struct {
 	// Tasks has the distributions to work on. A step that runs only once has the task zero.
 	Tasks    kernel.Mask
 	Manifest Manifest
+	Files    []*FileInput // for each scan of external files
 	Grant    Grant
 
 	Session function.Session
@@ -90,5 +92,6 @@ type Report struct {
 	KeyFilters []*hashtable.KeySet
 	Sample     []byte // in the layout of dms.Encode
 	Written    writer.Result
-	Operators  []step.Measure // if the request Profiles
+	Warnings   []*sqlerr.Error // of the files that were read
+	Operators  []step.Measure  // if the request Profiles
 }

@@ -21,7 +21,7 @@ type Control interface {
 	Progress(step, task int, done Work)
 }
 
-// Streams opens the rows that are in no table: a client's input, a system view or some files.
+// Streams opens the rows that are in no table: a client's input or a system view.
 type Streams interface {
 	// Open returns batches with all the node's columns, of which only those in need must be filled in.
 	// It may leave out the rows with values that are not wanted.

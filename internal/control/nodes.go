@@ -8,6 +8,7 @@ import (
 	"mppd/internal/compute/remote"
 	"mppd/internal/control/dispatch"
 	"mppd/internal/data/memory"
+	"mppd/internal/external/filescan"
 	"mppd/internal/store"
 	"mppd/internal/store/cache"
 )
@@ -28,7 +29,10 @@ func (c Config) newCluster(s *store.Store) *dispatch.Cluster {
 	if c.ShareNothing {
 		return c.newSeparateCluster(s)
 	}
-	local := node.New(node.Config{Pools: c.Nodes, Distributions: s.Distributions(), Memory: s.Memory(), Cache: s.Cache(), Blobs: s.Blobs()})
+	local := node.New(node.Config{
+		Pools: c.Nodes, Distributions: s.Distributions(), Memory: s.Memory(), Cache: s.Cache(), Blobs: s.Blobs(),
+		Files: &filescan.Reader{Places: &c.Places, Cache: s.Cache(), Memory: s.Memory()},
+	})
 	return dispatch.Embedded(local, c.Nodes, s.Distributions())
 }
 
@@ -37,9 +41,11 @@ func (c Config) newSeparateCluster(s *store.Store) *dispatch.Cluster {
 	members := make([]dispatch.Member, c.Nodes+1)
 	for i := range members {
 		pool := c.newPool()
+		own := cache.New(s.Blobs(), pool, c.budget())
 		server := remote.NewServer(node.New(node.Config{
-			Pools: 1, Distributions: s.Distributions(), Memory: pool, Cache: cache.New(s.Blobs(), pool, c.budget()), Blobs: s.Blobs(),
-			Peer: func(address string) compute.Node { return byAddress[address] },
+			Pools: 1, Distributions: s.Distributions(), Memory: pool, Cache: own, Blobs: s.Blobs(),
+			Files: &filescan.Reader{Places: &c.Places, Cache: own, Memory: pool},
+			Peer:  func(address string) compute.Node { return byAddress[address] },
 		}))
 		members[i] = dispatch.Member{Address: fmt.Sprint("node ", i), Node: remote.Client{Transport: server}}
 		byAddress[members[i].Address] = members[i].Node

@@ -14,30 +14,30 @@ import (
 
 // Columns returns the columns of the first of some files, with types that hold the values of them all.
 func (j *Job) Columns(ctx context.Context, files *plan.Files) (columns []schema.Column, _ error) {
-	describer, ok := formats[files.Format.Type].(format.Describer)
-	if !ok {
+	if !files.IsColumnar() {
 		return nil, sqlerr.New(sqlerr.InvalidParameter, "only Parquet and ORC files give the names and types of their columns").
 			Hint("Declare the columns.")
 	}
-	found, err := j.list(ctx, files)
-	defer found.close()
+	all, err := j.splits(ctx, files)
 	if err != nil {
 		return nil, err
 	}
+	source := j.Source(ctx, files)
+	defer source.Close()
 	var merged []format.Field
-	for sources := range slices.Chunk(found.files, found.concurrency()) {
-		fields, errs := make([][]format.Field, len(sources)), make([]error, len(sources))
+	for splits := range slices.Chunk(all, source.Concurrency(len(all))) {
+		fields, errs := make([][]format.Field, len(splits)), make([]error, len(splits))
 		var readers sync.WaitGroup
-		for i, s := range sources {
-			readers.Go(func() { fields[i], errs[i] = j.fields(ctx, s, files.Format.Type, describer) })
+		for i := range splits {
+			readers.Go(func() { fields[i], errs[i] = source.Fields(&splits[i]) })
 		}
 		readers.Wait()
-		for i, s := range sources {
-			if err := cmp.Or(ctx.Err(), errs[i], format.Merge(merged, fields[i], s.place.Name(s.Path), files.Match)); err != nil {
+		for i, split := range splits {
+			if err := cmp.Or(ctx.Err(), errs[i], format.Merge(merged, fields[i], split.Name, files.Match)); err != nil {
 				return nil, err
 			}
 			if merged == nil {
-				merged = fields[i]
+				merged = slices.Clone(fields[i])
 			}
 		}
 	}
@@ -48,17 +48,4 @@ func (j *Job) Columns(ctx context.Context, files *plan.Files) (columns []schema.
 		columns = append(columns, field.Column)
 	}
 	return columns, nil
-}
-
-func (j *Job) fields(ctx context.Context, s source, kind schema.FileType, describer format.Describer) (fields []format.Field, _ error) {
-	f, err := j.open(ctx, s, kind)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.reader.Close() }() // it was only read
-	err = f.guard(func() (err error) {
-		fields, err = describer.Fields(&f.File)
-		return err
-	})
-	return fields, err
 }

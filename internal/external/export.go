@@ -12,6 +12,7 @@ import (
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
+	"mppd/internal/external/filescan"
 	"mppd/internal/external/format"
 	"mppd/internal/external/location"
 	"mppd/internal/sql/plan"
@@ -37,7 +38,6 @@ type Export struct {
 
 // An output is a file being written.
 type output struct {
-	job    *Job
 	file   io.WriteCloser
 	buffer *bufio.Writer
 	rows   format.Writer
@@ -114,7 +114,7 @@ func (e *Export) take() (*output, error) {
 		e.idle = e.idle[:last]
 		return out, nil
 	}
-	kind := formats[e.layout.Format.Type]
+	kind := filescan.Formats[e.layout.Format.Type]
 	stamp := e.job.Start.UTC().Format("20060102_150405")
 	path := e.place.Beneath(fmt.Sprintf("%s_%s_%d%s", e.job.ID, stamp, len(e.paths), kind.Extension(e.layout.Format)))
 	file, err := e.place.Create(e.ctx, path)
@@ -122,7 +122,7 @@ func (e *Export) take() (*output, error) {
 		return nil, err
 	}
 	e.paths = append(e.paths, path)
-	out := &output{job: e.job, file: file}
+	out := &output{file: file}
 	out.buffer = bufio.NewWriterSize(out, 256<<10)
 	out.rows, err = kind.NewWriter(out.buffer, e.layout)
 	return out, err
@@ -130,7 +130,6 @@ func (e *Export) take() (*output, error) {
 
 func (o *output) Write(p []byte) (int, error) {
 	o.size += int64(len(p))
-	o.job.BytesWritten.Add(int64(len(p)))
 	return o.file.Write(p)
 }
 

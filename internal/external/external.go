@@ -1,166 +1,116 @@
-// Package external moves rows between queries and files: it finds the files,
-// gives each to the reader or writer of its format, and keeps the count of rejected rows.
+// Package external is the control node's part in moving rows between queries and files. It lists
+// files, finds their columns, prunes them to the splits that nodes read, and writes exports.
 package external
 
 import (
 	"context"
-	"errors"
-	"io"
-	"runtime"
-	"slices"
-	"sync/atomic"
+	"sync"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
+	"mppd/internal/compute"
 	"mppd/internal/data/sqlerr"
-	"mppd/internal/external/delimited"
-	"mppd/internal/external/format"
+	"mppd/internal/external/filescan"
 	"mppd/internal/external/location"
-	"mppd/internal/external/orc"
-	"mppd/internal/external/parquet"
-	"mppd/internal/external/rcfile"
 	"mppd/internal/sql/plan"
-	"mppd/internal/sql/schema"
 )
 
-var formats = map[schema.FileType]format.Format{
-	schema.DelimitedText: delimited.Files{},
-	schema.Parquet:       parquet.Format{},
-	schema.ORC:           orc.Format{},
-	schema.RCFile:        rcfile.Format{},
-}
-
-// Job is one statement's work with files.
+// Job is one statement's work with files. It lists each location once, so all its scans see the same files.
 type Job struct {
-	Places *location.Places
+	*filescan.Reader
 	// ID and Start go into the names of the files that it writes.
 	ID    string
 	Start time.Time
-	Progress
 
-	lastFile atomic.Int64
+	mu       sync.Mutex
+	listings map[plan.Location]func() (*listing, error)
+	scans    int
 }
 
-// Progress is how far a job has come. Any goroutine may read it at any time.
-type Progress struct {
-	Files, FilesDone atomic.Int64
-	// Bytes is the size of the files found. BytesRead stays below it if columns or row groups are skipped.
-	Bytes, BytesRead atomic.Int64
-	BytesWritten     atomic.Int64
-	// Rows counts those read from files, and Rejected those of them that were left out.
-	Rows, Rejected atomic.Int64
-}
-
-// A source is a file that is yet to be opened.
-type source struct {
-	place *location.Place
-	location.Entry
-}
-
-// A listing is the files of some locations.
+// A listing is the files of one location.
 type listing struct {
-	places []*location.Place
-	files  []source
+	files []listedFile
+	// fingerprint changes with any of the files. It is zero if one may change unnoticed.
+	fingerprint Fingerprint
 }
 
-func (l *listing) close() {
-	for _, place := range l.places {
-		_ = place.Close() // it was only read
+type listedFile struct {
+	location.Entry
+	name string
+}
+
+// Fingerprint stands for the names and versions of some files.
+type Fingerprint = xxh3.Uint128
+
+func (j *Job) list(ctx context.Context, where plan.Location) (*listing, error) {
+	j.mu.Lock()
+	if j.listings == nil {
+		j.listings = map[plan.Location]func() (*listing, error){}
 	}
-}
-
-// concurrency returns how many of the files to have open at a time.
-func (l *listing) concurrency() int {
-	const leastRemote = 8 // to hide the wait for each small file
-	count := runtime.GOMAXPROCS(0)
-	if slices.ContainsFunc(l.places, isRemote) {
-		count = max(count, leastRemote)
+	once := j.listings[where]
+	if once == nil {
+		once = sync.OnceValues(func() (*listing, error) { return j.listFolder(ctx, where) })
+		j.listings[where] = once
 	}
-	return max(min(count, len(l.files)), 1)
+	j.mu.Unlock()
+	return once()
 }
 
-// list finds the files to read. Even if it fails, the listing must be closed.
-func (j *Job) list(ctx context.Context, files *plan.Files) (l listing, _ error) {
-	for _, where := range files.Locations {
-		place, err := j.Places.Open(ctx, where)
-		if err != nil {
-			return l, err
-		}
-		l.places = append(l.places, place)
-		entries, err := place.Find(ctx)
-		if err != nil {
-			return l, err
-		}
-		if len(entries) == 0 && !files.MayBeNone {
-			return l, sqlerr.New(sqlerr.UndefinedFile, "no file matches %q", where).
-				Hint("Names are case-sensitive, and those that start with _ or . are skipped.")
-		}
-		for _, entry := range entries {
-			l.files = append(l.files, source{place, entry})
-		}
+func (j *Job) listFolder(ctx context.Context, where plan.Location) (*listing, error) {
+	place, err := j.Places.Open(ctx, where)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = place.Close() }() // it was only read
+	entries, err := place.Find(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l := &listing{fingerprint: fingerprintOf(entries)}
+	for _, entry := range entries {
+		l.files = append(l.files, listedFile{Entry: entry, name: place.Name(entry.Path)})
 	}
 	return l, nil
 }
 
-// An openFile remembers why it could not be read, which libraries do not always pass on.
-type openFile struct {
-	format.File
-	reader  location.Reader
-	kind    schema.FileType
-	read    *atomic.Int64
-	failure atomic.Pointer[sqlerr.Error]
-}
-
-func (j *Job) open(ctx context.Context, s source, kind schema.FileType) (*openFile, error) {
-	const localReadAhead, remoteReadAhead = 64 << 10, 4 << 20
-	reader, err := s.place.Open(ctx, s.Entry)
-	if err != nil {
-		return nil, err
-	}
-	f := &openFile{reader: reader, kind: kind, read: &j.BytesRead}
-	f.File = format.File{ReaderAt: f, Name: s.place.Name(s.Path), Size: s.Size, ReadAhead: remoteReadAhead}
-	if s.place.Service == location.Local {
-		f.ReadAhead = localReadAhead
-	}
-	return f, nil
-}
-
-func (f *openFile) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := f.reader.ReadAt(p, offset)
-	f.read.Add(int64(n))
-	switch {
-	case err == nil, errors.Is(err, io.EOF) && offset+int64(n) >= f.Size:
-		return n, err
-	case errors.Is(err, io.EOF):
-		err = sqlerr.New(sqlerr.IOError, "file %q became shorter while it was being read", f.Name)
-	}
-	f.failure.Store(sqlerr.From(err))
-	return n, sqlerr.From(err)
-}
-
-// blame turns what a reader failed or panicked with into an error that names the file.
-func (f *openFile) blame(cause any) error {
-	if failure := f.failure.Load(); failure != nil {
-		return failure
-	}
-	err, _ := cause.(error)
-	if known, ok := errors.AsType[*sqlerr.Error](err); ok {
-		return known
-	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		cause = "it ends too soon"
-	}
-	return sqlerr.New(sqlerr.BadCopyFormat, "file %q is damaged, or is not %s: %v", f.Name, f.kind, cause)
-}
-
-// guard runs a reader's code.
-func (f *openFile) guard(read func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = f.blame(cause)
+func fingerprintOf(entries []location.Entry) Fingerprint {
+	hash := xxh3.New()
+	for _, entry := range entries {
+		if entry.Version == "" {
+			return Fingerprint{}
 		}
-	}()
-	if err := read(); err != nil {
-		return f.blame(err)
+		_, _ = hash.WriteString(entry.Path + "\x00" + entry.Version + "\x00") // which cannot fail
 	}
-	return nil
+	return hash.Sum128()
+}
+
+// Fingerprints returns one for each location of some files, or nil if what was learnt from them cannot be used again.
+func (j *Job) Fingerprints(ctx context.Context, files *plan.Files) (all []Fingerprint) {
+	for _, where := range files.Locations {
+		l, err := j.list(ctx, where)
+		if err != nil || l.fingerprint == (Fingerprint{}) {
+			return nil
+		}
+		all = append(all, l.fingerprint)
+	}
+	return all
+}
+
+// splits returns one for each file.
+func (j *Job) splits(ctx context.Context, files *plan.Files) (splits []compute.Split, _ error) {
+	for i, where := range files.Locations {
+		l, err := j.list(ctx, where)
+		if err != nil {
+			return nil, err
+		}
+		if len(l.files) == 0 && !files.MayBeNone {
+			return nil, sqlerr.New(sqlerr.UndefinedFile, "no file matches %q", where).
+				Hint("Names are case-sensitive, and those that start with _ or . are skipped.")
+		}
+		for _, f := range l.files {
+			splits = append(splits, compute.Split{Location: i, Name: f.name, Path: f.Path, Size: f.Size, Version: f.Version})
+		}
+	}
+	return splits, nil
 }

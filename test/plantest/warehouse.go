@@ -75,4 +75,6 @@ func (warehouse) Sample(scan *plan.Scan) (rows int, passed []kernel.Mask) {
 	return 0, make([]kernel.Mask, len(scan.Filters))
 }
 
+func (warehouse) ListFiles(*plan.Scan) {}
+
 func (warehouse) SampleDistinct(*plan.Scan, *expr.Expr) (values float64, ok bool) { return 0, false }

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"slices"
 
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/data/kernel"
@@ -22,6 +23,9 @@ type Bounds struct {
 	Min, Max int64
 	Nulls    bool
 }
+
+// Excludes reports whether no value from lo to hi is within the bounds.
+func (b Bounds) Excludes(lo, hi int64) bool { return b.Min > b.Max || lo > b.Max || hi < b.Min }
 
 // A bounder is a test that only values in some range of a column can pass.
 type bounder interface{ bounds() (Bounds, bool) }
@@ -68,6 +72,15 @@ func (and *Conjunction) AppendBounds(dst []Bounds) []Bounds {
 		}
 	}
 	return dst
+}
+
+// BoundsOn returns the bounds that no NULL is within. It numbers their columns by positions, which has one for each in the layout.
+func (and *Conjunction) BoundsOn(positions []int) []Bounds {
+	bounds := slices.DeleteFunc(and.AppendBounds(nil), func(b Bounds) bool { return b.Nulls })
+	for i := range bounds {
+		bounds[i].Column = positions[bounds[i].Column]
+	}
+	return bounds
 }
 
 func (c compiler) predicate(e *expr.Expr) Predicate {

@@ -29,6 +29,7 @@ type Config struct {
 	Pools, Distributions int
 	Memory               *memory.Pool
 	Cache                *cache.Cache
+	Files                compute.FileReader
 	Blobs                *blob.Folder
 	// Peer returns the node at an address. Only a node with others in its cluster calls it.
 	Peer func(address string) compute.Node

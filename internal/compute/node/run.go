@@ -30,6 +30,7 @@ type stepRun struct {
 
 	operators operator.Context
 	shared    operator.Task // what all the tasks have in common
+	files     fileScans
 	pulled    []*dms.Exchange
 	ranges    *keys.Ranges
 	output    compute.Output
@@ -50,10 +51,14 @@ func (r *stepRun) run(ctx context.Context) (*compute.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.report.Warnings, err = r.files.close(); err != nil {
+		return nil, err
+	}
 	return &r.report, r.finish(ctx)
 }
 
 func (r *stepRun) release() {
+	_, _ = r.files.close() // if any are open, the step has failed already
 	r.shared.Release()
 	for _, exchange := range r.pulled {
 		exchange.Release()
@@ -67,9 +72,10 @@ func (r *stepRun) release() {
 func (r *stepRun) prepare(ctx context.Context) (err error) {
 	n := r.node
 	r.output = r.control.Output()
+	r.files.ctx, r.files.reader, r.files.inputs = ctx, n.Files, r.Files
 	r.operators = operator.Context{
 		Manifest: r.Manifest, Cache: n.Cache, Space: r.query.space, Streams: r.control, Inputs: r.query.sent, KeyFilters: r.KeyFilters,
-		Env: function.Environment{Session: r.Session, Control: r.control}, Params: r.Params,
+		Env: function.Environment{Session: r.Session, Control: r.control}, Params: r.Params, Files: &r.files,
 	}
 	if r.Profiles {
 		r.operators.Profile = &operator.Profile{}
@@ -118,7 +124,7 @@ func (r *stepRun) inputRows() (rows float64) {
 			rows += n.Estimated().Rows
 		}
 	}
-	return rows
+	return rows + r.files.work()
 }
 
 // work is what one worker does: it compiles the fragment, and runs tasks until none is left.

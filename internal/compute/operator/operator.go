@@ -34,6 +34,7 @@ type Context struct {
 	Env      function.Environment
 	Params   []types.Value
 	Streams  compute.Streams
+	Files    FileScans
 	Writer   *writer.Writer // for a plan.Write
 	Profile  *Profile       // nil unless the run is being measured
 

@@ -35,6 +35,9 @@ type scan struct {
 }
 
 func (pl *Pipeline) scan(n *plan.Scan, need []*expr.Column, out Consumer) producer {
+	if n.Files != nil {
+		return pl.scanFiles(n, need, out)
+	}
 	s := &scan{Pipeline: pl, node: n, filtered: expr.Uses(n.Filters...), need: need, out: out}
 	s.predicate = pl.CompilePredicate(n.Filters, s.filtered)
 	s.seeks = pl.seeks(n)
@@ -122,7 +125,7 @@ func (s *scan) read(part describedPart) error {
 }
 
 func outside(b eval.Bounds, r segment.Range) bool {
-	return b.Min > b.Max || r.Min > b.Max || r.Max < b.Min
+	return b.Excludes(r.Min, r.Max)
 }
 
 // excludes reports whether a segment's description rules out all its rows.
@@ -165,15 +168,28 @@ func (s *scan) filter(part manifest.Part, mask kernel.Mask) error {
 		if err != nil {
 			return err
 		}
-		for i, block := range column.Blocks {
-			if outside(b, block) && (!b.Nulls || column.Vector.Nulls == nil) {
-				clear(words(mask, i*segment.BlockRows, min((i+1)*segment.BlockRows, part.Rows)))
-			}
-		}
+		skipBlocks(b, column, mask)
 	}
 	rows, err := Load(s.Scratch, s.step.Cache, s.node, part, s.filtered)
-	for from, mark := 0, s.Scratch.Mark(); from < part.Rows && err == nil; from += filterRows {
-		to := min(from+filterRows, part.Rows)
+	if err != nil {
+		return err
+	}
+	return s.refine(rows, mask)
+}
+
+// skipBlocks clears the blocks of a column that are out of bounds.
+func skipBlocks(b eval.Bounds, column *segment.Column, mask kernel.Mask) {
+	for i, block := range column.Blocks {
+		if outside(b, block) && (!b.Nulls || column.Vector.Nulls == nil) {
+			clear(words(mask, i*segment.BlockRows, min((i+1)*segment.BlockRows, column.Vector.Len)))
+		}
+	}
+}
+
+// refine clears the rows that fail the filters.
+func (s *scan) refine(rows *vector.Batch, mask kernel.Mask) (err error) {
+	for from, mark := 0, s.Scratch.Mark(); from < rows.Len && err == nil; from += filterRows {
+		to := min(from+filterRows, rows.Len)
 		err = s.predicate.Refine(rows.Slice(s.Scratch, from, to), words(mask, from, to))
 		s.Scratch.Rewind(mark)
 	}

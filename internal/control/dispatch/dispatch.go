@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
@@ -74,13 +73,11 @@ func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 	}
 	e := execution{cluster: d.Cluster, plan: job.Plan.Steps, control: c}
 	e.request = compute.Request{Manifest: job.Plan.Manifest(job.View), Session: job.Session, Params: job.Params, Profiles: job.Profiles}
-	err := d.admitted(ctx, job, &e)
-	warnings, closeErr := c.closeScans()
-	if err = cmp.Or(err, closeErr); err != nil {
+	if err := d.admitted(ctx, job, &e); err != nil {
 		d.Store.Discard(e.written.Added)
 		return Outcome{}, err
 	}
-	outcome := Outcome{Rows: e.rows, Warnings: warnings, Profiles: e.profiles}
+	outcome := Outcome{Rows: e.rows, Warnings: e.warnings, Profiles: e.profiles}
 	if write != nil {
 		outcome.Changes = e.written.Changes(write.Table.ID, job.View.Table(write.Table.ID))
 	}

@@ -10,7 +10,9 @@ import (
 	"mppd/internal/compute"
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/list"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/external"
 	"mppd/internal/sql/distribute"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/step"
@@ -27,6 +29,7 @@ type execution struct {
 
 	rows     int64
 	written  writer.Result
+	warnings []*sqlerr.Error
 	profiles []step.Profile
 }
 
@@ -67,6 +70,9 @@ func (e *execution) runStep(ctx context.Context, s *step.Step) (err error) {
 		start = time.Now()
 	}
 	e.request.Step = s
+	if e.request.Files, err = e.listFiles(ctx, s); err != nil {
+		return err
+	}
 	members := e.cluster.at(s.Location)
 	reports := make([]*compute.Report, len(members))
 	if len(members) == 1 {
@@ -111,6 +117,9 @@ func (e *execution) runOn(ctx context.Context, m *member) (*compute.Report, erro
 	request.Tasks = onlyTask
 	if request.Step.Location == step.Distributions {
 		request.Tasks = m.owned
+		request.Files = list.Map(request.Files, func(all *compute.FileInput) *compute.FileInput {
+			return external.Share(all, slices.Index(e.cluster.members, m), len(e.cluster.members))
+		})
 	}
 	for _, r := range request.Step.Receives {
 		if slices.ContainsFunc(request.Remote, func(input compute.RemoteInput) bool { return input.Step == r.From }) {
@@ -138,7 +147,7 @@ func (e *execution) merge(reports []*compute.Report) {
 	s := e.request.Step
 	e.rows, e.request.Samples = 0, nil
 	for _, report := range reports {
-		e.rows += report.Rows
+		e.rows, e.warnings = e.rows+report.Rows, append(e.warnings, report.Warnings...)
 		if s.Sampled != nil {
 			e.request.Samples = append(e.request.Samples, report.Sample)
 		}

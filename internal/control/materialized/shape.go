@@ -55,7 +55,7 @@ func (s *shape) gather(node plan.Node, computed expr.Substitution) bool {
 	switch n := node.(type) {
 	case *plan.Scan:
 		s.scans = append(s.scans, n)
-		return n.RowID == nil
+		return n.RowID == nil && n.Files == nil
 	case *plan.Filter:
 		s.predicates = append(s.predicates, n.Predicates...)
 		return true

@@ -42,6 +42,7 @@ type Plan struct {
 
 	variables procedure.Variables
 	sizes     map[schema.ID]int64
+	files     fileVersions
 	reads     []schema.ID
 	readsAny  bool
 }
@@ -73,7 +74,7 @@ func (p *Plan) suits(h Host) bool {
 			return false
 		}
 	}
-	return true
+	return p.files.areCurrent(h)
 }
 
 // Manifest returns the tables as the plan reads them in a snapshot.

@@ -5,6 +5,7 @@ package planner
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"mppd/internal/compute"
@@ -18,6 +19,7 @@ import (
 	"mppd/internal/control/txn"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
+	"mppd/internal/external"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
 	"mppd/internal/sql/distribute"
@@ -25,7 +27,6 @@ import (
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/optimize"
 	"mppd/internal/sql/plan"
-	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 )
 
@@ -46,6 +47,8 @@ type Host interface {
 	Settings() *settings.Effect
 	Txn() *txn.Txn
 	Args() Arguments
+	// FileJob returns the one that lists external files, each once for the whole request.
+	FileJob() *external.Job
 	// PlanKey returns what a plan made now would depend on.
 	PlanKey() Key
 	Variables() procedure.Variables
@@ -96,28 +99,19 @@ func (p Planner) Compile(node ast.Statement) (*Plan, error) {
 		return known, nil
 	}
 	c := p.Catalog()
-	files := &fileWatcher{FileReader: c.Files}
+	files := fileWatcher{p.Host, fileVersions{}}
 	c.Files = files
 	query, dependencies, err := bindData(c, node, p.Args().Types)
 	if err != nil {
 		return nil, err
 	}
 	planned, err := p.PlanLimited(query)
-	if err == nil && !files.used {
+	if err == nil {
+		maps.Copy(files.versions, planned.files)
+		planned.files = files.versions
 		planned.Dependencies, p.Statement.plan = dependencies, planned
 	}
 	return planned, err
-}
-
-// A fileWatcher notes that a plan rests on what is in a file, and so cannot be kept.
-type fileWatcher struct {
-	catalog.FileReader
-	used bool
-}
-
-func (w *fileWatcher) FileColumns(files *plan.Files) ([]schema.Column, error) {
-	w.used = true
-	return w.FileReader.FileColumns(files)
 }
 
 // bindData binds a query or DML. If the result of a query could be cached, it also finds what that depends on.
@@ -145,7 +139,7 @@ func (p Planner) Plan(query *plan.Query) (*Plan, error) {
 	planned := &Plan{
 		Fields: query.Fields, Params: params, Key: p.PlanKey(), Dialect: p.Statement.Dialect, Purpose: p.purpose, Overrides: p.overrides,
 		Masked: query.Masked, Filtered: query.Filtered, JoinsHidden: query.JoinsHidden,
-		ReadsTable: reads, variables: p.Variables(), sizes: stats.sizes,
+		ReadsTable: reads, variables: p.Variables(), sizes: stats.sizes, files: stats.versions,
 	}
 	planned.Recorded, planned.Alone = p.recognize(query)
 	planned.Steps = distribute.Plan(p.Context(), query, p.Topology)

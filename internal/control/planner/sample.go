@@ -10,8 +10,10 @@ import (
 	"mppd/internal/data/keys"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
+	"mppd/internal/external/filescan"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
 	"mppd/internal/store"
 	"mppd/internal/store/manifest"
 )
@@ -21,13 +23,17 @@ type sampler struct {
 	eval.Context
 	store  *store.Store
 	tables compute.Manifest
+	files  map[*schema.Table]*filescan.Sample
 }
 
 func newSampler(s *store.Store, tables compute.Manifest) sampler {
-	return sampler{eval.Context{Scratch: vector.NewArena(s.Memory()), Lasting: vector.NewArena(s.Memory())}, s, tables}
+	return sampler{eval.Context{Scratch: vector.NewArena(s.Memory()), Lasting: vector.NewArena(s.Memory())}, s, tables, nil}
 }
 
 func (o *sampler) release() {
+	for _, sample := range o.files {
+		sample.Close()
+	}
 	o.Scratch.Release()
 	o.Lasting.Release()
 }
@@ -92,6 +98,9 @@ func (o *sampler) try(evaluate func(*eval.Context) error) (err error) {
 // in the order they were written. It favours no age of row, nor any distribution.
 func (o *sampler) sample(scan *plan.Scan, columns []*expr.Column) *vector.Batch {
 	const wanted, mostSegments, mostCandidates = 2048, 16, 512
+	if scan.Files != nil {
+		return o.sampleFiles(scan, columns)
+	}
 	table := o.tables.Table(scan.Table.ID)
 	var parts []manifest.Part
 	live := 0

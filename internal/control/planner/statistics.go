@@ -10,27 +10,38 @@ import (
 // tableStatistics implements optimize.Statistics.
 type tableStatistics struct {
 	sampler
-	planner Planner
-	sizes   map[schema.ID]int64 // of the tables that were asked about
+	planner  Planner
+	sizes    map[schema.ID]int64 // of the tables that were asked about
+	versions fileVersions
 }
 
 func (p Planner) newTableStatistics() *tableStatistics {
-	o := &tableStatistics{newSampler(p.Store, overridden(p.Txn().View(), p.overrides)), p, map[schema.ID]int64{}}
+	o := &tableStatistics{newSampler(p.Store, overridden(p.Txn().View(), p.overrides)), p, map[schema.ID]int64{}, nil}
 	o.Env, o.Params, o.Checkpoint = p.Environment(), p.Args().Values, p.Context().Err
 	return o
 }
 func (o *tableStatistics) Evaluate(e *expr.Expr) (types.Value, error) { return o.Value(e) }
 
 func (o *tableStatistics) Rows(table *schema.Table) float64 {
+	if files := o.files[table]; files != nil {
+		return files.Rows
+	}
 	o.sizes[table.ID] = o.tables.Table(table.ID).Rows()
 	return float64(o.sizes[table.ID])
 }
 
 func (o *tableStatistics) Distinct(table *schema.Table, column schema.ColumnID) float64 {
+	if files := o.files[table]; files != nil {
+		return files.Column(table.Position(column)).Distinct
+	}
 	return o.tables.Table(table.ID).Distinct(column)
 }
 
 func (o *tableStatistics) Range(table *schema.Table, column schema.ColumnID) (lo, hi int64) {
+	if files := o.files[table]; files != nil {
+		span := files.Column(table.Position(column)).Range
+		return span.Min, span.Max
+	}
 	span := o.tables.Table(table.ID).Range(column)
 	return span.Min, span.Max
 }
@@ -61,7 +72,7 @@ func (o *tableStatistics) Note(query *plan.Query) {
 	used := expr.Uses(conditions...)
 	for _, scan := range scans {
 		for i, column := range scan.Columns {
-			if used.Has(column) && p.createsStatistics(scan.Table) {
+			if used.Has(column) && scan.Files == nil && p.createsStatistics(scan.Table) {
 				p.Statistics.Ensure(p.Store, scan.Table, scan.Table.Columns[i].ID)
 			}
 		}
@@ -72,6 +83,9 @@ func (o *tableStatistics) Note(query *plan.Query) {
 func (o *tableStatistics) Profile(table *schema.Table, column schema.ColumnID, build bool) *schema.Profile {
 	// In a smaller table, a filter that the sample misses leaves so few rows that no plan depends on how many.
 	const worthBuilding = 1 << 20
+	if o.files[table] != nil {
+		return nil
+	}
 	p := o.planner
 	build = build && p.purpose != ForStatistics && o.Rows(table) >= worthBuilding && p.IsCommitted(table)
 	if build && p.createsStatistics(table) {

@@ -73,7 +73,7 @@ func (b *Dependencies) examine(root plan.Node) {
 		switch n := node.(type) {
 		case *plan.Scan:
 			b.tables = append(b.tables, n.Table.ID)
-			b.add(SpecialTable, n.Table.Session != 0)
+			b.add(SpecialTable, n.Table.Session != 0 || n.Files != nil)
 		case *plan.Stream:
 			b.add(SpecialTable, true)
 		}

@@ -11,6 +11,7 @@ import (
 	"mppd/internal/control/statement"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/external"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
@@ -50,6 +51,7 @@ func (r *request) Args() planner.Arguments        { return r.args }
 func (r *request) IsNested() bool                 { return r.nested }
 func (r *request) Txn() *txn.Txn                  { return r.txn }
 func (r *request) Files() *dispatch.Files         { return &r.files }
+func (r *request) FileJob() *external.Job         { return r.files.Job() }
 func (r *request) Record() *activity.Request      { return r.record }
 func (r *request) Variables() procedure.Variables { return r.procedural.Variables }
 func (r *request) Conceal()                       { r.conceals = true }

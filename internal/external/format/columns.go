@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mppd/internal/data/collate"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -87,19 +88,8 @@ func readAs(field, column types.Type) types.Type {
 	return field
 }
 
-// Decoder returns the next n values of a column as a flat vector, and calls reject for those that no SQL type holds.
+// Decoder returns the next n values of a column as a flat or coded vector, and calls reject for those that no SQL type holds.
 type Decoder func(a *vector.Arena, n int, reject Rejecter) *vector.Vector
-
-// Decoder returns how to read the field for a column, given the decoder of its stored values, and the type that this gives.
-func (f Field) Decoder(stored Decoder, column types.Type) (Decoder, types.Type) {
-	if converts(f.Type, column) {
-		return stored, f.Type
-	}
-	return func(a *vector.Arena, n int, reject Rejecter) *vector.Vector {
-		Expect(Present(a, stored(a, n, reject)).Len == 0, "a column that is said to be all NULL has a value")
-		return vector.Repeat(a, column, types.Null, n)
-	}, column
-}
 
 // Rejecter rejects a row of the values being decoded.
 type Rejecter func(row int, cause *sqlerr.Error)
@@ -108,6 +98,7 @@ type Rejecter func(row int, cause *sqlerr.Error)
 type Group struct {
 	File        *File
 	First, Rows int64
+	Deleted     kernel.Mask // among the rows of the file; nil if none is
 	// Open starts on the field for one of the request's columns, and gives the type of its values.
 	Open func(column int) (Decoder, types.Type)
 }
@@ -124,6 +115,7 @@ func (q *Request) ReadGroup(a *vector.Arena, g Group, emit func(*vector.Batch) e
 	for done, mark := int64(0), a.Mark(); done < g.Rows; a.Rewind(mark) {
 		n := int(min(vector.BatchRows, g.Rows-done))
 		rows := q.NewRows(a, n)
+		rows.omit(g.Deleted, g.First+done)
 		for i, decode := range decoders {
 			if decode != nil {
 				values[i] = decode(a, n, func(row int, cause *sqlerr.Error) { rows.Reject(row, i, cause) })
@@ -131,8 +123,7 @@ func (q *Request) ReadGroup(a *vector.Arena, g Group, emit func(*vector.Batch) e
 			}
 		}
 		err := rows.Emit(func(row int) Origin {
-			place := fmt.Sprintf("file %q, row %d", g.File.Name, g.First+done+int64(row)+1)
-			return Origin{place, q.rowText(a, values, from, row)}
+			return Origin{g.place(done + int64(row)), q.rowText(a, values, from, row)}
 		}, emit)
 		if err != nil {
 			return err
@@ -142,13 +133,31 @@ func (q *Request) ReadGroup(a *vector.Arena, g Group, emit func(*vector.Batch) e
 	return nil
 }
 
+func (g Group) place(row int64) string {
+	return fmt.Sprintf("file %q, row %d", g.File.Name, g.First+row+1)
+}
+
+// ReadColumn returns one column for all the rows of a group, for a request that skips no row.
+// It reports too whether every row converted, which deleted rows need not.
+func (q *Request) ReadColumn(a *vector.Arena, g Group, column int) (v *vector.Vector, isWhole bool, err error) {
+	decode, from := g.Open(column)
+	rows := q.NewRows(a, int(g.Rows))
+	values := decode(a, int(g.Rows), func(row int, cause *sqlerr.Error) { rows.Reject(row, column, cause) })
+	rows.Set(column, values, readAs(from, q.Columns[column].Type))
+	if rows.rejects != nil {
+		rows.omit(g.Deleted, g.First)
+		err = rows.Emit(func(row int) Origin { return Origin{Place: g.place(int64(row))} }, func(*vector.Batch) error { return nil })
+	}
+	return rows.batch.Columns[column].Vector, rows.rejects == nil, err
+}
+
 // rowText spells a rejected row as a JSON array.
 func (q *Request) rowText(a *vector.Arena, values []*vector.Vector, from []types.Type, row int) (text []byte) {
 	if q.RejectsTo.URL == "" {
 		return nil
 	}
 	for i, v := range values {
-		text = append(append(text, ','), JSON(a, v.Slice(a, row, row+1), from[i]).Bytes(0)...)
+		text = append(append(text, ','), JSON(a, v.Slice(a, row, row+1).Flat(a), from[i]).Bytes(0)...)
 	}
 	text[0] = '['
 	return append(text, ']')

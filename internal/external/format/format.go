@@ -13,7 +13,6 @@ import (
 	"io"
 
 	"mppd/internal/data/calendar"
-	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
@@ -61,30 +60,6 @@ type Writer interface {
 	Close() error
 }
 
-// File is a file to read. Any number of goroutines may do so at once.
-type File struct {
-	io.ReaderAt
-	Name string
-	Size int64
-	// ReadAhead is the least that is worth reading in one call.
-	ReadAhead int
-}
-
-// Section returns a part of the file, which must lie within it.
-func (f *File) Section(offset, size int64) *io.SectionReader {
-	Expect(offset >= 0 && size >= 0 && size <= f.Size-offset, "a part of it lies past its end")
-	return io.NewSectionReader(f, offset, size)
-}
-
-// Bytes reads a part of the file into memory from a.
-func (f *File) Bytes(a *vector.Arena, offset, size int64) []byte {
-	section := f.Section(offset, size)
-	data := vector.Make[byte](a, int(size))
-	_, err := io.ReadFull(section, data)
-	Check(err)
-	return data
-}
-
 // Expect gives up on a file unless a condition holds.
 func Expect(holds bool, otherwise string) {
 	if !holds {
@@ -105,36 +80,11 @@ func Fail(format string, args ...any) { panic(fmt.Errorf(format, args...)) }
 // Request is what a statement wants of its files.
 type Request struct {
 	*plan.Files
-	// Needed marks the columns to fill in, and Ranges has the values of each that the statement can use.
+	// Needed marks the columns to fill in.
 	Needed []bool
-	Ranges []Range
 	Tally  Tally
 	// Escaped says that binary values come as text in the form that PostgreSQL gives them.
 	Escaped bool
 	// DateOrder is for dates that are left as text.
 	DateOrder calendar.Order
-}
-
-// Range is some values of ClassInt, ends included.
-type Range struct{ Min, Max int64 }
-
-// Excludes reports whether the statement can use none of the values in a range, of a field of some type.
-func (q *Request) Excludes(column int, field types.Type, values Range) bool {
-	to, wanted := q.Columns[column].Type, q.Ranges[column]
-	if field.IsExact() && to.IsExact() && field.Scale == to.Scale && to.Kind != types.KindBit || field == to {
-		return values.Min <= values.Max && (values.Max < wanted.Min || values.Min > wanted.Max)
-	}
-	return false
-}
-
-// Pieces returns the stream of some pieces.
-func Pieces(pieces []vector.Morsel) vector.Stream { return &pieceList{pieces} }
-
-type pieceList struct{ rest []vector.Morsel }
-
-func (l *pieceList) Next() (next vector.Morsel, _ error) {
-	if len(l.rest) > 0 {
-		next, l.rest = l.rest[0], l.rest[1:]
-	}
-	return next, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"mppd/internal/data/collate"
 	"mppd/internal/data/convert"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -37,7 +38,8 @@ type Rows struct {
 	request *Request
 	arena   *vector.Arena
 	batch   *vector.Batch
-	rejects []Reject // one for each row, once any has failed
+	rejects []Reject    // one for each row, once any has failed
+	live    kernel.Mask // nil unless some are deleted
 }
 
 // NewRows starts a batch of n rows.
@@ -45,6 +47,13 @@ func (q *Request) NewRows(a *vector.Arena, n int) *Rows {
 	b := a.Batch(n, len(q.Columns))
 	clear(b.Columns)
 	return &Rows{request: q, arena: a, batch: b}
+}
+
+// omit leaves out, as no fault, those that are deleted from a file. The batch starts at one of its rows.
+func (r *Rows) omit(deleted kernel.Mask, first int64) {
+	if deleted != nil {
+		r.live = LiveRows(r.arena, deleted, first, r.batch.Len)
+	}
 }
 
 // Reject leaves a row out. The column at fault may be -1, for none. Of a row's faults, the first is kept.
@@ -63,7 +72,7 @@ func (r *Rows) Reject(row, column int, cause *sqlerr.Error) {
 // Rejects returns an entry for each row, with a Cause if it has failed so far, or nil if none has.
 func (r *Rows) Rejects() []Reject { return r.rejects }
 
-// Set converts a flat vector of some type, and makes it a column of the batch.
+// Set converts a flat or coded vector of some type, and makes it a column of the batch.
 func (r *Rows) Set(column int, v *vector.Vector, from types.Type) {
 	c := r.request.Columns[column]
 	cast := convert.Cast{From: from, To: c.Type, Mode: convert.Store, Column: c.Name, Order: r.request.DateOrder}
@@ -72,6 +81,11 @@ func (r *Rows) Set(column int, v *vector.Vector, from types.Type) {
 	} else if from.IsText() {
 		cast.From.Collation = collate.UTF8 // a binary column takes the file's bytes
 	}
+	if coded := r.convertEntries(cast, v); coded != nil && (!c.NotNull || !v.MayHaveNulls()) {
+		r.batch.Columns[column] = vector.Column{Vector: coded}
+		return
+	}
+	v = v.Flat(r.arena)
 	if c.NotNull {
 		for row, isNull := range v.Nulls {
 			if isNull {
@@ -83,6 +97,21 @@ func (r *Rows) Set(column int, v *vector.Vector, from types.Type) {
 		v = r.convert(column, cast, v)
 	}
 	r.batch.Columns[column] = vector.Column{Vector: v}
+}
+
+// convertEntries converts the dictionary of coded bytes. It returns nil if that fails, or would not pay.
+func (r *Rows) convertEntries(cast convert.Cast, v *vector.Vector) *vector.Vector {
+	if v.Dict == nil || v.Dict.Len > v.Len/2 || cast.To.Class() != types.ClassBytes {
+		return nil
+	}
+	if cast.IsNoOp() {
+		return v
+	}
+	entries, err := cast.Apply(r.arena, v.Dict)
+	if err != nil {
+		return nil
+	}
+	return v.Recoded(r.arena, new(*entries)) // a dictionary's address identifies it
 }
 
 func (r *Rows) convert(column int, cast convert.Cast, v *vector.Vector) *vector.Vector {
@@ -109,20 +138,19 @@ func (r *Rows) convert(column int, cast convert.Cast, v *vector.Vector) *vector.
 
 // Emit counts the rows, and passes on the good ones.
 func (r *Rows) Emit(origin func(row int) Origin, emit func(*vector.Batch) error) error {
-	b, rejects := r.batch, r.rejects[:0]
-	if r.rejects != nil {
-		good := r.arena.NoRows(b.Len)
-		for row, reject := range r.rejects {
-			good.SetIf(row, reject.Cause == nil)
-			if reject.Cause != nil {
-				reject.Origin = origin(row)
-				rejects = append(rejects, reject)
-			}
-		}
-		b = b.Filter(r.arena, good)
+	good, rejects := r.live, r.rejects[:0]
+	if good == nil {
+		good = r.arena.AllRows(r.batch.Len)
 	}
-	if err := r.request.Tally.Count(r.batch.Len, rejects); err != nil || b.Len == 0 {
+	for row, reject := range r.rejects {
+		if reject.Cause != nil && good.Has(row) {
+			good.Clear(row)
+			reject.Origin = origin(row)
+			rejects = append(rejects, reject)
+		}
+	}
+	if err := r.request.Tally.Count(r.batch.Len, rejects); err != nil || good.Count() == 0 {
 		return err
 	}
-	return emit(b)
+	return emit(r.batch.Filter(r.arena, good))
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"mppd/internal/data/calendar"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -106,22 +107,33 @@ func Decimal(digits wide.Int, scale int64, t types.Type, row int, reject Rejecte
 }
 
 // Spread returns a vector with the given NULLs, and the rows of a flat one that has none in the other places.
-func Spread(a *vector.Arena, dense *vector.Vector, t types.Type, nulls []bool) *vector.Vector {
+func Spread(a *vector.Arena, dense *vector.Vector, t types.Type, nulls []bool) (v *vector.Vector) {
 	switch dense.Len {
 	case len(nulls):
 		return dense
 	case 0:
 		return vector.Repeat(a, t, types.Null, len(nulls))
 	}
-	rows, next := vector.Make[int32](a, len(nulls)), int32(0)
-	for i, isNull := range nulls {
-		rows[i] = 0
-		if !isNull {
-			rows[i] = next
-			next++
-		}
+	present := a.Mask(len(nulls))
+	kernel.IsTrue(present, nulls)
+	present.Not(len(nulls))
+	switch dense.Class {
+	case types.ClassBytes:
+		v = vector.NewSpans(a, dense, len(nulls))
+		clear(v.Starts)
+		clear(v.Ends)
+		rows := a.Where(present).Rows
+		kernel.Scatter(v.Starts, dense.Starts, rows)
+		kernel.Scatter(v.Ends, dense.Ends, rows)
+	case types.ClassWide:
+		v = vector.NewWides(a, len(nulls))
+		kernel.Fill(v.Wides, dense.Wides[0])
+		kernel.Scatter(v.Wides, dense.Wides, a.Where(present).Rows)
+	default:
+		v = vector.NewInts(a, len(nulls))
+		v.Class, v.Min, v.Max = dense.Class, dense.Min, dense.Max
+		kernel.Spread(v.Ints, dense.Ints, present)
 	}
-	v := dense.Take(a, a.Pick(rows))
 	v.Nulls = nulls
 	return v
 }

@@ -60,8 +60,9 @@ func write(f format.Format, layout format.Layout, rows Rows) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func fileOf(data []byte) *format.File {
-	return &format.File{ReaderAt: bytes.NewReader(data), Name: "fuzzed", Size: int64(len(data)), ReadAhead: 4 << 10}
+// FileOf returns a file that holds some bytes.
+func FileOf(data []byte) *format.File {
+	return &format.File{ReaderAt: bytes.NewReader(data), Name: "fuzzed", Size: int64(len(data)), ReadAhead: 4 << 10, Memory: pool}
 }
 
 // ReadFile returns the rows of a file that are not rejected.
@@ -71,10 +72,9 @@ func ReadFile(t *testing.T, f format.Format, layout format.Layout, data []byte) 
 	q.RejectsTo.URL = "kept"
 	for i, c := range layout.Columns {
 		q.Columns, q.Needed = append(q.Columns, plan.FileColumn{Column: c, Field: i}), append(q.Needed, true)
-		q.Ranges = append(q.Ranges, format.Range{Min: -1 << 63, Max: 1<<63 - 1})
 	}
 	return Read(t, layout.Columns, len(data), func() (vector.Stream, error) {
-		stream, err := f.Read(fileOf(data), q)
+		stream, err := f.Read(FileOf(data), q)
 		return fileStream{stream}, giveUp(err)
 	})
 }
@@ -154,7 +154,7 @@ func FuzzDescribed(f *testing.F, kind Described, samples string, codecs ...schem
 func Describe(t *testing.T, f format.Describer, data []byte) (layout format.Layout, err error) {
 	t.Helper()
 	err = guard(t, len(data), func() error {
-		fields, err := f.Fields(fileOf(data))
+		fields, err := f.Fields(FileOf(data))
 		if fields == nil && err == nil {
 			err = io.ErrUnexpectedEOF
 		}

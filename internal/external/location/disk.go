@@ -1,6 +1,7 @@
 package location
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -121,7 +122,7 @@ func (d *disk) walk(ctx context.Context, path string, skip func(string) bool, ab
 		case err != nil:
 			return err
 		case info.Mode().IsRegular():
-			files = []Entry{{path, info.Size()}}
+			files = []Entry{{path, info.Size(), versionOf(info)}}
 		case !info.IsDir():
 			return sqlerr.New(sqlerr.WrongObjectType, "%q is neither a file nor a folder", path)
 		case !slices.Contains(above, here):
@@ -142,8 +143,15 @@ func (d *disk) walk(ctx context.Context, path string, skip func(string) bool, ab
 
 func (d *disk) Open(_ context.Context, file Entry) (r Reader, err error) {
 	err = d.within(file.Path, func(root *os.Root, name string) (err error) {
-		r, err = root.Open(name)
-		return err
+		opened, err := root.Open(name)
+		if err != nil {
+			return err
+		}
+		if info, err := opened.Stat(); err != nil || file.Version != "" && versionOf(info) != file.Version {
+			return errors.Join(cmp.Or(err, Changed(file.Path)), opened.Close())
+		}
+		r = opened
+		return nil
 	})
 	return r, err
 }

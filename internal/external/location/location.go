@@ -7,6 +7,7 @@ package location
 import (
 	"context"
 	"io"
+	"strings"
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/plan"
@@ -29,6 +30,8 @@ type Store interface {
 type Entry struct {
 	Path string
 	Size int64
+	// Version changes whenever the file does, or is empty if the store cannot promise that. Open refuses any other version.
+	Version string
 }
 
 // Reader is an open file. Any number of goroutines may read it at once.
@@ -76,6 +79,12 @@ func (p *Places) Open(ctx context.Context, l plan.Location) (*Place, error) {
 		return nil, err
 	}
 	return &Place{store, a}, nil
+}
+
+// IsRemote reports whether a location is on another machine.
+func (p *Places) IsRemote(l plan.Location) bool {
+	scheme, _, isURL := strings.Cut(l.URL, "://")
+	return isURL && !strings.EqualFold(scheme, "file") && !strings.Contains(scheme, "/")
 }
 
 // NotFound is the error for a path at which there is nothing.

@@ -11,6 +11,7 @@ package orc
 
 import (
 	"cmp"
+	"slices"
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -25,16 +26,19 @@ const magic = "ORC"
 // Format is the format.Format of ORC.
 type Format struct{}
 
-// A reader is an open file.
+// A reader implements format.Footer.
 type reader struct {
-	*format.File
 	compression uint64
 	footer      message
+	size        int
 	calendar    format.Calendar
 	fields      []*column
+	described   []format.Field
+	stripes     []message
+	groups      []format.RowGroup
 
-	writerVersion                uint64
-	statisticsAt, statisticsSize int64
+	writerVersion uint64
+	statistics    []protoField // by stripe; nil if they cannot be used
 }
 
 // A column is a node of the schema.
@@ -46,18 +50,22 @@ type column struct {
 	children []*column
 }
 
-func open(f *format.File) *reader {
+// Footer implements format.Columnar.
+func (Format) Footer(a *vector.Arena, f *format.File) format.Footer {
+	if f.Size == 0 { // as Hive leaves for a bucket with no rows
+		return &reader{}
+	}
 	format.Expect(f.Size > int64(len(magic)) && string(f.Bytes(nil, 0, int64(len(magic)))) == magic, "it does not start with ORC")
 	length := int64(f.Bytes(nil, f.Size-1, 1)[0])
 	end := f.Size - 1 - length
 	postscript := parse(f.Bytes(nil, end, length))
-	r := &reader{File: f, compression: postscript.number(postscriptCompression), writerVersion: postscript.number(postscriptWriterVersion)}
+	r := &reader{compression: postscript.number(postscriptCompression), writerVersion: postscript.number(postscriptWriterVersion)}
 	if r.compression == lzo || r.compression > zstandard {
 		panic(sqlerr.Unsupported("the compression of ORC file %q", f.Name))
 	}
 	footerSize := postscript.size(postscriptFooterLength)
-	r.footer, r.statisticsSize = r.message(end-footerSize, footerSize), postscript.size(postscriptMetadataLength)
-	r.statisticsAt = end - footerSize - r.statisticsSize
+	footer := r.metadata(a, f, end-footerSize, footerSize)
+	r.footer, r.size = parse(slices.Clone(footer)), parsedGain*len(footer)
 	calendar := r.footer.number(footerCalendar)
 	r.calendar = format.Calendar(calendar == julianGregorian || calendar == 0 && r.isFromJava())
 
@@ -68,13 +76,47 @@ func open(f *format.File) *reader {
 		r.fields = []*column{root}
 	}
 	format.Expect(len(r.fields) > 0, "it has no columns")
+	r.described = r.describe()
+	r.describeStripes()
+	if size := postscript.size(postscriptMetadataLength); r.writerVersion != originalWriter && parsedGain*size < f.Memory.Limit()/statisticsShare {
+		statistics := r.metadata(a, f, end-footerSize-size, size)
+		r.statistics, r.size = parse(slices.Clone(statistics)).all(metadataStripes), r.size+len(statistics)
+	}
 	return r
 }
 
+const (
+	// parsedGain is the most bytes that a byte of a protocol buffer takes once it is parsed.
+	parsedGain = 20
+	// Statistics only save work, so they are read only if they take less than one part in so many of the budget.
+	statisticsShare = 32
+)
+
+func (r *reader) describeStripes() {
+	const usualGain = 4 // of compression
+	var rows int64
+	r.stripes = r.footer.messages(footerStripes)
+	for _, about := range r.stripes {
+		group := format.RowGroup{First: rows, Rows: about.size(stripeRows), Bytes: about.size(stripeDataLength)}
+		if r.compression != uncompressed {
+			group.Bytes *= usualGain
+		}
+		r.groups, rows = append(r.groups, group), rows+group.Rows
+	}
+	format.Expect(rows == cmp.Or(r.footer.size(footerRows), rows), "its stripes do not add up to its number of rows")
+}
+
+func (r *reader) Size() int                 { return r.size }
+func (r *reader) Fields() []format.Field    { return r.described }
+func (r *reader) Groups() []format.RowGroup { return r.groups }
+
 func (r *reader) isFromJava() bool { return r.footer.number(footerWriter) == javaWriter }
 
-func (r *reader) message(offset, size int64) message {
-	return parse(r.stream(&decompressor{}, offset, size).all())
+// metadata returns the plain bytes of a footer in memory from a, which is also charged for parsing them.
+func (r *reader) metadata(a *vector.Arena, f *format.File, offset, size int64) []byte {
+	plain := r.stream(&decompressor{lasting: a}, f, format.Extent{Offset: offset, Size: size}).all()
+	format.Charge(a, parsedGain*len(plain))
+	return plain
 }
 
 // newColumn reads the next type of the footer's list, which has a parent before its children.
@@ -126,61 +168,48 @@ func (r *reader) describe() (fields []format.Field) {
 
 // Fields implements format.Describer.
 func (Format) Fields(f *format.File) ([]format.Field, error) {
-	if f.Size == 0 {
-		return nil, nil
-	}
-	return open(f).describe(), nil
+	return format.ReadFooter(Format{}, f).Fields(), nil
 }
 
 // Read implements format.Format.
 func (Format) Read(f *format.File, q *format.Request) (vector.Stream, error) {
-	if f.Size == 0 { // as Hive leaves for a bucket with no rows
-		return format.Pieces(nil), nil
-	}
-	r := open(f)
-	fields := r.describe()
-	positions, err := q.Pair(f, fields)
-	if err != nil {
-		return nil, err
-	}
-	var pieces []vector.Morsel
-	var rows int64
-	var statistics []protoField
-	if r.writerVersion != originalWriter {
-		statistics = r.message(r.statisticsAt, r.statisticsSize).all(metadataStripes)
-	}
-	for i, about := range r.footer.messages(footerStripes) {
-		first, count := rows, about.size(stripeRows)
-		rows += count
-		if i < len(statistics) && r.excludes(q, parse(statistics[i].data), positions) {
-			continue
-		}
-		pieces = append(pieces, func(a *vector.Arena, emit func(*vector.Batch) error) error {
-			s := r.openStripe(a, about)
-			return q.ReadGroup(a, format.Group{File: f, First: first, Rows: count, Open: func(i int) (format.Decoder, types.Type) {
-				return fields[positions[i]].Decoder(s.decoder(r.fields[positions[i]]), q.Columns[i].Type)
-			}}, emit)
-		})
-	}
-	format.Expect(rows == cmp.Or(r.footer.size(footerRows), rows), "its stripes do not add up to its number of rows")
-	return format.Pieces(pieces), nil
+	return format.ReadColumnar(Format{}, f, q)
 }
 
-// excludes reports whether a stripe's statistics show that the request can use none of its rows.
-func (r *reader) excludes(q *format.Request, statistics message, positions []int) bool {
-	columns := statistics.all(stripeStatisticsColumns)
-	for i, position := range positions {
-		field := r.fields[position]
-		if !q.Needed[i] || field.id >= len(columns) {
-			continue
-		}
-		for _, m := range parse(columns[field.id].data).messages(extremesField(field.kind)) {
-			values := format.Range{Min: unzigzag(m.number(extremesMin)), Max: unzigzag(m.number(extremesMax))}
-			isJulian := field.kind == dateKind && values.Min < format.FirstGregorianDay
-			if m.all(extremesMin) != nil && m.all(extremesMax) != nil && !isJulian && q.Excludes(i, field.sqlType, values) {
-				return true
-			}
+func (r *reader) Open(lasting *vector.Arena, f *format.File, group int) func(int) format.ColumnReader {
+	s := r.openStripe(lasting, f, group)
+	return func(field int) format.ColumnReader { return format.ColumnReader{Decode: s.decoder(r.fields[field])} }
+}
+
+func (r *reader) Extents(a *vector.Arena, f *format.File, group int, fields []int) (extents []format.Extent) {
+	for key, extent := range r.openStripe(a, f, group).spans {
+		holds := func(field int) bool { return r.fields[field].holds(int(key.column)) }
+		if key.kind <= secondaryStream && slices.ContainsFunc(fields, holds) {
+			extents = append(extents, extent)
 		}
 	}
-	return false
+	return extents
+}
+
+// holds reports whether a column, or one within it, has an ID.
+func (c *column) holds(id int) bool {
+	return c.id == id || slices.ContainsFunc(c.children, func(child *column) bool { return child.holds(id) })
+}
+
+// Pages returns nil: the row index is not used.
+func (*reader) Pages(*vector.Arena, *format.File, int, int) []format.PageRange { return nil }
+
+func (r *reader) Range(group, position int) (format.Range, bool) {
+	field := r.fields[position]
+	if group >= len(r.statistics) {
+		return format.Range{}, false
+	}
+	columns := parse(r.statistics[group].data).all(stripeStatisticsColumns)
+	if field.id >= len(columns) {
+		return format.Range{}, false
+	}
+	m := parse(parse(columns[field.id].data).last(extremesField(field.kind)).data)
+	values := format.Range{Min: unzigzag(m.number(extremesMin)), Max: unzigzag(m.number(extremesMax))}
+	isJulian := field.kind == dateKind && values.Min < format.FirstGregorianDay
+	return values, m.all(extremesMin) != nil && m.all(extremesMax) != nil && !isJulian
 }

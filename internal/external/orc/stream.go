@@ -1,7 +1,6 @@
 package orc
 
 import (
-	"bufio"
 	"bytes"
 	"io"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
+	"mppd/internal/data/vector"
 	"mppd/internal/external/format"
 )
 
@@ -27,40 +27,35 @@ const (
 type stream struct {
 	*decompressor
 	compression uint64
-	in          *bufio.Reader
-	left        int64 // stored bytes
+	in          *format.Cursor
 	chunk, rest []byte
 }
 
 // A decompressor is shared by the streams that one goroutine reads.
 type decompressor struct {
-	stored  []byte
+	lasting *vector.Arena // for buffers and dictionaries
+	plain   []byte
 	inflate io.ReadCloser
 }
 
-func (r *reader) stream(d *decompressor, offset, size int64) *stream {
-	in := bufio.NewReaderSize(r.Section(offset, size), int(min(size, int64(r.ReadAhead))))
-	return &stream{decompressor: d, compression: r.compression, in: in, left: size}
-}
-
-func (s *stream) readStored(dst []byte, n int) []byte {
-	format.Expect(int64(n) <= s.left && s.left > 0, "a stream ends too soon")
-	dst, s.left = slices.Grow(dst[:0], n)[:n], s.left-int64(n)
-	_, err := io.ReadFull(s.in, dst)
-	format.Check(err)
-	return dst
+func (r *reader) stream(d *decompressor, f *format.File, e format.Extent) *stream {
+	return &stream{decompressor: d, compression: r.compression, in: f.Cursor(d.lasting, e)}
 }
 
 func (s *stream) nextChunk() {
+	format.Expect(s.in.Left() > 0, "a stream ends too soon")
 	if s.compression == uncompressed {
-		s.chunk = s.readStored(s.chunk, int(min(s.left, plainChunk)))
-	} else if h := s.readStored(nil, chunkHeader); h[0]&1 == 1 {
-		s.chunk = s.readStored(s.chunk, chunkLength(h))
-	} else {
-		s.stored = s.readStored(s.stored, chunkLength(h))
-		s.chunk = s.decompress(s.chunk[:0])
+		s.rest = s.in.Take(int(min(s.in.Left(), plainChunk)))
+		return
 	}
-	s.rest = s.chunk
+	header := s.in.Take(chunkHeader)
+	isPlain := header[0]&1 == 1
+	s.rest = s.in.Take(chunkLength(header))
+	if !isPlain { // a chunk does not give its plain length, so one buffer that all streams share finds it
+		s.plain = s.decompress(s.plain[:0], s.rest)
+		s.chunk = append(vector.Reserve(s.lasting, s.chunk[:0], len(s.plain)), s.plain...)
+		s.rest = s.chunk
+	}
 }
 
 func chunkLength(header []byte) int {
@@ -71,27 +66,27 @@ var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(longestChunk))
 })
 
-func (s *stream) decompress(dst []byte) (plain []byte) {
+func (s *stream) decompress(dst, stored []byte) (plain []byte) {
 	var err error
 	switch s.compression {
 	case zlib:
-		plain, err = s.inflated(dst)
+		plain, err = s.inflated(dst, stored)
 	case snappyBlocks:
-		size, _ := snappy.DecodedLen(s.stored)
+		size, _ := snappy.DecodedLen(stored)
 		format.Expect(size <= longestChunk, "a chunk is too long")
-		plain, err = snappy.Decode(dst[:cap(dst)], s.stored)
+		plain, err = snappy.Decode(dst[:cap(dst)], stored)
 	case lz4Blocks:
 		// A block does not give its plain length.
 		for room := max(cap(dst), plainChunk); plain == nil || err != nil && room <= 2*longestChunk; room *= 2 {
 			var size int
 			dst = slices.Grow(dst, room)
-			size, err = lz4.UncompressBlock(s.stored, dst[:room])
+			size, err = lz4.UncompressBlock(stored, dst[:room])
 			plain = dst[:size]
 		}
 	default:
 		var decoder *zstd.Decoder
 		if decoder, err = zstdDecoder(); err == nil {
-			plain, err = decoder.DecodeAll(s.stored, dst)
+			plain, err = decoder.DecodeAll(stored, dst)
 		}
 	}
 	format.Check(err)
@@ -99,11 +94,11 @@ func (s *stream) decompress(dst []byte) (plain []byte) {
 	return plain
 }
 
-func (d *decompressor) inflated(dst []byte) ([]byte, error) {
+func (d *decompressor) inflated(dst, stored []byte) ([]byte, error) {
 	if resetter, ok := d.inflate.(flate.Resetter); ok {
-		format.Check(resetter.Reset(bytes.NewReader(d.stored), nil))
+		format.Check(resetter.Reset(bytes.NewReader(stored), nil))
 	} else {
-		d.inflate = flate.NewReader(bytes.NewReader(d.stored))
+		d.inflate = flate.NewReader(bytes.NewReader(stored))
 	}
 	plain := bytes.NewBuffer(dst)
 	_, err := plain.ReadFrom(io.LimitReader(d.inflate, longestChunk+1))
@@ -147,9 +142,9 @@ func (s *stream) varint() (x uint64) {
 }
 
 func (s *stream) all() (data []byte) {
-	for s.left > 0 {
+	for s.in.Left() > 0 {
 		s.nextChunk()
-		data = append(data, s.rest...)
+		data = append(vector.Reserve(s.lasting, data, len(s.rest)), s.rest...)
 		format.Expect(len(data) <= longestWhole, "a footer is too long")
 	}
 	return data

@@ -15,26 +15,25 @@ import (
 type stripe struct {
 	*reader
 	decompressor
-	lasting   *vector.Arena // for dictionaries
-	spans     map[streamKey]span
+	file      *format.File
+	spans     map[streamKey]format.Extent
 	encodings []message
 	zone      string
 }
 
 type streamKey struct{ column, kind uint64 }
 
-type span struct{ offset, size int64 }
-
-func (r *reader) openStripe(a *vector.Arena, about message) *stripe {
+func (r *reader) openStripe(a *vector.Arena, f *format.File, group int) *stripe {
+	about := r.stripes[group]
 	at := about.size(stripeOffset)
 	end := at + about.size(stripeIndexLength) + about.size(stripeDataLength)
-	footer := r.message(end, about.size(stripeFooterLength))
+	footer := parse(r.metadata(a, f, end, about.size(stripeFooterLength)))
 	s := &stripe{
-		reader: r, lasting: a, spans: map[streamKey]span{},
+		reader: r, decompressor: decompressor{lasting: a}, file: f, spans: map[streamKey]format.Extent{},
 		encodings: footer.messages(stripeFooterEncodings), zone: string(footer.last(stripeFooterZone).data),
 	}
 	for _, m := range footer.messages(stripeFooterStreams) {
-		s.spans[streamKey{m.number(streamColumn), m.number(streamKind)}] = span{at, m.size(streamLength)}
+		s.spans[streamKey{m.number(streamColumn), m.number(streamKind)}] = format.Extent{Offset: at, Size: m.size(streamLength)}
 		at += m.size(streamLength)
 		format.Expect(at <= end, "a stream lies past its stripe")
 	}
@@ -43,8 +42,7 @@ func (r *reader) openStripe(a *vector.Arena, about message) *stripe {
 
 // open returns a stream of a column. One that is left out is empty.
 func (s *stripe) open(c *column, kind uint64) *stream {
-	where := s.spans[streamKey{uint64(c.id), kind}]
-	return s.stream(&s.decompressor, where.offset, where.size)
+	return s.stream(&s.decompressor, s.file, s.spans[streamKey{uint64(c.id), kind}])
 }
 
 func (s *stripe) encoding(c *column) uint64 {
@@ -67,7 +65,7 @@ func (r *runs) next(a *vector.Arena, n int) []int64 { return r.read(vector.Make[
 // decoder returns the values of a column, with its NULLs.
 func (s *stripe) decoder(c *column) format.Decoder {
 	values := s.values(c)
-	if s.spans[streamKey{uint64(c.id), presentStream}].size == 0 {
+	if s.spans[streamKey{uint64(c.id), presentStream}].Size == 0 {
 		return values
 	}
 	present := &runs{stream: s.open(c, presentStream), nextRun: (*runs).bitRun}

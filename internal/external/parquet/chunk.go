@@ -1,134 +1,166 @@
 package parquet
 
 import (
-	"encoding/binary"
-	"sync"
-
-	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
+	tree "github.com/apache/arrow-go/v18/parquet/schema"
 
-	"mppd/internal/data/collate"
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/memory"
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
-	"mppd/internal/data/wide"
 	"mppd/internal/external/format"
 )
 
-// A chunk is one leaf column of one row group.
+// A chunk is one leaf column of one row group, open for one goroutine to read.
+//
+// Each of its levels stands for a value, a NULL or an empty list.
 type chunk struct {
 	meaning
-	left int64 // levels, each of which stands for a value, a NULL or an empty list
-	// read fills in the next levels, and returns the values among them as they are stored. Repeats may be nil.
-	read func(a *vector.Arena, defined, repeats []int16) *vector.Vector
+	fileName string
+	column   *tree.Column
+	codec    codec
+	memory   *memory.Pool
+	lasting  *vector.Arena
+	in       *format.Cursor
+	headers  structs
+	next     *pageHeader // one that has been read, but not its page
+
+	left, inPage     int64 // levels
+	defined, repeats hybrid
+	values           valueDecoder
+	dictionary       *vector.Vector
+	withNull         *vector.Vector // the dictionary, and one more entry for NULL
+
+	plain, spare, previous []byte
 }
 
-var buffers = sync.Pool{New: func() any { return memory.NewResizableBuffer(memory.DefaultAllocator) }}
-
-func (r *reader) openChunk(group *metadata.RowGroupMetaData, leaf int) *chunk {
-	about := must(group.ColumnChunk(leaf))
-	//nolint:staticcheck // it is deprecated, but no other function takes pages from its caller
-	column := file.NewColumnReader(r.leaf(leaf), openPages(r.file, about, r.leaf(leaf)), memory.DefaultAllocator, &buffers)
-	c := &chunk{meaning: r.meaningOf(r.leaf(leaf)), left: about.NumValues()}
-	switch column := column.(type) {
-	case *file.BooleanColumnChunkReader:
-		c.read = fixedWidth(column, func(a *vector.Arena, values []bool) *vector.Vector {
-			return widened(a, kernel.Reinterpret[uint8](values))
-		})
-	case *file.Int32ColumnChunkReader:
-		c.read = fixedWidth(column, widened[int32])
-	case *file.Int64ColumnChunkReader:
-		c.read = fixedWidth(column, vector.OfInts)
-	case *file.Int96ColumnChunkReader:
-		c.read = fixedWidth(column, daysAndNanos)
-	case *file.Float32ColumnChunkReader:
-		c.read = fixedWidth(column, floats[float32])
-	case *file.Float64ColumnChunkReader:
-		c.read = fixedWidth(column, floats[float64])
-	case *file.ByteArrayColumnChunkReader:
-		c.read = byteArrays[parquet.ByteArray](column)
-	case *file.FixedLenByteArrayColumnChunkReader:
-		c.read = byteArrays[parquet.FixedLenByteArray](column)
+func (r *reader) openChunk(lasting *vector.Arena, f *format.File, group, leaf int) *chunk {
+	about := r.chunk(group, leaf)
+	c, known := codecs[about.Compression()]
+	if !known || about.CryptoMetadata() != nil {
+		panic(sqlerr.Unsupported("the compression or encryption of Parquet file %q", f.Name))
 	}
-	return c
+	in := f.Cursor(lasting, extentOf(f, about))
+	return &chunk{
+		meaning: r.meaningOf(r.leaf(leaf)), fileName: f.Name, column: r.leaf(leaf), codec: c,
+		memory: f.Memory, lasting: lasting, in: in, headers: newStructs(in), left: about.NumValues(),
+	}
 }
 
-type columnReader[T any] interface {
-	ReadBatchInPage(size int64, values []T, defined, repeats []int16) (levels int64, read int, err error)
+func extentOf(f *format.File, about *metadata.ColumnChunkMetaData) format.Extent {
+	const uncounted = 100 // old writers left the header of the dictionary out of a chunk's size
+	start := about.DataPageOffset()
+	if at := about.DictionaryPageOffset(); about.HasDictionaryPage() && at > 0 {
+		start = min(start, at)
+	}
+	return format.Extent{Offset: start, Size: min(f.Section(start, about.TotalCompressedSize()).Size()+uncounted, f.Size-start)}
 }
 
-// readLevels reads as many levels as there is room for, and gives take each page's part of the values, while that page is in memory.
-func readLevels[T any](column columnReader[T], values []T, defined, repeats []int16, take func([]T)) {
-	const mostEmptyPages = 1000
-	for empty := 0; len(defined) > 0; {
-		levels, read, err := column.ReadBatchInPage(int64(len(defined)), values, defined, repeats)
-		format.Check(err)
-		if levels == 0 { // the end looks like an empty page
-			empty++
-			format.Expect(empty < mostEmptyPages, "a column ends before its row group does")
+// read returns the next n levels, and the values among them as they are stored.
+// The definition levels are nil if there is a value for each, and the repetition levels if the column does not repeat.
+func (c *chunk) read(a *vector.Arena, n int) (defined, repeats []int64, values *vector.Vector) {
+	highest := int64(c.column.MaxDefinitionLevel())
+	if c.column.MaxRepetitionLevel() > 0 {
+		repeats = vector.Make[int64](a, n)
+	}
+	var parts []*vector.Vector
+	for done := 0; done < n; {
+		for c.inPage == 0 {
+			c.loadPage()
 		}
-		take(values[:read])
-		values, defined = values[read:], defined[levels:]
+		count := int(min(c.inPage, int64(n-done)))
+		present := count
 		if repeats != nil {
-			repeats = repeats[levels:]
+			c.repeats.read(repeats[done : done+count])
+		}
+		if highest > 0 && !c.defined.skipRepeats(highest, count) {
+			defined = vector.GrowTo(a, defined, n, highest)
+			c.defined.read(defined[done : done+count])
+			present = countEqual(a, defined[done:done+count], highest)
+		}
+		parts = append(parts, c.values(a, present))
+		done, c.inPage, c.left = done+count, c.inPage-int64(count), c.left-int64(count)
+	}
+	return defined, repeats, concatenate(a, parts)
+}
+
+func countEqual(a *vector.Arena, levels []int64, level int64) int {
+	mask := a.Mask(len(levels))
+	kernel.InRange(mask, kernel.Whole(levels), level, level)
+	return mask.Count()
+}
+
+// concatenate joins the values of some pages, which stay coded if they all are.
+func concatenate(a *vector.Arena, parts []*vector.Vector) *vector.Vector {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	rows, dictionary := 0, parts[0].Dict
+	for _, part := range parts {
+		rows += part.Len
+		if part.Dict != dictionary {
+			dictionary = nil
 		}
 	}
+	if dictionary == nil {
+		all := vector.NewBuilder(a, parts[0].Class, rows)
+		for _, part := range parts {
+			all.Append(a, vector.Column{Vector: part})
+		}
+		return all.Vector()
+	}
+	codes := vector.Make[int64](a, rows)[:0]
+	for _, part := range parts {
+		codes = append(codes, part.Ints...)
+	}
+	return vector.OfInts(a, codes).Bounded(a).Recoded(a, dictionary)
 }
 
-type readFunc = func(a *vector.Arena, defined, repeats []int16) *vector.Vector
-
-func fixedWidth[T any](column columnReader[T], wrap func(*vector.Arena, []T) *vector.Vector) readFunc {
-	return func(a *vector.Arena, defined, repeats []int16) *vector.Vector {
-		values, n := vector.Make[T](a, len(defined)), 0
-		readLevels(column, values, defined, repeats, func(part []T) { n += len(part) })
-		return wrap(a, values[:n])
+// decode is the format.Decoder of a column that is not nested.
+func (c *chunk) decode(a *vector.Arena, n int, reject format.Rejecter) *vector.Vector {
+	defined, _, stored := c.read(a, n)
+	if c.convert != nil {
+		stored = stored.Flat(a)
 	}
+	if stored.Len == n {
+		return c.converted(a, stored, reject)
+	}
+	absent := a.Mask(n)
+	kernel.InRange(absent, kernel.Whole(defined), 0, 0)
+	nulls := vector.NullsOf(a, absent, n)
+	if stored.Dict == nil || stored.Len == 0 {
+		return format.Spread(a, c.converted(a, stored, format.AmongPresent(nulls, reject)), c.Type, nulls)
+	}
+	codes := format.Spread(a, vector.OfInts(a, stored.Ints), types.Int, nulls)
+	kernel.FillWhere(codes.Ints, int64(c.dictionary.Len), absent)
+	codes.Nulls, codes.Min, codes.Max = nil, 0, int64(c.dictionary.Len)
+	return codes.Recoded(a, c.nullableDictionary())
 }
 
-func byteArrays[T ~[]byte](column columnReader[T]) readFunc {
-	values := make([]T, vector.BatchRows)
-	return func(a *vector.Arena, defined, repeats []int16) *vector.Vector {
-		offsets := append(vector.Make[uint32](a, len(defined)+1)[:0], 0)
-		var data []byte
-		readLevels(column, values, defined, repeats, func(part []T) {
-			size := 0
-			for _, value := range part {
-				size += len(value)
-			}
-			format.Expect(len(data)+size <= format.MaxBatchBytes, "its values are too long")
-			data = vector.Reserve(a, data, size)
-			for _, value := range part {
-				data = append(data, value...)
-				offsets = append(offsets, uint32(len(data)))
-			}
-		})
-		return vector.OfOffsets(a, offsets, data, collate.IsASCII(data))
+func (c *chunk) nullableDictionary() *vector.Vector {
+	if c.withNull == nil {
+		nulls := vector.Zeroed[bool](c.lasting, c.dictionary.Len+1)
+		nulls[c.dictionary.Len] = true
+		c.withNull = new(*format.Spread(c.lasting, c.dictionary, c.Type, nulls))
 	}
+	return c.withNull
 }
 
-func widened[T uint8 | int32](a *vector.Arena, values []T) *vector.Vector {
-	v := vector.NewInts(a, len(values))
-	for i, x := range values {
-		v.Ints[i] = int64(x)
+// skipPages is format.ColumnReader.SkipPages for a column that is not nested.
+func (c *chunk) skipPages(n int) (skipped int) {
+	for c.inPage <= int64(n-skipped) && c.left > 0 {
+		skipped, c.left, c.inPage = skipped+int(c.inPage), c.left-c.inPage, 0
+		if skipped == n || c.left == 0 {
+			break
+		}
+		h := c.peekHeader()
+		if !h.hasLevels() || h.count() > int64(n-skipped) {
+			c.loadPage()
+			continue
+		}
+		c.next, c.inPage = nil, h.count()
+		c.in.Skip(h.storedSize())
 	}
-	return v
-}
-
-func floats[T float32 | float64](a *vector.Arena, values []T) *vector.Vector {
-	v := vector.NewFloats(a, len(values))
-	out := v.Floats()
-	for i, x := range values {
-		out[i] = float64(x)
-	}
-	return v
-}
-
-// daysAndNanos puts the Julian day of each INT96 in the high word, and its nanoseconds in the low.
-func daysAndNanos(a *vector.Arena, values []parquet.Int96) *vector.Vector {
-	v := vector.NewWides(a, len(values))
-	for i := range values {
-		v.Wides[i] = wide.Int{Hi: int64(int32(binary.LittleEndian.Uint32(values[i][8:]))), Lo: binary.LittleEndian.Uint64(values[i][:8])}
-	}
-	return v
+	return skipped
 }

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/thrift/lib/go/thrift"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/vector"
 	"mppd/internal/external/format"
 )
 
@@ -18,7 +20,11 @@ const (
 	footerSchema, elementChildren = 2, 5
 )
 
-func readFooter(f *format.File) *metadata.FileMetaData {
+// parsedGain is about how many bytes a byte of Thrift takes once it is parsed.
+const parsedGain = 12
+
+// readFooter also returns the memory that the footer takes.
+func readFooter(a *vector.Arena, f *format.File) (*metadata.FileMetaData, int) {
 	const tailSize = 8
 	format.Expect(f.Size > tailSize, "it is too short")
 	tail := f.Bytes(nil, f.Size-tailSize, tailSize)
@@ -27,7 +33,8 @@ func readFooter(f *format.File) *metadata.FileMetaData {
 	}
 	format.Expect(string(tail[4:]) == magic, "it does not end with "+magic)
 	size := int64(binary.LittleEndian.Uint32(tail))
-	footer := f.Bytes(nil, f.Size-tailSize-size, size)
+	footer := f.Bytes(a, f.Size-tailSize-size, size)
+	format.Charge(a, parsedGain*len(footer))
 	s := newStructs(bytes.NewReader(footer))
 	s.each(func(id int16, kind thrift.TType) bool {
 		if id != footerSchema || kind != thrift.LIST {
@@ -36,7 +43,7 @@ func readFooter(f *format.File) *metadata.FileMetaData {
 		checkSchema(s)
 		return true
 	})
-	return must(metadata.NewFileMetaData(footer, nil))
+	return must(metadata.NewFileMetaData(slices.Clone(footer), nil)), parsedGain * len(footer)
 }
 
 // checkSchema goes before Arrow, which takes memory for as many children as an element claims, and recurses to any depth.

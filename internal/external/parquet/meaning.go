@@ -10,6 +10,7 @@ import (
 
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/convert"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -23,7 +24,27 @@ const julianDay1970 = 2440588
 // A meaning is the SQL type of a leaf column, and the way from its stored values to that.
 type meaning struct {
 	types.Type
+	// convert takes a flat vector with no NULLs. It is nil if the values are as they are stored.
 	convert func(a *vector.Arena, stored *vector.Vector, reject format.Rejecter) *vector.Vector
+}
+
+func (m meaning) converted(a *vector.Arena, stored *vector.Vector, reject format.Rejecter) *vector.Vector {
+	if m.convert == nil {
+		return stored
+	}
+	return m.convert(a, stored, reject)
+}
+
+// scaledWithin spares the usual integers the work of m: if all lie between two values of m, in a unit that is so many of m's, it only multiplies them.
+func (m meaning) scaledWithin(lo, hi, factor int64) meaning {
+	return meaning{m.Type, func(a *vector.Arena, v *vector.Vector, reject format.Rejecter) *vector.Vector {
+		if v = v.Bounded(a); v.Len == 0 || v.Min < lo/factor || v.Max > hi/factor {
+			return m.convert(a, v, reject)
+		}
+		kernel.Affine(v.Ints, v.Ints, factor, 0)
+		v.Min, v.Max = v.Min*factor, v.Max*factor
+		return v
+	}}
 }
 
 func (r *reader) meaningOf(column *tree.Column) meaning {
@@ -31,17 +52,11 @@ func (r *reader) meaningOf(column *tree.Column) meaning {
 	case tree.DecimalLogicalType:
 		return decimals(int(logical.Precision()), int(logical.Scale()))
 	case tree.DateLogicalType:
-		return eachInteger(types.Date, r.dates.Date)
+		return eachInteger(types.Date, r.dates.Date).scaledWithin(format.FirstGregorianDay, calendar.LastDay, 1)
 	case tree.TimeLogicalType:
 		return times(perSecond(logical.TimeUnit()))
 	case tree.TimestampLogicalType:
-		unit, timestamp := perSecond(logical.TimeUnit()), format.Gregorian.Timestamp
-		if logical.IsAdjustedToUTC() {
-			timestamp = r.timestamps(r.instants)
-		}
-		return eachInteger(types.DateTime2, func(x int64, row int, reject format.Rejecter) int64 {
-			return timestamp(x/unit, x%unit*(format.NanosPerSecond/unit), row, reject)
-		})
+		return r.timestamps64(logical)
 	case tree.IntLogicalType:
 		return annotatedIntegers(logical)
 	case tree.StringLogicalType, tree.EnumLogicalType, tree.JSONLogicalType:
@@ -82,9 +97,7 @@ func (r *reader) unannotated(column *tree.Column) meaning {
 	return asStored(types.Varbinary)
 }
 
-func asStored(t types.Type) meaning {
-	return meaning{t, func(_ *vector.Arena, v *vector.Vector, _ format.Rejecter) *vector.Vector { return v }}
-}
+func asStored(t types.Type) meaning { return meaning{Type: t} }
 
 func integers(t types.Type) meaning {
 	return meaning{t, func(a *vector.Arena, v *vector.Vector, reject format.Rejecter) *vector.Vector {
@@ -136,6 +149,9 @@ func decimals(precision, scale int) meaning {
 		if v.Class == types.ClassInt {
 			return format.Within(a, v, t, reject)
 		}
+		if short := shortDecimals(a, v); short != nil && scale == t.Scale {
+			return format.Within(a, short, t, reject)
+		}
 		out := vector.NewWides(a, v.Len)
 		for row := range out.Wides {
 			digits, ok := format.BigEndian(v.Bytes(row))
@@ -146,6 +162,23 @@ func decimals(precision, scale int) meaning {
 		}
 		return out.Narrowed(a)
 	}}
+}
+
+// shortDecimals reads big-endian integers, or returns nil if one of them does not fit 64 bits.
+func shortDecimals(a *vector.Arena, v *vector.Vector) *vector.Vector {
+	out := vector.NewInts(a, v.Len)
+	for row, start := range v.Starts {
+		if size := v.Ends[row] - start; size-1 < 8 && int(start)+8 <= len(v.Data) {
+			out.Ints[row] = int64(binary.BigEndian.Uint64(v.Data[start:])) >> (64 - 8*size)
+			continue
+		}
+		digits, ok := format.BigEndian(v.Bytes(row))
+		if !ok || !digits.IsInt64() {
+			return nil
+		}
+		out.Ints[row] = digits.Int64()
+	}
+	return out
 }
 
 func perSecond(unit tree.TimeUnitType) int64 {
@@ -165,10 +198,27 @@ func times(unit int64) meaning {
 	})
 }
 
+func (r *reader) timestamps64(logical tree.TimestampLogicalType) meaning {
+	unit, timestamp := perSecond(logical.TimeUnit()), format.Gregorian.Timestamp
+	if logical.IsAdjustedToUTC() {
+		timestamp = r.timestamps(r.instants)
+	}
+	m := eachInteger(types.DateTime2, func(x int64, row int, reject format.Rejecter) int64 {
+		return timestamp(x/unit, x%unit*(format.NanosPerSecond/unit), row, reject)
+	})
+	if unit > calendar.Second {
+		return m
+	}
+	return m.scaledWithin(format.Start1900*calendar.Second, calendar.LastDay*calendar.Day, calendar.Second/unit)
+}
+
+// timestamps96 reads the nanoseconds of a day, and then its Julian number.
 func (r *reader) timestamps96(a *vector.Arena, v *vector.Vector, reject format.Rejecter) *vector.Vector {
 	out, timestamp := vector.NewInts(a, v.Len), r.timestamps(r.int96)
-	for row, x := range v.Wides {
-		out.Ints[row] = timestamp((x.Hi-julianDay1970)*format.SecondsPerDay, int64(x.Lo), row, reject)
+	for row := range out.Ints {
+		stored := v.Bytes(row)
+		day := int64(int32(binary.LittleEndian.Uint32(stored[8:])))
+		out.Ints[row] = timestamp((day-julianDay1970)*format.SecondsPerDay, int64(binary.LittleEndian.Uint64(stored)), row, reject)
 	}
 	return out.Bounded(a)
 }

@@ -1,13 +1,14 @@
 package parquet
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/metadata"
 	tree "github.com/apache/arrow-go/v18/parquet/schema"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/external/format"
 )
@@ -16,7 +17,7 @@ import (
 type node struct {
 	tree.Node
 	children           []*node
-	defined, repeats   int16
+	defined, repeats   int64
 	firstLeaf, endLeaf int
 }
 
@@ -49,24 +50,29 @@ func (n *node) isFlat() bool { return n.children == nil && !n.isRepeated() }
 // A cursor walks through the levels of a leaf.
 type cursor struct {
 	*chunk
-	defined, repeats []int16
-	values           *vector.Vector // as JSON
+	defined, repeats []int64
+	values           *vector.Builder // as JSON
 	next             int
 	faults           map[int]*sqlerr.Error
 }
 
 // more reports whether there is a level to look at.
 func (c *cursor) more() bool {
-	if n := min(c.left, vector.BatchRows); len(c.defined) == 0 && n > 0 {
-		c.defined, c.repeats, c.left = make([]int16, n), make([]int16, n), c.left-n
+	if n := int(min(c.left, vector.BatchRows)); len(c.defined) == 0 && n > 0 {
+		a := vector.NewArena(c.memory)
+		defer a.Release()
+		defined, repeats, stored := c.read(a, n)
+		c.defined = vector.GrowTo(nil, slices.Clone(defined), n, int64(c.column.MaxDefinitionLevel()))
+		c.repeats = vector.GrowTo(nil, slices.Clone(repeats), n, 0)
 		c.next, c.faults = 0, map[int]*sqlerr.Error{}
-		values := c.convert(nil, c.read(nil, c.defined, c.repeats), func(i int, cause *sqlerr.Error) { c.faults[i] = cause })
-		c.values = format.JSON(nil, values, c.Type)
+		values := c.converted(a, stored.Flat(a), func(i int, cause *sqlerr.Error) { c.faults[i] = cause })
+		c.values.Reset()
+		c.values.Append(a, vector.Column{Vector: format.JSON(a, values, c.Type)})
 	}
 	return len(c.defined) > 0
 }
 
-func (c *cursor) level() int16 {
+func (c *cursor) level() int64 {
 	format.Expect(c.more(), "a nested column ends before its row group does")
 	return c.defined[0]
 }
@@ -83,10 +89,11 @@ type assembler struct {
 	fault  *sqlerr.Error
 }
 
-func (r *reader) nestedDecoder(group *metadata.RowGroupMetaData, field *node) format.Decoder {
+func nestedDecoder(field *node, open func(leaf int) *chunk) format.Decoder {
 	s := &assembler{leaves: map[int]*cursor{}}
 	for leaf := field.firstLeaf; leaf < field.endLeaf; leaf++ {
-		s.leaves[leaf] = &cursor{chunk: r.openChunk(group, leaf)}
+		c := open(leaf)
+		s.leaves[leaf] = &cursor{chunk: c, values: vector.NewBuilder(c.lasting, types.ClassBytes, 0)}
 	}
 	return func(a *vector.Arena, n int, reject format.Rejecter) *vector.Vector {
 		w, nulls := vector.NewTextWriter(a, n, 0), vector.Make[bool](a, n)
@@ -147,11 +154,11 @@ func (s *assembler) value(n *node) {
 	case n.children == nil:
 		leaf := s.leaves[n.firstLeaf]
 		leaf.advance()
-		format.Expect(leaf.next < leaf.values.Len, "a page has too few values")
+		format.Expect(leaf.next < leaf.values.Len(), "a page has too few values")
 		if s.fault == nil {
 			s.fault = leaf.faults[leaf.next]
 		}
-		s.text = append(s.text, leaf.values.Bytes(leaf.next)...)
+		s.text = append(s.text, leaf.values.Vector().Bytes(leaf.next)...)
 		leaf.next++
 	case wraps && kind == tree.ConvertedTypes.List:
 		s.each(n.children[0], "[]", s.element)

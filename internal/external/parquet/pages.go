@@ -1,19 +1,16 @@
 package parquet
 
 import (
-	"bufio"
 	"hash/crc32"
-	"io"
+	"math/bits"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
-	"github.com/apache/arrow-go/v18/parquet/metadata"
-	tree "github.com/apache/arrow-go/v18/parquet/schema"
 	"github.com/apache/thrift/lib/go/thrift"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/vector"
 	"mppd/internal/external/format"
 )
 
@@ -25,132 +22,114 @@ const (
 	anyValues                                        = 1
 	dictionaryEncoding                               = 2
 	v1Encoding, v1DefinedEncoding, v1RepeatsEncoding = 2, 3, 4
-	v2Nulls, v2Rows, v2Encoding                      = 2, 3, 4
+	v2Encoding                                       = 4
 	v2DefinedSize, v2RepeatsSize, v2IsCompressed     = 5, 6, 7
 )
 
 const longestPage = 256 << 20
 
-// pages gives Arrow the pages of a chunk. Arrow's own reader neither verifies
-// checksums nor doubts the sizes that a page claims.
-type pages struct {
-	file.PageReader // nil: the methods that are left to it are for seeking
+type pageHeader struct{ outer, inner numbers }
 
-	fileName string
-	column   *tree.Column
-	codec    codec
-	in       *bufio.Reader
-	headers  structs
-	size     int64 // of the chunk
-	left     int64 // levels
+func (h *pageHeader) kind() file.PageType { return file.PageType(h.outer.of[pageKind]) }
+func (h *pageHeader) count() int64        { return int64(h.inner.of[anyValues]) }
+func (h *pageHeader) storedSize() int     { return int(h.outer.of[pageStoredSize]) }
+func (h *pageHeader) plainSize() int      { return int(h.outer.of[pagePlainSize]) }
 
-	stored, plain []byte
-	page          file.Page
+func (h *pageHeader) encoding(id int) parquet.Encoding { return parquet.Encoding(h.inner.of[id]) }
+
+func (h *pageHeader) hasLevels() bool {
+	return h.kind() == file.PageTypeDataPage || h.kind() == file.PageTypeDataPageV2
 }
 
-func openPages(f *format.File, about *metadata.ColumnChunkMetaData, column *tree.Column) *pages {
-	const uncounted = 100 // old writers left the header of the dictionary out of a chunk's size
-	c, known := codecs[about.Compression()]
-	if !known || about.CryptoMetadata() != nil {
-		panic(sqlerr.Unsupported("the compression or encryption of Parquet file %q", f.Name))
+// peekHeader returns the header of the next page, whose sizes it has checked.
+func (c *chunk) peekHeader() *pageHeader {
+	if c.next != nil {
+		return c.next
 	}
-	start := about.DataPageOffset()
-	if at := about.DictionaryPageOffset(); about.HasDictionaryPage() && at > 0 {
-		start = min(start, at)
-	}
-	size := min(f.Section(start, about.TotalCompressedSize()).Size()+uncounted, f.Size-start)
-	in := bufio.NewReaderSize(f.Section(start, size), int(min(size, int64(f.ReadAhead))))
-	return &pages{fileName: f.Name, column: column, codec: c, in: in, headers: newStructs(in), size: size, left: about.NumValues()}
-}
-
-func (p *pages) Page() file.Page { return p.page }
-
-func (*pages) Err() error { return nil }
-
-// GetDictionaryPage is asked only if Next gave none.
-func (*pages) GetDictionaryPage() (*file.DictionaryPage, error) { return nil, nil }
-
-func (p *pages) Next() bool {
-	for p.page = nil; p.page == nil && p.left > 0; {
-		header, inner := p.readHeader()
-		p.readStored(header)
-		p.page = p.decode(header, inner)
-	}
-	return p.page != nil
-}
-
-func (p *pages) readHeader() (header, inner numbers) {
-	p.headers.each(func(id int16, kind thrift.TType) bool {
+	h := &pageHeader{}
+	c.headers.each(func(id int16, kind thrift.TType) bool {
 		if kind == thrift.STRUCT && (id == pageV1 || id == pageDictionary || id == pageV2) {
-			inner = p.headers.numbers()
+			h.inner = c.headers.numbers()
 			return true
 		}
-		return p.headers.number(&header, id, kind)
+		return c.headers.number(&h.outer, id, kind)
 	})
-	isWhole := header.has[pageKind] && header.has[pagePlainSize] && header.has[pageStoredSize]
-	format.Expect(isWhole && slices.Min(inner.of[:]) >= 0, "the header of a page does not parse")
-	return header, inner
-}
-
-func (p *pages) readStored(header numbers) {
-	stored, plain := int(header.of[pageStoredSize]), int(header.of[pagePlainSize])
-	format.Expect(0 <= stored && int64(stored) <= p.size, "a page lies past its column")
-	format.Expect(0 <= plain && plain <= stored*p.codec.mostGain, "a page is too short for the size that it gives")
+	isWhole := h.outer.has[pageKind] && h.outer.has[pagePlainSize] && h.outer.has[pageStoredSize]
+	format.Expect(isWhole && slices.Min(h.inner.of[:]) >= 0, "the header of a page does not parse")
+	stored, plain := h.storedSize(), h.plainSize()
+	format.Expect(0 <= stored && int64(stored) <= c.in.Left(), "a page lies past its column")
+	format.Expect(0 <= plain && plain <= stored*c.codec.mostGain, "a page is too short for the size that it gives")
+	format.Expect(!h.hasLevels() || h.count() <= c.left, "a column has more values than it says")
 	if max(stored, plain) > longestPage {
-		panic(sqlerr.New(sqlerr.LimitExceeded, "file %q has a page that is longer than %d MiB", p.fileName, longestPage>>20))
+		panic(sqlerr.New(sqlerr.LimitExceeded, "file %q has a page that is longer than %d MiB", c.fileName, longestPage>>20))
 	}
-	p.stored = slices.Grow(p.stored[:0], stored)[:stored]
-	must(io.ReadFull(p.in, p.stored))
-	if header.has[pageChecksum] && crc32.ChecksumIEEE(p.stored) != uint32(header.of[pageChecksum]) {
-		format.Fail("a page of column %q does not match its checksum", p.column.Path())
-	}
+	c.next = h
+	return h
 }
 
-// decode returns nil for a kind of page that has no values.
-func (p *pages) decode(header, inner numbers) file.Page {
-	count, size := inner.of[anyValues], header.of[pagePlainSize]
-	encoding := func(id int) parquet.Encoding { return parquet.Encoding(inner.of[id]) }
-	switch file.PageType(header.of[pageKind]) {
+// loadPage reads the next page, which may be one with no levels.
+func (c *chunk) loadPage() {
+	format.Expect(c.left > 0, "a column ends before its row group does")
+	h := c.peekHeader()
+	c.next = nil
+	stored := c.in.Take(h.storedSize())
+	if h.outer.has[pageChecksum] && crc32.ChecksumIEEE(stored) != uint32(h.outer.of[pageChecksum]) {
+		format.Fail("a page of column %q does not match its checksum", c.column.Path())
+	}
+	switch h.kind() {
 	case file.PageTypeDictionaryPage:
-		// Arrow keeps the bytes of a dictionary.
-		data := slices.Clone(p.decompress(0, int(size)))
-		return file.NewDictionaryPage(memory.NewBufferBytes(data), count, encoding(dictionaryEncoding))
+		encoding := h.encoding(dictionaryEncoding)
+		isPlain := encoding == parquet.Encodings.Plain || encoding == parquet.Encodings.PlainDict
+		format.Expect(c.dictionary == nil && isPlain, "a column has a second dictionary, or one that is not plain")
+		c.dictionary = new(*c.plainValues(c.decompress(stored, h.plainSize()))(c.lasting, int(h.count())))
 	case file.PageTypeDataPage:
-		data, defined, repeats := p.decompress(0, int(size)), encoding(v1DefinedEncoding), encoding(v1RepeatsEncoding)
-		values := skipLevels(data, repeats, p.column.MaxRepetitionLevel(), count)
-		p.admit(count, encoding(v1Encoding), skipLevels(values, defined, p.column.MaxDefinitionLevel(), count))
-		return file.NewDataPageV1(memory.NewBufferBytes(data), count, encoding(v1Encoding), defined, repeats, size)
+		data := c.decompress(stored, h.plainSize())
+		c.repeats, data = c.levelsV1(data, h.encoding(v1RepeatsEncoding), c.column.MaxRepetitionLevel(), int(h.count()))
+		c.defined, data = c.levelsV1(data, h.encoding(v1DefinedEncoding), c.column.MaxDefinitionLevel(), int(h.count()))
+		c.values, c.inPage = c.valuesOf(h.encoding(v1Encoding), data), h.count()
 	case file.PageTypeDataPageV2:
-		defined, repeats := inner.of[v2DefinedSize], inner.of[v2RepeatsSize]
-		levels, data := int(defined)+int(repeats), p.stored
-		format.Expect(levels <= min(len(data), int(size)), "a page is shorter than its levels")
-		if !inner.has[v2IsCompressed] || inner.of[v2IsCompressed] != 0 {
-			data = p.decompress(levels, int(size))
+		repeats := int(h.inner.of[v2RepeatsSize])
+		levels := repeats + int(h.inner.of[v2DefinedSize])
+		format.Expect(levels <= min(len(stored), h.plainSize()), "a page is shorter than its levels")
+		c.repeats = hybrid{data: stored[:repeats], width: levelWidth(c.column.MaxRepetitionLevel())}
+		c.defined = hybrid{data: stored[repeats:levels], width: levelWidth(c.column.MaxDefinitionLevel())}
+		data := stored[levels:]
+		if !h.inner.has[v2IsCompressed] || h.inner.of[v2IsCompressed] != 0 {
+			data = c.decompress(data, h.plainSize()-levels)
 		}
-		p.admit(count, encoding(v2Encoding), data[levels:])
-		return file.NewDataPageV2(memory.NewBufferBytes(data), count, inner.of[v2Nulls], inner.of[v2Rows], encoding(v2Encoding),
-			defined, repeats, size, false)
+		c.values, c.inPage = c.valuesOf(h.encoding(v2Encoding), data), h.count()
 	}
-	return nil
 }
 
-// decompress returns the plain bytes of the page, of which the first so many are stored as they are.
-func (p *pages) decompress(kept, size int) []byte {
-	if p.codec.decode == nil || len(p.stored) == kept {
-		format.Expect(len(p.stored) == size, "a page does not have the size that it gives")
-		return p.stored
+func (c *chunk) decompress(stored []byte, size int) []byte {
+	plain := stored
+	if c.codec.decode != nil && len(stored) > 0 {
+		c.plain = format.Resize(c.lasting, c.plain, size)
+		plain = must(c.codec.decode(c.plain[:size:size], stored))
 	}
-	p.plain = slices.Grow(p.plain[:0], size)[:size]
-	copy(p.plain, p.stored[:kept])
-	values := must(p.codec.decode(p.plain[kept:size:size], p.stored[kept:]))
-	format.Expect(kept+len(values) == size, "a page does not have the size that it gives")
-	copy(p.plain[kept:], values) // which is free unless the codec moved them
-	return p.plain
+	format.Expect(len(plain) == size, "a page does not have the size that it gives")
+	return plain
 }
 
-// admit counts the levels of a page, and checks its values.
-func (p *pages) admit(count int32, encoding parquet.Encoding, values []byte) {
-	p.left -= int64(count)
-	format.Expect(p.left >= 0, "a column has more values than it says")
-	checkValues(p.column, encoding, values)
+func levelWidth(highest int16) int { return bits.Len16(uint16(highest)) }
+
+// levelsV1 returns one kind of levels in a page of version 1, and what follows them.
+func (c *chunk) levelsV1(data []byte, encoding parquet.Encoding, highest int16, count int) (hybrid, []byte) {
+	width := levelWidth(highest)
+	switch {
+	case highest == 0:
+		return hybrid{}, data
+	case encoding == parquet.Encodings.RLE:
+		runs, rest := lengthPrefixed(data)
+		return hybrid{data: runs, width: width}, rest
+	}
+	// The old BIT_PACKED goes from the high bit down.
+	size := (count*width + 7) / 8
+	format.Expect(encoding == parquet.Encodings.BitPacked && size <= len(data), "the levels of a page do not parse")
+	packed := vector.Zeroed[byte](c.lasting, size)
+	for from := range count * width {
+		to := from - from%width + width - 1 - from%width
+		packed[to/8] |= data[from/8] >> (7 - from%8) & 1 << (to % 8)
+	}
+	return hybrid{width: width, packed: packed, left: count}, data[size:]
 }

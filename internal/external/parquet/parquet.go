@@ -1,15 +1,17 @@
 // Package parquet reads and writes Parquet files.
 //
-// Arrow's column readers and writers do the encodings. Values go straight
-// between those and vectors, with no Arrow arrays in between. Each row group is
-// a piece, which reads its columns a page at a time, and checks each page before Arrow sees it.
+// Arrow parses footers and writes files. Pages are decoded here, straight into vectors and in
+// memory that counts against the budget. Arrow's column readers can do neither, nor keep a
+// dictionary coded, nor pass over a page.
 package parquet
 
 import (
+	"math"
+	"sync"
+
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	tree "github.com/apache/arrow-go/v18/parquet/schema"
 
-	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/external/format"
@@ -19,23 +21,58 @@ import (
 // Format is the format.Format of Parquet.
 type Format struct{}
 
-// A reader is an open file.
+// A reader implements format.Footer.
 type reader struct {
-	file   *format.File
-	footer *metadata.FileMetaData
-	fields []*node
+	footer    *metadata.FileMetaData
+	size      int
+	fields    []*node
+	described []format.Field
+	groups    []format.RowGroup
+	ranges    []func() []format.Range // by field and group
 	calendars
 }
 
-func open(f *format.File) *reader {
-	r := &reader{file: f, footer: readFooter(f)}
+// Footer implements format.Columnar.
+func (Format) Footer(a *vector.Arena, f *format.File) format.Footer {
+	r := &reader{}
+	r.footer, r.size = readFooter(a, f)
 	r.calendars = findCalendars(r.footer.KeyValueMetadata())
 	root, leaves := r.footer.Schema.Root(), 0
 	for i := range root.NumFields() {
-		r.fields = append(r.fields, newNode(root.Field(i), &node{}, &leaves))
+		field := newNode(root.Field(i), &node{}, &leaves)
+		r.fields = append(r.fields, field)
+		r.ranges = append(r.ranges, sync.OnceValue(func() []format.Range { return r.rangesOf(field.firstLeaf) }))
 	}
 	format.Expect(len(r.fields) > 0, "it has no columns")
+	r.groups = r.describeGroups(leaves)
+	r.described = r.describe()
 	return r
+}
+
+func (r *reader) describeGroups(leaves int) (groups []format.RowGroup) {
+	var rows int64
+	for _, stored := range r.footer.RowGroups {
+		format.Expect(0 <= stored.NumRows && stored.NumRows <= math.MaxInt64-rows, "a row group has an impossible number of rows")
+		format.Expect(leaves <= len(stored.Columns), "a row group has too few columns")
+		group := format.RowGroup{First: rows, Rows: stored.NumRows}
+		for _, column := range stored.Columns {
+			if column.MetaData != nil {
+				group.Bytes += column.MetaData.TotalUncompressedSize
+			}
+		}
+		groups, rows = append(groups, group), rows+group.Rows
+	}
+	// Some writers leave the total as zero.
+	format.Expect(rows == r.footer.NumRows || r.footer.NumRows == 0, "its row groups do not add up to its number of rows")
+	return groups
+}
+
+func (r *reader) Size() int                 { return r.size }
+func (r *reader) Fields() []format.Field    { return r.described }
+func (r *reader) Groups() []format.RowGroup { return r.groups }
+
+func (r *reader) chunk(group, leaf int) *metadata.ColumnChunkMetaData {
+	return must(r.footer.RowGroup(group).ColumnChunk(leaf))
 }
 
 func (r *reader) leaf(i int) *tree.Column { return r.footer.Schema.Column(i) }
@@ -57,7 +94,6 @@ func (r *reader) hasOnlyNulls(leaf int) bool {
 		return true
 	}
 	for _, group := range r.footer.RowGroups {
-		format.Expect(leaf < len(group.Columns), "a row group has too few columns")
 		about := group.Columns[leaf].MetaData
 		if group.NumRows > 0 && (about == nil || about.Statistics == nil || about.Statistics.GetNullCount() != group.NumRows) {
 			return false
@@ -67,90 +103,33 @@ func (r *reader) hasOnlyNulls(leaf int) bool {
 }
 
 // Fields implements format.Describer.
-func (Format) Fields(f *format.File) ([]format.Field, error) { return open(f).describe(), nil }
+func (Format) Fields(f *format.File) ([]format.Field, error) {
+	return format.ReadFooter(Format{}, f).Fields(), nil
+}
 
 // Read implements format.Format.
 func (Format) Read(f *format.File, q *format.Request) (vector.Stream, error) {
-	r := open(f)
-	fields := r.describe()
-	positions, err := q.Pair(f, fields)
-	if err != nil {
-		return nil, err
-	}
-	var pieces []vector.Morsel
-	var rows int64
-	for i := range r.footer.RowGroups {
-		group := r.footer.RowGroup(i)
-		format.Expect(group.NumRows() >= 0, "a row group has fewer than no rows")
-		g := format.Group{File: f, First: rows, Rows: group.NumRows(), Open: func(column int) (format.Decoder, types.Type) {
-			return fields[positions[column]].Decoder(r.decoder(group, r.fields[positions[column]]), q.Columns[column].Type)
-		}}
-		rows += g.Rows
-		if g.Rows > 0 && !r.excludes(q, group, positions) {
-			pieces = append(pieces, func(a *vector.Arena, emit func(*vector.Batch) error) error { return q.ReadGroup(a, g, emit) })
-		}
-	}
-	// Some writers leave the total as zero.
-	format.Expect(rows == r.footer.NumRows || r.footer.NumRows == 0, "its row groups do not add up to its number of rows")
-	return format.Pieces(pieces), nil
+	return format.ReadColumnar(Format{}, f, q)
 }
 
-// excludes reports whether a row group's statistics show that the request can use none of its rows.
-func (r *reader) excludes(q *format.Request, group *metadata.RowGroupMetaData, positions []int) bool {
-	for column, position := range positions {
+func (r *reader) Extents(_ *vector.Arena, f *format.File, group int, fields []int) (extents []format.Extent) {
+	for _, field := range fields {
+		for leaf := r.fields[field].firstLeaf; leaf < r.fields[field].endLeaf; leaf++ {
+			extents = append(extents, extentOf(f, r.chunk(group, leaf)))
+		}
+	}
+	return extents
+}
+
+func (r *reader) Open(lasting *vector.Arena, f *format.File, group int) func(int) format.ColumnReader {
+	open := func(leaf int) *chunk { return r.openChunk(lasting, f, group, leaf) }
+	return func(position int) format.ColumnReader {
 		field := r.fields[position]
-		if !q.Needed[column] || !field.isFlat() || r.leaf(field.firstLeaf).SortOrder() != tree.SortSIGNED {
-			continue
+		if !field.isFlat() {
+			return format.ColumnReader{Decode: nestedDecoder(field, open)}
 		}
-		chunk, err := group.ColumnChunk(field.firstLeaf)
-		format.Check(err)
-		if stored, ok := extremes(chunk); ok {
-			meaning := r.meaningOf(r.leaf(field.firstLeaf))
-			v := meaning.convert(nil, vector.OfInts(nil, stored), func(int, *sqlerr.Error) { ok = false })
-			ok = ok && v.Class == types.ClassInt && !r.mayReorder(meaning.Type, v.Ints[0])
-			if ok && q.Excludes(column, meaning.Type, format.Range{Min: v.Ints[0], Max: v.Ints[1]}) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// extremes returns the least and greatest value of a chunk of integers.
-func extremes(chunk *metadata.ColumnChunkMetaData) ([]int64, bool) {
-	statistics, err := chunk.Statistics()
-	if err != nil || statistics == nil || !statistics.HasMinMax() {
-		return nil, false
-	}
-	switch s := statistics.(type) {
-	case *metadata.Int32Statistics:
-		return []int64{int64(s.Min()), int64(s.Max())}, true
-	case *metadata.Int64Statistics:
-		return []int64{s.Min(), s.Max()}, true
-	}
-	return nil, false
-}
-
-func (r *reader) decoder(group *metadata.RowGroupMetaData, field *node) format.Decoder {
-	if !field.isFlat() {
-		return r.nestedDecoder(group, field)
-	}
-	c := r.openChunk(group, field.firstLeaf)
-	format.Expect(c.left == group.NumRows(), "a column does not have as many values as its row group has rows")
-	return func(a *vector.Arena, n int, reject format.Rejecter) *vector.Vector {
-		levels := vector.Make[int16](a, n)
-		stored := c.read(a, levels, nil)
-		if stored.Len == n {
-			return c.convert(a, stored, reject)
-		}
-		nulls, present := vector.Make[bool](a, n), n
-		for i, level := range levels {
-			nulls[i] = level == 0
-			if level == 0 {
-				present--
-			}
-		}
-		format.Expect(present == stored.Len, "a page has too few values")
-		return format.Spread(a, c.convert(a, stored, format.AmongPresent(nulls, reject)), c.Type, nulls)
+		c := open(field.firstLeaf)
+		format.Expect(c.left == r.groups[group].Rows, "a column does not have as many values as its row group has rows")
+		return format.ColumnReader{Decode: c.decode, SkipPages: c.skipPages}
 	}
 }

@@ -62,3 +62,16 @@ func must[T any](value T, err error) T {
 	format.Check(err)
 	return value
 }
+
+// list calls read for each element of a field, and reports true, if the field is a list.
+func (s structs) list(kind thrift.TType, read func()) bool {
+	if kind != thrift.LIST {
+		return false
+	}
+	_, elements, err := s.ReadListBegin(context.Background())
+	format.Check(err)
+	for range elements {
+		read()
+	}
+	return true
+}

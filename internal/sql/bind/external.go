@@ -5,7 +5,6 @@ import (
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
-	"mppd/internal/sql/expr"
 	"mppd/internal/sql/fileoptions"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
@@ -70,19 +69,16 @@ func inOrder(columns []schema.Column) (list []plan.FileColumn) {
 	return list
 }
 
-// FileStream returns the node that reads some files.
-func FileStream(files *plan.Files, columns []*expr.Column) *plan.Stream {
-	return &plan.Stream{Leaf: plan.Leaf{Estimate: plan.Estimate{Rows: GuessedCopyRows}}, Source: files, Columns: columns}
-}
-
 // ReadFiles returns the rows of some files.
 func (b *Binder) ReadFiles(files *plan.Files) Relation {
 	table := &schema.Table{}
 	for _, c := range files.Columns {
+		c.ID = schema.ColumnID(len(table.Columns) + 1)
 		table.Columns = append(table.Columns, c.Column)
 	}
 	r, scan := b.Scan(table)
-	return Relation{FileStream(files, scan.Columns), r.Fields}
+	scan.Files = files
+	return r
 }
 
 // LoadedFiles returns the files that COPY INTO or OPENROWSET names, with no columns yet.

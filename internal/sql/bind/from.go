@@ -64,7 +64,7 @@ func (b *Binder) table(t *ast.Table) (r Relation, schema string) {
 	if entry.Table.System {
 		r.Node = &plan.Stream{Source: plan.SystemView{Table: entry.Table}, Columns: scan.Columns}
 	} else if entry.Table.External != nil {
-		r.Node = FileStream(b.TableFiles(entry.Table, t), scan.Columns)
+		scan.Files = b.TableFiles(entry.Table, t)
 	}
 	return r, entry.Table.Schema
 }

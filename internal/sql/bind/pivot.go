@@ -81,7 +81,7 @@ func (b *Binder) unpivot(s *ast.Unpivot, outer *Block) Relation {
 // sampled draws a lot for each row of a table, and keeps those below a percentage, or the lowest few.
 func (b *Binder) sampled(node plan.Node, s *ast.Sample) plan.Node {
 	scan, ok := node.(*plan.Scan)
-	if !ok {
+	if !ok || scan.Files != nil {
 		panic(ast.ErrorAt(s, sqlerr.WrongObjectType, "TABLESAMPLE needs a stored table"))
 	}
 	if scan.RowID == nil {

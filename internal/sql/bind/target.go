@@ -27,7 +27,8 @@ func (b *Binder) source(k *Block, t *ast.Table) {
 	b.tracing = isTarget || b.tracing && k.outer == nil
 	entry := b.admit(t, isTarget)
 	r, schema := b.table(t)
-	if scan, ok := r.Node.(*plan.Scan); ok && b.tracing && scan.RowID == nil {
+	scan, isScan := r.Node.(*plan.Scan)
+	if isScan && scan.Files == nil && b.tracing && scan.RowID == nil {
 		scan.RowID, b.Target.scans = b.Maker.New("row id", types.BigInt), append(b.Target.scans, scan)
 	}
 	if t.Sample != nil {
@@ -39,7 +40,7 @@ func (b *Binder) source(k *Block, t *ast.Table) {
 	}
 	k.Node, k.Columns = r.Node, Show(r.Fields, schema, t.Last().Text, t.Alias)
 	if isTarget {
-		if isStream {
+		if isStream || isScan && scan.Files != nil {
 			b.StoredTable(t.Name)
 		}
 		output := r.Node.Output()

@@ -57,7 +57,7 @@ func StatisticsQuery(catalog bind.Catalog, table *schema.Table, s schema.Statist
 		r, scan := b.Scan(table)
 		k, at := &bind.Block{Node: scan}, ast.Pos(0)
 		if table.External != nil {
-			k.Node = bind.FileStream(b.TableFiles(table, at), scan.Columns)
+			scan.Files = b.TableFiles(table, at)
 		} else if taken < SampleSpan {
 			scan.RowID = b.Maker.New("row id", types.BigInt)
 			k.Columns = []bind.Visible{{Field: plan.Field{Name: "id", Column: scan.RowID}}}

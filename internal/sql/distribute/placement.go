@@ -96,6 +96,9 @@ func (p *planner) place(node plan.Node) placed {
 	switch n := node.(type) {
 	case *plan.Scan:
 		n.ChooseAccess()
+		if n.Files != nil && n.Files.SkipsRows() && p.topology == ManyProcesses { // one process must count the rejects
+			return placed{n, placement{at: step.Control}}
+		}
 		if n.Table.Distribution.Method == schema.Replicate {
 			return placed{n, placement{at: step.Nodes}}
 		}
@@ -155,10 +158,16 @@ func (p *planner) shareShuffle(n *plan.Aggregate) {
 	}
 }
 
+// isWorthSharing reports whether a grouping of replicated rows, which one worker would otherwise do alone, is large enough for all.
+func (p placed) isWorthSharing(n *plan.Aggregate) bool {
+	const leastRows = 1 << 17
+	return p.at == step.Nodes && p.rows() > leastRows && (n.Splittable() || len(n.GroupBy) > 0)
+}
+
 // feedAggregate brings the rows of each group together. If that shrinks them, it aggregates in place first.
 func (p *planner) feedAggregate(n *plan.Aggregate, input placed) placed {
 	const fewGroups = 128 // not worth another step on every distribution
-	if input.keepsTogether(n.GroupBy) {
+	if input.keepsTogether(n.GroupBy) && !input.isWorthSharing(n) {
 		return input
 	}
 	// The groups of several keys may be far fewer than estimated, and a partial aggregate that does not pay steps aside.
@@ -172,6 +181,8 @@ func (p *planner) feedAggregate(n *plan.Aggregate, input placed) placed {
 		input.node = &partial
 	}
 	switch {
+	case few && input.at == step.Nodes:
+		return placed{input.moved(step.Keep, nil), placement{at: step.Nodes}}
 	case few:
 		return input.gathered()
 	case p.shuffleKeys[n] != nil:

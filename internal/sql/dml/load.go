@@ -40,7 +40,7 @@ func CopyInto(catalog bind.Catalog, s *ast.CopyInto) (*plan.Query, error) {
 		}
 		targets := bind.Positions(table, names)
 		checkLoadedIdentity(table, targets, s, options.IdentityInsert)
-		files.Match = plan.ListedFields
+		files.Match, files.IsLoad = plan.ListedFields, true
 		if listed == nil {
 			files.Match, listed = plan.LeadingFields, make([]ast.FileColumn, len(targets))
 		}

@@ -115,7 +115,10 @@ func expansion(n *plan.TableFunction) float64 {
 
 // estimateScan also puts first the filters that drop the most rows.
 func (est *Estimator) estimateScan(n *plan.Scan) float64 {
-	est.setDomains(n.Columns, func(i int) float64 { return est.Distinct(n.Table, n.Table.Columns[i].ID) })
+	est.trace(n)
+	for _, c := range n.Columns {
+		delete(est.domains, c)
+	}
 	rows, sampled, passed := est.Rows(n.Table), 0, make([]kernel.Mask, len(n.Filters))
 	if est.HasChoices && len(n.Filters) > 0 && !n.HidesRows {
 		sampled, passed = est.Sample(n)
@@ -147,7 +150,7 @@ func (est *Estimator) estimateScan(n *plan.Scan) float64 {
 	}
 	for _, f := range n.Filters {
 		if used := expr.Uses(f); len(used) == 1 {
-			est.domains[used[0]] *= shares[f]
+			est.domains[used[0]] = est.columnDomain(used[0]) * shares[f]
 		}
 	}
 	if !slices.ContainsFunc(n.Filters, (*expr.Expr).MayFail) { // or else one may be guarding another
@@ -164,10 +167,18 @@ func share(passed kernel.Mask, sampled int, guess float64) float64 {
 	return min(guess, 0.5/float64(sampled))
 }
 
+// columnDomain asks about the column of a scan only when it must, as that may read external files. Zero means unknown.
+func (est *Estimator) columnDomain(c *expr.Column) float64 {
+	if _, isKnown := est.domains[c]; !isKnown && est.lineages[c].scan != nil {
+		est.domains[c] = est.Distinct(est.lineages[c].scan.Table, est.lineages[c].id())
+	}
+	return est.domains[c]
+}
+
 // domain estimates how many values an expression draws from.
 func (est *Estimator) domain(e *expr.Expr) float64 {
 	if e.Op == expr.OpColumn {
-		return max(cmp.Or(est.domains[e.Column], guessedDistinct), 1)
+		return max(cmp.Or(est.columnDomain(e.Column), guessedDistinct), 1)
 	}
 	size := 1.0
 	switch e.Op {

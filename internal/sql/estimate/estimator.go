@@ -15,6 +15,8 @@ import (
 type Statistics interface {
 	// Evaluate computes an expression of constants.
 	Evaluate(e *expr.Expr) (types.Value, error)
+	// ListFiles prepares for questions about a scan of external files, to which it gives a Table of its own.
+	ListFiles(scan *plan.Scan)
 	Rows(table *schema.Table) float64
 	// Distinct estimates the number of values in a column.
 	Distinct(table *schema.Table, column schema.ColumnID) float64

@@ -65,7 +65,11 @@ func isCheapToRepeat(root plan.Node) bool {
 	nodes, joins := 0, 0
 	for node := range plan.All(root) {
 		switch n := node.(type) {
-		case *plan.Scan, *plan.Filter, *plan.Compute:
+		case *plan.Filter, *plan.Compute:
+		case *plan.Scan:
+			if n.Files != nil && (!n.Files.IsColumnar() || n.Files.SkipsRows()) {
+				return false
+			}
 		case *plan.Join:
 			joins++
 			if joins > 1 || n.Mark != nil || n.Lateral {

@@ -42,6 +42,7 @@ var rules = []struct {
 	{name: "push filters", apply: onEachRoot((*optimizer).pushFilters), optional: true},
 	{name: "split marks", apply: onEachRoot((*optimizer).splitMarks), optional: true},
 	{name: "filter CTEs", apply: (*optimizer).filterCTEs, optional: true},
+	{name: "list files", apply: onEachRoot((*optimizer).listFiles)},
 	{name: "split distinct", apply: onEachRoot((*optimizer).splitDistinct), optional: true},
 	{name: "hash outer ORs", apply: onEachRoot((*optimizer).hashOuterOrs), optional: true},
 	{name: "prune", apply: (*optimizer).prune},

@@ -39,12 +39,24 @@ type Files struct {
 	Match     Match
 	// MayBeNone makes a folder with no files an empty table, not an error.
 	MayBeNone bool
+	// IsLoad says that the rows go into a table, and so are not worth caching.
+	IsLoad bool
 
 	Rejects schema.RejectLimit
 	// RejectsTo, if it has a URL, is the folder for rejected rows.
 	RejectsTo Location
 	// RejectsBeside says that RejectsTo is a path from the container of the first location.
 	RejectsBeside bool
+}
+
+// IsColumnar reports whether the files have row groups, whose columns can be read apart.
+func (f *Files) IsColumnar() bool {
+	return f.Format.Type != schema.DelimitedText && f.Format.Type != schema.RCFile
+}
+
+// SkipsRows reports whether a bad row is anything but an error.
+func (f *Files) SkipsRows() bool {
+	return f.Rejects.Value > 0 || f.Rejects.Sample > 0 || f.RejectsTo.URL != ""
 }
 
 func (f *Files) String() string {

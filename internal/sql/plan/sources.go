@@ -15,7 +15,9 @@ import (
 // Scan reads the rows of a table for which all of Filters hold.
 type Scan struct {
 	Leaf
-	Table   *schema.Table
+	Table *schema.Table
+	// Files, if set, has the rows. Table then only describes their columns, and has no segments.
+	Files   *Files
 	Columns []*expr.Column // one for each column of the table
 	RowID   *expr.Column   // if set, identifies the row to a Write
 	Filters []*expr.Expr
@@ -46,6 +48,9 @@ func (s *Scan) HashKeys() (keys []*expr.Column) {
 }
 
 func (s *Scan) String() string {
+	if s.Files != nil {
+		return "Read " + s.Files.String() + clause(" where ", s.Filters)
+	}
 	return "Scan " + s.Table.QualifiedName() + clause(" where ", s.Filters)
 }
 

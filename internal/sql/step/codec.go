@@ -36,7 +36,6 @@ func Teach(c *marshal.Codec) {
 
 	marshal.Register[plan.CopyInput](c)
 	marshal.Register[plan.SystemView](c)
-	marshal.Register[*plan.Files](c)
 
 	marshal.Substitute(c, types.Type.Spec, func(s types.Spec) (types.Type, error) { return s.Type(), nil })
 	marshal.Substitute(c, (*function.Overload).Ref, function.ScalarRef.Resolve)

@@ -61,9 +61,9 @@ func containerClient(a location.Address) (*container.Client, error) {
 
 type azureContainer struct{ *container.Client }
 
-func (c azureContainer) size(ctx context.Context, key string) (int64, error) {
+func (c azureContainer) stat(ctx context.Context, key string) (location.Entry, error) {
 	about, err := c.NewBlobClient(key).GetProperties(ctx, nil)
-	return valueOf(about.ContentLength), err
+	return location.Entry{Path: key, Size: valueOf(about.ContentLength), Version: versionOf(valueOf(about.ETag))}, err
 }
 
 func (c azureContainer) list(ctx context.Context, prefix string) (objects []location.Entry, _ error) {
@@ -75,7 +75,8 @@ func (c azureContainer) list(ctx context.Context, prefix string) (objects []loca
 			return nil, err
 		}
 		for _, item := range valueOf(page.Segment).BlobItems {
-			objects = append(objects, location.Entry{Path: valueOf(item.Name), Size: valueOf(valueOf(item.Properties).ContentLength)})
+			about := valueOf(item.Properties)
+			objects = append(objects, location.Entry{Path: valueOf(item.Name), Size: valueOf(about.ContentLength), Version: versionOf(valueOf(about.ETag))})
 		}
 	}
 	return objects, nil

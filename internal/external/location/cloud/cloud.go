@@ -39,7 +39,7 @@ var client = &http.Client{
 
 // A bucket is one service's requests. It passes keys on as they are, and errors as its SDK gives them.
 type bucket interface {
-	size(ctx context.Context, key string) (int64, error)
+	stat(ctx context.Context, key string) (location.Entry, error)
 	list(ctx context.Context, prefix string) ([]location.Entry, error)
 	get(ctx context.Context, key string, offset, length int64) (download, error)
 	put(ctx context.Context, key string, data []byte) error
@@ -92,9 +92,9 @@ func (s *store) List(ctx context.Context, path string, _ func(string) bool) ([]l
 	exists, prefix := path == "", path
 	if path != "" && !strings.HasSuffix(path, "/") {
 		// A signature for one file allows no listing, so the file is tried first.
-		size, err := s.bucket.size(ctx, path)
-		if err == nil && size > 0 {
-			return []location.Entry{{Path: path, Size: size}}, nil
+		entry, err := s.bucket.stat(ctx, path)
+		if err == nil && entry.Size > 0 {
+			return []location.Entry{entry}, nil
 		}
 		if status, _ := s.bucket.answer(err); err != nil && status/100 != 4 {
 			return nil, s.explain(ctx, path, err)
@@ -112,7 +112,11 @@ func (s *store) List(ctx context.Context, path string, _ func(string) bool) ([]l
 }
 
 func (s *store) Open(ctx context.Context, file location.Entry) (location.Reader, error) {
-	return &object{store: s, ctx: ctx, Entry: file}, nil
+	o := &object{store: s, ctx: ctx, Entry: file}
+	if file.Version != "" {
+		o.etag.Store(file.Version)
+	}
+	return o, nil
 }
 
 // An object is read by ranges.
@@ -120,7 +124,7 @@ type object struct {
 	store *store
 	ctx   context.Context
 	location.Entry
-	etag atomic.Value // the string that the first read found
+	etag atomic.Value // the string that the listing had, or else the first read
 }
 
 var errChanged = errors.New("it changed while it was being read")
@@ -152,9 +156,9 @@ func (o *object) readRange(p []byte, offset int64) (n int, started bool, err err
 		return 0, false, err
 	}
 	defer func() { _ = body.Close() }()
-	o.etag.CompareAndSwap(nil, body.etag)
+	o.etag.CompareAndSwap(nil, versionOf(body.etag))
 	isResized := body.contentRange != "" && !strings.HasSuffix(body.contentRange, fmt.Sprint("/", o.Size))
-	if isResized || o.etag.Load() != body.etag {
+	if isResized || o.etag.Load() != versionOf(body.etag) {
 		return 0, false, errChanged
 	}
 	if body.contentRange == "" && offset > 0 {
@@ -175,6 +179,9 @@ func (s *store) Remove(ctx context.Context, path string) error {
 }
 
 func (*store) Close() error { return nil }
+
+// versionOf drops the quotes that some responses put around an entity tag.
+func versionOf[T ~string](etag T) string { return strings.Trim(string(etag), `"`) }
 
 // valueOf returns a field of a response, or zero if the service left it out.
 func valueOf[T any](field *T) (value T) {

@@ -59,9 +59,9 @@ type s3Bucket struct {
 	name *string
 }
 
-func (b s3Bucket) size(ctx context.Context, key string) (int64, error) {
+func (b s3Bucket) stat(ctx context.Context, key string) (location.Entry, error) {
 	about, err := b.HeadObject(ctx, &s3.HeadObjectInput{Bucket: b.name, Key: &key})
-	return valueOf(valueOf(about).ContentLength), err
+	return location.Entry{Path: key, Size: valueOf(valueOf(about).ContentLength), Version: versionOf(valueOf(valueOf(about).ETag))}, err
 }
 
 func (b s3Bucket) list(ctx context.Context, prefix string) (objects []location.Entry, _ error) {
@@ -71,7 +71,7 @@ func (b s3Bucket) list(ctx context.Context, prefix string) (objects []location.E
 			return nil, err
 		}
 		for _, item := range page.Contents {
-			objects = append(objects, location.Entry{Path: valueOf(item.Key), Size: valueOf(item.Size)})
+			objects = append(objects, location.Entry{Path: valueOf(item.Key), Size: valueOf(item.Size), Version: versionOf(valueOf(item.ETag))})
 		}
 	}
 	return objects, nil

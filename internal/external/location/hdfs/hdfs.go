@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net"
@@ -80,7 +81,7 @@ func (s *store) List(_ context.Context, name string, skip func(string) bool) ([]
 
 func (s *store) walk(files []location.Entry, name string, info fs.FileInfo, skip func(string) bool) ([]location.Entry, error) {
 	if !info.IsDir() {
-		return append(files, location.Entry{Path: name, Size: info.Size()}), nil
+		return append(files, location.Entry{Path: name, Size: info.Size(), Version: versionOf(info)}), nil
 	}
 	children, err := s.ReadDir("/" + name)
 	err = s.explain(name, err)
@@ -94,7 +95,16 @@ func (s *store) walk(files []location.Entry, name string, info fs.FileInfo, skip
 
 func (s *store) Open(_ context.Context, entry location.Entry) (location.Reader, error) {
 	opened, err := s.Client.Open("/" + entry.Path)
+	if err == nil && entry.Version != "" && versionOf(opened.Stat()) != entry.Version {
+		return nil, errors.Join(location.Changed(s.address.Name(entry.Path)), opened.Close())
+	}
 	return &reader{store: s, name: entry.Path, file: opened}, s.explain(entry.Path, err)
+}
+
+// versionOf rests on this: a file in HDFS only grows, or is replaced by a new one.
+func versionOf(info fs.FileInfo) string {
+	status, _ := info.Sys().(*hdfs.FileStatus)
+	return fmt.Sprint(status.GetFileId(), info.Size(), info.ModTime().UnixMilli())
 }
 
 // A reader takes turns, as the client's has one position.

@@ -1,4 +1,4 @@
-package external
+package filescan
 
 import (
 	"bufio"
@@ -13,7 +13,6 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/external/format"
 	"mppd/internal/external/location"
-	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
 
@@ -21,7 +20,6 @@ func isRemote(p *location.Place) bool { return p.Service != location.Local }
 
 // tally is the format.Tally of a scan.
 type tally struct {
-	job   *Job
 	limit schema.RejectLimit
 	log   *rejectLog // nil unless rejected rows are kept
 
@@ -32,24 +30,32 @@ type tally struct {
 	warnings        []*sqlerr.Error
 }
 
-func newTally(ctx context.Context, j *Job, files *plan.Files, source *location.Place) (*tally, error) {
-	t := &tally{job: j, limit: files.Rejects, topics: map[string]bool{}}
-	to := files.RejectsTo
+func newTally(limit schema.RejectLimit) *tally {
+	return &tally{limit: limit, topics: map[string]bool{}}
+}
+
+// openRejectLog prepares to keep the rejected rows, if the statement asks for them.
+func (in *input) openRejectLog(ctx context.Context) error {
+	to := in.Files.RejectsTo
 	if to.URL == "" {
-		return t, nil
+		return nil
 	}
-	if files.RejectsBeside {
+	if in.Files.RejectsBeside {
+		source, err := in.place(0)
+		if err != nil {
+			return err
+		}
 		to.URL = besideSource(source, to.URL)
 	}
-	place, err := j.Places.Open(ctx, to)
+	place, err := in.Places.Open(ctx, to)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !isRemote(place) && place.Root == "" { // better to say so now than at the first bad row
-		return nil, location.OutOfReach(place.Path)
+		return location.OutOfReach(place.Path)
 	}
-	t.log = &rejectLog{ctx: ctx, job: j, place: place}
-	return t, nil
+	in.tally.log = &rejectLog{ctx: ctx, name: in.RejectsName, place: place}
+	return nil
 }
 
 // besideSource returns the location of a path from the container of a source. An absolute local path stays as it is.
@@ -64,8 +70,6 @@ func besideSource(source *location.Place, name string) string {
 }
 
 func (t *tally) Count(tried int, rejects []format.Reject) error {
-	t.job.Rows.Add(int64(tried))
-	t.job.Rejected.Add(int64(len(rejects)))
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	before := t.tried
@@ -152,7 +156,7 @@ const rejectsFolder = "_rejectedrows"
 // A rejectLog writes rejected rows to one file and their reasons to another, line for line.
 type rejectLog struct {
 	ctx   context.Context
-	job   *Job
+	name  string
 	place *location.Place
 
 	files   []io.WriteCloser
@@ -181,7 +185,7 @@ func (l *rejectLog) add(r format.Reject) error {
 }
 
 func (l *rejectLog) create() error {
-	name := fmt.Sprintf("%s/%s/%s_%d", rejectsFolder, l.job.Start.UTC().Format("20060102-150405"), l.job.ID, l.job.lastFile.Add(1)-1)
+	name := rejectsFolder + "/" + l.name
 	for _, extension := range []string{".Row.Txt", ".Error.Txt"} {
 		file, err := l.place.Create(l.ctx, l.place.Beneath(name+extension))
 		if err != nil {
