@@ -49,11 +49,15 @@ func TestFormatSamples(t *testing.T) {
 	}
 	for version := 1; version <= store.FormatVersion; version++ {
 		sample := fmt.Sprint("format/v", version)
-		c := startOnCopy(t, sample).Connect(t)
-		for _, record := range paragraphs(t, filepath.Join(sample, "answers.txt")) {
-			question, answer, _ := strings.Cut(record, answerMark)
-			c.Expect(question, answer)
-		}
+		expectAnswers(t, startOnCopy(t, sample).Connect(t), sample)
+	}
+}
+
+func expectAnswers(t *testing.T, c harness.Conn, sample string) {
+	t.Helper()
+	for _, record := range paragraphs(t, filepath.Join(sample, "answers.txt")) {
+		question, answer, _ := strings.Cut(record, answerMark)
+		c.Expect(question, answer)
 	}
 }
 

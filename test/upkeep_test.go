@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -105,4 +106,33 @@ func TestConcurrentInsertsKeepKeysUnique(t *testing.T) {
 	if inserted.Load() != keys {
 		t.Errorf("%d inserts of %d keys succeeded", inserted.Load(), keys)
 	}
+}
+
+func TestEstimatesFollowDeletes(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{Distributions: 1}).Connect(t)
+	c.Run(`CREATE TABLE t WITH (PARTITION (n RANGE FOR VALUES (5000))) AS SELECT n, IIF(n <= 5000, n % 2, n) AS g FROM generate_series(1, 10000) AS s(n);
+		DELETE t WHERE n > 5000`)
+	awaitMover(t, "counted the totals again", func() bool { return strings.Contains(c.Run("EXPLAIN SELECT DISTINCT g FROM t"), "rows=2") })
+}
+
+// A snapshot keeps the rows of its own database, and of no other.
+func TestIdleTransactionsPinOnlyWhatTheyCanRead(t *testing.T) {
+	t.Parallel()
+	disk := vfs.NewMemory()
+	server := harness.StartIn(t, disk, control.Config{Distributions: 1})
+	c := server.Connect(t)
+	c.Run("CREATE DATABASE other")
+	c.Run("CREATE TABLE t AS " + bulky(1))
+	idle, snapshot, other := server.Connect(t), server.ConnectTo(t, "other"), server.ConnectTo(t, "other")
+	other.Run("CREATE TABLE kept AS " + bulky(1))
+	idle.Run("BEGIN; SELECT COUNT(note) FROM t")
+	snapshot.Run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+	other.Run("DROP TABLE kept")
+	c.Run("DROP TABLE t")
+	awaitMover(t, "freed the file", func() bool { return len(dataFiles(t, disk)) == 1 })
+	snapshot.Expect("SELECT COUNT(note) FROM kept", "10000")
+	snapshot.Fails("USE dw", "25001")
+	snapshot.Run("ROLLBACK")
+	awaitMover(t, "freed the other file", func() bool { return dataFiles(t, disk) == nil })
 }

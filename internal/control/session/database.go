@@ -30,10 +30,15 @@ func (s *Session) use(ctx context.Context, database string) error {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "the user of EXECUTE AS cannot leave its database")
 	case s.txn != nil && s.txn.HasChanges():
 		return sqlerr.New(sqlerr.ActiveTransaction, "a transaction that has changed something cannot move to another database")
+	case s.txn != nil && s.txn.KeepsSnapshot && s.depth > 0:
+		return sqlerr.New(sqlerr.ActiveTransaction, "a transaction cannot move to another database, since its snapshot is of this one")
 	}
 	before := s.presence
 	if err := s.connect(ctx, database); err != nil {
 		return err
+	}
+	if s.txn != nil && s.txn.KeepsSnapshot {
+		s.txn.Retake(catalog.Reach(s.database.ID))
 	}
 	s.closeCursors()
 	s.server.Locks.Release(before)

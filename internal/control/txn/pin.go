@@ -1,6 +1,9 @@
 package txn
 
-import "mppd/internal/store"
+import (
+	"mppd/internal/store"
+	"mppd/internal/store/manifest"
+)
 
 // repin pins the snapshot for the next statement, and reports whether it is a new one.
 func (t *Txn) repin() bool {
@@ -34,4 +37,11 @@ func (t *Txn) Idle() {
 		t.pin.Release()
 		t.narrowed = true
 	}
+}
+
+// Retake replaces a kept snapshot, in a transaction that has no changes, by a new one of other tables.
+func (t *Txn) Retake(reach func(*manifest.Snapshot) store.Scope) {
+	t.pin.Release()
+	t.pin, t.Reach = nil, reach
+	t.Refresh()
 }
