@@ -113,7 +113,10 @@ func TestEstimatesFollowDeletes(t *testing.T) {
 	c := harness.Start(t, control.Config{Distributions: 1}).Connect(t)
 	c.Run(`CREATE TABLE t WITH (PARTITION (n RANGE FOR VALUES (5000))) AS SELECT n, IIF(n <= 5000, n % 2, n) AS g FROM generate_series(1, 10000) AS s(n);
 		DELETE t WHERE n > 5000`)
-	awaitMover(t, "counted the totals again", func() bool { return strings.Contains(c.Run("EXPLAIN SELECT DISTINCT g FROM t"), "rows=2") })
+	awaitMover(t, "counted the totals again", func() bool {
+		c.Run("DISCARD PLANS")
+		return strings.Contains(c.Run("EXPLAIN SELECT DISTINCT g FROM t"), "(about 2 rows")
+	})
 }
 
 // A snapshot keeps the rows of its own database, and of no other.
