@@ -64,6 +64,7 @@ type Store struct {
 	cache         *cache.Cache
 	files         files
 	claims        claims
+	history       history
 	space         space
 
 	queueMu sync.Mutex
@@ -228,6 +229,7 @@ func (s *Store) publish(changes []manifest.Change) error {
 		s.checkpointAt.Store(0)
 	}
 	next.Sequence++
+	s.history.add(next.Sequence, changes)
 	s.latest.Store(next)
 	s.cache.Drop(segmentsOf(delta.Dropped), next.Sequence)
 	garbage := s.files.update(next.Sequence, delta)

@@ -68,8 +68,8 @@ func (t *Txn) gather(least int) error {
 		}
 		rewrites = append(rewrites, changes...)
 	}
-	t.store.Discard(t.changes[from:])
-	t.changes, t.view = t.changes[:from], t.view.With(rewrites)
+	t.truncate(from)
+	t.view = t.view.With(rewrites)
 	for _, c := range rewrites {
 		if c.Kind != manifest.AddSegment {
 			continue

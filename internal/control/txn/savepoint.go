@@ -1,22 +1,22 @@
 package txn
 
-import "slices"
-
 // Mark is a moment in a transaction. The zero Mark is its start.
-type Mark struct{ changes, locks, hooks int }
+type Mark struct {
+	overlay
+	locks, hooks int
+}
 
 // Mark notes the present moment.
 func (t *Txn) Mark() Mark {
 	t.run.settled = len(t.changes)
-	return Mark{len(t.changes), len(t.owner.held), len(t.hooks)}
+	return Mark{t.overlay(), len(t.owner.held), len(t.hooks)}
 }
 
 // RollBackTo forgets the changes made since a mark, and gives up the locks first taken since.
 func (t *Txn) RollBackTo(m Mark) {
 	if len(t.changes) > m.changes {
-		t.store.Discard(t.changes[m.changes:])
-		t.changes = slices.Clip(t.changes[:m.changes])
-		t.view, t.run = t.base.With(t.changes), run{settled: m.changes}
+		t.truncate(m.changes)
+		t.view, t.run = t.viewOf(t.base, m.overlay), run{settled: m.changes}
 	}
 	t.runHooks(m.hooks, false)
 	t.locks.releaseFrom(&t.owner, m.locks)

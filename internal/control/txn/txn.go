@@ -35,6 +35,11 @@ type Txn struct {
 	keyed      map[schema.ID]keyed
 	run        run
 	hooks      []func(committed bool)
+
+	current overlay // what Current last returned
+	// touched covers the first so many changes.
+	touched     manifest.Footprint
+	inFootprint int
 }
 
 // Begin starts a transaction.
@@ -50,19 +55,10 @@ func (t *Txn) HasChanges() bool { return len(t.changes) > 0 }
 
 // Refresh brings the view up to date with other transactions' commits, unless the snapshot is being kept.
 func (t *Txn) Refresh() {
-	if !t.repin() {
-		return
-	}
-	t.base = t.pin.Snapshot
-	if len(t.changes) == 0 {
-		t.view = t.base
-	} else {
-		t.view = t.base.With(t.changes)
+	if t.repin() {
+		t.base, t.view = t.pin.Snapshot, t.viewOf(t.pin.Snapshot, t.overlay())
 	}
 }
-
-// Current returns the latest commits with the transaction's changes, whether or not it may see them.
-func (t *Txn) Current() *manifest.Snapshot { return t.store.Latest().With(t.changes) }
 
 // Claim keeps background merges away from a table until the transaction ends. Refresh after it.
 func (t *Txn) Claim(table schema.ID) {

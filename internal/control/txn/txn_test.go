@@ -45,6 +45,10 @@ func namesIn(s *manifest.Snapshot) names {
 	return found
 }
 
+func defineName(key, name string) manifest.Change {
+	return manifest.Change{Kind: manifest.Define, Key: key, Entry: &schema.Entry{Schema: &schema.Schema{Object: schema.Object{Name: name}}}}
+}
+
 func TestATransactionSeesItsOwnWorkAndOthersOnlyItsCommit(t *testing.T) {
 	model.Seeds(t, 30, func(t *testing.T, r *rand.Rand) {
 		s, committed := openStore(t), names{}
@@ -53,7 +57,15 @@ func TestATransactionSeesItsOwnWorkAndOthersOnlyItsCommit(t *testing.T) {
 			txn.Refresh()
 			mark, atMark, hooks, ended := txn.Mark(), maps.Clone(seen), 0, 0
 			for i := range r.IntN(20) {
-				switch key := fmt.Sprint(r.IntN(5)); r.IntN(5) {
+				switch key := fmt.Sprint(r.IntN(5)); r.IntN(7) {
+				case 2, 3:
+					key, name := "other "+key, fmt.Sprint(i)
+					committed[key], seen[key], atMark[key] = name, name, name
+					must(t, s.Commit([]manifest.Change{defineName(key, name)}))
+					if current := namesIn(txn.Current()); !maps.Equal(current, seen) {
+						t.Fatalf("the current names are %v, want %v", current, seen)
+					}
+					txn.Refresh()
 				case 0:
 					mark, atMark = txn.Mark(), maps.Clone(seen)
 				case 1:
@@ -61,8 +73,7 @@ func TestATransactionSeesItsOwnWorkAndOthersOnlyItsCommit(t *testing.T) {
 					seen = maps.Clone(atMark)
 				default:
 					seen[key], hooks = fmt.Sprint(i), hooks+1
-					entry := &schema.Entry{Schema: &schema.Schema{Object: schema.Object{Name: seen[key]}}}
-					must(t, txn.Apply(manifest.Change{Kind: manifest.Define, Key: key, Entry: entry}))
+					must(t, txn.Apply(defineName(key, seen[key])))
 					txn.OnEnd(func(bool) { ended++ })
 				}
 				if !maps.Equal(namesIn(txn.View()), seen) || !maps.Equal(namesIn(s.Latest()), committed) {

@@ -92,11 +92,7 @@ func (s *Snapshot) apply(changes []Change, delta *Delta) *Snapshot {
 		}
 	}
 	for id, d := range drafts {
-		if d.rows == 0 {
-			next.tables, _, _ = next.tables.Delete(tableKey(id))
-		} else {
-			next.tables, _, _ = next.tables.Insert(tableKey(id), d.finish(s.Table(id)))
-		}
+		next.setTable(id, d.finish(s.Table(id)))
 	}
 	return &next
 }
