@@ -2,6 +2,7 @@ package compute
 
 import (
 	"context"
+	"time"
 
 	"mppd/internal/compute/eval"
 	"mppd/internal/data/kernel"
@@ -52,6 +53,8 @@ type FileDemand struct {
 	// Filtered has the columns of its filters, and Late those that it reads only if some row passes them.
 	Filtered, Late []int
 	Bounds         []eval.Bounds
+	// Zone is that of times which are written with no offset, or nil for UTC.
+	Zone *time.Location
 }
 
 // FileScan deals out the work of a FileInput.

@@ -126,7 +126,7 @@ func (c compiler) operation(e *expr.Expr) Expr {
 	case expr.OpCast:
 		conversion := e.Conversion()
 		if c.Env != nil {
-			conversion.Order = c.Env.DateOrder
+			conversion.Order, conversion.Zone = c.Env.DateOrder, c.Env.Zone
 		}
 		return &cast{c.Scratch, c.expr(e.Args[0]), conversion}
 	case expr.OpArithmetic:

@@ -27,6 +27,7 @@ func (pl *Pipeline) scanFiles(n *plan.Scan, need []*expr.Column, out Consumer) p
 	s := &fileScan{scan: scan{Pipeline: pl, node: n, filtered: expr.Uses(n.Filters...), need: need, out: out}}
 	s.predicate = pl.CompilePredicate(n.Filters, s.filtered)
 	s.demand = compute.FileDemand{Filtered: eval.Positions(n.Columns, s.filtered...), Late: eval.Positions(n.Columns, need...)}
+	s.demand.Zone = pl.Env.Zone
 	return s.run
 }
 

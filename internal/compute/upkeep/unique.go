@@ -21,7 +21,8 @@ import (
 )
 
 // CheckUnique checks some unique indexes of a table: no key of the segments that are
-// fresh may be repeated, among them or in those that are rivals. NULL is a value like any other.
+// fresh may be repeated, among them or in those that are rivals. NULL is a value like any other,
+// unless the index has NullsDistinct.
 //
 // The fresh keys are sorted, and then stepped through beside each rival's
 // index. So a small insert costs a search of each segment, and a large one a sort.
@@ -134,17 +135,20 @@ func (c *uniqueCheck) batches(pieces int, load func(scratch *vector.Arena, i int
 	}
 }
 
-// stored returns the keys of the live rows of some segments.
+// stored returns the keys of the live rows of some segments, but for those that are exempt.
 func (c *uniqueCheck) stored(parts []manifest.Part) keySource {
 	return c.batches(len(parts), func(scratch *vector.Arena, i int) (*vector.Batch, error) {
 		p := parts[i]
 		entries, rows, err := c.entries(scratch, p)
-		if err != nil || p.Deleted == nil {
+		if err != nil || p.Deleted == nil && !c.index.NullsDistinct {
 			return entries, err
 		}
 		live := scratch.NoRows(p.Rows)
 		for i, row := range rows.Flat(scratch).Ints {
-			live.SetIf(i, !p.Deleted.Has(int(row)))
+			live.SetIf(i, p.Deleted == nil || !p.Deleted.Has(int(row)))
+		}
+		for i := 0; i < len(c.types) && c.index.NullsDistinct; i++ {
+			keys.DropNulls(scratch, live, entries.Fetch(scratch, i))
 		}
 		return entries.Filter(scratch, live), nil
 	})

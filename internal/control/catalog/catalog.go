@@ -77,6 +77,8 @@ type Catalog struct {
 	InDialect dialect.Dialect
 	// Dates is the session's order of the parts of a date.
 	Dates calendar.Order
+	// TimeZone is the session's.
+	TimeZone *time.Location
 	// Actor is the user whose permissions apply. Without one, none do.
 	Actor *Actor
 	// Chain is the owner of the view or routine that is being run, if any.
@@ -109,6 +111,9 @@ func (c Catalog) TakesIdentityValues(table *schema.Table) bool { return table.ID
 
 // Dialect implements bind.Catalog.
 func (c Catalog) Dialect() dialect.Dialect { return c.InDialect }
+
+// Zone implements bind.Catalog.
+func (c Catalog) Zone() *time.Location { return c.TimeZone }
 
 // DateOrder implements bind.Catalog.
 func (c Catalog) DateOrder() calendar.Order { return c.Dates }

@@ -172,7 +172,7 @@ func volatility(e *expr.Expr) function.Volatility {
 // isRegional reports whether e depends on the session's time zone, first day of the week or order of dates.
 func isRegional(e *expr.Expr) bool {
 	readsDate := e.Op == expr.OpCast && e.Conversion().ReadsDates()
-	return readsDate && (e.Args[0].Op != expr.OpConst || e.NeedsDateOrder()) || volatility(e) == function.Regional
+	return readsDate && (e.Args[0].Op != expr.OpConst || e.NeedsSession()) || volatility(e) == function.Regional
 }
 
 // mainTable guesses which table of a join is written most: the largest that is not replicated. It must be read only once.

@@ -141,7 +141,7 @@ func (h host) Convert(d procedure.Datum, to types.Type) (types.Value, error) {
 		return types.Null, sqlerr.New(sqlerr.TypeMismatch, "%s is not converted to %s without a CAST", d.Type, to)
 	}
 	rules := typing.RulesOf(h.procedural.Dialect).For(d.Type, to)
-	return convert.Cast{From: d.Type, To: to, Mode: convert.Explicit, Rules: rules, Order: h.Settings().DateOrder}.Value(d.Value)
+	return convert.Cast{From: d.Type, To: to, Mode: convert.Explicit, Rules: rules, Order: h.Settings().DateOrder, Zone: h.Settings().Zone}.Value(d.Value)
 }
 
 func (h host) Parse(text string, d dialect.Dialect) ([]*ast.Step, error) {

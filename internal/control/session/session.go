@@ -131,6 +131,7 @@ func (s *Session) catalog(d dialect.Dialect) catalog.Catalog {
 		Snapshot: s.txn.View(), Of: s.database, Session: s.id, Builtin: system.Lookup, InDialect: d, Secrets: s.server.Secrets,
 		Actor: s.identity.actor, Authority: s.authority, IdentityInsert: s.security.IdentityInsert,
 		Path: s.identity.searchPath(s.Settings().SearchPath), Variables: s.procedural.Variables, Dates: s.Settings().DateOrder,
+		TimeZone: s.Settings().Zone,
 	}
 	if routine := s.security.Routine; routine != nil {
 		c.Chain = c.ChainOf(routine.Object)

@@ -131,6 +131,9 @@ type scanner struct {
 	hasOffset bool
 	places    int  // of the seconds
 	dayFirst  bool // even after a year
+	// postgres selects PostgreSQL's reading of short years, of dates with no day, and of 24:00 and second 60.
+	postgres          bool
+	hasDate, hasClock bool
 }
 
 type number struct{ value, digits int }
@@ -234,7 +237,13 @@ func (s *scanner) date(order Order) int64 {
 	default:
 		s.fail(ErrSyntax)
 	}
-	if year.digits <= 2 {
+	s.hasDate = true
+	switch {
+	case s.postgres && len(fields) == 1 && fields[0].digits == 4:
+		s.fail(ErrSyntax)
+	case s.postgres && year.digits <= 2:
+		year.value = 1970 + (year.value+30)%100
+	case year.digits <= 2:
 		year.value = 1950 + (year.value+50)%100
 	}
 	days, ok := validDays(year.value, month.value, day.value)
@@ -273,10 +282,13 @@ func (s *scanner) clock() int64 {
 		}
 		hour %= 12
 	}
-	if hour > 23 || minute > 59 || second > 59 || fraction >= Second || fraction < 0 {
+	s.hasClock = true
+	clock := int64(hour)*Hour + int64(minute)*Minute + int64(second)*Second + fraction
+	carries := s.postgres && hour <= 24 && second <= 60 && clock <= Day
+	if (hour > 23 || second > 59) && !carries || minute > 59 || fraction >= Second || fraction < 0 {
 		s.fail(ErrRange)
 	}
-	return int64(hour)*Hour + int64(minute)*Minute + int64(second)*Second + fraction
+	return clock
 }
 
 func (s *scanner) offset() int64 {

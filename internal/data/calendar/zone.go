@@ -76,6 +76,14 @@ func (c *Clock) Place(local int64) Moment {
 	return c.Local(local - before*Minute)
 }
 
+// PlaceLast is Place, but takes a repeated time the second time, as PostgreSQL does.
+func (c *Clock) PlaceLast(local int64) Moment {
+	if after := c.Offset(local + Day); c.Offset(local-after*Minute) == after {
+		return c.Local(local - after*Minute)
+	}
+	return c.Place(local)
+}
+
 // At returns an instant as it is seen at an offset.
 func At(utc, offset int64) Moment {
 	days, clock := Split(utc + offset*Minute)

@@ -42,10 +42,20 @@ const (
 	DefaultName = "SQL_Latin1_General_CP1_CI_AS"
 	// UTF8 is Exact for text whose bytes are to stay as they are held.
 	UTF8 Collation = 1 << codePageShift
+	// C is PostgreSQL's collation of that name, in which case and trailing spaces count.
+	C = UTF8
+	// Caseless ignores case, and nothing else.
+	Caseless = linguistic | ignoreCase
 )
 
 // Rules returns c without its code page, which has no part in comparing.
 func (c Collation) Rules() Collation { return c & (1<<codePageShift - 1) }
+
+// Padded returns c, ignoring trailing spaces.
+func (c Collation) Padded() Collation { return c | padded }
+
+// Unpadded returns c, counting trailing spaces.
+func (c Collation) Unpadded() Collation { return c &^ padded }
 
 // IgnoresCase reports whether 'a' equals 'A'.
 func (c Collation) IgnoresCase() bool { return c&ignoreCase != 0 }

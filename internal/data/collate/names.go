@@ -25,11 +25,17 @@ var languages = map[int]string{
 	950:      "CHINESE_TAIWAN_STROKE",
 }
 
+// exactName is PostgreSQL's other name for C. Outside its dialect, the name C itself ignores trailing spaces.
+const exactName = "ucs_basic"
+
 // Lookup finds the collation with a name such as Latin1_General_100_CS_AS.
 func Lookup(name string) (Collation, bool) {
 	name = strings.ToUpper(name)
 	if name == "C" || name == "POSIX" {
 		return Binary, true
+	}
+	if strings.EqualFold(name, exactName) {
+		return C, true
 	}
 	options, page, ok := cutLanguage(strings.TrimPrefix(name, "SQL_"))
 	if !ok {
@@ -79,6 +85,8 @@ func (c Collation) String() string {
 	page := c.CodePage()
 	name := page.family + c.options()
 	switch {
+	case c == C:
+		return exactName
 	case page.number == westernPage && c&linguistic != 0:
 		return "SQL_Latin1_General_CP1" + c.options()
 	case page.number == utf8Page && c&linguistic != 0:

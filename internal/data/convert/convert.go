@@ -3,6 +3,8 @@
 package convert
 
 import (
+	"time"
+
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -19,6 +21,7 @@ const (
 	Store                // an error
 	Input                // as Store, from a client: text is checked to be UTF-8, binary data is in hex, and a float may be NaN or infinite
 	Saturate             // a number or binary value too large for the type stays larger, for comparing
+	Postgres             // as Input, but text, floats and intervals convert as in PostgreSQL's casts
 )
 
 // Cast is a conversion between types for which types.Castable holds.
@@ -28,6 +31,7 @@ type Cast struct {
 	Rules    Rules
 	Column   string // names the destination in errors
 	Order    calendar.Order
+	Zone     *time.Location // of text that has no offset; nil is UTC
 }
 
 // RowError is the failure of one row of a vector.
@@ -48,6 +52,7 @@ const (
 	outOfRange
 	tooLong
 	notUTF8
+	notHeld // PostgreSQL has the value, and the type here does not
 )
 
 // Apply converts a flat vector. An error is a *RowError.
@@ -67,6 +72,8 @@ func (c Cast) Apply(a *vector.Arena, v *vector.Vector) (*vector.Vector, error) {
 		return c.fromReference(a, v)
 	case c.To.IsArray():
 		out = j.toArray()
+	case c.Mode == Postgres:
+		return j.asPostgres()
 	case c.To.IsText():
 		out = j.toText()
 	case c.To.IsBinary():
@@ -82,11 +89,15 @@ func (c Cast) Apply(a *vector.Arena, v *vector.Vector) (*vector.Vector, error) {
 	default:
 		out = j.toInterval()
 	}
+	return j.finish(out)
+}
+
+func (j *job) finish(out *vector.Vector) (*vector.Vector, error) {
 	if j.err != nil {
 		return nil, j.err
 	}
-	if out != v || j.ownNulls {
-		out = a.New(*out)
+	if out != j.in || j.ownNulls {
+		out = j.arena.New(*out)
 		out.Nulls = j.nulls
 	}
 	return out, nil
@@ -141,6 +152,8 @@ func (j *job) describe(row int, f failure) *sqlerr.Error {
 	switch {
 	case f == notUTF8:
 		return sqlerr.New(sqlerr.InvalidEncoding, "the value %q for %s is not valid UTF-8 text", value, target)
+	case f == notHeld:
+		return sqlerr.Unsupported("the value %q for %s", value, target)
 	case f == tooLong:
 		return sqlerr.New(sqlerr.StringTooLong, "the value %q is too long for %s", value, target)
 	case f == outOfRange && j.To.IsTemporal():

@@ -73,6 +73,11 @@ func displayPrinter(v *vector.Vector, t types.Type) Printer {
 		return func(dst []byte, i int) []byte { return append(dst, "ft"[v.Ints[i]&1]) }
 	case t.IsInteger():
 		return func(dst []byte, i int) []byte { return strconv.AppendInt(dst, v.Ints[i], 10) }
+	case t.Trimmed:
+		return func(dst []byte, i int) []byte {
+			digits, scale := v.Wide(i).Trim(t.Scale)
+			return digits.Append(dst, scale)
+		}
 	case t.IsExact():
 		return func(dst []byte, i int) []byte { return v.Wide(i).Append(dst, t.Scale) }
 	case t.IsFloat():

@@ -162,9 +162,14 @@ func (j *job) toTemporal() *vector.Vector {
 
 func (j *job) momentReader() func(row int) (calendar.Moment, failure) {
 	switch {
+	case j.From.IsText() && j.Mode == Postgres:
+		return j.postgresMomentReader()
 	case j.From.IsText():
+		zone := j.clock()
 		return func(i int) (calendar.Moment, failure) {
 			switch m, err := j.parseMoment(j.in.Bytes(i), j.Order); {
+			case err == nil && zone != nil && !calendar.HasOffset(j.in.Bytes(i)):
+				return zone.PlaceLast(m.Ticks()), converted
 			case err == nil:
 				return m, converted
 			case errors.Is(err, calendar.ErrRange):

@@ -21,3 +21,22 @@ func DisplayInZone(a *vector.Arena, v *vector.Vector, t types.Type, zone *time.L
 		return bytes.TrimSuffix(dst, []byte(":00"))
 	})
 }
+
+// clock returns that of the zone which text with no offset is in, or nil if that changes nothing.
+func (c Cast) clock() *calendar.Clock {
+	if c.To.Kind != types.KindDateTimeOffset || c.Zone == nil || c.Zone == time.UTC {
+		return nil
+	}
+	return calendar.NewClock(c.Zone)
+}
+
+// DependsOnZone reports whether c may read a value as a time in the session's zone.
+func (c Cast) DependsOnZone(value types.Value) bool {
+	switch {
+	case !c.ReadsDates() || value.Null:
+		return false
+	case c.To.IsArray():
+		return c.To.Element().Kind == types.KindDateTimeOffset
+	}
+	return c.To.Kind == types.KindDateTimeOffset && !calendar.HasOffset([]byte(value.Bytes))
+}

@@ -177,7 +177,7 @@ func (p *Pattern) endsWith(r run, text []byte) bool {
 			_, size := utf8.DecodeLastRune(text[:start])
 			start -= size
 		}
-		if _, ok := p.matchRun(r, text[start:]); ok || p.BlanksCount || !bytes.HasSuffix(text, []byte(" ")) {
+		if _, ok := p.matchRun(r, text[start:]); ok || p.BlanksCount || len(p.collation.Trim(text)) == len(text) {
 			return ok
 		}
 		text = text[:len(text)-1]

@@ -35,7 +35,13 @@ func binaryPrinter(a *vector.Arena, v *vector.Vector, t types.Type) convert.Prin
 	read := func(i int) int64 { return v.Ints[i] }
 	switch sent {
 	case numericType:
-		return func(dst []byte, i int) []byte { return appendNumeric(dst, v.Wide(i), t.Scale) }
+		return func(dst []byte, i int) []byte {
+			digits, scale := v.Wide(i), t.Scale
+			if t.Trimmed {
+				digits, scale = digits.Trim(scale)
+			}
+			return appendNumeric(dst, digits, scale)
+		}
 	case uuidType:
 		return func(dst []byte, i int) []byte { return convert.AppendUUID(dst, v.Bytes(i)) }
 	case intervalType:

@@ -102,7 +102,7 @@ func (t Type) decodeArray(data []byte) (types.Value, error) {
 
 // DecodeAs reads a binary value of t, and converts it to another type, as if to store it in a column.
 func (t Type) DecodeAs(data []byte, to types.Type, column string) (types.Value, error) {
-	from, value, err := t.Decode(data, Binary, calendar.MDY)
+	from, value, err := t.Decode(data, Binary, calendar.MDY, nil)
 	if err != nil || from == to {
 		return value, err
 	}

@@ -14,7 +14,7 @@ import (
 
 // echo returns what the server would send for a parameter. A reference comes back as its name or number.
 func echo(t Type, data []byte, from, to Format) ([]byte, error) {
-	holds, value, err := t.Decode(append([]byte{}, data...), from, calendar.MDY)
+	holds, value, err := t.Decode(append([]byte{}, data...), from, calendar.MDY, nil)
 	if err != nil {
 		return nil, err
 	}

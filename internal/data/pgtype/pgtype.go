@@ -3,6 +3,7 @@ package pgtype
 
 import (
 	"bytes"
+	"time"
 
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/convert"
@@ -34,14 +35,14 @@ func Encode(a *vector.Arena, v *vector.Vector, t types.Type, format Format) *vec
 }
 
 // Decode reads a value of t, where nil data is NULL. A numeric gets the precision and scale it was written with.
-func (t Type) Decode(data []byte, format Format, dates calendar.Order) (types.Type, types.Value, error) {
+func (t Type) Decode(data []byte, format Format, dates calendar.Order, zone *time.Location) (types.Type, types.Value, error) {
 	switch {
 	case data == nil:
 		return t.Holds, types.Null, nil
 	case t.Holds.IsReference() && format == Binary:
-		return oidType.Decode(data, format, dates)
+		return oidType.Decode(data, format, dates, zone)
 	case t.Holds.IsReference(): // the statement looks the name up
-		return textType.Decode(data, format, dates)
+		return textType.Decode(data, format, dates, zone)
 	case t.Holds.IsRecord() || t.Element() == recordType:
 		return t.Holds, types.Null, sqlerr.Unsupported("a parameter that is a record")
 	case t == numericType && format == Binary:
@@ -54,6 +55,6 @@ func (t Type) Decode(data []byte, format Format, dates calendar.Order) (types.Ty
 		value, err := t.decodeBinary(data)
 		return t.Holds, value, err
 	}
-	value, err := convert.Cast{From: types.Text, To: t.Holds, Mode: convert.Input, Order: dates}.Value(types.Value{Bytes: string(data)})
+	value, err := convert.Cast{From: types.Text, To: t.Holds, Mode: convert.Input, Order: dates, Zone: zone}.Value(types.Value{Bytes: string(data)})
 	return t.Holds, value, err
 }

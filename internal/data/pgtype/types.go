@@ -137,7 +137,7 @@ func Modifier(t types.Type) int32 {
 	switch {
 	case t.IsText() && t.Length > 0 && t.Domain == types.NoDomain:
 		return int32(t.Length + modifierHeader)
-	case t.IsExact() && !t.IsInteger():
+	case t.IsExact() && !t.IsInteger() && !t.Trimmed:
 		return int32(t.Precision<<16 | t.Scale + modifierHeader)
 	case t.IsTemporal() && t.Kind != types.KindDate:
 		return int32(min(t.Scale, 6))

@@ -94,6 +94,8 @@ func commonBytes(a, b Type) (Type, error) {
 		b.Collation = InternalChar.Collation
 	case a.Strength > b.Strength:
 		b.Collation, b.Strength = a.Collation, a.Strength
+	case a.Strength == b.Strength && a.Collation.Unpadded() == collate.C && b.Collation.Unpadded() == collate.C:
+		b.Collation = max(a.Collation, b.Collation) // the padding of a char(n) is no conflict
 	case a.Strength == b.Strength && a.Strength != Coercible && a.Collation.Rules() != b.Collation.Rules():
 		return Unknown, sqlerr.New(sqlerr.CollationMismatch, "collations %s and %s conflict", a.Collation, b.Collation).
 			Hint("Choose one with a COLLATE clause.")
@@ -158,12 +160,12 @@ func Arithmetic(op Operator, a, b Type) Type {
 // mostScale after it. If either is Elastic, so is the result, and it keeps the places that each of them has.
 func fitted(a, b Type, whole, scale, mostScale int) Type {
 	const mostKept = 18 // any bigint still fits
-	elastic := a.Elastic || b.Elastic
-	if elastic {
+	elastic, trimmed := a.Elastic || b.Elastic, a.Trimmed || b.Trimmed
+	if elastic || trimmed {
 		mostScale = max(mostScale, min(max(a.Scale, b.Scale), mostKept))
 	}
 	scale = min(scale, mostScale)
-	return Type{Kind: KindDecimal, Precision: min(whole+scale, wide.MaxDigits), Scale: scale, Elastic: elastic}
+	return Type{Kind: KindDecimal, Precision: min(whole+scale, wide.MaxDigits), Scale: scale, Elastic: elastic, Trimmed: trimmed}
 }
 
 // DecimalOf returns the narrowest decimal that holds digits×10⁻ˢᶜᵃˡᵉ, and the value in it.

@@ -95,6 +95,7 @@ type Strength uint8
 // The strengths, weakest first.
 const (
 	Coercible Strength = iota // a literal or parameter
+	Inherited                 // a column with the database's collation, where that yields to any other
 	Implicit                  // a column
 	Explicit                  // a COLLATE clause
 )
@@ -107,6 +108,7 @@ type Type struct {
 	Length    int                 `json:",omitempty"` // characters or bytes; zero for no limit
 	National  bool                `json:",omitempty"` // nchar or nvarchar
 	Elastic   bool                `json:"-"`          // a decimal whose precision was never declared: it gives up whole digits before a fraction
+	Trimmed   bool                `json:",omitempty"` // a decimal whose values have no one scale: it is shown without trailing zeros
 	Collation collate.Collation   `json:",omitempty"`
 	Strength  Strength            `json:"-"`
 	Domain    Domain              `json:"-"`
@@ -143,9 +145,9 @@ func Decimal(precision, scale int) Type {
 	return Type{Kind: KindDecimal, Precision: precision, Scale: scale}
 }
 
-// Resized returns decimal(precision, scale), which is Elastic if t is.
+// Resized returns decimal(precision, scale), which is Elastic or Trimmed if t is.
 func (t Type) Resized(precision, scale int) Type {
-	return Type{Kind: KindDecimal, Precision: precision, Scale: scale, Elastic: t.Elastic}
+	return Type{Kind: KindDecimal, Precision: precision, Scale: scale, Elastic: t.Elastic, Trimmed: t.Trimmed}
 }
 
 // IsUnknown reports whether context has yet to give a type.
@@ -275,6 +277,8 @@ func (t Type) String() string {
 		name = "n" + name
 	}
 	switch {
+	case t == Numeric:
+		return "numeric"
 	case t.Kind == KindDecimal:
 		return fmt.Sprintf("%s(%d,%d)", name, t.Precision, t.Scale)
 	case t.Length > 0:

@@ -139,7 +139,12 @@ func (a Int) FitsDigits(n int) bool {
 
 // Digits counts the decimal digits of a. Zero has one.
 func (a Int) Digits() int {
-	n := 1
+	abs := a.Abs()
+	size := bits.Len64(abs.Lo)
+	if abs.Hi != 0 {
+		size = 64 + bits.Len64(uint64(abs.Hi))
+	}
+	n := min(max(size*3/10, 1), MaxDigits) // a bit is a little over 0.3 digits
 	for n < MaxDigits && !a.FitsDigits(n) {
 		n++
 	}

@@ -120,8 +120,12 @@ func checkCommas(text *vector.Vector, reject format.Rejecter) {
 func (in *input) moments(a *vector.Arena, text *vector.Vector, t types.Type, reject format.Rejecter) *vector.Vector {
 	w, f := convert.NewMomentWriter(a, t, text.Len), &in.Format.Text
 	order, _ := calendar.LookupOrder(f.DateOrder)
+	zone := calendar.NewClock(in.Zone)
 	for i := range text.Len {
 		m, err := in.parseMoment(text.Bytes(i), t, order)
+		if err == nil && t.Kind == types.KindDateTimeOffset && m.Offset == 0 && !calendar.HasOffset(text.Bytes(i)) {
+			m = zone.PlaceLast(m.Ticks())
+		}
 		if fits := w.Set(i, m); (err != nil || !fits) && !text.IsNull(i) {
 			reject(i, sqlerr.New(sqlerr.InvalidDatetime, "the value %q is not valid for %s, read as %s",
 				sqlerr.Excerpt(text.Bytes(i)), t, f.DatePattern+f.DateOrder))

@@ -15,7 +15,7 @@ import (
 
 // NewReader returns a reader of the input of COPY, for the given columns of a table.
 func NewReader(source io.Reader, f Format, table string, columns []schema.Column) *Reader {
-	q := &format.Request{Files: &plan.Files{Match: plan.AllFields}, Tally: noRejects{}, Escaped: true, DateOrder: f.DateOrder}
+	q := &format.Request{Files: &plan.Files{Match: plan.AllFields}, Tally: noRejects{}, Escaped: true, DateOrder: f.DateOrder, Zone: f.Zone}
 	for i, c := range columns {
 		q.Columns = append(q.Columns, plan.FileColumn{Column: c, Field: i})
 	}

@@ -8,6 +8,8 @@
 package delimited
 
 import (
+	"time"
+
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/sqlerr"
 )
@@ -21,6 +23,7 @@ type Format struct {
 	Null          string
 	Header        bool
 	DateOrder     calendar.Order // of input
+	Zone          *time.Location // of input that has no offset
 }
 
 // Text is the default format of COPY.

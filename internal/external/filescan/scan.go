@@ -58,6 +58,7 @@ func (r *Reader) Scan(ctx context.Context, from *compute.FileInput, demand compu
 	const rowGroupsAhead = 8
 	reading, stop := context.WithCancelCause(ctx)
 	s := &scan{input: r.newInput(reading, from), demand: demand, stop: stop, morsels: make(chan morsel)}
+	s.request.Zone = demand.Zone
 	if err := s.openRejectLog(ctx); err != nil {
 		stop(err)
 		s.Source.Close()

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/vector"
@@ -87,4 +88,6 @@ type Request struct {
 	Escaped bool
 	// DateOrder is for dates that are left as text.
 	DateOrder calendar.Order
+	// Zone is that of text with no offset, or nil for UTC.
+	Zone *time.Location
 }

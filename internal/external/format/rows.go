@@ -75,7 +75,7 @@ func (r *Rows) Rejects() []Reject { return r.rejects }
 // Set converts a flat or coded vector of some type, and makes it a column of the batch.
 func (r *Rows) Set(column int, v *vector.Vector, from types.Type) {
 	c := r.request.Columns[column]
-	cast := convert.Cast{From: from, To: c.Type, Mode: convert.Store, Column: c.Name, Order: r.request.DateOrder}
+	cast := convert.Cast{From: from, To: c.Type, Mode: convert.Store, Column: c.Name, Order: r.request.DateOrder, Zone: r.request.Zone}
 	if from.IsText() && (!c.Type.IsBinary() || r.request.Escaped) {
 		cast.Mode = convert.Input
 	} else if from.IsText() {

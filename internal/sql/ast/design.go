@@ -11,11 +11,11 @@ type IndexColumn struct {
 // Index is an index, or the storage option of CREATE TABLE.
 type Index struct {
 	Pos
-	Name     Ident // may be empty
-	Kind     schema.IndexKind
-	Unique   bool
-	Columns  []IndexColumn // of a columnstore, its ORDER
-	Included []Ident
+	Name                  Ident // may be empty
+	Kind                  schema.IndexKind
+	Unique, NullsDistinct bool
+	Columns               []IndexColumn // of a columnstore, its ORDER
+	Included              []Ident
 }
 
 // Key is a PRIMARY KEY, UNIQUE or FOREIGN KEY constraint.
@@ -25,6 +25,7 @@ type Key struct {
 	Kind                   schema.ConstraintKind
 	Columns                []IndexColumn
 	Clustered, NotEnforced bool
+	NullsDistinct          bool
 	References             Name
 	Referenced             []Ident // nil for the other table's primary key
 }

@@ -12,6 +12,7 @@ import (
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind/over"
 	"mppd/internal/sql/bind/typing"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/frame"
 	"mppd/internal/sql/function"
@@ -93,6 +94,9 @@ func (b *Binder) windowArguments(kind plan.WindowKind, args []*expr.Expr, at ast
 	case plan.PercentRank, plan.CumeDist:
 		return nil, types.Float
 	case plan.Ntile:
+		if b.Dialect.Has(dialect.PostgresCalls) {
+			return []*expr.Expr{b.Coerce(args[0], types.Int, at)}, types.Int
+		}
 		return []*expr.Expr{b.Coerce(args[0], types.BigInt, at)}, types.BigInt
 	case plan.Lag, plan.Lead:
 		if len(args) == 1 {
@@ -101,8 +105,8 @@ func (b *Binder) windowArguments(kind plan.WindowKind, args []*expr.Expr, at ast
 	}
 	t := args[0].Type
 	if len(args) == 3 { // as in T-SQL the default takes the value's type, but text is never cut short
-		if typing.YieldsTo(t, args[2].Type) || t.IsVariant() || t.IsText() && args[2].Type.IsText() {
-			t = typing.CommonType([]*expr.Expr{args[0], args[2]}, at)
+		if b.Dialect.Has(dialect.PostgresCalls) || typing.YieldsTo(t, args[2].Type) || t.IsVariant() || t.IsText() && args[2].Type.IsText() {
+			t = b.CommonType([]*expr.Expr{args[0], args[2]}, at)
 		}
 	}
 	return b.CoerceAll(args, []types.Type{t, types.BigInt, t}, at), t

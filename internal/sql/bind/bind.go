@@ -7,6 +7,7 @@ package bind
 
 import (
 	"slices"
+	"time"
 
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/sqlerr"
@@ -33,6 +34,8 @@ type Catalog interface {
 	Dialect() dialect.Dialect
 	// DateOrder is how the session reads a date such as 01/02/2003.
 	DateOrder() calendar.Order
+	// Zone is the session's, or nil for UTC.
+	Zone() *time.Location
 	// Find finds any object, or returns nil.
 	Find(name ast.Name) (*schema.Entry, error)
 	VariableType(name string) (types.Type, error)

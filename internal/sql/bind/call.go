@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind/typing"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 )
@@ -57,5 +58,8 @@ func (b *Binder) allColumns(k *Block, at ast.Node) (columns []*expr.Expr) {
 }
 
 func unknownFunction(name ast.Name) *sqlerr.Error {
+	if slices.Contains(builtinSchemas, strings.ToLower(name.Qualifier(1))) && typing.IsUnbuiltFunction(name.Last().Text) {
+		return sqlerr.Unsupported("the function %s", name).At(name.Offset())
+	}
 	return ast.ErrorAt(name, sqlerr.UndefinedFunction, "function %s does not exist", name).Suggest(name.Last().Text, slices.Values(functionNames()))
 }

@@ -32,6 +32,9 @@ func (b *Binder) styled(k *Block, e *ast.Cast, operand *expr.Expr, to types.Type
 }
 
 func (b *Binder) cast(k *Block, e *ast.Cast) *expr.Expr {
+	if b.Dialect.Has(dialect.PostgresCasts) && !e.Try && e.Style == nil {
+		return b.PostgresCast(b.Spelled(b.Expr(k, e.Operand), e), e)
+	}
 	operand, to := b.Expr(k, e.Operand), b.CastType(e)
 	if !to.IsVariant() {
 		operand = b.Spelled(operand, e)

@@ -7,6 +7,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind/typing"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/parser"
@@ -16,13 +17,13 @@ import (
 
 // Column binds the definition of one.
 func (b *Binder) Column(c ast.ColumnDefinition) schema.Column {
-	column := schema.Column{Name: c.Name.Text, Type: b.TypeNamed(c.Type), NotNull: c.NotNull || c.Identity != nil}
+	column := schema.Column{Name: c.Name.Text, Type: b.ColumnType(b.TypeNamed(c.Type)), NotNull: c.NotNull || c.Identity != nil}
 	column.Default, column.DefaultName, column.Identity, column.Mask = c.DefaultText, c.DefaultName.Text, c.Identity, c.Mask
 	if c.Collation.Text != "" {
 		if !column.Type.IsText() {
 			panic(ast.ErrorAt(c.Collation, sqlerr.TypeMismatch, "%s has no collation", column.Type))
 		}
-		column.Type.Collation = b.CollationNamed(c.Collation)
+		column.Type = typing.Collated(column.Type, b.CollationNamed(c.Collation))
 	}
 	if c.Default != nil {
 		column.DefaultDialect = b.Dialect

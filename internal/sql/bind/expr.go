@@ -7,6 +7,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind/typing"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 )
@@ -159,6 +160,9 @@ func (b *Binder) in(k *Block, e *ast.In) *expr.Expr {
 	})
 }
 
+// prefixFunctions has the functions that PostgreSQL also spells as a sign before the argument.
+var prefixFunctions = map[string]string{"@": "ABS", "|/": "SQRT", "||/": "CBRT"}
+
 func (b *Binder) unary(k *Block, e *ast.Unary) *expr.Expr {
 	if e.Op == "NOT" {
 		return expr.Not(b.Predicate(k, e.Operand))
@@ -173,6 +177,10 @@ func (b *Binder) unary(k *Block, e *ast.Unary) *expr.Expr {
 		operand = b.Coerce(operand, types.Int, e)
 	}
 	switch t := operand.Type; {
+	case prefixFunctions[e.Op] != "":
+		return b.Builtin(prefixFunctions[e.Op], e, operand)
+	case e.Op == "-" && t.IsFloat() && b.Dialect.Has(dialect.PostgresNumbers): // zero has a sign too
+		return typing.Calculation(types.Multiply, t, operand, expr.Const(t, types.FloatValue(-1)))
 	case e.Op == "~" && t.IsInteger():
 		ones, unsigned := t.Range()
 		if ones == 0 {
@@ -198,6 +206,9 @@ func (b *Binder) binary(k *Block, e *ast.Binary) *expr.Expr {
 	case "=", "<>", "<", "<=", ">", ">=":
 		return b.Compare(e.Op, left, right, e)
 	case "&", "|", "^":
+		if e.Op == "^" && b.Dialect.Has(dialect.CaretIsPower) {
+			return b.Builtin("POWER", e, left, right)
+		}
 		if left.Type.IsInteger() && (right.Type.IsBinary() || right.Type.IsText()) {
 			right = b.Coerce(right, left.Type, e)
 		} else if right.Type.IsInteger() && (left.Type.IsBinary() || left.Type.IsText()) {

@@ -7,6 +7,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/parser"
 	"mppd/internal/sql/plan"
@@ -76,6 +77,9 @@ func (b *Binder) Scan(table *schema.Table) (Relation, *plan.Scan) {
 	for i, c := range table.Columns {
 		if c.Type.IsText() {
 			c.Type.Strength = types.Implicit
+			if c.Type.Collation == b.Collation && b.Dialect.Has(dialect.OwnCollationWins) {
+				c.Type.Strength = types.Inherited
+			}
 		}
 		column := b.Maker.New(c.Name, c.Type)
 		scan.Columns = append(scan.Columns, column)

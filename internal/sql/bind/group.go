@@ -59,6 +59,11 @@ func (b *Binder) applyAggregate(call *ast.Call, f *function.Aggregate, args []*e
 	if f == arrays.Aggregate && len(args) == 1 {
 		args[0] = b.ArrayOf([]*expr.Expr{args[0]}, call)
 	}
+	if len(args) == 1 {
+		if e := b.PostgresAggregate(f, onlyWhere(filter, args[0]), add, call); e != nil {
+			return e
+		}
+	}
 	if f.OfPairs {
 		args = []*expr.Expr{b.pair(call, f, args)}
 	}

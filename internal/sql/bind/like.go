@@ -57,8 +57,15 @@ func (b *Binder) matches(k *Block, e *ast.Like, operand, pattern *expr.Expr) *ex
 			args[i] = b.Coerce(arg, b.TextType(), e)
 		}
 	}
+	caseless := collate.Default
+	if b.Dialect.Has(dialect.PostgresLike) && args[0].Type.Collation.Unpadded() == collate.C {
+		args[0], caseless = typing.WithPadding(args[0]), collate.Caseless
+		args[1] = b.PostgresText(args[1])
+	}
 	if e.IgnoreCase {
-		args[0] = typing.WithCollation(args[0], collate.Default)
+		args[0] = typing.WithCollation(args[0], caseless)
+	}
+	if e.IgnoreCase || b.Dialect.Has(dialect.PostgresLike) {
 		if pattern := args[1]; pattern.Op != expr.OpConst || e.Escape != nil || strings.ContainsAny(pattern.Value.Bytes, `[\`) {
 			head := expr.Head{Op: expr.OpCall, Type: pattern.Type.Unlimited(), Function: textfn.LikePattern}
 			args[1] = expr.New(head, slices.Clone(args[1:])...)

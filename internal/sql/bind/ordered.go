@@ -28,6 +28,7 @@ func (b *Binder) aggregateOrder(k *Block, call *ast.Call, args []*expr.Expr) (s 
 	if call.Distinct && s.values != nil && (len(s.values) > 1 || len(args) == 0 || !s.values[0].Equal(args[0])) {
 		panic(ast.ErrorAt(call, sqlerr.InvalidColumnReference, "an aggregate with DISTINCT can be ordered only by its argument"))
 	}
+	s.values = expr.Map(s.values, b.SortKey)
 	return s
 }
 
@@ -36,7 +37,7 @@ func (b *Binder) addOrdered(k *Block, f *function.Aggregate, arg *expr.Expr, by 
 	switch {
 	case f == function.ApproxCountDistinct:
 		return b.AddAggregate(k, function.Count, arg, true)
-	case by.values == nil || arg == nil || arg.Type.Class() != types.ClassBytes || f == function.Count || f.IgnoresRepeats:
+	case len(by.values) == 0 || arg == nil || arg.Type.Class() != types.ClassBytes || f == function.Count || f.IgnoresRepeats:
 		return b.AddAggregate(k, f, arg, distinct)
 	}
 	head := expr.Head{Op: expr.OpCall, Type: types.Varbinary, Function: function.Keyed}

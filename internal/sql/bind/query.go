@@ -89,14 +89,14 @@ func (b *Binder) setOperation(s *ast.SetOperation, outer *Block) Relation {
 }
 
 // commonTypes returns the types that hold both ts and the fields of one more operand.
-func commonTypes(s *ast.SetOperation, ts []types.Type, operand Relation, at ast.Node) []types.Type {
+func (b *Binder) commonTypes(s *ast.SetOperation, ts []types.Type, operand Relation, at ast.Node) []types.Type {
 	if len(operand.Fields) != len(ts) {
 		panic(ast.ErrorAt(at, sqlerr.Syntax, "each query of %s must have the same number of columns", s.Op))
 	}
 	common := make([]types.Type, len(ts))
 	for i, f := range operand.Fields {
 		var err error
-		common[i], err = types.Common(ts[i], f.Column.Type)
+		common[i], err = b.Common(ts[i], f.Column.Type)
 		ast.Must(at, err)
 	}
 	return common
@@ -105,7 +105,7 @@ func commonTypes(s *ast.SetOperation, ts []types.Type, operand Relation, at ast.
 func (b *Binder) combine(s *ast.SetOperation, operands []Relation) Relation {
 	ts := make([]types.Type, len(operands[0].Fields))
 	for i, r := range operands {
-		ts = commonTypes(s, ts, r, s.Operands[i])
+		ts = b.commonTypes(s, ts, r, s.Operands[i])
 	}
 	for i, r := range operands {
 		operands[i] = b.retyped(r, ts, s.Operands[i])
@@ -171,10 +171,10 @@ func (b *Binder) values(v *ast.Values, outer *Block) Relation {
 			panic(ast.ErrorAt(row[0], sqlerr.Syntax, "each row of VALUES must have the same number of columns"))
 		}
 		k := &Block{outer: outer, Node: plan.OneRow(), Clause: "VALUES"}
-		tuples[i] = Tuple{k, b.exprs(k, row)}
+		tuples[i] = Tuple{k, expr.Map(b.exprs(k, row), b.Settled)}
 		for c, e := range tuples[i].Values {
 			var err error
-			ts[c], err = types.Common(ts[c], e.Type)
+			ts[c], err = b.Common(ts[c], e.Type)
 			ast.Must(row[c], err)
 		}
 	}

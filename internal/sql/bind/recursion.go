@@ -43,16 +43,16 @@ func (b *Binder) cteQuery(c *cte) Relation {
 	defer b.With(c.Query.With, c.outer)()
 	defer func() { c.recursion = nil }()
 	anchors, rest := []Relation{b.body(s.Operands[0], c.outer)}, s.Operands[1:]
-	ts := commonTypes(s, make([]types.Type, len(anchors[0].Fields)), anchors[0], s)
+	ts := b.commonTypes(s, make([]types.Type, len(anchors[0].Fields)), anchors[0], s)
 	var steps []ast.Body
 	for _, operand := range rest {
 		c.recursion = b.newRecursion(c, anchors[0].Fields, ts)
 		r := b.body(operand, c.outer)
 		switch {
 		case c.recursion.isRead:
-			steps, ts = append(steps, operand), widened(ts, commonTypes(s, ts, r, operand))
+			steps, ts = append(steps, operand), widened(ts, b.commonTypes(s, ts, r, operand))
 		case steps == nil:
-			anchors, ts = append(anchors, r), commonTypes(s, ts, r, operand)
+			anchors, ts = append(anchors, r), b.commonTypes(s, ts, r, operand)
 		default:
 			panic(ast.ErrorAt(operand, sqlerr.InvalidRecursion, "the queries that read %q must come last in its UNION", c.Name.Text))
 		}

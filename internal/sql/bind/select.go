@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,9 +85,9 @@ func (b *Binder) selectFrom(k *Block, s *ast.Select, order []ast.OrderItem, limi
 	}
 	sort := &plan.Sort{Unary: plan.Over(r.Node)}
 	for i, o := range order {
-		sort.Keys = append(sort.Keys, plan.SortKey{
-			Column: r.Fields[sortBy[i]].Column, Order: keys.Order{Descending: o.Descending, NullsFirst: o.NullsFirst},
-		})
+		var key []*expr.Column
+		sort.Input, key = plan.Materialize(b.Maker, sort.Input, b.SortKey(r.Fields[sortBy[i]].Column.Ref()))
+		sort.Keys = append(sort.Keys, plan.SortKey{Column: key[0], Order: keys.Order{Descending: o.Descending, NullsFirst: o.NullsFirst}})
 	}
 	if s.DistinctOn != nil {
 		first := &plan.Sort{Unary: sort.Unary, Keys: sort.Keys, Count: expr.Const(types.BigInt, types.IntValue(1))}
@@ -117,6 +118,8 @@ func (b *Binder) selectList(k *Block, list []ast.SelectItem) (items []item) {
 			it.value, it.Hidden = b.ref(it.Column, e), false
 		case *ast.Subscript:
 			it.value, entry.Alias = b.subscriptOrAlias(k, e, entry.Alias)
+		case *ast.Literal:
+			it.value, it.NotNull = b.Settled(b.Expr(k, e)), neverNull(k, e)
 		default:
 			it.value, it.NotNull = b.Expr(k, e), neverNull(k, e)
 		}
@@ -177,10 +180,14 @@ func (b *Binder) columnName(e ast.Expr) string {
 	if _, isColumn := e.(*ast.ColumnRef); !isColumn && b.Dialect.Has(dialect.UnnamedColumnsEmpty) {
 		return unnamed
 	}
+	if b.Dialect.Has(dialect.PostgresColumnNames) {
+		name, _ := ast.PostgresName(e)
+		return cmp.Or(name, unnamed)
+	}
 	return defaultName(e)
 }
 
-// defaultName names a result column as PostgreSQL would.
+// defaultName names a result column much as PostgreSQL would, but keeps the spelling of a type or function.
 func defaultName(e ast.Expr) string {
 	switch e := e.(type) {
 	case *ast.ColumnRef:

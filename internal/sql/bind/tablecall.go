@@ -26,6 +26,7 @@ type expansion struct {
 
 // expand adds a call to x, and returns the call's columns.
 func (b *Binder) expand(x *expansion, f *function.Table, args []*expr.Expr, at ast.Node) []*expr.Column {
+	args = b.InOneZone(args, at)
 	f = f.For(expr.Types(args))
 	wanted, err := f.Resolve(expr.Types(args))
 	ast.Must(at, err)

@@ -85,7 +85,7 @@ func (b *Binder) window(k *Block, w *ast.Window) over.Window {
 		}
 	}
 	for _, item := range w.OrderBy {
-		over.Order = append(over.Order, b.Expr(k, item.Expr))
+		over.Order = append(over.Order, b.SortKey(b.Expr(k, item.Expr)))
 		over.Directions = append(over.Directions, keys.Order{Descending: item.Descending, NullsFirst: item.NullsFirst})
 	}
 	switch f := w.Frame; {

@@ -82,6 +82,7 @@ func freeName(table *schema.Table, prefix string) string {
 
 func addIndex(table *schema.Table, x ast.Index) {
 	index := schema.Index{Number: 1, Name: x.Name.Text, Kind: x.Kind, Keys: indexKeys(table, x.Columns), Unique: x.Unique}
+	index.NullsDistinct = x.Unique && x.NullsDistinct
 	index.Included = includedColumns(table, x, index.Columns())
 	switch {
 	case index.Name != "" && table.IndexNamed(index.Name) != nil:
@@ -127,6 +128,7 @@ func (b *binder) addKey(table *schema.Table, k ast.Key) {
 		c.References, c.Referenced = b.referenced(table, k)
 	case c.Enforced:
 		index := ast.Index{Pos: k.Pos, Name: ast.Ident{Pos: k.Pos, Text: c.Name}, Kind: schema.Nonclustered, Unique: true, Columns: k.Columns}
+		index.NullsDistinct = k.NullsDistinct
 		if k.Clustered {
 			index.Kind = schema.Clustered
 		}

@@ -57,7 +57,7 @@ func (b *binder) evaluated(e ast.Expr) *expr.Expr {
 	return bound
 }
 
-// settled does the casts of a constant that were left for the session's order of dates.
+// settled does the casts of a constant that were left for the session's order of dates or time zone.
 func (b *binder) settled(e *expr.Expr, at ast.Node) *expr.Expr {
 	if e.Op != expr.OpCast {
 		return e
@@ -67,7 +67,7 @@ func (b *binder) settled(e *expr.Expr, at ast.Node) *expr.Expr {
 		return e
 	}
 	cast := e.Conversion()
-	cast.Order = b.Catalog.DateOrder()
+	cast.Order, cast.Zone = b.Catalog.DateOrder(), b.Catalog.Zone()
 	value, err := cast.Value(operand.Value)
 	ast.Must(at, err)
 	return expr.Const(e.Type, value)

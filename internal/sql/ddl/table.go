@@ -42,7 +42,7 @@ func (b *binder) columnsFromQuery(table *schema.Table, s *ast.CreateTable) bind.
 	b.Hints = s.Hints
 	r := b.Typed(b.Query(s.Query, nil), types.Int)
 	for _, f := range bind.NamedFields(r.Fields, s.ColumnNames, s.Query) {
-		t := f.Column.Type.Spelled().Plain()
+		t := b.ColumnType(f.Column.Type.Spelled()).Plain()
 		t.Strength = types.Coercible
 		if t.IsBinary() {
 			t.Collation = collate.Exact

@@ -20,6 +20,41 @@ const (
 	SignRanksWithAddition = synapse
 	// NullsSortHighest is the order where NULLS FIRST or LAST is not written.
 	NullsSortHighest = postgres
+	// FoldsNames puts a name that has no quotes in lower case.
+	FoldsNames = postgres
+	// PostgresTokens makes 0x1F, 0b11 and 1_000 integers, and reads operators such as ~~ and <@ as one symbol.
+	PostgresTokens = postgres
+	// PostgresPrecedence ranks ^ above *, the bitwise operators below +, and IN and LIKE above comparisons.
+	PostgresPrecedence = postgres
+	// CaretIsPower makes ^ raise to a power. Otherwise it is exclusive or.
+	CaretIsPower = postgres
+	// FreesTSQLWords lets a word that only T-SQL reserves, such as top or print, be a name.
+	FreesTSQLWords = postgres
+	// NullsAreDistinct lets a new unique key hold any number of NULLs, unless it says otherwise.
+	NullsAreDistinct = postgres
+)
+
+// The switches that make PostgreSQL's types and values.
+const (
+	// PostgresCasts makes every conversion PostgreSQL's, as :: always is: it rounds to an integer,
+	// loses nothing as text, and sees an instant in the session's zone.
+	PostgresCasts = postgres
+	// PostgresNumbers types literals, arithmetic, aggregates and a numeric with no precision as PostgreSQL does.
+	PostgresNumbers = postgres
+	// PostgresTimes makes the difference of two timestamps an interval, and keeps new columns to microseconds.
+	PostgresTimes = postgres
+	// PostgresCalls gives functions the types of arguments and results that they have in PostgreSQL.
+	PostgresCalls = postgres
+	// ExactText gives literals and new columns the collation C, and ignores the padding of char(n) alone.
+	ExactText = postgres
+	// OwnCollationWins lets a column with the database's collation yield to one with another, and not conflict with it.
+	OwnCollationWins = mixed | postgres
+	// PostgresLike makes [ stand for itself in a pattern, and lets any character be escaped.
+	PostgresLike = postgres
+	// PostgresColumnNames names a result column that has no alias exactly as PostgreSQL does.
+	PostgresColumnNames = postgres
+	// UUIDsSortAsWritten orders them by their first group first. T-SQL starts with the last.
+	UUIDsSortAsWritten = postgres
 )
 
 // GuessesLogBase takes the first argument of LOG for the base if only that one is a constant.

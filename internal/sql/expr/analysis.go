@@ -144,9 +144,9 @@ func (e *Expr) Operands(left, right Set) (l, r *Expr, ok bool) {
 	return l, r, left.UsedBy(l) && left.Covers(l) && right.UsedBy(r) && right.Covers(r)
 }
 
-// NeedsDateOrder reports whether e casts a constant such as '01/02/2003', whose meaning the session gives.
-func (e *Expr) NeedsDateOrder() bool {
-	return e.Op == OpCast && e.Conversion().DependsOnOrder(e.Args[0].Value)
+// NeedsSession reports whether e casts a constant whose meaning the session gives: '01/02/2003', or an instant with no offset.
+func (e *Expr) NeedsSession() bool {
+	return e.Op == OpCast && (e.Conversion().DependsOnZone(e.Args[0].Value) || e.Conversion().DependsOnOrder(e.Args[0].Value))
 }
 
 // SameValue reports whether one evaluation can serve for two expressions, as it cannot for two calls of NEWID.

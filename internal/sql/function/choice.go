@@ -1,7 +1,9 @@
 package function
 
 import (
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
 
@@ -13,6 +15,21 @@ func init() {
 		On("any...", TypeOfArg(0), best(keys.Greater)).SeeingNulls().Unifies = true
 	Choices.Define("LEAST").Does("Gives the least argument that is not NULL.", "LEAST('apple', 'Pear')", "apple").
 		On("any...", TypeOfArg(0), best(keys.Less)).SeeingNulls().Unifies = true
+	Choices.Define("NUM_NULLS").Does("Counts the arguments that are NULL.", "NUM_NULLS(1, NULL)", "1").
+		On("any...", Returns(types.Int), countArguments(true)).SeeingNulls()
+	Choices.Define("NUM_NONNULLS").Does("Counts the arguments that are not NULL.", "NUM_NONNULLS(1, 2, NULL)", "2").
+		On("any...", Returns(types.Int), countArguments(false)).SeeingNulls()
+}
+
+func countArguments(null bool) Kernel {
+	return func(c *Call) (*vector.Vector, error) {
+		return c.Ints(func(i int) (count int64) {
+			for _, arg := range c.Args {
+				count += int64(kernel.Bit(arg.IsNull(i) == null))
+			}
+			return count
+		})
+	}
 }
 
 func best(better keys.Op) Kernel {

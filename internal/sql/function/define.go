@@ -21,6 +21,12 @@ func (t Topic) Define(name string, aliases ...string) *Scalar {
 	return f
 }
 
+// AlsoNamed adds an alias.
+func (f *Scalar) AlsoNamed(alias string) *Scalar {
+	f.Aliases, scalars[alias] = append(f.Aliases, alias), f
+	return f
+}
+
 var internal = map[string]*Overload{}
 
 // Internal registers a function that only the binder calls, and that SQL cannot name. The binder gives each call its type.

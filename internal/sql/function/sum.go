@@ -25,13 +25,19 @@ var (
 	Sum = &Aggregate{
 		Name: "SUM", Doc: "Adds up the values. Integers give a bigint, and decimals 38 digits.",
 		Example: Example{"SUM(x)", "5"}, Params: summable, Result: sumType, New: newSum,
-		Differences: []Difference{{dialect.Synapse, "Integers short of bigint give an int."}},
+		Differences: []Difference{
+			{dialect.Synapse, "Integers short of bigint give an int."},
+			{dialect.Postgres, "A bigint gives a numeric, and a real a real."},
+		},
 	}
 	// Avg has no accumulator: the binder makes it Sum over Count.
 	Avg = &Aggregate{
 		Name: "AVG", Doc: "Gives the mean. Exact numbers give a decimal with at least six places.",
 		Example: Example{"AVG(x)", "1.666666"}, Params: summable, Result: meanType,
-		Differences: []Difference{{dialect.Synapse, "Integers give the type of their sum, and the fraction is dropped."}},
+		Differences: []Difference{
+			{dialect.Synapse, "Integers give the type of their sum, and the fraction is dropped."},
+			{dialect.Postgres, "Exact numbers give a numeric that is rounded as a quotient is."},
+		},
 	}
 	sumOfCounts = &Aggregate{
 		Name: "SUM", Result: Returns(types.BigInt), ZeroIfEmpty: true,

@@ -6,6 +6,7 @@ import (
 	"mppd/internal/data/arith"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 )
 
 func init() {
@@ -29,6 +30,7 @@ func spread(name, meaning, want string, correction float64, finish func(float64)
 	return &Aggregate{
 		Name: name, Aliases: aliases, Doc: "Gives the " + meaning + ".", Example: Example{name + "(x)", want},
 		Params: []Param{float}, Result: Returns(types.Float), Parts: Moments, FromParts: fromMoments,
+		Differences: []Difference{{dialect.Postgres, "Exact numbers give a numeric of 15 significant digits."}},
 		New: func(a *vector.Arena, _, _ types.Type) Accumulator {
 			return &variance{arena: a, correction: correction, finish: finish}
 		},

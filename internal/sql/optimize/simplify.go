@@ -26,7 +26,7 @@ func (o *optimizer) simplified(e *expr.Expr) *expr.Expr {
 	sqlerr.Checkpoint(o.ctx)
 	e = e.MapArgs(o.simplified)
 	foldable := len(e.Args) > 0 && list.Every(e.Args, (*expr.Expr).IsConst) && (e.Op != expr.OpCall || e.Function.Function.Volatility == function.Immutable)
-	if foldable && !e.NeedsDateOrder() {
+	if foldable && !e.NeedsSession() {
 		// One that fails is left alone: its error is due only if a row reaches it.
 		if value, err := o.Evaluate(e); err == nil {
 			return expr.Const(e.Type, value)

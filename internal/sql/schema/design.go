@@ -41,7 +41,9 @@ type Index struct {
 	// Included is the columns of INCLUDE. They are not stored again: every index leads to its segment's own columns.
 	Included []ColumnID `json:",omitempty"`
 	Unique   bool       `json:",omitempty"`
-	Disabled bool       `json:",omitempty"`
+	// NullsDistinct exempts from Unique each key that has a NULL.
+	NullsDistinct bool `json:",omitempty"`
+	Disabled      bool `json:",omitempty"`
 }
 
 // IndexKey is one column that an index is sorted on. NULL sorts lowest.

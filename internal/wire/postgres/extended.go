@@ -114,8 +114,9 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 		return sqlerr.New(sqlerr.ProtocolViolation, "Bind has the wrong formats for the statement")
 	}
 	args := planner.Arguments{Types: make([]types.Type, len(s.params)), Values: make([]types.Value, len(s.params))}
+	settings := c.session.Settings()
 	for i, t := range s.params {
-		args.Types[i], args.Values[i], err = t.Decode(m.Parameters[i], formats(m.ParameterFormatCodes).of(i), c.session.Settings().DateOrder)
+		args.Types[i], args.Values[i], err = t.Decode(m.Parameters[i], formats(m.ParameterFormatCodes).of(i), settings.DateOrder, settings.Zone)
 		if err != nil {
 			return sqlerr.From(err).Where("parameter $%d", i+1)
 		}

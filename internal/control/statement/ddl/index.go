@@ -67,7 +67,9 @@ func lacksIndex(r statement.Request, table *schema.Table) func(manifest.Part) bo
 
 // enforces reports whether a table keeps the key of an index unique.
 func enforces(table *schema.Table, x schema.Index) bool {
-	return slices.ContainsFunc(table.UniqueIndexes(), func(own schema.Index) bool { return slices.Equal(own.Keys, x.Keys) })
+	return slices.ContainsFunc(table.UniqueIndexes(), func(own schema.Index) bool {
+		return slices.Equal(own.Keys, x.Keys) && (x.NullsDistinct || !own.NullsDistinct)
+	})
 }
 
 // redesign gives a table other indexes. It rewrites the segments that they do not fit, and any others that rebuild picks.

@@ -71,7 +71,7 @@ func clientRows(r statement.Request, s *ast.Copy, format statement.CopyFormat, t
 	case format.Binary:
 		return pgcopy.NewReader(input, table, columns), nil
 	}
-	format.DateOrder = r.Settings().DateOrder
+	format.DateOrder, format.Zone = r.Settings().DateOrder, r.Settings().Zone
 	return delimited.NewReader(input, format.Format, table, columns), nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function/datefn"
 )
@@ -16,7 +17,10 @@ var Comparisons = map[string]keys.Op{
 
 // Compare returns a comparison, with its operands converted so that they can be compared.
 func (c *Checker) Compare(op string, left, right *expr.Expr, at ast.Node) *expr.Expr {
-	operands := c.Comparable([]*expr.Expr{left, right}, at)
+	operands := c.Comparable(c.asPostgresOperands(left, right, at), at)
+	if op != "=" && op != "<>" {
+		operands = expr.Map(operands, c.SortKey)
+	}
 	return expr.Compare(Comparisons[op], operands[0], operands[1])
 }
 
@@ -28,6 +32,9 @@ func Calculation(op types.Operator, result types.Type, left, right *expr.Expr) *
 // Arithmetic returns what an operator means for the types of its operands.
 func (c *Checker) Arithmetic(op types.Operator, left, right *expr.Expr, at ast.Node) *expr.Expr {
 	left, right = c.Spelled(left, at), c.Spelled(right, at)
+	if c.Dialect.Has(dialect.PostgresTimes) {
+		left, right = c.postgresTimes(op, left, right, at)
+	}
 	if e := c.Intervals(op, left, right, at); e != nil {
 		return e
 	}
@@ -39,8 +46,8 @@ func (c *Checker) Arithmetic(op types.Operator, left, right *expr.Expr, at ast.N
 	case op == types.Add && stringlike(l) && stringlike(r):
 		return c.Builtin("||", at, left, right)
 	case l.IsNumber() && (r.IsNumber() || stringlike(r)) || stringlike(l) && r.IsNumber():
-		return c.numbers(op, []*expr.Expr{left, right}, at)
-	case op == types.Add && r.IsTemporal() && !l.IsTemporal():
+		return c.numbers(op, c.asPostgresOperands(left, right, at), at)
+	case op == types.Add && r.IsTemporal() && (!l.IsTemporal() || l.Kind == types.KindTime && r.Kind == types.KindDate):
 		return c.Arithmetic(op, right, left, at)
 	case op == types.Add || op == types.Subtract:
 		if e := c.dates(op, left, right, at); e != nil {
@@ -52,11 +59,14 @@ func (c *Checker) Arithmetic(op types.Operator, left, right *expr.Expr, at ast.N
 
 func (c *Checker) numbers(op types.Operator, operands []*expr.Expr, at ast.Node) *expr.Expr {
 	c.convertStrings(operands, at)
-	common := CommonType(operands, at)
+	common := c.CommonType(operands, at)
 	for i, e := range operands {
 		if !e.Type.IsNumber() || common.IsFloat() && !e.Type.IsFloat() {
 			operands[i] = c.Coerce(e, common, at)
 		}
+	}
+	if c.Dialect.Has(dialect.PostgresNumbers) {
+		return c.postgresArithmetic(op, operands[0], operands[1], at)
 	}
 	return Calculation(op, types.Arithmetic(op, operands[0].Type, operands[1].Type), operands[0], operands[1])
 }

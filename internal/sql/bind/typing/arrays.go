@@ -13,7 +13,7 @@ import (
 
 // ArrayOf makes an array. If no element has a type, it is of text.
 func (c *Checker) ArrayOf(elements []*expr.Expr, at ast.Node) *expr.Expr {
-	t := CommonType(elements, at)
+	t := c.CommonType(elements, at)
 	switch {
 	case t.IsUnknown():
 		t = c.TextType()

@@ -14,6 +14,14 @@ import (
 
 // Builtin calls a function of the registry.
 func (c *Checker) Builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Expr {
+	if c.Dialect.Has(dialect.PostgresCalls) {
+		return c.postgresCall(name, args, at)
+	}
+	return c.call(name, at, args...)
+}
+
+// call is Builtin for the overload that suits the arguments as they are.
+func (c *Checker) call(name string, at ast.Node, args ...*expr.Expr) *expr.Expr {
 	f, head := function.LookupScalar(name), expr.Head{Op: expr.OpCall}
 	switch {
 	case f.Unifies:
@@ -30,6 +38,7 @@ func (c *Checker) Builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Ex
 	overload, wanted, err := f.Resolve(c.Dialect, expr.Types(args))
 	ast.Must(at, err)
 	written := slices.Clone(args)
+	c.exactParameters(overload, wanted)
 	head.Function, head.Type = overload, overload.Result(wanted)
 	if overload.MatchesExactly {
 		matchExactly(wanted)
@@ -40,7 +49,7 @@ func (c *Checker) Builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Ex
 		ast.Must(at, err)
 	}
 	if head.Type.IsText() && head.Type.Strength == types.Coercible && head.Type.Domain == types.NoDomain {
-		head.Type.Collation = c.TextType().Collation
+		head.Type = Collated(head.Type, c.TextType().Collation)
 	}
 	return c.declaredResult(c.heedOffsets(expr.New(head, args...), written, 0, at), written, at)
 }

@@ -24,6 +24,9 @@ type Checker struct {
 func (c *Checker) TextType() types.Type {
 	t := types.Text
 	t.Collation = c.Collation
+	if c.Dialect.Has(dialect.ExactText) {
+		t.Collation = collate.C
+	}
 	return t
 }
 

@@ -16,6 +16,14 @@ import (
 // Convert casts e. It does so at once for a constant, so that a bad one gets an
 // error with a position. A parameter with no type yet takes this one.
 func (c *Checker) Convert(e *expr.Expr, to types.Type, mode convert.Mode, column string, at ast.Node) *expr.Expr {
+	if c.Dialect.Has(dialect.PostgresCasts) && mode != convert.Try && mode != convert.Saturate {
+		e, mode = c.postgresConversion(e, to, mode, at)
+	}
+	return c.convert(e, to, mode, column, at)
+}
+
+// convert is Convert with the mode as it is given, in every dialect.
+func (c *Checker) convert(e *expr.Expr, to types.Type, mode convert.Mode, column string, at ast.Node) *expr.Expr {
 	if e.Op == expr.OpParam && c.Params[e.Index].IsUnknown() {
 		c.Params[e.Index] = paramType(to)
 	}
@@ -27,7 +35,7 @@ func (c *Checker) Convert(e *expr.Expr, to types.Type, mode convert.Mode, column
 		return c.reference(e, to, at)
 	}
 	cast := expr.New(expr.Head{Op: expr.OpCast, Type: to, Mode: mode, Rules: rules, Target: column}, e)
-	if e.Op != expr.OpConst || cast.NeedsDateOrder() {
+	if e.Op != expr.OpConst || cast.Conversion().DependsOnOrder(e.Value) {
 		return cast
 	}
 	if cast.Conversion().IsNoOp() {
@@ -35,6 +43,9 @@ func (c *Checker) Convert(e *expr.Expr, to types.Type, mode convert.Mode, column
 	}
 	value, err := cast.Conversion().Value(e.Value)
 	ast.Must(at, err)
+	if cast.Conversion().DependsOnZone(e.Value) {
+		return cast
+	}
 	return expr.Const(to, value)
 }
 
@@ -83,6 +94,9 @@ func (c *Checker) Assign(e *expr.Expr, column schema.Column, at ast.Node) *expr.
 	if column.Type.IsBinary() && !c.Dialect.Has(dialect.TSQLConversions) {
 		e = asBytea(e, at)
 	}
+	if c.Dialect.Has(dialect.ExactText) && column.Type.Kind == types.KindVarchar {
+		e = unpadded(e)
+	}
 	store := convert.Cast{From: e.Type, To: column.Type, Mode: convert.Store, Rules: RulesOf(c.Dialect).For(e.Type, column.Type)}
 	if store.IsNoOp() && types.Comparable(e.Type, column.Type) {
 		return e // left bare, so that the planner can see that it is already distributed
@@ -109,7 +123,8 @@ func asBytea(e *expr.Expr, at ast.Node) *expr.Expr {
 }
 
 // CommonType returns the type of values that meet. It may retype constants among them.
-func CommonType(values []*expr.Expr, at ast.Node) (t types.Type) {
+func (c *Checker) CommonType(values []*expr.Expr, at ast.Node) (t types.Type) {
+	c.alignText(values)
 	anyDecimal := slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Kind == types.KindDecimal })
 	anyBinary := slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.IsBinary() })
 	for i, e := range values {
@@ -119,10 +134,10 @@ func CommonType(values []*expr.Expr, at ast.Node) (t types.Type) {
 			values[i] = asBytea(e, at)
 		}
 		var err error
-		t, err = types.Common(t, values[i].Type)
+		t, err = c.Common(t, values[i].Type)
 		ast.Must(at, err)
 	}
-	return t
+	return keepingZeros(t, values)
 }
 
 // YieldsTo reports whether t is too vague to be forced on a value that stands in for one of t, as in ISNULL.
@@ -132,7 +147,7 @@ func YieldsTo(t, substitute types.Type) bool {
 
 // Unify converts values, in place, to their common type.
 func (c *Checker) Unify(values []*expr.Expr, at ast.Node) types.Type {
-	t := CommonType(values, at)
+	t := c.CommonType(values, at)
 	for i, e := range values {
 		values[i] = c.Coerce(e, t, at)
 	}
@@ -144,7 +159,7 @@ func (c *Checker) Unify(values []*expr.Expr, at ast.Node) types.Type {
 func (c *Checker) Comparable(values []*expr.Expr, at ast.Node) []*expr.Expr {
 	c.keyVariants(values, at)
 	c.convertStrings(values, at)
-	t := CommonType(values, at)
+	t := c.CommonType(values, at)
 	switch {
 	case t.IsUnknown():
 		t = c.TextType()
@@ -168,6 +183,8 @@ func (c *Checker) Comparable(values []*expr.Expr, at ast.Node) []*expr.Expr {
 	for i, e := range values {
 		switch {
 		case types.Comparable(e.Type, t):
+		case t.IsText() && c.isUntyped(e):
+			values[i] = adopting(e, t.Collation)
 		case e.Type.IsExact() && t.IsExact():
 			scaled := types.Decimal(min(e.Type.Precision+t.Scale-e.Type.Scale, wide.MaxDigits), t.Scale)
 			values[i] = c.Convert(e, scaled, convert.Saturate, "", at)

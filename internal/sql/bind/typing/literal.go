@@ -42,6 +42,9 @@ func literalLength(n int) int {
 
 // Number types a literal as T-SQL does: float with an exponent, int if it is one, and otherwise decimal.
 func (c *Checker) Number(text string, at ast.Node) *expr.Expr {
+	if e := c.postgresNumber(text); e != nil {
+		return e
+	}
 	if strings.ContainsAny(text, "eE") {
 		return c.Coerce(expr.Const(types.Text, types.Value{Bytes: text}), types.Float, at)
 	}

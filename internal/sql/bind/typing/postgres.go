@@ -1,11 +1,13 @@
 package typing
 
 import (
-	"mppd/internal/data/calendar"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/convert"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
+	"mppd/internal/data/wide"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/function/datefn"
@@ -27,10 +29,89 @@ func (c *Checker) ForPostgresCast(e *expr.Expr, to types.Type, at ast.Node) *exp
 		return c.PostgresText(e)
 	case from.Kind == types.KindDateTimeOffset && to.IsTemporal() && to.Kind != from.Kind:
 		return internalCall(datefn.SessionTime, types.DateTime2, e)
-	case to.Kind == types.KindDateTimeOffset:
-		return c.inSessionZone(e, at)
+	case to.Kind == types.KindDateTimeOffset && (from.Kind == types.KindDate || from.IsTimestamp()):
+		return internalCall(datefn.SessionInstant, types.DateTimeOffset, c.convert(e, types.DateTime2, convert.Explicit, "", at))
 	}
 	return e
+}
+
+// postgresConversion returns the operand and the mode with which a conversion gives what PostgreSQL's would.
+func (c *Checker) postgresConversion(e *expr.Expr, to types.Type, mode convert.Mode, at ast.Node) (*expr.Expr, convert.Mode) {
+	switch from := e.Type; {
+	case from == to, from.Kind == types.KindChar && to.Kind == types.KindChar:
+		return e, mode
+	case convert.DiffersInPostgres(from, to):
+		if now := c.namedMoment(e, to, at); now != nil {
+			return c.ForPostgresCast(now, to, at), convert.Explicit
+		}
+		return e, convert.Postgres
+	case to.IsText() && from.IsExact() && !from.IsInteger() || to.IsText() && to.Length > 0 && from.IsInteger():
+		return internalCall(textfn.Displayed, c.TextType(), e), mode // as text, it may be cut short
+	}
+	return c.ForPostgresCast(e, to, at), mode
+}
+
+// PostgresCast binds a CAST or :: in a dialect that has PostgreSQL's.
+func (c *Checker) PostgresCast(e *expr.Expr, cast *ast.Cast) *expr.Expr {
+	from, to := e.Type, c.TypeNamed(cast.Type)
+	switch bare := cast.Type.Args == nil; {
+	case !types.Castable(from, to) && !convert.IsBetweenTimeAndInterval(from, to):
+		panic(ast.ErrorAt(cast, sqlerr.CannotCast, "%s cannot be converted to %s", from, to))
+	case to.IsText() && to.Domain == types.NoDomain:
+		if cast.Type.Name == "bpchar" && bare {
+			to.Kind = types.KindChar
+		}
+		if from.IsText() && from.Domain != types.DomainChar {
+			to.Collation, to.Strength = varying(from).Collation, from.Strength
+		}
+		to = Collated(to, to.Collation)
+	case to.IsArray() && to.Domain == types.NoDomain && from.IsArray() && from.FirstSubscript() == 0:
+		to.Domain = types.DomainFromZero
+	case to == types.Numeric:
+		if e = AsWritten(e); e.Type.IsExact() {
+			to = types.NumericOf(e.Type.WholeDigits(), e.Type.Scale, e.Type.Trimmed)
+		}
+	}
+	return c.Convert(e, to, convert.Explicit, "", cast)
+}
+
+// Common is types.Common in the dialect.
+func (c *Checker) Common(a, b types.Type) (types.Type, error) {
+	t, err := types.Common(a, b)
+	switch {
+	case err != nil || a.IsUnknown() || b.IsUnknown():
+	case t.Kind == types.KindDecimal && a.IsExact() && b.IsExact() && c.Dialect.Has(dialect.PostgresNumbers):
+		t = types.CommonNumeric(a, b)
+	case t.IsText() && t.Domain == types.NoDomain && c.Dialect.Has(dialect.ExactText):
+		if a.Length != b.Length || a.Kind != b.Kind {
+			t.Kind, t.Length = max(a.Kind, b.Kind), 0
+		}
+	}
+	return t, err
+}
+
+// ColumnType returns the type of a new column that is declared as t, or that a query fills with values of t.
+func (c *Checker) ColumnType(t types.Type) types.Type {
+	const microseconds = 6
+	switch {
+	case t.Kind == types.KindChar && t.Length == 0:
+		t.Kind = types.KindVarchar
+	case t.Trimmed && t.Scale > types.NumericScale:
+		t = types.Numeric
+	case t.Elastic && c.Dialect.Has(dialect.PostgresNumbers):
+		t.Precision = wide.MaxDigits
+	case t.IsTemporal() && c.Dialect.Has(dialect.PostgresTimes):
+		t.Scale = min(t.Scale, microseconds)
+	}
+	return t
+}
+
+// SortKey returns a value that is ordered as the dialect orders e.
+func (c *Checker) SortKey(e *expr.Expr) *expr.Expr {
+	if e.Type.Kind != types.KindUUID || !c.Dialect.Has(dialect.UUIDsSortAsWritten) {
+		return e
+	}
+	return internalCall(textfn.WrittenUUID, types.Varbinary, e)
 }
 
 func rounded(e *expr.Expr) *expr.Expr {
@@ -69,27 +150,7 @@ func unpadded(e *expr.Expr) *expr.Expr {
 	if t.Kind != types.KindChar || t.Domain != types.NoDomain {
 		return e
 	}
-	t.Kind = types.KindVarchar
-	return internalCall(textfn.Unpadded, t, e)
-}
-
-// inSessionZone takes a date, a timestamp or text with no offset to be in the session's time zone.
-func (c *Checker) inSessionZone(e *expr.Expr, at ast.Node) *expr.Expr {
-	place := func(local *expr.Expr) *expr.Expr {
-		return internalCall(datefn.SessionInstant, types.DateTimeOffset, c.Convert(local, types.DateTime2, convert.Explicit, "", at))
-	}
-	switch t := e.Type; {
-	case t.Kind == types.KindDate || t.IsTimestamp():
-		return place(e)
-	case !t.IsText() || e.Op == expr.OpConst && calendar.HasOffset([]byte(e.Value.Bytes)):
-		return e
-	case e.Op == expr.OpConst:
-		return place(e)
-	}
-	return expr.Let(e, func(text *expr.Expr) *expr.Expr {
-		asWritten := c.Convert(text, types.DateTimeOffset, convert.Explicit, "", at)
-		return expr.New(expr.Head{Op: expr.OpCase, Type: types.DateTimeOffset}, internalCall(datefn.HasOffset, types.Bit, text), asWritten, place(text))
-	})
+	return internalCall(textfn.Unpadded, varying(t), e)
 }
 
 // matchExactly makes the text among some argument types compare by code point. A COLLATE clause

@@ -1,22 +1,31 @@
 package typing
 
 import (
+	"strings"
+
 	"mppd/internal/data/collate"
 	"mppd/internal/data/convert"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/parser/token"
 )
 
 // TypeNamed resolves the name of a type.
 func (c *Checker) TypeNamed(name ast.TypeName) types.Type {
+	if c.Dialect.Has(dialect.PostgresCasts) {
+		refuseUnbuiltType(name)
+	}
 	t, err := types.Named(name.Name, name.Args)
 	ast.Must(name, err)
 	t = c.defaultSize(t, name, 1)
 	switch {
 	case t.IsText() && t.Domain == types.NoDomain:
-		t.Collation = c.TextType().Collation
+		t = Collated(t, c.TextType().Collation)
+	case t.Kind == types.KindDecimal && name.Args == nil && c.Dialect.Has(dialect.PostgresNumbers):
+		t = types.Numeric
 	case t == types.ArrayOf(types.Text):
 		t = types.ArrayOf(c.TextType())
 	}
@@ -25,16 +34,20 @@ func (c *Checker) TypeNamed(name ast.TypeName) types.Type {
 
 // WithCollation returns text as COLLATE makes it.
 func WithCollation(e *expr.Expr, c collate.Collation) *expr.Expr {
-	t := e.Type
-	t.Collation, t.Strength = c, types.Explicit
+	t := Collated(e.Type, c)
+	t.Strength = types.Explicit
 	return expr.Cast(e, t, convert.Explicit)
 }
+
+var exactNames = token.WordSet("default c posix c.utf8")
 
 // CollationNamed resolves the name of a collation, which may stand for the database's.
 func (c *Checker) CollationNamed(name ast.Ident) collate.Collation {
 	switch {
 	case collate.SameName(name.Text, "database_default"):
-		return c.TextType().Collation
+		return c.Collation
+	case exactNames[strings.ToLower(name.Text)] && c.Dialect.Has(dialect.ExactText):
+		return collate.C
 	case collate.SameName(name.Text, "default"): // psql matches names under it
 		return collate.Default
 	}

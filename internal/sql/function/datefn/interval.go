@@ -42,6 +42,8 @@ func init() {
 		On("interval", anInterval, justify(span.wholeDays))
 	intervals.Define("JUSTIFY_DAYS").Does("Turns each 30 days into a month.", "JUSTIFY_DAYS('35 days')", "1 mon 5 days").
 		On("interval", anInterval, justify(span.wholeMonths))
+	intervals.Define("JUSTIFY_INTERVAL").Does("Does both, and gives all fields one sign.", "JUSTIFY_INTERVAL('1 mon -1 hour')", "29 days 23:00:00").
+		On("interval", anInterval, justify(span.normal))
 }
 
 // span is types.Span with room to overflow.
@@ -65,6 +67,32 @@ func (s span) wholeMonths() span {
 	s.months, s.days = carry(s.months, s.days, 30)
 	return s
 }
+
+func (s span) normal() span {
+	days, ticks := carry(s.months*30+s.days, s.ticks, day)
+	return span{days / 30, days % 30, ticks}
+}
+
+// IntervalFields give the months, the days and the microseconds of an interval.
+var IntervalFields = []*function.Overload{
+	fieldOfSpan("MONTHS_OF", func(s span) int64 { return s.months }),
+	fieldOfSpan("DAYS_OF", func(s span) int64 { return s.days }),
+	fieldOfSpan("MICROSECONDS_OF", func(s span) int64 { return s.ticks / ticksPerMicro }),
+}
+
+func fieldOfSpan(name string, field func(span) int64) *function.Overload {
+	return function.Internal(name, function.Immutable, func(c *function.Call) (*vector.Vector, error) {
+		return c.Ints(func(i int) int64 { return field(spanAt(c.Args[0], i)) })
+	})
+}
+
+// IntervalOfFields is the inverse of IntervalFields.
+var IntervalOfFields = function.Internal("INTERVAL_OF_FIELDS", function.Immutable, func(c *function.Call) (*vector.Vector, error) {
+	const farOff = 1 << 59 // out of range, but its ticks do not wrap
+	return spans(c, func(i int) span {
+		return span{c.Args[0].Ints[i], c.Args[1].Ints[i], min(max(c.Args[2].Ints[i], -farOff), farOff) * ticksPerMicro}
+	})
+})
 
 // carry moves whole units from low to high, and leaves both with one sign.
 func carry(high, low, unit int64) (int64, int64) {
@@ -135,7 +163,7 @@ func moveInstant(sign int64) function.Kernel {
 				if !ok || local.Days < calendar.FirstDay || local.Days > calendar.LastDay {
 					return local, false
 				}
-				at = calendar.At(zone.Place(local.Ticks()).UTC(), at.Offset)
+				at = calendar.At(zone.PlaceLast(local.Ticks()).UTC(), at.Offset)
 			}
 			return advance(at, 0, 0, sign*s.ticks)
 		})

@@ -8,6 +8,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/data/wide"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -21,7 +22,9 @@ func init() {
 	topic.Define("DATE_TRUNC").
 		Does("Gives the start of the unit that holds a time. Weeks start on Monday.",
 			"DATE_TRUNC('week', DATE '2024-09-08')", "2024-09-02 00:00:00").
-		Varies(function.Regional).On("text, temporal", movedType(1), truncate)
+		Varies(function.Regional).On("text, temporal", movedType(1), truncate).
+		On("text, temporal, text", anInstant, truncateInZone).On("text, interval", anInterval, truncateInterval).
+		In(dialect.Postgres, "A date gives a datetimeoffset.")
 	topic.Define("DATE_BIN").
 		Does("Gives the start of the interval that holds a time, counting from an origin.",
 			"DATE_BIN('15 min', '2024-09-08 10:20', '2000-01-01')", "2024-09-08 10:15:00").
@@ -30,6 +33,12 @@ func init() {
 		Does("Subtracts the second time from the first, or one from today, in years, months and days.",
 			"AGE('2024-03-10', '2023-01-05')", "1 year 2 mons 5 days").
 		Varies(function.Stable).On("temporal, [temporal]", anInterval, age)
+	topic.Define("ISFINITE").Does("Is true, since no date, time or interval is infinite here.", "ISFINITE(DATE '2024-09-08')", "t").
+		On("temporal", aBit, isFinite).On("interval", aBit, isFinite)
+	topic.Define("OVERLAPS").
+		Does("`(a, b) OVERLAPS (c, d)` tests whether two periods share a moment. Each holds its start, but not its end.",
+			"(DATE '2024-01-01', DATE '2024-02-01') OVERLAPS (DATE '2024-02-01', DATE '2024-03-01')", "f").
+		On("temporal, temporal, temporal, temporal", aBit, overlaps).SeeingNulls()
 	topic.Define("DATE").Does("Gives the date of a time.", "DATE('2024-09-08 10:20')", "2024-09-08").Varies(function.Regional).
 		On("temporal", aDate, func(c *function.Call) (*vector.Vector, error) {
 			in := timesOf(c, 0, sessionClock(c))
@@ -48,7 +57,7 @@ func movedType(arg int) function.ResultRule {
 	}
 }
 
-func extractType(result types.Type, _ []types.Type, constants []*types.Value) (types.Type, error) {
+func extractType(result types.Type, args []types.Type, constants []*types.Value) (types.Type, error) {
 	p, err := postgresParts.find([]byte(constants[0].Bytes))
 	if err != nil || p.scale == 0 {
 		return result, err
@@ -132,19 +141,88 @@ func spanField(s types.Span, p *part) wide.Int {
 	return wide.From(s.Ticks % calendar.Minute / ticksPerMicro)
 }
 
-func truncate(c *function.Call) (*vector.Vector, error) {
+func truncate(c *function.Call) (*vector.Vector, error) { return truncateOn(c, sessionClock(c)) }
+
+func truncateInZone(c *function.Call) (*vector.Vector, error) {
+	if !c.Args[2].Const {
+		return nil, sqlerr.Unsupported("DATE_TRUNC in a zone that differs from row to row")
+	}
+	zone, err := postgresClock(c.Args[2].Bytes(0))
+	if err != nil {
+		return nil, err
+	}
+	return truncateOn(c, zone)
+}
+
+func truncateInterval(c *function.Call) (*vector.Vector, error) {
+	p, err := postgresPart(c)
+	if err != nil {
+		return nil, err
+	} else if !p.isUnit() || p.ticks == week {
+		return nil, noPart(p, types.Interval)
+	}
+	return spans(c, func(i int) span {
+		switch s := spanAt(c.Args[1], i); {
+		case p.months > 0:
+			return span{months: s.months / p.months * p.months}
+		case p.ticks == day:
+			return span{months: s.months, days: s.days}
+		default:
+			return span{s.months, s.days, s.ticks / p.ticks * p.ticks}
+		}
+	})
+}
+
+func isFinite(c *function.Call) (*vector.Vector, error) {
+	return c.Bools(func(int) bool { return true })
+}
+
+// overlaps follows the standard: an end that is NULL is unknown, but not before the start.
+func overlaps(c *function.Call) (*vector.Vector, error) {
+	var bounds [4][]int64
+	for arg := range bounds {
+		bounds[arg] = timesOf(c, arg, nil).inUTC(c.Arena)
+	}
+	type period struct {
+		start, end       int64
+		hasStart, hasEnd bool
+	}
+	periodAt := func(arg, i int) period {
+		a, b := bounds[arg][i], bounds[arg+1][i]
+		switch hasA, hasB := !c.Args[arg].IsNull(i), !c.Args[arg+1].IsNull(i); {
+		case !hasA:
+			return period{start: b, hasStart: hasB}
+		case !hasB:
+			return period{start: a, hasStart: true}
+		}
+		return period{min(a, b), max(a, b), true, true}
+	}
+	return c.Bools(func(i int) bool {
+		first, second := periodAt(0, i), periodAt(2, i)
+		if second.start < first.start {
+			first, second = second, first
+		}
+		startsWithin := first.hasEnd && first.start < second.start && second.start < first.end
+		if !first.hasStart || !second.hasStart || !startsWithin && (!first.hasEnd || !second.hasEnd) {
+			c.Null(i)
+		}
+		return startsWithin || first.start == second.start
+	})
+}
+
+// truncateOn is DATE_TRUNC, for which a datetimeoffset is seen on a clock.
+func truncateOn(c *function.Call, zone *calendar.Clock) (*vector.Vector, error) {
 	p, err := postgresPart(c)
 	if err != nil {
 		return nil, err
 	} else if !p.isUnit() {
 		return nil, noPart(p, c.Types[1])
 	}
-	zone, start := sessionClock(c), p.truncator(monday)
-	in := timesOf(c, 1, zone)
+	start, in := p.truncator(monday), timesOf(c, 1, zone)
 	if zone == nil || p.isOfClock() {
 		return truncated(c, in, p, monday)
 	}
-	return moments(c, func(i int) (calendar.Moment, bool) { return zone.Place(start(in.ticks[i])), true })
+	return moments(c, func(i int) (calendar.Moment, bool) { return zone.PlaceLast(start(in.ticks[i])), true })
 }
 
 func dateBin(c *function.Call) (*vector.Vector, error) {

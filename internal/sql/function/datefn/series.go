@@ -41,7 +41,7 @@ func timeSeries(c *function.Call, emit function.Emit) error {
 			}
 			previous := at.UTC()
 			if at, ok = advance(at, step.months, step.days, 0); ok && starts.offsets != nil && step.months|step.days != 0 {
-				at = zone.Place(at.Ticks())
+				at = zone.PlaceLast(at.Ticks())
 			}
 			at, _ = advance(at, 0, 0, step.ticks)
 			if ok && (at.UTC() == previous || at.UTC() > previous != forward) {

@@ -13,6 +13,7 @@ import (
 const topic function.Topic = "Dates and times"
 
 var (
+	aBit       = function.Returns(types.Bit)
 	anInt      = function.Returns(types.Int)
 	aDate      = function.Returns(types.Date)
 	aTimestamp = function.Returns(types.DateTime2)

@@ -1,10 +1,14 @@
 package datefn
 
 import (
+	"regexp"
+	"time"
+
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -15,10 +19,12 @@ func init() {
 		Does("Takes a time with no offset to be in a zone, or moves a datetimeoffset to it. "+
 			"With a constant IANA name the latter gives the local time alone, as in PostgreSQL.",
 			"TIMESTAMP '2023-07-15 20:00' AT TIME ZONE 'Eastern Standard Time'", "2023-07-16 00:00:00+00").
-		Inspects(zonedType).On("temporal, text", withOffset, inZone(0, 1))
+		Inspects(zonedType).On("temporal, text", withOffset, inZone(0, 1, clockNamed, (*calendar.Clock).Place)).
+		In(dialect.Postgres, "Is TIMEZONE.")
 	zones.Define("TIMEZONE").
 		Does("Is PostgreSQL's AT TIME ZONE, with the zone first.", "TIMEZONE('Asia/Tokyo', TO_TIMESTAMP(0))", "1970-01-01 09:00:00").
-		On("text, temporal", toggleOffset, inZone(1, 0))
+		On("text, temporal", toggleOffset, inZone(1, 0, postgresClock, (*calendar.Clock).PlaceLast)).
+		On("interval, temporal", toggleOffset, atOffset)
 	zones.Define("SWITCHOFFSET").
 		Does("Gives the same instant at another offset, in minutes or as text.",
 			"CAST(SWITCHOFFSET(TO_TIMESTAMP(0), '+02:00') AS time)", "02:00:00").
@@ -60,15 +66,15 @@ func clockNamed(name []byte) (*calendar.Clock, error) {
 	return calendar.NewClock(zone), nil
 }
 
-func inZone(timeArg, zoneArg int) function.Kernel {
+func inZone(timeArg, zoneArg int, find func([]byte) (*calendar.Clock, error), place func(*calendar.Clock, int64) calendar.Moment) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {
-		in, clocks := timesOf(c, timeArg, nil), function.Compiler(c, zoneArg, clockNamed).Remembering()
+		in, clocks := timesOf(c, timeArg, nil), function.Compiler(c, zoneArg, find).Remembering()
 		return moments(c, func(i int) (calendar.Moment, bool) {
 			switch zone, ok := clocks.At(i); {
 			case !ok:
 				return calendar.Moment{}, false
 			case in.offsets == nil:
-				return zone.Place(in.ticks[i]), true
+				return place(zone, in.ticks[i]), true
 			default:
 				return zone.Local(in.utc(i)), true
 			}
@@ -114,5 +120,35 @@ var SessionTime = function.Internal("SESSION_TIME", function.Regional, func(c *f
 // SessionInstant is the inverse of SessionTime.
 var SessionInstant = function.Internal("SESSION_INSTANT", function.Regional, func(c *function.Call) (*vector.Vector, error) {
 	zone := calendar.NewClock(c.Env.Zone)
-	return moments(c, func(i int) (calendar.Moment, bool) { return zone.Place(c.Args[0].Ints[i]), true })
+	return moments(c, func(i int) (calendar.Moment, bool) { return zone.PlaceLast(c.Args[0].Ints[i]), true })
 })
+
+var posixZone = regexp.MustCompile(`^(?i:UTC|GMT)?([+-]\d\d?(?::\d\d)?)$`)
+
+// postgresClock also finds an abbreviation such as PST, and an offset such as UTC+5, which as in POSIX counts westward.
+func postgresClock(name []byte) (*calendar.Clock, error) {
+	if zone, ok := calendar.LookupAbbreviation(string(name)); ok {
+		return calendar.NewClock(zone), nil
+	}
+	if match := posixZone.FindSubmatch(name); match != nil {
+		if minutes, ok := calendar.ParseOffset(match[1]); ok {
+			return calendar.NewClock(time.FixedZone("", int(-minutes*60))), nil
+		}
+	}
+	return clockNamed(name)
+}
+
+// atOffset is TIMEZONE for a zone that is an interval east of UTC.
+func atOffset(c *function.Call) (*vector.Vector, error) {
+	in := timesOf(c, 1, nil)
+	return moments(c, func(i int) (calendar.Moment, bool) {
+		s := spanAt(c.Args[0], i)
+		if s.months|s.days != 0 {
+			c.Fail(sqlerr.New(sqlerr.InvalidParameter, "an interval that stands for a time zone cannot have months or days"))
+		}
+		if in.offsets == nil {
+			s.ticks = -s.ticks
+		}
+		return calendar.At(in.utc(i)+s.ticks, 0), true
+	})
+}

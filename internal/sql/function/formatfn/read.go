@@ -30,7 +30,7 @@ func readMoments(c *function.Call) (*vector.Vector, error) {
 		r := reader{rest: c.Args[0].Bytes(i)}
 		m, valid := r.read(l)
 		if !r.has[offset] && !r.has[offsetHours] && valid && c.Result.Kind != types.KindDate {
-			m = zone.Place(m.Ticks())
+			m = zone.PlaceLast(m.Ticks())
 		}
 		code := sqlerr.InvalidDatetime
 		if r.bad || !valid || !w.Set(i, m) {

@@ -121,7 +121,7 @@ func styled(how convert.Cast) function.Kernel {
 
 func inStyle(c *function.Call, style int64, how convert.Cast) (*vector.Vector, error) {
 	in, from, to, mode := c.Args[0], c.Types[0], c.Result, how.Mode
-	cast := convert.Cast{From: types.Text, To: to, Mode: mode, Rules: how.Rules, Order: c.Env.DateOrder}
+	cast := convert.Cast{From: types.Text, To: to, Mode: mode, Rules: how.Rules, Order: c.Env.DateOrder, Zone: c.Env.Zone}
 	var err error
 	switch {
 	case from.IsTemporal() && to.IsText():

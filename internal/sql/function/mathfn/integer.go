@@ -9,6 +9,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -19,6 +20,7 @@ func init() {
 	bitwise("&", "and", "8", func(a, b int64) int64 { return a & b })
 	bitwise("|", "or", "14", func(a, b int64) int64 { return a | b })
 	bitwise("^", "exclusive or", "6", func(a, b int64) int64 { return a ^ b })
+	function.LookupScalar("^").In(dialect.Postgres, "Is POWER. Exclusive or is `#`.").AlsoNamed("#")
 	topic.Define("BIT_COUNT").Does("Counts the bits that are set.", "BIT_COUNT(12)", "2").
 		On("integral", function.Returns(types.BigInt), bitCount)
 	topic.Define("GCD").Does("Gives the greatest common divisor.", "GCD(12, 18)", "6").On("integral, integral", wider, onInts(gcd))

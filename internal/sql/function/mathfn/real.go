@@ -8,6 +8,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/data/wide"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -32,20 +33,30 @@ func init() {
 		{"SINH", "the hyperbolic sine", "0", "0", math.Sinh},
 		{"COSH", "the hyperbolic cosine", "0", "1", math.Cosh},
 		{"TANH", "the hyperbolic tangent", "0", "0", math.Tanh},
+		{"ASINH", "the number with a hyperbolic sine", "0", "0", math.Asinh},
+		{"ACOSH", "the number with a hyperbolic cosine", "1", "0", math.Acosh},
+		{"ATANH", "the number with a hyperbolic tangent", "0", "0", math.Atanh},
 	} {
 		topic.Define(f.name).Does("Gives "+f.doc+".", f.name+"("+f.arg+")", f.want).On("float", aFloat, onFloat(f.compute))
+	}
+	for _, name := range []string{"SQRT", "EXP", "LN", "LOG10"} {
+		function.LookupScalar(name).In(dialect.Postgres, "A decimal gives a decimal of 15 significant digits.")
 	}
 	topic.Define("LOG").
 		Does("Gives the natural logarithm, or that to a base. The base comes last, unless only the first argument is a constant.",
 			"LOG(8, 2)", "3").
-		On("float", aFloat, onFloat(ln)).On("float, float", aFloat, onFloats(logarithm))
+		On("float", aFloat, onFloat(ln)).On("float, float", aFloat, onFloats(logarithm)).
+		In(dialect.Postgres, "The base is 10, or else comes first.").
+		On("float", aFloat, onFloat(func(x float64) float64 { return logarithm(x, 10) })).
+		On("float, float", aFloat, onFloats(func(base, x float64) float64 { return logarithm(x, base) }))
 	topic.Define("ATN2", "ATAN2").Does("Gives the angle of the point (y, x).", "ATN2(0, 1)", "0").
 		On("float, float", aFloat, onFloats(math.Atan2))
 	topic.Define("PI").Does("Gives π.", "PI()", "3.141592653589793").On("", aFloat, func(c *function.Call) (*vector.Vector, error) {
 		return c.Floats(func(int) float64 { return math.Pi })
 	})
 	topic.Define("POWER").Does("Raises to a power. The result has the first argument's type and scale.", "POWER(1.20, 2)", "1.44").
-		On("exact, float", widened(0), exactPower).On("float, float", aFloat, onFloats(power))
+		On("exact, float", widened(0), exactPower).On("float, float", aFloat, onFloats(power)).
+		In(dialect.Postgres, "Gives a float, or a numeric if one argument is a decimal and neither is a float.")
 	topic.Define("POW").Does("Raises to a power, as a float.", "POW(2, -1)", "0.5").On("float, float", aFloat, onFloats(power))
 	angle("DEGREES", "Converts radians to degrees", "DEGREES(PI())", "180", func(x float64) float64 { return x / math.Pi * 180 })
 	angle("RADIANS", "Converts degrees to radians", "RADIANS(180)", "3", func(x float64) float64 { return x / 180 * math.Pi })
@@ -112,7 +123,8 @@ func angle(name, doc, example, want string, f func(float64) float64) {
 	exact := func(c *function.Call) (*vector.Vector, error) {
 		return throughFloat(c, func(x float64, _ int) float64 { return f(x) })
 	}
-	topic.Define(name).Does(doc+", in the argument's type.", example, want).On("exact", widened(18), exact).On("float", aFloat, onFloat(f))
+	topic.Define(name).Does(doc+", in the argument's type.", example, want).On("exact", widened(18), exact).On("float", aFloat, onFloat(f)).
+		In(dialect.Postgres, "Gives a float.")
 }
 
 func exactPower(c *function.Call) (*vector.Vector, error) {

@@ -28,10 +28,16 @@ func init() {
 	topic.Define("ROUND").
 		Does("Rounds to so many places, halves away from zero. A third argument other than 0 truncates.", "ROUND(2.345, 2)", "2.350").
 		On("exact, [integer], [integer]", roomToRound, roundExact(0)).On("float, [integer], [integer]", aFloat, roundFloat(0)).
-		In(dialect.Synapse, "A decimal keeps its precision, so ROUND(9.9, 0) overflows.").On("exact, [integer], [integer]", promoted, roundExact(0))
+		In(dialect.Synapse, "A decimal keeps its precision, so ROUND(9.9, 0) overflows.").On("exact, [integer], [integer]", promoted, roundExact(0)).
+		In(dialect.Postgres, "A decimal keeps just those places. With one argument, an integer gives a float, and halves of a float go to even.").
+		On("float", aFloat, onFloat(math.RoundToEven))
 	topic.Define("TRUNC").Does("Cuts to a whole number, or to so many places.", "TRUNC(-1.789)", "-1").
 		On("exact", wholeNumber, onExact(func(x, one int64) int64 { return x / one }, toward(0))).
-		On("exact, integer", promoted, roundExact(1)).On("float, [integer]", aFloat, roundFloat(1))
+		On("exact, integer", promoted, roundExact(1)).On("float, [integer]", aFloat, roundFloat(1)).
+		In(dialect.Postgres, "A decimal keeps just those places.")
+	for _, name := range []string{"SIGN", "FLOOR", "CEILING"} {
+		function.LookupScalar(name).In(dialect.Postgres, "An integer gives a float.")
+	}
 }
 
 func promoted(args []types.Type) types.Type {

@@ -14,7 +14,8 @@ func init() {
 	topic.Define("CONCAT").Does("Joins values as text, skipping NULLs.", "CONCAT('id', 7, NULL)", "id7").
 		On("text...", joined, concat).SeeingNulls()
 	topic.Define("CONCAT_WS").Does("Joins values with a separator, skipping NULLs.", "CONCAT_WS(';', 'a', NULL, 3)", "a;3").
-		On("text, text...", anyNational, concatSeparated).SeeingNulls()
+		On("text, text...", anyNational, concatSeparated).
+		In(dialect.Postgres, "A NULL separator gives NULL.").On("text, text...", anyNational, concatUnlessNull).SeeingNulls()
 	topic.Define("||").Does("Joins two values as text. So does + when both are strings.", "'a' || 1", "a1").
 		On("text, text", joined, concat).On("binary, binary", joined, concat)
 	topic.Define("STUFF").

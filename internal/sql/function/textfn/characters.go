@@ -7,18 +7,21 @@ import (
 
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
 func init() {
 	topic.Define("ASCII").
 		Does("Gives the first character's first byte in its collation's code page, or if that lacks it, its code point.", "ASCII('Az')", "65").
-		On("text", anInt, firstCode(true))
+		On("text", anInt, firstCode(true)).
+		In(dialect.Postgres, "Gives the code point, or 0 for the empty string.").On("text", anInt, codePoint)
 	topic.Define("UNICODE").Does("Gives the first character's code point.", "UNICODE(N'Ж')", "1046").On("text", anInt, firstCode(false))
 	topic.Define("CHAR").Does("Gives the character with a code in the database's code page.", "CHAR(66)", "B").
 		On("integer", aText, codePageCharacter)
 	topic.Define("NCHAR", "CHR").Does("Gives the character with a code point.", "NCHAR(8364)", "€").
-		On("integer", function.Returns(types.NationalText), unicodeCharacter)
+		On("integer", function.Returns(types.NationalText), unicodeCharacter).
+		In(dialect.Postgres, "Zero, or a number that is no character's, is an error.").On("integer", aText, checkedCharacter)
 	topic.Define("SOUNDEX").Does("Gives a four-character code for how a word sounds.", "SOUNDEX('Meyer')", "M600").
 		On("text", aText, soundexes)
 	topic.Define("DIFFERENCE").Does("Rates how alike two SOUNDEX codes are, from 0 to 4.", "DIFFERENCE('Meyer', 'Maier')", "4").

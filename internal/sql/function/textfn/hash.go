@@ -29,7 +29,7 @@ func init() {
 		On("text, text", aBytes, hashBytes).On("text, binary", aBytes, hashBytes)
 	binaries.Define("MD5").Does("Gives the MD5 hash in hexadecimal.", "MD5('a')", "0cc175b9c0f1b6a831c399e269772661").
 		On("text", aText, md5Text).On("binary", aText, md5Text)
-	for name, start := range map[string]func() hash.Hash{"SHA256": sha256.New, "SHA512": sha512.New} {
+	for name, start := range map[string]func() hash.Hash{"SHA224": sha256.New224, "SHA256": sha256.New, "SHA384": sha512.New384, "SHA512": sha512.New} {
 		kernel := func(c *function.Call) (*vector.Vector, error) {
 			h := start()
 			return c.Texts(func(w *vector.TextWriter, i int) { writeDigest(w, h, c.Args[0].Bytes(i)) })

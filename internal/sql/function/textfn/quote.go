@@ -18,9 +18,9 @@ func init() {
 	topic.Define("QUOTE_IDENT").Does("Puts a name in double quotes, if it needs them.", "QUOTE_IDENT('a b')", `"a b"`).
 		On("text", unlimitedFirst, quoteWith(AppendIdentifier))
 	topic.Define("QUOTE_LITERAL").Does("Writes a value as a string literal.", "QUOTE_LITERAL('it''s')", "'it''s'").
-		On("text", unlimitedFirst, quoteWith(AppendLiteral))
+		On("text", unlimitedFirst, quoteWith(appendEscapedLiteral))
 	topic.Define("QUOTE_NULLABLE").Does("Writes a value as a string literal, or as NULL.", "QUOTE_NULLABLE(7)", "'7'").
-		On("text", unlimitedFirst, quoteWith(AppendLiteral)).SeeingNulls()
+		On("text", unlimitedFirst, quoteWith(appendEscapedLiteral)).SeeingNulls()
 }
 
 func appendQuoted(dst, text []byte, opening, closing byte) []byte {
@@ -40,7 +40,7 @@ func AppendLiteral(dst, text []byte) []byte { return appendQuoted(dst, text, '\'
 // AppendIdentifier writes a name, in quotes unless it is a plain lower-case word.
 func AppendIdentifier(dst, name []byte) []byte {
 	odd := func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
-	if len(name) == 0 || name[0] <= '9' || bytes.ContainsFunc(name, odd) || token.IsReserved(string(name)) {
+	if len(name) == 0 || name[0] <= '9' || bytes.ContainsFunc(name, odd) || token.IsReserved(string(name)) || token.IsReservedInPostgres(string(name)) {
 		return appendQuoted(dst, name, '"', '"')
 	}
 	return append(dst, name...)

@@ -8,6 +8,7 @@ import (
 	"mppd/internal/data/search"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -19,17 +20,18 @@ func init() {
 	topic.Define("STRPOS").Does("Finds the position of the second string in the first; 0 if it is absent.", "STRPOS('abcd', 'c')", "3").
 		On("text, text", anInt, position(0, 1, 1)).MatchingExactly()
 	topic.Define("POSITION").Does("Is STRPOS, with the strings the other way round.", "POSITION('c' IN 'Cc')", "2").
-		On("text, text", anInt, position(1, 0, 1)).MatchingExactly()
+		On("text, text", anInt, position(1, 0, 1)).MatchingExactly().On("binary, binary", anInt, bytePosition)
 	topic.Define("PATINDEX").Does("Finds where a LIKE pattern matches, after its leading %.", "PATINDEX('%[0-9]%', 'inv-20')", "5").
 		On("text, text", anInt, patIndex)
-	topic.Define("STARTS_WITH").Does("Tests whether a string starts with another.", "STARTS_WITH('pool', 'po')", "t").
+	topic.Define("STARTS_WITH", "^@").Does("Tests whether a string starts with another.", "STARTS_WITH('pool', 'po')", "t").
 		On("text, text", aBit, startsWith).MatchingExactly()
 	topic.Define("REPLACE").Does("Replaces each match of the second string with the third.", "REPLACE('Null, null', 'NULL', '-')", "-, -").
 		On("text, text, text", anyNational, replace)
 	topic.Define("TRANSLATE").
 		Does("Replaces each character of the second string with the same one of the third, which must be as long.",
 			"TRANSLATE('(5)', '()', '<>')", "<5>").
-		On("text, text, text", partOfFirst, translate)
+		On("text, text, text", partOfFirst, translate(false)).
+		In(dialect.Postgres, "A character that the third string has none for is removed.").On("text, text, text", partOfFirst, translate(true))
 	topic.Define("SPLIT_PART").
 		Does("Takes the nth field between delimiters, counting from the end if n is negative.", "SPLIT_PART('a.b.c', '.', 2)", "b").
 		On("text, text, integer", partOfFirst, splitPart).MatchingExactly()
@@ -130,13 +132,17 @@ func replace(c *function.Call) (*vector.Vector, error) {
 	})
 }
 
-func translate(c *function.Call) (*vector.Vector, error) {
+func translate(mayRemove bool) function.Kernel {
+	return func(c *function.Call) (*vector.Vector, error) { return translated(c, mayRemove) }
+}
+
+func translated(c *function.Call, mayRemove bool) (*vector.Vector, error) {
 	collation := c.Types[0].Collation
 	indexes := function.Compiler(c, 1, func(from []byte) (*charIndex, error) { return newCharIndex(from, collation), nil })
 	return c.Texts(func(w *vector.TextWriter, i int) {
 		text, to := c.Args[0].Bytes(i), c.Args[2].Bytes(i)
 		from, _ := indexes.At(i)
-		if int64(from.count) != countChars(to, c.Args[2].ASCII) {
+		if !mayRemove && int64(from.count) != countChars(to, c.Args[2].ASCII) {
 			c.Fail(sqlerr.New(sqlerr.InvalidParameter, "the second and third arguments of TRANSLATE must be equally long"))
 			text = nil
 		}
@@ -145,8 +151,7 @@ func translate(c *function.Call) (*vector.Vector, error) {
 			char := collation.Next(text)
 			if n := from.of(char.Rune); n == 0 {
 				dst = append(dst, text[:char.Size]...)
-			} else {
-				r, _ := utf8.DecodeRune(to[vector.CharOffset(to, int64(n-1), c.Args[2].ASCII):])
+			} else if r, size := utf8.DecodeRune(to[vector.CharOffset(to, int64(n-1), c.Args[2].ASCII):]); size > 0 {
 				dst = utf8.AppendRune(dst, r)
 			}
 			text = text[char.Size:]

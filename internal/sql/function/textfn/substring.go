@@ -7,6 +7,7 @@ import (
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
 )
 
@@ -17,9 +18,11 @@ func init() {
 		On("text, integer, [integer]", partOfFirst, substring).On("binary, integer, [integer]", partOfFirst, substring).
 		On("text, text", partOfFirst, firstGroup).MatchingExactly()
 	topic.Define("LEFT").Does("Takes the first so many characters.", "LEFT('distribution', 4)", "dist").
-		On("text, integer", partOfFirst, left)
+		On("text, integer", partOfFirst, left).
+		In(dialect.Postgres, "A negative count takes all but the last so many.").On("text, integer", partOfFirst, side(true))
 	topic.Define("RIGHT").Does("Takes the last so many characters.", "RIGHT('distribution', 4)", "tion").
-		On("text, integer", partOfFirst, right)
+		On("text, integer", partOfFirst, right).
+		In(dialect.Postgres, "A negative count takes all but the first so many.").On("text, integer", partOfFirst, side(false))
 	topic.Define("LTRIM").Does("Removes spaces, or the given characters, from the start.", "LTRIM('007', '0')", "7").
 		On("text, [text]", partOfFirst, trim(true, false))
 	topic.Define("RTRIM").Does("Removes spaces, or the given characters, from the end.", "RTRIM('a  ') + '|'", "a|").

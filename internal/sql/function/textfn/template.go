@@ -79,7 +79,7 @@ func (s *specifier) appendValue(c *function.Call, dst []byte, row int) []byte {
 	case s.verb == 'L' && v.IsNull(row):
 		return append(dst, "NULL"...)
 	case s.verb == 'L':
-		return AppendLiteral(dst, v.Bytes(row))
+		return appendEscapedLiteral(dst, v.Bytes(row))
 	case s.verb == 'I' && v.IsNull(row):
 		c.Fail(sqlerr.New(sqlerr.InvalidParameter, "NULL cannot be written as a name"))
 	case s.verb == 'I':

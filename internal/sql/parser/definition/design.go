@@ -116,7 +116,7 @@ func (p *Parser) key(column *ast.Ident) ast.Key {
 	case p.Accept("PRIMARY", "KEY"):
 		k.Kind = schema.PrimaryKey
 	case p.Accept("UNIQUE"):
-		k.Kind = schema.UniqueKey
+		k.Kind, k.NullsDistinct = schema.UniqueKey, p.nullsDistinct()
 	case column == nil || !p.Is("REFERENCES"):
 		p.Expect("FOREIGN", "KEY")
 	}

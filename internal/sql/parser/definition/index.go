@@ -3,6 +3,7 @@ package definition
 import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/token"
 	"mppd/internal/sql/schema"
 )
@@ -41,6 +42,7 @@ func createIndex(kind schema.IndexKind, unique bool) Production {
 		if p.Accept("INCLUDE") {
 			s.Index.Included = token.ParenthesizedList(p, p.Ident)
 		}
+		s.Index.NullsDistinct = p.nullsDistinct()
 		if p.Is("WHERE") {
 			panic(sqlerr.Unsupported("a filtered index").At(p.Peek().Pos).Hint("Without WHERE, the index covers every row."))
 		}
@@ -48,6 +50,11 @@ func createIndex(kind schema.IndexKind, unique bool) Production {
 		p.filegroups()
 		return s
 	}
+}
+
+// nullsDistinct = [ NULLS [ NOT ] DISTINCT ]
+func (p *Parser) nullsDistinct() bool {
+	return p.Accept("NULLS", "DISTINCT") || !p.Accept("NULLS", "NOT", "DISTINCT") && p.Dialect.Has(dialect.NullsAreDistinct)
 }
 
 // The tuning options of SQL Server's indexes have nothing to tune here.

@@ -30,7 +30,7 @@ func (p *Parser) logical(op string, operand func() ast.Expr) ast.Expr {
 	return chain
 }
 
-// predicate = value { comparison | IS ... | ISNULL | NOTNULL | [NOT] ( BETWEEN | IN | LIKE | ILIKE ) ... }
+// predicate = value { comparison | IS ... | ISNULL | NOTNULL | membership }
 func (p *Parser) predicate() ast.Expr {
 	defer p.Ascend(p.Depth)
 	for left := p.Value(); ; p.Descend() {
@@ -44,22 +44,54 @@ func (p *Parser) predicate() ast.Expr {
 			left = p.isTest(pos, left)
 			continue
 		}
-		not := (p.Is("NOT", "BETWEEN") || p.Is("NOT", "IN") || p.Is("NOT", "LIKE") || p.Is("NOT", "ILIKE")) && p.Accept("NOT")
-		switch {
-		case p.Accept("BETWEEN"):
-			low := p.Value()
-			p.Expect("AND")
-			left = &ast.Between{Pos: pos, Operand: left, Low: low, High: p.Value(), Not: not}
-		case p.Accept("IN"):
-			left = p.in(pos, left, not)
-		case p.Is("LIKE") || p.Is("ILIKE"):
-			left = p.like(pos, left, not)
+		switch test := p.membership(left); {
+		case test != nil:
+			left = test
 		case p.Is("NOTNULL") || p.Is("ISNULL") && !p.Is("ISNULL", "("):
 			left = &ast.Is{Pos: pos, Left: left, Right: &ast.Literal{Pos: pos}, Distinct: p.Advance().Key == "NOTNULL"}
 		default:
 			return left
 		}
 	}
+}
+
+var negatable = token.WordSet("BETWEEN IN LIKE ILIKE SIMILAR")
+
+// membership = [ NOT ] ( BETWEEN | IN | LIKE | ILIKE | SIMILAR TO ) ... | OVERLAPS row
+//
+// It returns nil if none comes next.
+func (p *Parser) membership(left ast.Expr) ast.Expr {
+	pos := p.Pos()
+	not := negatable[p.Ahead(1).Key] && p.Accept("NOT")
+	switch {
+	case p.Accept("BETWEEN"):
+		return p.between(pos, left, not)
+	case p.Accept("IN"):
+		return p.in(pos, left, not)
+	case p.Is("LIKE") || p.Is("ILIKE"):
+		return p.like(pos, left, not)
+	case p.Accept("SIMILAR", "TO"):
+		return p.similar(pos, left, not)
+	case p.Is("OVERLAPS", "("):
+		return p.overlaps(pos, left)
+	case not:
+		p.Fail()
+	}
+	return nil
+}
+
+// between = BETWEEN [ SYMMETRIC ] value AND value
+func (p *Parser) between(pos ast.Pos, left ast.Expr, not bool) ast.Expr {
+	symmetric := !p.Is("SYMMETRIC", "AND") && p.Accept("SYMMETRIC")
+	low := p.Value()
+	p.Expect("AND")
+	high := p.Value()
+	test := &ast.Between{Pos: pos, Operand: left, Low: low, High: high, Not: not}
+	if !symmetric {
+		return test
+	}
+	reversed := &ast.Between{Pos: pos, Operand: left, Low: high, High: low, Not: not}
+	return &ast.Logical{Pos: pos, Or: !not, Operands: []ast.Expr{test, reversed}}
 }
 
 // like = ( LIKE | ILIKE ) ( value | ( ANY | SOME | ALL ) "(" ( query | expr ) ")" ) [ ESCAPE value ]
@@ -89,7 +121,7 @@ func (p *Parser) comparison(pos ast.Pos, op string, left ast.Expr) ast.Expr {
 		}
 		return &ast.Quantified{Pos: pos, Operand: left, Op: op, All: all, Query: token.Parenthesized(p, p.Query)}
 	}
-	return &ast.Binary{Pos: pos, Op: op, Left: left, Right: p.Value()}
+	return &ast.Binary{Pos: pos, Op: op, Left: left, Right: p.compared()}
 }
 
 // isTest = IS [NOT] ( NULL | UNKNOWN | TRUE | FALSE | DISTINCT FROM value )
@@ -102,7 +134,7 @@ func (p *Parser) isTest(pos ast.Pos, left ast.Expr) ast.Expr {
 		test.Right = p.primary()
 	default:
 		p.Expect("DISTINCT", "FROM")
-		test.Right, test.Distinct = p.Value(), !test.Distinct
+		test.Right, test.Distinct = p.distinctFrom(), !test.Distinct
 	}
 	return test
 }
@@ -121,7 +153,7 @@ func (p *Parser) in(pos ast.Pos, left ast.Expr, not bool) ast.Expr {
 
 // precedence of the binary operators. As in T-SQL, the bitwise ones rank with addition.
 var precedence = map[string]int{
-	"||": 1, "~": 1, "!~": 1, "~*": 1, "!~*": 1,
+	"||": 1, "~": 1, "!~": 1, "~*": 1, "!~*": 1, "<<": 1, ">>": 1,
 	"+": 2, "-": 2, "&": 2, "|": 2, "^": 2,
 	"*": 3, "/": 3, "%": 3,
 }
@@ -134,7 +166,7 @@ func (p *Parser) operators(least int) ast.Expr {
 	left := p.unary()
 	for ; ; p.Descend() {
 		var op *token.Token
-		rank := precedence[p.Peek().Key]
+		rank := p.rank(p.Peek().Key)
 		switch {
 		case rank >= least:
 			op = p.Advance()
@@ -143,7 +175,7 @@ func (p *Parser) operators(least int) ast.Expr {
 		default:
 			return left
 		}
-		left = &ast.Binary{Pos: ast.Pos(op.Pos), Op: op.Key, Left: left, Right: p.operators(rank + 1)}
+		left = operation(op, left, p.operators(rank+1))
 	}
 }
 
@@ -158,10 +190,17 @@ func (p *Parser) unary() ast.Expr {
 		if op == "NOT" {
 			return &ast.Unary{Pos: pos, Op: op, Operand: p.predicate()}
 		}
+		if op == "~" && p.Dialect.Has(dialect.PostgresPrecedence) {
+			return &ast.Unary{Pos: pos, Op: op, Operand: p.operators(2)}
+		}
 		if op != "~" && p.Dialect.Has(dialect.SignRanksWithAddition) && p.At > 1 && precedence[p.Tokens[p.At-2].Key] == precedence["*"] {
 			return &ast.Unary{Pos: pos, Op: op, Operand: p.operators(precedence["*"])} // elsewhere the rank changes no value
 		}
 		return &ast.Unary{Pos: pos, Op: op, Operand: p.unary()}
+	case "@", "|/", "||/":
+		p.Descend()
+		p.Advance()
+		return &ast.Unary{Pos: pos, Op: op, Operand: p.operators(2)}
 	}
 	for operand := p.primary(); ; p.Descend() {
 		switch {
@@ -172,7 +211,7 @@ func (p *Parser) unary() ast.Expr {
 		case p.Is("["):
 			operand = p.subscript(operand)
 		case p.Accept("AT", "TIME", "ZONE"):
-			operand = &ast.Call{Name: ast.Name{{Pos: pos, Text: "AT TIME ZONE"}}, Args: []ast.Expr{operand, p.primary()}}
+			operand = &ast.Call{Name: ast.Name{{Pos: pos, Text: "AT TIME ZONE"}}, Args: []ast.Expr{operand, p.zone()}}
 		default:
 			return operand
 		}

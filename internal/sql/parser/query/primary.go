@@ -7,6 +7,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/token"
 )
 
@@ -39,6 +40,8 @@ func (p *Parser) primary() ast.Expr {
 	case p.Is("USER") && !p.Is("USER", ".") && !p.Is("USER", "("):
 		p.Advance()
 		return &ast.Call{Name: ast.Name{{Pos: pos, Text: "CURRENT_USER"}}}
+	case p.Dialect.Has(dialect.FreesTSQLWords) && (p.Is("CURRENT_TIME") || p.Is("LOCALTIME") || p.Is("CURRENT_ROLE")):
+		return &ast.Call{Name: ast.Name{p.Label()}}
 	case p.AtQuery(p.At):
 		return &ast.Subquery{Pos: pos, Query: token.Parenthesized(p, p.Query)}
 	case p.Is("("):
@@ -57,7 +60,7 @@ func (p *Parser) primary() ast.Expr {
 		return &ast.Literal{Pos: pos, Kind: ast.BoolLiteral, Text: t.Key}
 	case p.Accept("DEFAULT"):
 		return &ast.Default{Pos: pos}
-	case p.Accept("EXISTS"):
+	case p.Is("EXISTS", "(") && p.Accept("EXISTS"):
 		return &ast.Exists{Pos: pos, Query: token.Parenthesized(p, p.Query)}
 	case p.Accept("CASE"):
 		return p.caseExpr(pos)
@@ -69,7 +72,7 @@ func (p *Parser) primary() ast.Expr {
 			return e
 		}
 	}
-	if !t.IsName() {
+	if !p.MayName(t) {
 		p.Fail()
 	}
 	name := p.Name()
@@ -112,6 +115,7 @@ func (p *Parser) typedLiteral() ast.Expr {
 	text := &ast.Literal{Pos: p.Pos(), Kind: ast.StringLiteral, Text: p.Advance().Text}
 	unit := p.Peek().Text
 	if t.Name == "interval" && p.AcceptAny("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND") {
+		p.Refuse("TO")
 		text.Text += " " + unit
 		if p.Is("(") {
 			token.Parenthesized(p, p.Integer)
@@ -162,7 +166,9 @@ func (p *Parser) specialCall() ast.Expr {
 		p.NoteFunction(word)
 		p.Advance()
 		return token.Parenthesized(p, func() ast.Expr { return p.cast(pos, word) })
-	case "EXTRACT", "SUBSTRING", "POSITION", "TRIM":
+	case "MAKE_INTERVAL":
+		return p.makeInterval()
+	case "EXTRACT", "SUBSTRING", "POSITION", "TRIM", "OVERLAY":
 		c := &ast.Call{Name: ast.Name{p.Label()}}
 		p.Expect("(")
 		p.keywordArguments(c, word)
@@ -214,7 +220,7 @@ func (p *Parser) keywordArguments(c *ast.Call, word string) {
 			c.Args = append([]ast.Expr{p.Expr()}, c.Args...)
 		}
 	default:
-		for c.Args = []ast.Expr{p.Expr()}; p.AcceptAny(",", "FROM", "FOR"); {
+		for c.Args = []ast.Expr{p.Expr()}; p.AcceptAny(",", "PLACING", "FROM", "FOR"); {
 			if p.Tokens[p.At-1].Key == "FOR" && len(c.Args) == 1 {
 				c.Args = append(c.Args, &ast.Literal{Pos: p.Pos(), Kind: ast.NumberLiteral, Text: "1"})
 			}

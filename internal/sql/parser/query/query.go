@@ -174,7 +174,7 @@ func (p *Parser) Condition(keyword string) ast.Expr {
 
 // top = [ TOP ( number | param | "(" expr ")" ) [ PERCENT ] [ WITH TIES ] ]
 func (p *Parser) top() (limit ast.Limit) {
-	if !p.Accept("TOP") {
+	if p.atColumnNamedTop() || !p.Accept("TOP") {
 		return limit
 	}
 	if p.Peek().Kind == token.Word {
@@ -231,7 +231,7 @@ func (p *Parser) selectItem() ast.SelectItem {
 	switch {
 	case p.Peek().IsString():
 		item.Alias = p.Advance().Text
-	case explicit || p.AtAlias() || p.Peek().IsName() && (p.Ahead(1).Key == "," || p.Ahead(1).Key == "FROM"):
+	case explicit || p.AtAlias() || p.MayName(p.Peek()) && (p.Ahead(1).Key == "," || p.Ahead(1).Key == "FROM"):
 		item.Alias = p.Label().Text
 	case named:
 		item.Alias = first.Text

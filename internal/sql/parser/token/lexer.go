@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/dialect"
 )
 
 // Kind says what a token is.
@@ -47,15 +48,16 @@ const (
 )
 
 type lexer struct {
-	src    string
-	at     int
-	tokens []Token
-	opener int // the index of the "(" that was closed last
+	src      string
+	at       int
+	tokens   []Token
+	opener   int  // the index of the "(" that was closed last
+	postgres bool // see dialect.PostgresTokens
 }
 
 // tokenize splits src, and ends the list with an endToken. Like the parser, it panics on bad input.
-func tokenize(ctx context.Context, src string) []Token {
-	l := lexer{src: src, tokens: make([]Token, 0, min(len(src)/4+2, 1<<12))}
+func tokenize(ctx context.Context, src string, d dialect.Dialect) []Token {
+	l := lexer{src: src, postgres: d.Has(dialect.PostgresTokens), tokens: make([]Token, 0, min(len(src)/4+2, 1<<12))}
 	var open []int
 	for l.skipSpace(); l.at < len(src); l.skipSpace() {
 		sqlerr.Checkpoint(ctx)
@@ -149,6 +151,9 @@ func inWord(r rune) bool {
 }
 
 func (l *lexer) next() Token {
+	if t, ok := l.postgresToken(); ok {
+		return t
+	}
 	first, size := utf8.DecodeRuneInString(l.rest())
 	second, _ := utf8.DecodeRuneInString(l.rest()[size:])
 	switch {
@@ -207,6 +212,8 @@ func (l *lexer) atSubscript() bool {
 	}
 	last := l.tokens[len(l.tokens)-1]
 	switch {
+	case l.postgres && (last.Key == "ARRAY" || last.Kind == ParamToken && last.End == l.at):
+		return true
 	case last.End != l.at, last.Key == ")" && l.opener > 0 && l.tokens[l.opener-1].Key == "TOP":
 		return false
 	case last.Key != "ARRAY" && isPhrase(l.rest()):
@@ -309,7 +316,7 @@ func (l *lexer) word() Token {
 	return Token{Kind: Word, Text: text, Key: key}
 }
 
-var longSymbols = WordSet("!~* <> != <= >= !< !> || :: += -= *= /= %= &= |= ^= !~ ~*")
+var longSymbols = WordSet("!~* <> != <= >= !< !> || :: += -= *= /= %= &= |= ^= !~ ~* << >>")
 
 func (l *lexer) symbol(first rune) Token {
 	size := min(3, len(l.rest()))

@@ -39,14 +39,14 @@ func Parse[T any](ctx context.Context, src string, choice dialect.Choice, produc
 	if !utf8.ValidString(src) {
 		return result, sqlerr.New(sqlerr.InvalidEncoding, "the query is not valid UTF-8 text")
 	}
-	p := &Stream{ctx: ctx, Src: src, Tokens: tokenize(ctx, src), Dialect: choice.Dialect, seeksTSQL: choice.UnlessTSQL}
+	p := &Stream{ctx: ctx, Src: src, Tokens: tokenize(ctx, src, choice.Dialect), Dialect: choice.Dialect, seeksTSQL: choice.UnlessTSQL}
 	if !p.seeksTSQL || !slices.ContainsFunc(p.Tokens, p.isTSQLToken) {
 		result, err = parseWhole(p, production)
 		if !p.seeksTSQL || !p.hasTSQL {
 			return result, err
 		}
 	}
-	return parseWhole(&Stream{ctx: ctx, Src: src, Tokens: p.Tokens, Dialect: dialect.Mixed}, production)
+	return parseWhole(&Stream{ctx: ctx, Src: src, Tokens: tokenize(ctx, src, dialect.Mixed), Dialect: dialect.Mixed}, production)
 }
 
 func parseWhole[T any](p *Stream, production func(*Stream) T) (result T, err error) {
@@ -187,7 +187,7 @@ func (t *Token) IsString() bool { return t.Kind == String || t.Kind == National 
 
 // Ident takes an identifier.
 func (p *Stream) Ident() ast.Ident {
-	if t := p.Peek(); t.Kind == Word && !t.IsName() {
+	if t := p.Peek(); t.Kind == Word && !p.MayName(t) {
 		panic(p.Unexpected().Hint("%s is a reserved word. To use it as a name, write [%s].", t.Key, t.Text))
 	}
 	return p.Label()
@@ -198,7 +198,7 @@ func (p *Stream) Label() ast.Ident {
 	if kind := p.Peek().Kind; kind != Word && kind != Quoted {
 		p.Fail()
 	}
-	return ast.Ident{Pos: p.Pos(), Text: p.Advance().Text}
+	return ast.Ident{Pos: p.Pos(), Text: p.folded(p.Advance())}
 }
 
 // Name = ident { "." [ label ] }

@@ -32,7 +32,7 @@ var tsqlSymbols = WordSet("!< !> += -= *= /= %= &= |= ^=")
 
 func (p *Stream) isTSQLToken(t Token) bool {
 	switch t.Kind {
-	case Variable, MoneyToken, Go:
+	case Variable, MoneyToken, BinaryToken, Go:
 		return true
 	case Quoted:
 		return p.Src[t.Pos] == '['

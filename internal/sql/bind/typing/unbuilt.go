@@ -1,0 +1,33 @@
+package typing
+
+import (
+	"slices"
+	"strings"
+
+	"mppd/internal/data/sqlerr"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/parser/token"
+)
+
+// PostgreSQL has these, so that to say that they do not exist would send the user looking for a typing mistake.
+var (
+	unbuiltTypes = token.WordSet(`box cidr circle daterange inet int4range int8range jsonb jsonpath line lseg macaddr numrange path point
+		polygon timetz tsquery tsrange tstzrange tsvector varbit xml`)
+	unbuiltFunctions = token.WordSet(`array_dims array_fill array_positions array_replace array_sample array_shuffle current_role current_time
+		erf erfc get_bit min_scale normalize random_normal regexp_matches scale set_bit set_byte setseed string_to_table timeofday
+		to_ascii to_jsonb to_tsquery to_tsvector trim_array unistr currval lastval nextval setval
+		acosd asind atan2d atand cosd cotd sind tand`)
+	unbuiltFamilies = []string{"json_", "jsonb_", "range_", "ts_", "xml", "xpath"}
+)
+
+// IsUnbuiltFunction reports whether a function that was not found is one of PostgreSQL's.
+func IsUnbuiltFunction(name string) bool {
+	name = strings.ToLower(name)
+	return unbuiltFunctions[name] || slices.ContainsFunc(unbuiltFamilies, func(start string) bool { return strings.HasPrefix(name, start) })
+}
+
+func refuseUnbuiltType(name ast.TypeName) {
+	if unbuiltTypes[strings.TrimSuffix(name.Name, "[]")] || name.Name == "time with time zone" {
+		panic(sqlerr.Unsupported("the type %s", name.Name).At(name.Offset()))
+	}
+}
