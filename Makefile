@@ -74,8 +74,9 @@ fuzz: ## Run each fuzz target, generated queries and every fault, for hours. See
 	go test ./test -timeout 0 -run 'PowerCut|FullDisk|FlippedBit' -fault-rounds $(ROUNDS)
 	go test -C bench -timeout 0 -seeds $(SEEDS) -queries $(QUERIES)
 
-soak: ## Check that long mixed work leaks nothing.
+soak: ## Check that long mixed work leaks nothing, and that 64 clients fit in 512 MiB.
 	go test ./test -timeout 0 -v -run Soak -soak $(SOAKTIME)
+	go test ./test -timeout 0 -v -run MixedWorkload -mixed $(SOAKTIME)
 
 lint: $(LINTER) ## Run go vet and golangci-lint.
 	go vet ./...

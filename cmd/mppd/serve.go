@@ -34,7 +34,7 @@ const defaultAddress = "127.0.0.1:5432"
 type serveOptions struct {
 	data, listen, tds, http string
 	nodes, distributions    int
-	memory                  byteSize
+	memory, spillLimit      byteSize
 	externalRoots           []string
 	tls                     tlsOptions
 	// initialize gives the scripts of the first start, if it is not nil.
@@ -82,6 +82,7 @@ func (o *serveOptions) addFlags(f *pflag.FlagSet, data, http string) {
 	f.IntVar(&o.nodes, "nodes", max(runtime.GOMAXPROCS(0)/coresPerNode, leastNodes), "compute nodes")
 	f.IntVar(&o.distributions, "distributions", 0, "distributions of a new data directory (default 8 for each node)")
 	f.Var(&o.memory, "memory", "memory for the cache and for queries, such as 512MiB (default half of what there is)")
+	f.Var(&o.spillLimit, "spill-limit", "the most that one statement may spill to disk, such as 50GiB (default half of the free space)")
 	f.StringArrayVar(&o.externalRoots, "external-root", nil, "a `directory` whose files SQL may read and write; repeatable")
 }
 
@@ -131,7 +132,7 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	log, memory := newLogger(), o.memory.orDefault()
 	debug.SetMemoryLimit(memory)
 	w, err := o.open(ctx, control.Config{
-		Nodes: o.nodes, Distributions: o.distributions, Memory: memory,
+		Nodes: o.nodes, Distributions: o.distributions, Memory: memory, SpillLimit: int64(o.spillLimit),
 		AdminPassword: os.Getenv("MPPD_ADMIN_PASSWORD"), Version: version, Log: log,
 		Places: o.places(),
 	})

@@ -74,6 +74,8 @@ type Grant struct {
 	// Memory is the part of the node's pool past which the query spills. One that Borrows spills only when the pool is short.
 	Memory  float64
 	Borrows bool
+	// Spill is the most bytes that it may have on disk, or zero if only the node limits that.
+	Spill int64
 	// Weight is its share of a busy processor, as against 1 for a request of normal importance.
 	Weight float64
 }

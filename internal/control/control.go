@@ -44,6 +44,8 @@ type Config struct {
 	// Distributions is for a new warehouse. For an existing one it must be zero or the same.
 	Distributions int
 	Memory        int64
+	// SpillLimit is the most that one statement may spill. Zero is half of the free disk space.
+	SpillLimit int64
 	// AdminPassword is for a new warehouse. If it is empty, a random one is made.
 	AdminPassword string
 	Version       string
@@ -80,6 +82,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Blobs().SpillLimit = c.SpillLimit
 	cluster := c.newCluster(s)
 	w := &Warehouse{mover: upkeep.StartMover(s, c.Log), server: statement.Server{
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),

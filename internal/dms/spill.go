@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"mppd/internal/data/memory"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/store/vfs"
 )
@@ -16,7 +17,10 @@ type Space struct {
 }
 
 // ChunkBytes is the size past which a chunk takes no more rows. Each worker has many chunks open at once.
-func (s Space) ChunkBytes() int { return max(int(s.Memory.Limit()/1024), 64<<10) }
+func (s Space) ChunkBytes() int { return max(s.Memory.Floor()/16, 64<<10) }
+
+// BatchBytes is the most text in a batch that is to be copied, unless it has only one row.
+func (s Space) BatchBytes() int { return int(min(max(s.Memory.Limit()/512, 256<<10), 16<<20)) }
 
 // A Chunk is a batch, in memory or in a spill file.
 type Chunk struct {
@@ -28,18 +32,20 @@ type Chunk struct {
 	size   int
 }
 
-// spillFile is a file that is made when the first chunk is written.
-type spillFile struct {
+// File is a spill file, which is made when the first chunk is written. It must be closed.
+type File struct {
+	Space
+
 	mu   sync.Mutex
 	file vfs.File
 	size int64
 }
 
-func (f *spillFile) place(space Space, c *Chunk) (err error) {
+func (f *File) place(c *Chunk) (err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.file == nil {
-		if f.file, err = space.TempFile(); err != nil {
+		if f.file, err = f.TempFile(); err != nil {
 			return err
 		}
 	}
@@ -48,23 +54,40 @@ func (f *spillFile) place(space Space, c *Chunk) (err error) {
 	return nil
 }
 
-func (f *spillFile) close() {
+// Close deletes all the chunks. The file may be used again.
+func (f *File) Close() {
 	if f.file != nil {
 		_ = f.file.Close() // nothing in it is wanted
-		f.file = nil
+		f.file, f.size = nil, 0
 	}
 }
 
-func (f *spillFile) write(scratch *vector.Arena, space Space, rows *vector.Table) (Chunk, error) {
+// Reset lets new chunks take the place of those so far.
+func (f *File) Reset() { f.size = 0 }
+
+// WriteBatch is Write for a batch with some types.
+func (f *File) WriteBatch(scratch *vector.Arena, columns []types.Type, rows *vector.Batch) (Chunk, error) {
 	defer scratch.Rewind(scratch.Mark())
-	data := encodeTable(scratch, rows)
-	c := Chunk{Rows: rows.Len, size: len(data)}
-	if err := f.place(space, &c); err != nil {
+	return f.put(Encode(scratch, columns, rows), rows.Len)
+}
+
+// Write stores some rows as one chunk. Workers may call it side by side.
+func (f *File) Write(scratch *vector.Arena, rows *vector.Table) (Chunk, error) {
+	defer scratch.Rewind(scratch.Mark())
+	return f.put(encodeTable(scratch, rows), rows.Len)
+}
+
+func (f *File) put(data []byte, rows int) (Chunk, error) {
+	c := Chunk{Rows: rows, size: len(data)}
+	if err := f.place(&c); err != nil {
 		return c, err
 	}
 	_, err := c.file.WriteAt(data, c.offset)
 	return c, err
 }
+
+// Size returns the bytes that Load reads.
+func (c Chunk) Size() int { return c.size }
 
 // Load returns the chunk's rows, reading them into scratch if they were spilled.
 func (c Chunk) Load(scratch *vector.Arena) (*vector.Batch, error) {

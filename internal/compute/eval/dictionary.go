@@ -10,11 +10,12 @@ import (
 // entries lets an expression of one text column run once for each entry of
 // the column's dictionary, instead of once for each row.
 //
-// If it fails for any entry, it goes back to rows: the error is due only if a
+// If the results are too large, or it fails for any entry, it goes back to rows: the error is due only if a
 // row that is wanted has that entry.
 type entries struct {
 	arena    *vector.Arena
 	position int
+	largest  int // buffer
 
 	dict  *vector.Vector
 	seen  int // rows since dict came
@@ -38,7 +39,7 @@ func (c compiler) entries(e *expr.Expr) (*entries, compiler) {
 	if len(used) != 1 || used[0].Type.Class() != types.ClassBytes || e.IsVolatile() {
 		return nil, c
 	}
-	return &entries{arena: c.Scratch, position: Positions(c.layout, used...)[0]}, compiler{c.Context, used, true}
+	return &entries{arena: c.Scratch, largest: c.LargestBuffer, position: Positions(c.layout, used...)[0]}, compiler{c.Context, used, true}
 }
 
 // use reports whether the results for the batch's dictionary are ready. It
@@ -56,7 +57,8 @@ func (e *entries) use(b *vector.Batch, rows int, compute func(all *vector.Batch)
 	if e.state == waiting && e.seen*rowsPerEntry >= dict.Len {
 		defer e.arena.Rewind(e.arena.Mark())
 		e.state = ready
-		if compute(e.arena.BatchOf(dict.Len, dict)) != nil {
+		fits, err := e.arena.Try(e.largest, func() error { return compute(e.arena.BatchOf(dict.Len, dict)) })
+		if !fits || err != nil {
 			e.state = failed
 		}
 	}

@@ -33,6 +33,9 @@ type Context struct {
 	// Checkpoint is called in loops that may never end. It lets others run, and fails if the request is cancelled.
 	Checkpoint func() error
 
+	// LargestBuffer, if not zero, is the size past which an expression is evaluated again on fewer rows.
+	LargestBuffer int
+
 	nesting int // of programs
 }
 
@@ -63,7 +66,9 @@ func (c *Context) Compile(e *expr.Expr, layout []*expr.Column) Expr {
 
 // CompilePredicate compiles the AND of some conditions.
 func (c *Context) CompilePredicate(conditions []*expr.Expr, layout []*expr.Column) *Conjunction {
-	return compiler{Context: c, layout: layout}.conjunction(conditions)
+	and := compiler{Context: c, layout: layout}.conjunction(conditions)
+	and.splitter.Context = c
+	return and
 }
 
 // Value computes an expression that uses no column.

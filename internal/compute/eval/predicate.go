@@ -15,6 +15,7 @@ import (
 type Conjunction struct {
 	terms    []Predicate
 	bounders []bounder
+	splitter Splitter // with no Context in a conjunction that is part of another
 }
 
 // Bounds is a range that a column must be in, unless it is NULL and Nulls is set.
@@ -56,6 +57,13 @@ func (c compiler) conjunction(conditions []*expr.Expr) *Conjunction {
 
 // Refine implements Predicate.
 func (and *Conjunction) Refine(b *vector.Batch, mask kernel.Mask) error {
+	if and.splitter.Context == nil {
+		return and.refine(b, mask)
+	}
+	return and.splitter.refine(b, mask, and.refine)
+}
+
+func (and *Conjunction) refine(b *vector.Batch, mask kernel.Mask) error {
 	for _, term := range and.terms {
 		if err := term.Refine(b, mask); err != nil {
 			return err

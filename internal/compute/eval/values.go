@@ -119,7 +119,7 @@ func (c *call) Eval(b *vector.Batch) (_ *vector.Vector, err error) {
 			return nil, err
 		}
 	}
-	c.Len = b.Len
+	c.Start(b.Len)
 	if c.overload.SeesNulls {
 		return c.overload.Kernel(&c.Call)
 	}

@@ -32,8 +32,8 @@ type Groups struct {
 	identifier int
 }
 
-// mostReserved is the most groups that a table makes room for before they come.
-const mostReserved = 1 << 17
+// MostReserved is the most groups that a table makes room for before they come.
+const MostReserved = 1 << 17
 
 // NewGroups returns an empty table, in memory from a, that expects about so many groups.
 func NewGroups(a *vector.Arena, columns []types.Type, expected, identifier int) *Groups {
@@ -161,7 +161,7 @@ func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
 		g.table.direct = vector.Zeroed[int32](g.arena, int(largest)+1)
 	} else {
 		p = p.spread(largest)
-		g.table.reserve(scratch, max(g.Len(), min(g.expected, mostReserved)))
+		g.table.reserve(scratch, max(g.Len(), min(g.expected, MostReserved)))
 	}
 	g.packing = p
 	if g.Len() > 0 {

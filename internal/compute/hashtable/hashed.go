@@ -32,7 +32,7 @@ func fetchAll(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
 
 func (g *Groups) startHashing(scratch *vector.Arena) {
 	g.hashed, g.table = true, wordTable{arena: g.arena, count: int32(g.Len())}
-	g.table.reserve(scratch, max(g.Len(), min(g.expected, mostReserved), 1))
+	g.table.reserve(scratch, max(g.Len(), min(g.expected, MostReserved), 1))
 	g.table.words = vector.GrowTo(g.arena, g.table.words, g.Len()+1, 0)
 	waiting := scratch.Sequence(g.Len())
 	for round := g.firstRound(); len(waiting) > 0; round++ {

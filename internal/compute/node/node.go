@@ -20,7 +20,6 @@ import (
 	"mppd/internal/sql/expr"
 	"mppd/internal/store/blob"
 	"mppd/internal/store/cache"
-	"mppd/internal/store/vfs"
 )
 
 // Config is what a node works with.
@@ -39,7 +38,6 @@ type Config struct {
 type Node struct {
 	Config
 	scheduler *scheduling.Scheduler
-	tempFile  func() (vfs.File, error)
 	turn      atomic.Uint64 // of round robin
 
 	mu      sync.Mutex
@@ -48,14 +46,16 @@ type Node struct {
 
 // A query is what the node holds from one step to the next.
 type query struct {
-	space dms.Space
-	arena *vector.Arena   // for what reports point to
-	sent  []*dms.Exchange // by step
+	account *memory.Account
+	quota   dms.Quota
+	space   dms.Space
+	arena   *vector.Arena   // for what reports point to
+	sent    []*dms.Exchange // by step
 }
 
 // New returns a node.
 func New(c Config) *Node {
-	return &Node{Config: c, scheduler: scheduling.New(c.Pools), tempFile: c.Blobs.TempFile, queries: map[compute.QueryID]*query{}}
+	return &Node{Config: c, scheduler: scheduling.New(c.Pools), queries: map[compute.QueryID]*query{}}
 }
 
 // Run implements compute.Node.
@@ -71,11 +71,7 @@ func (n *Node) start(request *compute.Request) *query {
 	defer n.mu.Unlock()
 	q, s := n.queries[request.Query], request.Step
 	if q == nil {
-		pool := n.Memory
-		if !request.Grant.Borrows {
-			pool = pool.Grant(int64(float64(pool.Limit()) * request.Grant.Memory))
-		}
-		q = &query{space: dms.Space{Memory: pool, TempFile: n.tempFile}, arena: vector.NewArena(pool)}
+		q = n.newQuery(request.Grant)
 		n.queries[request.Query] = q
 	}
 	q.keepOnly(s.Live)
@@ -87,6 +83,16 @@ func (n *Node) start(request *compute.Request) *query {
 	return q
 }
 
+func (n *Node) newQuery(grant compute.Grant) *query {
+	var bytes int64
+	if !grant.Borrows {
+		bytes = int64(float64(n.Memory.Limit()) * grant.Memory)
+	}
+	q := &query{account: n.Memory.Open(bytes), quota: dms.Quota{Disk: n.Blobs, Limit: grant.Spill}}
+	q.space, q.arena = dms.Space{Memory: &q.account.Pool, TempFile: q.quota.TempFile}, vector.NewArena(&q.account.Pool)
+	return q
+}
+
 func (q *query) keepOnly(steps []int) {
 	for number, exchange := range q.sent {
 		if exchange != nil && !slices.Contains(steps, number) {
@@ -94,6 +100,12 @@ func (q *query) keepOnly(steps []int) {
 			q.sent[number] = nil
 		}
 	}
+}
+
+func (n *Node) releaseExchanges(q *query) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	q.keepOnly(nil)
 }
 
 // Fetch implements compute.Node.
@@ -126,7 +138,5 @@ func (n *Node) Release(id compute.QueryID) {
 	}
 	q.keepOnly(nil)
 	q.arena.Release()
-	if q.space.Memory != n.Memory {
-		q.space.Memory.Release()
-	}
+	q.account.Close()
 }

@@ -61,7 +61,7 @@ func (r *stepRun) finishWriting(ctx context.Context) error {
 	}
 	queue := newTaskQueue(n.Pools, buffered, false)
 	workers := queue.workersFor(float64(rows * encodingCost))
-	err := n.scheduler.Run(ctx, workers, r.Grant.Weight, func(ctx context.Context, home int, worker scheduling.Worker) error {
+	err := r.schedule(ctx, workers, func(ctx context.Context, home int, worker scheduling.Worker) error {
 		scratch := vector.NewArena(r.query.space.Memory)
 		defer scratch.Release()
 		scratch.SetCheckpoint(scheduling.Checkpoint(ctx, worker))

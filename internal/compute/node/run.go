@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"mppd/internal/compute/operator"
 	"mppd/internal/compute/scheduling"
 	"mppd/internal/data/keys"
+	"mppd/internal/data/memory"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
@@ -33,10 +35,12 @@ type stepRun struct {
 	files     fileScans
 	pulled    []*dms.Exchange
 	ranges    *keys.Ranges
-	output    compute.Output
-	outputMu  sync.Mutex
-	rows      atomic.Int64
-	report    compute.Report
+	outbox    outbox
+	// flushErr is that of writing out the writer's buffers while the client stalled.
+	flushErr error
+	flushMu  sync.Mutex
+	rows     atomic.Int64
+	report   compute.Report
 }
 
 func (r *stepRun) run(ctx context.Context) (*compute.Report, error) {
@@ -45,10 +49,15 @@ func (r *stepRun) run(ctx context.Context) (*compute.Report, error) {
 		return nil, err
 	}
 	queue := newTaskQueue(r.node.Pools, r.Tasks, operator.CanSplit(r.Step.Root))
-	err := r.node.scheduler.Run(ctx, queue.workersFor(r.inputRows()), r.Grant.Weight, func(ctx context.Context, home int, w scheduling.Worker) error {
+	err := r.schedule(ctx, queue.workersFor(r.inputRows()), func(ctx context.Context, home int, w scheduling.Worker) error {
 		return r.work(ctx, queue, home, w)
 	})
-	if err != nil {
+	if r.outbox.isBehind() {
+		r.releaseInputs()
+		r.node.releaseExchanges(r.query)
+		err = cmp.Or(r.outbox.finish(), err)
+	}
+	if err = cmp.Or(err, r.flushErr); err != nil {
 		return nil, err
 	}
 	if r.report.Warnings, err = r.files.close(); err != nil {
@@ -57,12 +66,33 @@ func (r *stepRun) run(ctx context.Context) (*compute.Report, error) {
 	return &r.report, r.finish(ctx)
 }
 
-func (r *stepRun) release() {
-	_, _ = r.files.close() // if any are open, the step has failed already
+// schedule runs work on as many workers as memory allows, up to so many. With none it runs on the caller's goroutine, unadmitted.
+func (r *stepRun) schedule(ctx context.Context, workers int, work func(ctx context.Context, home int, w scheduling.Worker) error) (err error) {
+	account, scheduler := r.query.account, r.node.scheduler
+	if workers > 0 {
+		workers, err = account.Admit(ctx, min(workers, scheduler.Processors()), r.Grant.Weight)
+	}
+	if err != nil {
+		return err
+	}
+	return scheduler.Run(ctx, workers, r.Grant.Weight, func(ctx context.Context, home int, w scheduling.Worker) error {
+		return work(ctx, home, scheduling.Throttled(ctx, w, account))
+	})
+}
+
+// releaseInputs frees what only the workers need.
+func (r *stepRun) releaseInputs() {
 	r.shared.Release()
 	for _, exchange := range r.pulled {
 		exchange.Release()
 	}
+	r.query.account.Leave()
+}
+
+func (r *stepRun) release() {
+	_, _ = r.files.close() // if any are open, the step has failed already
+	r.outbox.disk.Close()
+	r.releaseInputs()
 	if r.operators.Writer != nil { // it did not finish
 		r.operators.Writer.Abort()
 	}
@@ -71,17 +101,17 @@ func (r *stepRun) release() {
 // prepare gathers what the operators need.
 func (r *stepRun) prepare(ctx context.Context) (err error) {
 	n := r.node
-	r.output = r.control.Output()
+	r.outbox = outbox{output: r.control.Output(), account: r.query.account, columns: r.Step.Columns, disk: dms.File{Space: r.query.space}}
 	r.files.ctx, r.files.reader, r.files.inputs = ctx, n.Files, r.Files
 	r.operators = operator.Context{
-		Manifest: r.Manifest, Cache: n.Cache, Space: r.query.space, Streams: r.control, Inputs: r.query.sent, KeyFilters: r.KeyFilters,
+		Manifest: r.Manifest, Cache: n.Cache, Space: r.query.space, Streams: streams{r}, Tasks: r.Tasks, Inputs: r.query.sent, KeyFilters: r.KeyFilters,
 		Env: function.Environment{Session: r.Session, Control: r.control}, Params: r.Params, Files: &r.files,
 	}
 	if r.Profiles {
 		r.operators.Profile = &operator.Profile{}
 	}
 	if write, ok := r.Step.Root.(*plan.Write); ok {
-		r.operators.Writer = writer.New(writer.Target{Blobs: n.Blobs, Memory: n.Memory, Distributions: n.Distributions, Numbers: r.control}, write.Table)
+		r.operators.Writer = writer.New(writer.Target{Blobs: n.Blobs, Memory: r.writerMemory(), Distributions: n.Distributions, Numbers: r.control}, write.Table)
 	}
 	if r.Remote != nil {
 		r.operators.Inputs = vector.GrowTo(nil, slices.Clone(r.query.sent), r.Step.Number, nil)
@@ -95,6 +125,14 @@ func (r *stepRun) prepare(ctx context.Context) (err error) {
 		return nil
 	}
 	return r.cutRanges()
+}
+
+// writerMemory is not a grant, since short segments would slow every later query.
+func (r *stepRun) writerMemory() *memory.Pool {
+	if r.Grant.Borrows {
+		return r.query.space.Memory
+	}
+	return r.node.Memory
 }
 
 // cutRanges finds the ranges of a shuffle. Every node has the same samples, and so finds the same.
@@ -165,7 +203,7 @@ func (r *stepRun) work(ctx context.Context, queue *taskQueue, home int, w schedu
 func (r *stepRun) destination(p *operator.Pipeline, w scheduling.Worker) (_ operator.Consumer, sender *dms.Sender) {
 	s := r.Step
 	if s.Move == step.Return {
-		return func(b *vector.Batch) error { return r.deliver(p.Scratch, w, b) }, nil
+		return func(b *vector.Batch) error { return r.outbox.send(p.Scratch, w, b) }, nil
 	}
 	router := &dms.Router{
 		Move: s.Move, Distributions: r.node.Distributions, Keys: eval.Positions(s.Columns, s.Keys...), KeyTypes: expr.ColumnTypes(s.Keys),
@@ -176,14 +214,4 @@ func (r *stepRun) destination(p *operator.Pipeline, w scheduling.Worker) (_ oper
 		router.To = sender
 	}
 	return func(b *vector.Batch) error { return router.Route(p.Scratch, p.Distribution(), b) }, sender
-}
-
-func (r *stepRun) deliver(scratch *vector.Arena, w scheduling.Worker, b *vector.Batch) (err error) {
-	encoded := r.output.Encode(scratch, b)
-	w.Park(func() {
-		r.outputMu.Lock()
-		defer r.outputMu.Unlock()
-		err = r.output.Deliver(scratch, b, encoded)
-	})
-	return err
 }

@@ -5,6 +5,7 @@ import (
 
 	"mppd/internal/compute/eval"
 	"mppd/internal/compute/hashtable"
+	"mppd/internal/compute/spill"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -28,16 +29,18 @@ type aggregate struct {
 	*Pipeline
 	node *plan.Aggregate
 	keys []int
-	args []eval.Expr // nil for COUNT(*)
+	// args has the place of each argument, or -1 for COUNT(*). Those that are computed come after the columns of the input.
+	args []int
 	out  Consumer
 
-	arena        *vector.Arena
-	started      bool
-	groups       *hashtable.Groups // nil with no keys, or when bypassing
-	accumulators []function.Accumulator
-	seen         []*hashtable.Groups // for each DISTINCT aggregate, the values of each group
-	rows         int
-	expected     int
+	// growing has the state that grows with the rows of a group, if there is any.
+	arena, growing *vector.Arena
+	started        bool
+	groups         *hashtable.Groups // nil with no keys, or when bypassing
+	accumulators   []function.Accumulator
+	seen           []*hashtable.Groups // for each DISTINCT aggregate, the values of each group
+	rows           int
+	expected       int
 	// bypassing makes each row a group: a partial aggregate found that grouping did not pay.
 	bypassing bool
 
@@ -47,20 +50,27 @@ type aggregate struct {
 	frozen   *hashtable.Index
 	overflow *partitions
 	depth    int
+	evicted  []*spill.Sorter // by aggregate, once the growing state has gone to disk
 }
 
 func (pl *Pipeline) aggregate(n *plan.Aggregate, need []*expr.Column, out Consumer) producer {
 	layout, columns := inputOf(n, 0, need), slices.Clone(n.GroupBy)
 	g := &aggregate{Pipeline: pl, node: n, keys: eval.Positions(layout, n.GroupBy...), arena: pl.newArena(), layout: expr.ColumnTypes(layout)}
+	var computed []eval.Expr
 	for _, a := range n.Aggregates {
-		var arg eval.Expr
-		if a.Arg != nil {
-			arg = pl.Compile(a.Arg, layout)
+		place := -1
+		if a.Arg != nil && a.Arg.Op == expr.OpColumn {
+			place = layout.Index(a.Arg.Column)
+		} else if a.Arg != nil {
+			place, g.layout, computed = len(g.layout), append(g.layout, a.Arg.Type), append(computed, pl.Compile(a.Arg, layout))
 		}
-		g.args, columns = append(g.args, arg), append(columns, a.Result)
+		g.args, columns = append(g.args, place), append(columns, a.Result)
+	}
+	if slices.ContainsFunc(n.Aggregates, grows) {
+		g.growing = pl.newArena()
 	}
 	g.out, g.expected = pl.projecting(columns, need, out), int(min(n.Rows, 1<<30))
-	input := pl.compile(n.Input, layout, g.add)
+	input := pl.compile(n.Input, layout, g.consumer(computed))
 	if n.Partial {
 		pl.atEnd = append(pl.atEnd, g.flush)
 		return input
@@ -78,8 +88,27 @@ func (pl *Pipeline) aggregate(n *plan.Aggregate, need []*expr.Column, out Consum
 	}
 }
 
+// consumer returns one that computes the arguments that are not columns, and adds the rows.
+func (g *aggregate) consumer(computed []eval.Expr) Consumer {
+	add := g.add
+	if len(g.keys) > 0 || g.growing != nil {
+		add = g.cutting(g.layout, add)
+	}
+	if computed == nil {
+		return add
+	}
+	return g.evaluating(computed, func(rows, values *vector.Batch) error { return add(beside(g.Scratch, rows, values)) })
+}
+
 func (g *aggregate) start() {
+	const bytesPerGroup = 16
 	g.arena.Rewind(vector.Mark{})
+	if g.growing != nil {
+		g.growing.Rewind(vector.Mark{})
+	}
+	if !g.step.Space.Memory.HasRoomFor(min(g.expected, hashtable.MostReserved) * bytesPerGroup) {
+		g.expected = 0
+	}
 	g.started, g.rows, g.groups, g.accumulators, g.seen = true, 0, nil, g.accumulators[:0], g.seen[:0]
 	if keys := g.node.GroupBy; len(keys) > 0 && !g.bypassing {
 		g.groups = hashtable.NewGroups(g.arena, expr.ColumnTypes(keys), g.expected, slices.Index(keys, g.node.Identifier))
@@ -87,13 +116,17 @@ func (g *aggregate) start() {
 	for _, a := range g.node.Aggregates {
 		var arg types.Type
 		var seen *hashtable.Groups
+		arena := g.arena
 		if a.Arg != nil {
 			arg = a.Arg.Type
 		}
-		if a.Distinct {
-			seen = hashtable.NewGroups(g.arena, []types.Type{types.BigInt, arg}, 0, -1)
+		if grows(a) {
+			arena = g.growing
 		}
-		g.accumulators, g.seen = append(g.accumulators, a.Function.New(g.arena, arg, a.Result.Type)), append(g.seen, seen)
+		if a.Distinct {
+			seen = hashtable.NewGroups(arena, []types.Type{types.BigInt, arg}, 0, -1)
+		}
+		g.accumulators, g.seen = append(g.accumulators, a.Function.New(arena, arg, a.Result.Type)), append(g.seen, seen)
 	}
 }
 
@@ -102,7 +135,10 @@ func (g *aggregate) add(b *vector.Batch) error {
 		g.start()
 	}
 	if g.overflow != nil {
-		return g.addToFrozen(b)
+		if err := g.addToFrozen(b); err != nil {
+			return err
+		}
+		return g.evictIfShort()
 	}
 	groups := g.assign(b)
 	if err := g.accumulate(b, groups); err != nil {
@@ -112,14 +148,24 @@ func (g *aggregate) add(b *vector.Batch) error {
 	switch {
 	case g.bypassing:
 		return g.send(b.Project(g.Scratch, g.keys))
+	case g.groups == nil && g.node.Partial && g.growing != nil && g.isFull():
+		return g.flush()
 	case g.groups == nil:
-	case g.node.Partial && (g.isFutile() || groups.Count >= partialGroups(g.node) && !g.groups.IsDirect() || g.mustSpill(g.arena)):
+	case g.node.Partial && (g.isFutile() || groups.Count >= partialGroups(g.node) && !g.groups.IsDirect() || g.isFull()):
 		g.bypassing = g.rows < groups.Count*2
 		return g.flush()
-	case g.mustSpill(g.arena):
+	case g.isFull():
 		g.freeze()
 	}
-	return nil
+	return g.evictIfShort()
+}
+
+func (g *aggregate) isFull() bool {
+	size := g.arena.Size()
+	if g.growing != nil {
+		size += g.growing.Size()
+	}
+	return !g.step.Space.Memory.HasRoomFor(size)
 }
 
 // isFutile reports whether the first rows bear out an estimate that nearly each is a group of its own.
@@ -128,54 +174,20 @@ func (g *aggregate) isFutile() bool {
 	return g.rows >= trial && (g.rows-g.groups.Len())*rowsPerRepeat < g.rows && 2*g.node.Rows > g.node.Input.Estimated().Rows
 }
 
-func (g *aggregate) freeze() {
-	keyTypes := expr.ColumnTypes(g.node.GroupBy)
-	keys := make([]hashtable.Key, len(keyTypes))
-	for i, t := range keyTypes {
-		keys[i] = hashtable.Key{Type: t, NullsMatch: true}
-	}
-	g.frozen = hashtable.NewIndex(g.arena, g.Scratch, keys, g.groups.Keys(g.arena))
-	g.overflow = g.newPartitions(g.layout, g.keys, keyTypes, g.depth)
-}
-
-func (g *aggregate) addToFrozen(b *vector.Batch) error {
-	a := g.Scratch
-	others := a.AllRows(b.Len)
-	for search := g.frozen.Probe(a, b.Project(a, g.keys)); !search.Done(); {
-		rows, found := search.Next()
-		if len(rows) == 0 {
-			continue
-		}
-		groups, taken := function.Groups{IDs: vector.Make[int64](a, len(rows)), Count: g.groups.Len()}, a.NoRows(b.Len)
-		kernel.Unpack(groups.IDs, kernel.Packed{Data: kernel.Reinterpret[byte](found), Width: 4})
-		setAll(taken, rows)
-		others.AndNot(taken)
-		if err := g.accumulate(b.Select(a, a.Pick(rows)), groups); err != nil {
-			return err
-		}
-	}
-	return g.sendRows(b, others, func(b *vector.Batch) error { return g.overflow.add(a, b) })
-}
-
-func (g *aggregate) dropOverflow() {
-	if g.overflow != nil {
-		g.overflow.Release()
-		g.overflow = nil
-	}
-}
-
 func (g *aggregate) accumulate(b *vector.Batch, groups function.Groups) error {
 	for i, accumulator := range g.accumulators {
 		var values *vector.Vector
-		if g.args[i] != nil {
-			var err error
-			if values, err = eval.Flat(g.Scratch, g.args[i], b); err != nil {
+		if g.args[i] >= 0 {
+			values = b.Flat(g.Scratch, g.args[i])
+		}
+		switch {
+		case g.isEvicted(i):
+			if err := g.addEvicted(i, groups.IDs, values); err != nil {
 				return err
 			}
-		}
-		if g.seen[i] == nil {
+		case g.seen[i] == nil:
 			accumulator.Add(g.Scratch, &groups, values)
-		} else {
+		default:
 			g.addDistinct(i, groups, values)
 		}
 	}
@@ -239,11 +251,17 @@ func (g *aggregate) send(keys *vector.Batch) error {
 	g.started = false
 	results := g.Scratch.Batch(keys.Len, len(g.accumulators))
 	for i, accumulator := range g.accumulators {
+		if g.isEvicted(i) {
+			continue
+		}
 		v, err := accumulator.Result(keys.Len)
 		if err != nil {
 			return err
 		}
 		results.Columns[i] = vector.Column{Vector: v}
+	}
+	if g.evicted != nil {
+		return g.sendEvicted(keys, results)
 	}
 	return g.emit(beside(g.Scratch, keys, results), g.out)
 }

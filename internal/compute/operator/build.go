@@ -3,7 +3,6 @@ package operator
 import (
 	"slices"
 
-	"mppd/internal/compute/eval"
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -20,6 +19,7 @@ type buildSide struct {
 	index   *hashtable.Index
 	ordered *hashtable.Ordered // if it is searched by range too
 	spilled *partitions
+	pass    *sharedPass         // if it is spilled, and serves several tasks
 	filters []*hashtable.KeySet // one for each of the join's KeyFilters
 }
 
@@ -57,14 +57,8 @@ func (pl *Pipeline) newBuilder(n *plan.Join, keys []plan.Key, columns []*expr.Co
 		b.keys, b.keyPlaces = append(b.keys, hashtable.Key{Type: t, NullsMatch: key.NullsMatch}), append(b.keyPlaces, b.place(key.Right))
 	}
 	layout := expr.Uses(b.stored...)
-	exprs := pl.compileAll(b.stored, layout)
-	b.input = pl.compile(n.Right, layout, func(rows *vector.Batch) error {
-		rows, err := eval.Batch(pl.Scratch, exprs, rows)
-		if err != nil {
-			return err
-		}
-		return b.add(rows)
-	})
+	exprs, add := pl.compileAll(b.stored, layout), pl.cutting(b.storedTypes(), b.add)
+	b.input = pl.compile(n.Right, layout, pl.evaluating(exprs, func(_, rows *vector.Batch) error { return add(rows) }))
 	return b
 }
 
@@ -79,7 +73,7 @@ func (b *builder) place(e *expr.Expr) int {
 // get returns the side for the current task. A broadcast input is built once for all tasks.
 func (b *builder) get() (*buildSide, error) {
 	task := b.task
-	if r, ok := b.node.Right.(*step.Receive); ok && r.Shared {
+	if b.isShared() {
 		task = b.shared
 	}
 	side, err := b.buildOnce(task, b.slot, b.build)
@@ -90,6 +84,11 @@ func (b *builder) get() (*buildSide, error) {
 		b.KeyFilters[f.Number] = side.filters[i]
 	}
 	return side, nil
+}
+
+func (b *builder) isShared() bool {
+	r, ok := b.node.Right.(*step.Receive)
+	return ok && r.Shared
 }
 
 func (b *builder) storedTypes() []types.Type { return expr.Types(b.stored) }
@@ -127,7 +126,7 @@ func (b *builder) build(a *vector.Arena) (side *buildSide, err error) {
 	}
 	filters := make([]*hashtable.KeySet, len(b.node.KeyFilters))
 	if b.spilled != nil {
-		return &buildSide{buildSummary: b.summary, spilled: b.spilled, filters: filters}, b.spilled.sender.Close(b.Scratch)
+		return &buildSide{buildSummary: b.summary, spilled: b.spilled, pass: b.newSharedPass(), filters: filters}, b.spilled.sender.Close(b.Scratch)
 	}
 	all := b.table.Batch(a)
 	b.room = vector.Capacity{}
@@ -172,7 +171,7 @@ func (b *builder) coded(a *vector.Arena, v *vector.Vector) *vector.Vector {
 			codes[i] = int64(i)
 		}
 	}
-	dict := new(*entries)
+	dict := new(*entries).Measured()
 	if entries.IsFewAndShort() {
 		dict = vector.NewDictionary(b.Scratch, entries)
 	}

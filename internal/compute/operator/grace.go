@@ -9,10 +9,23 @@ import (
 	"mppd/internal/dms"
 )
 
-// When the right side of a join does not fit in memory, both sides are split by
-// key and joined a partition at a time. A partition that still does not fit,
-// as when one key has most of the rows, is loaded in stretches, and each of
-// its left rows is tried against them all.
+// When the right side of a join does not fit in memory, both sides are split by key and joined
+// a partition at a time. A partition that is far too large is split again. One that still does not
+// fit, as when one key has most of the rows, is loaded in stretches, and each of its left rows is tried against them all.
+
+// A graceJoin is the work on one spilled side.
+type graceJoin struct {
+	*join
+	builder *builder
+	whole   *buildSide
+	probe   producer
+	// The left rows are stored with their keys after them, in a lane for each task that they come from.
+	leftColumns []types.Type
+	keyPlaces   []int
+	lanes       int
+	// lane is that of the rows being matched.
+	lane int
+}
 
 func (b *builder) keyTypes() (ts []types.Type) {
 	for _, key := range b.keys {
@@ -21,7 +34,7 @@ func (b *builder) keyTypes() (ts []types.Type) {
 	return ts
 }
 
-// divert is the join's consumer while the right side is spilled. It stores each left row with its keys after it.
+// divert is the join's consumer while the right side is spilled.
 func (j *join) divert(b *vector.Batch) error {
 	keys, err := eval.Batch(j.Scratch, j.keys, b)
 	if err != nil {
@@ -31,54 +44,114 @@ func (j *join) divert(b *vector.Batch) error {
 }
 
 func (j *join) runSpilled(b *builder, probe producer) error {
-	keyPlaces := make([]int, len(j.keys))
-	for i := range keyPlaces {
-		keyPlaces[i] = len(j.leftTypes) + i
+	g := &graceJoin{join: j, builder: b, whole: j.side, probe: probe, leftColumns: slices.Concat(j.leftTypes, b.keyTypes()), lanes: 1}
+	for i := range j.keys {
+		g.keyPlaces = append(g.keyPlaces, len(j.leftTypes)+i)
 	}
-	whole, left := j.side, j.newPartitions(slices.Concat(j.leftTypes, b.keyTypes()), keyPlaces, b.keyTypes(), 0)
+	if g.whole.pass != nil {
+		return g.runShared(g.whole.pass)
+	}
+	left := g.newLeft()
 	defer left.Release()
-	j.diverted = left
-	err := probe()
-	j.diverted = nil
-	if err != nil {
+	if err := g.divertTo(left, 0); err != nil {
 		return err
 	}
-	if err := left.sender.Close(j.Scratch); err != nil {
+	return g.joinAll(left, g.whole.spilled.Exchange, 0)
+}
+
+func (g *graceJoin) newLeft() *dms.Exchange {
+	return dms.NewExchange(g.step.Space, g.leftColumns, g.lanes*spillPartitions)
+}
+
+// divertTo runs the left side of the current task into a lane.
+func (g *graceJoin) divertTo(left *dms.Exchange, lane int) error {
+	diverted := g.partitionsIn(left, g.keyPlaces, g.builder.keyTypes(), 0)
+	diverted.lane, g.diverted = lane, diverted
+	defer func() { g.diverted = nil }()
+	if err := g.probe(); err != nil {
 		return err
 	}
-	a := vector.NewArena(j.step.Space.Memory)
-	defer a.Release()
+	return diverted.sender.Close(g.Scratch)
+}
+
+func (g *graceJoin) joinAll(left, right *dms.Exchange, depth int) error {
 	for i := range spillPartitions {
-		if err := j.joinPartition(a, b, whole, left.Partition(i), whole.spilled.Partition(i), keyPlaces); err != nil {
+		if err := g.joinPartition(left, right, i, depth); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (j *join) joinPartition(a *vector.Arena, b *builder, whole *buildSide, left, right []dms.Chunk, keyPlaces []int) error {
-	defer j.Scratch.Rewind(j.Scratch.Mark())
-	outcomes := make([]outcome, len(left))
-	for i, chunk := range left {
-		outcomes[i] = j.newOutcome(chunk.Rows)
+func (g *graceJoin) joinPartition(left, right *dms.Exchange, partition, depth int) error {
+	const fewChunks = 4
+	lanes, chunks := make([][]dms.Chunk, g.lanes), right.Partition(partition)
+	hasLeft, rows, bytes := false, 0, 0
+	for lane := range lanes {
+		lanes[lane] = left.Partition(lane*spillPartitions + partition)
+		hasLeft = hasLeft || len(lanes[lane]) > 0
 	}
-	for last := len(left) == 0 && !j.node.Kind.TracksRight(); !last; {
-		a.Rewind(vector.Mark{})
-		var err error
-		if j.side, right, err = b.stretch(a, right); err != nil {
+	for _, chunk := range chunks {
+		rows, bytes = rows+chunk.Rows, bytes+chunk.Size()
+	}
+	switch {
+	case !hasLeft && !g.node.Kind.TracksRight():
+		return nil
+	case len(chunks) > fewChunks && rows < right.Rows()/2 && !g.step.Space.Memory.HasRoomFor(bytes/2):
+		return g.splitAgain(lanes, chunks, depth+1)
+	}
+	return g.joinStretches(lanes, chunks)
+}
+
+func (g *graceJoin) splitAgain(lanes [][]dms.Chunk, chunks []dms.Chunk, depth int) error {
+	b := g.builder
+	left, right := g.partitionsIn(g.newLeft(), g.keyPlaces, b.keyTypes(), depth), g.newPartitions(b.storedTypes(), b.keyPlaces, b.keyTypes(), depth)
+	defer left.Release()
+	defer right.Release()
+	split := func(to *partitions, chunks []dms.Chunk) error {
+		if err := g.replay(chunks, func(rows *vector.Batch) error { return to.add(g.Scratch, rows) }); err != nil {
 			return err
 		}
-		j.side.buildSummary, last = whole.buildSummary, len(right) == 0
-		err = j.against(func() error {
-			for i, chunk := range left {
-				if err := j.matchChunk(chunk, keyPlaces, outcomes[i], last); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		return to.sender.Close(g.Scratch)
+	}
+	err := split(right, chunks)
+	for ; err == nil && left.lane < len(lanes); left.lane++ {
+		err = split(left, lanes[left.lane])
+	}
+	if err != nil {
+		return err
+	}
+	return g.joinAll(left.Exchange, right.Exchange, depth)
+}
+
+func (g *graceJoin) joinStretches(lanes [][]dms.Chunk, right []dms.Chunk) (err error) {
+	a := vector.NewArena(g.step.Space.Memory)
+	defer a.Release()
+	defer g.Scratch.Rewind(g.Scratch.Mark())
+	outcomes := make([][]outcome, len(lanes))
+	for lane, chunks := range lanes {
+		for _, chunk := range chunks {
+			outcomes[lane] = append(outcomes[lane], g.newOutcome(chunk.Rows))
+		}
+	}
+	for last := false; !last && err == nil; a.Rewind(vector.Mark{}) {
+		g.side, right, err = g.builder.stretch(a, right)
 		if err != nil {
 			return err
+		}
+		g.side.buildSummary, last = g.whole.buildSummary, len(right) == 0
+		err = g.against(func() error { return g.matchLanes(lanes, outcomes, last) })
+	}
+	return err
+}
+
+func (g *graceJoin) matchLanes(lanes [][]dms.Chunk, outcomes [][]outcome, last bool) error {
+	for lane, chunks := range lanes {
+		g.lane = lane
+		for i, chunk := range chunks {
+			if err := g.matchChunk(chunk, g.keyPlaces, outcomes[lane][i], last); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

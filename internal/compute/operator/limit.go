@@ -4,8 +4,7 @@ import (
 	"errors"
 	"math"
 
-	"mppd/internal/data/kernel"
-	"mppd/internal/data/keys"
+	"mppd/internal/compute/spill"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -74,21 +73,35 @@ func (pl *Pipeline) limit(n *plan.Sort, w rowRange, need []*expr.Column, out Con
 // A limiter applies a sorter's range to its rows, which come in order, once for each value of Per.
 type limiter struct {
 	*sorter
-	total int
+	from, to     int
+	groups, ties spill.Repeats
 
-	last     []types.Value // the keys of the row before, if there was one
-	position int           // of the next row in its group
+	position int // of the next row in its group
 	keptLast bool
 }
+
+func (s *sorter) newLimiter() limiter {
+	count := s.wanted.count
+	if s.node.Percent { // which the optimizer leaves only with no Per
+		count = int(math.Ceil(float64(s.total) * s.wanted.percent / 100))
+	}
+	return limiter{
+		sorter: s, from: s.wanted.skip, to: s.wanted.skip + count,
+		groups: spill.Repeats{Keys: s.keys[:len(s.node.Per)]}, ties: spill.Repeats{Keys: s.keys},
+	}
+}
+
+// isDone reports whether no later row can be in the range.
+func (c *limiter) isDone() bool { return c.node.Per == nil && c.position >= c.to && !c.keptLast }
 
 func (c *limiter) send(sorted *vector.Batch) error {
 	if sorted.Len == 0 {
 		return nil
 	}
 	a, n := c.Scratch, c.node
-	sameGroup, tied := c.repeats(sorted, len(n.Per)), a.NoRows(sorted.Len)
+	sameGroup, tied := c.groups.Next(a, sorted), a.NoRows(sorted.Len)
 	if n.WithTies {
-		tied = c.repeats(sorted, len(c.keys))
+		tied = c.ties.Next(a, sorted)
 	}
 	kept := vector.Make[int32](a, sorted.Len)[:0]
 	for start, end := 0, 1; start < sorted.Len; start, end = end, end+1 {
@@ -98,48 +111,13 @@ func (c *limiter) send(sorted *vector.Batch) error {
 		if !sameGroup.Has(start) {
 			c.position = 0
 		}
-		from, to := c.wanted.skip, c.wanted.skip+c.count(end-start)
-		for row := start; row < end && (c.position < to || c.keptLast); row++ {
-			c.keptLast = from <= c.position && c.position < to || c.keptLast && tied.Has(row)
+		for row := start; row < end && (c.position < c.to || c.keptLast); row++ {
+			c.keptLast = c.from <= c.position && c.position < c.to || c.keptLast && tied.Has(row)
 			c.position++
 			if c.keptLast {
 				kept = append(kept, int32(row))
 			}
 		}
 	}
-	c.last = c.last[:0]
-	lastRow := sorted.Slice(a, sorted.Len-1, sorted.Len)
-	for _, place := range c.places {
-		c.last = append(c.last, lastRow.Flat(a, place).Value(0))
-	}
 	return c.emit(sorted.Select(a, a.Pick(kept)), c.out)
-}
-
-// count returns how many rows to keep of a group.
-func (c *limiter) count(size int) int {
-	if !c.node.Percent {
-		return c.wanted.count
-	}
-	if c.node.Per == nil {
-		size = c.total
-	}
-	return int(math.Ceil(float64(size) * c.wanted.percent / 100))
-}
-
-// repeats returns the rows whose first so many keys are those of the row before.
-func (c *limiter) repeats(sorted *vector.Batch, columns int) kernel.Mask {
-	a := c.Scratch
-	mask := a.AllRows(sorted.Len)
-	for i, place := range c.places[:columns] {
-		t, v := c.keys[i].Column.Type, sorted.Flat(a, place)
-		before := vector.NewBuilder(a, t.Class(), v.Len)
-		if c.last == nil {
-			before.AppendValue(a, t, types.Null) // the first row starts at position zero either way
-		} else {
-			before.AppendValue(a, t, c.last[i])
-		}
-		before.Append(a, vector.Column{Vector: v.Slice(a, 0, v.Len-1)})
-		mask.And(keys.Same(a, before.Vector(), v, t))
-	}
-	return mask
 }

@@ -10,6 +10,7 @@ package operator
 
 import (
 	"context"
+	"slices"
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/eval"
@@ -19,6 +20,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
+	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/step"
@@ -28,6 +30,7 @@ import (
 
 // Context is what all the pipelines of a step share on one node.
 type Context struct {
+	Tasks    kernel.Mask // the distributions that the node works on
 	Manifest compute.Manifest
 	Cache    *cache.Cache
 	Space    dms.Space
@@ -78,9 +81,10 @@ type Pipeline struct {
 
 // NewPipeline returns a pipeline with no fragment yet. The caller must Release it.
 func NewPipeline(ctx context.Context, q *Context, worker scheduling.Worker, shared *Task, tasks int) *Pipeline {
+	const leastLargestBuffer = 4 << 20
 	pl := &Pipeline{ctx: ctx, step: q, worker: worker, shared: shared, task: shared, tasks: tasks}
 	pl.Context = eval.Context{
-		Pause:   pl.pause,
+		Pause: pl.pause, LargestBuffer: max(4*q.Space.BatchBytes(), leastLargestBuffer),
 		Scratch: pl.newArena(), Lasting: pl.newArena(), Env: &q.Env, Params: q.Params,
 		KeyFilters: append([]*hashtable.KeySet(nil), q.KeyFilters...),
 	}
@@ -108,7 +112,7 @@ func (pl *Pipeline) newArena() *vector.Arena {
 // Load prepares to send the rows of a step to out.
 func (pl *Pipeline) Load(s *step.Step, out Consumer) {
 	pl.only = onlyScan(s.Root)
-	pl.root = pl.compile(s.Root, s.Columns, out)
+	pl.root = pl.compile(s.Root, s.Columns, pl.cutting(expr.ColumnTypes(s.Columns), out))
 }
 
 // Visited returns the distributions in which the loaded fragment may have work. Nil means all.
@@ -162,4 +166,23 @@ func (pl *Pipeline) emit(rows *vector.Batch, out Consumer) error {
 		}
 		return out(b)
 	})
+}
+
+// cutting goes before a consumer that copies its rows. If those may have long text, it gives it fewer at a time.
+func (pl *Pipeline) cutting(columns []types.Type, out Consumer) Consumer {
+	if !slices.ContainsFunc(columns, mayBeLong) {
+		return out
+	}
+	return func(b *vector.Batch) error { return b.Cut(pl.Scratch, pl.step.Space.BatchBytes(), out) }
+}
+
+func mayBeLong(t types.Type) bool {
+	const short = 1000
+	return t.Class() == types.ClassBytes && (t.Length <= 0 || t.Length > short)
+}
+
+// evaluating returns a consumer that passes rows to use, with the values of some expressions for them.
+func (pl *Pipeline) evaluating(exprs []eval.Expr, use func(rows, values *vector.Batch) error) Consumer {
+	splitter := eval.Splitter{Context: &pl.Context}
+	return func(b *vector.Batch) error { return splitter.Batches(b, exprs, use) }
 }

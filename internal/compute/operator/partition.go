@@ -15,14 +15,20 @@ type partitions struct {
 	*dms.Exchange
 	sender *dms.Sender
 	router dms.Router
+	// The exchange may have several sets of partitions, and lane is the one that takes the rows.
+	lane       int
+	batchBytes int
 }
 
 // newPartitions splits on the key columns, which are hashed as keyTypes. Rows that
 // are split a second time need a greater depth, or they would all go one way.
 func (pl *Pipeline) newPartitions(columns []types.Type, keys []int, keyTypes []types.Type, depth int) *partitions {
-	p := &partitions{Exchange: dms.NewExchange(pl.step.Space, columns, spillPartitions)}
-	p.sender = p.NewSender()
-	p.router = dms.Router{Move: step.Shuffle, Distributions: spillPartitions, Keys: keys, KeyTypes: keyTypes, Salt: uint64(depth + 1), To: p.sender}
+	return pl.partitionsIn(dms.NewExchange(pl.step.Space, columns, spillPartitions), keys, keyTypes, depth)
+}
+
+func (pl *Pipeline) partitionsIn(exchange *dms.Exchange, keys []int, keyTypes []types.Type, depth int) *partitions {
+	p := &partitions{Exchange: exchange, sender: exchange.NewSender(), batchBytes: pl.step.Space.BatchBytes()}
+	p.router = dms.Router{Move: step.Shuffle, Distributions: spillPartitions, Keys: keys, KeyTypes: keyTypes, Salt: uint64(depth + 1), To: p}
 	if len(keys) == 0 {
 		p.router.Move = step.Gather
 	}
@@ -30,7 +36,12 @@ func (pl *Pipeline) newPartitions(columns []types.Type, keys []int, keyTypes []t
 }
 
 func (p *partitions) add(scratch *vector.Arena, b *vector.Batch) error {
-	return p.router.Route(scratch, 0, b)
+	return b.Cut(scratch, p.batchBytes, func(b *vector.Batch) error { return p.router.Route(scratch, 0, b) })
+}
+
+// Append implements dms.Destination.
+func (p *partitions) Append(scratch *vector.Arena, partition int, rows *vector.Batch) error {
+	return p.sender.Append(scratch, p.lane*spillPartitions+partition, rows)
 }
 
 // replay passes some chunks to a consumer.
@@ -70,4 +81,9 @@ func (pl *Pipeline) drain(p *partitions, out Consumer, done func() error) error 
 // mustSpill reports whether an operator that holds the given arena should take no more memory.
 func (pl *Pipeline) mustSpill(held *vector.Arena) bool {
 	return !pl.step.Space.Memory.HasRoomFor(held.Size())
+}
+
+// hasRoomToFinish reports whether a table that holds some bytes may grow once more, and then take some others to be sorted.
+func (pl *Pipeline) hasRoomToFinish(held, workspace int) bool {
+	return pl.step.Space.Memory.HasRoomFor((held + workspace) / 2)
 }

@@ -95,8 +95,9 @@ func (b *builder) ordered(a *vector.Arena, index *hashtable.Index, rows *vector.
 
 // isFull reports whether a side of so many rows, which are held in a, should take no more.
 func (b *builder) isFull(a *vector.Arena, rows int) bool {
+	const indexRowBytes = 32
 	if b.ranges == nil {
-		return b.mustSpill(a)
+		return !b.hasRoomToFinish(a.Size(), max(a.Size(), rows*indexRowBytes))
 	}
 	return !b.step.Space.Memory.HasRoomFor(a.Size() + rows*hashtable.OrderedRowBytes)
 }

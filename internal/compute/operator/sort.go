@@ -1,8 +1,11 @@
 package operator
 
 import (
+	"errors"
+
 	"mppd/internal/compute/eval"
 	"mppd/internal/compute/hashtable"
+	"mppd/internal/compute/spill"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -17,18 +20,19 @@ type sorter struct {
 	node   *plan.Sort
 	wanted rowRange
 	layout []*expr.Column
-	keys   []plan.SortKey // the columns of Per, then Keys
-	places []int
+	keys   []spill.Key // the columns of Per, then Keys
+	keep   Consumer
 	out    Consumer
 
 	arena, spare *vector.Arena
 	rows         *vector.Table
-	cutoff       *types.Value // of the first key
-	runs         *runs
+	cutoff       *types.Value  // of the first key
+	runs         *spill.Sorter // nil until it spills
 	// These are set if it wants only a few rows for each value of Per.
 	groupTopN *groupTopN
 	groups    *hashtable.Groups
-	total     int // rows taken in
+	per       []int // in layout
+	total     int   // rows taken in
 }
 
 func (pl *Pipeline) sort(n *plan.Sort, need []*expr.Column, out Consumer) producer {
@@ -40,14 +44,12 @@ func (pl *Pipeline) sort(n *plan.Sort, need []*expr.Column, out Consumer) produc
 		return pl.limit(n, w, need, out)
 	}
 	s := &sorter{Pipeline: pl, node: n, wanted: w, layout: inputOf(n, 0, need), arena: pl.yieldingArena(), spare: pl.yieldingArena()}
-	for _, c := range n.Per {
-		s.keys = append(s.keys, plan.SortKey{Column: c})
+	s.per = eval.Positions(s.layout, n.Per...)
+	for i, c := range n.Per {
+		s.keys = append(s.keys, spill.Key{Place: s.per[i], Type: c.Type})
 	}
-	s.keys = append(s.keys, n.Keys...)
-	for _, key := range s.keys {
-		s.places = append(s.places, eval.Positions(s.layout, key.Column)...)
-	}
-	s.out = pl.projecting(s.layout, need, out)
+	s.keys = append(s.keys, spill.KeysOf(s.layout, n.Keys)...)
+	s.keep, s.out = pl.cutting(expr.ColumnTypes(s.layout), s.store), pl.projecting(s.layout, need, out)
 	s.reset()
 	if each := w.skip + w.count; n.Per != nil && n.Keys != nil && each <= plan.MostFirst {
 		s.groupTopN = &groupTopN{arena: pl.newArena(), key: n.Keys[0], each: each}
@@ -96,26 +98,46 @@ func (s *sorter) placesInOrder() keys.Span {
 var everyPlace = keys.Span{To: noLimit}
 
 func (s *sorter) add(b *vector.Batch) error {
-	const slack = 256
 	if s.cutoff != nil {
 		b = s.contenders(b)
 	} else if s.groupTopN != nil {
 		b = s.contendersInGroups(b)
 	}
-	if b.Len > 0 {
-		s.rows.Append(s.Scratch, b)
+	if b.Len == 0 {
+		return nil
 	}
+	return s.keep(b)
+}
+
+func (s *sorter) store(b *vector.Batch) error {
+	const slack = 256
+	s.rows.Append(s.Scratch, b)
 	s.total += b.Len
+	hasRoom := s.hasRoomToFinish(s.arena.Size()+2*s.rows.CodedText(), spill.SortBytes(s.rows, s.keys))
 	switch {
-	case s.rows.Len/2 >= s.first() && s.rows.Len >= slack:
+	case s.rows.Len/2 >= s.first() && (s.rows.Len >= slack || !hasRoom):
 		s.trim()
-	case s.rows.Len == 0 || s.step.Space.Memory.HasRoomFor(s.arena.Size()+s.rows.CodedText()):
+	case hasRoom:
 	case s.node.Partial:
 		return s.flush()
-	case s.node.Per == nil || !s.node.Percent: // or else a group's size must be known before any of it is sent
+	default:
 		return s.spillRun()
 	}
 	return nil
+}
+
+// spillRun sorts the rows in memory and sends them to disk.
+func (s *sorter) spillRun() error {
+	if s.runs == nil {
+		s.runs = spill.NewSorter(s.step.Space, expr.ColumnTypes(s.layout), s.keys)
+	}
+	a := s.Scratch
+	defer a.Rewind(a.Mark())
+	all, order := s.sorted(keys.Span{To: s.first()})
+	err := s.runs.AddRun(a, all.Select(a, a.Pick(order[:min(s.first(), len(order))])))
+	s.reset()
+	s.spare.Shrink()
+	return err
 }
 
 func (s *sorter) dropRuns() {
@@ -131,8 +153,8 @@ func (s *sorter) contenders(b *vector.Batch) *vector.Batch {
 	if s.cutoff.Null && !key.NullsFirst {
 		return b
 	}
-	v := b.Fetch(a, s.places[0])
-	mask := keys.Compare(a, s.beats(), v, vector.Repeat(a, key.Column.Type, *s.cutoff, b.Len), key.Column.Type)
+	v := b.Fetch(a, key.Place)
+	mask := keys.Compare(a, s.beats(), v, vector.Repeat(a, key.Type, *s.cutoff, b.Len), key.Type)
 	if key.NullsFirst {
 		mask.Or(v.NullRows(a))
 	}
@@ -147,11 +169,11 @@ func (s *sorter) contendersInGroups(b *vector.Batch) *vector.Batch {
 		pl.arena.Rewind(vector.Mark{})
 		s.groups, pl.best = hashtable.NewGroups(pl.arena, expr.ColumnTypes(s.node.Per), 0, -1), nil
 	}
-	if s.groups.Len() > mostGroups {
+	if s.groups.Len() > mostGroups || s.groups.Len() > 0 && s.mustSpill(pl.arena) {
 		return b
 	}
-	ids, _ := s.groups.Assign(a, b.Project(a, s.places[:per]))
-	return b.Filter(a, pl.contenders(a, b.Fetch(a, s.places[per]), ids, s.groups.Len()))
+	ids, _ := s.groups.Assign(a, b.Project(a, s.per))
+	return b.Filter(a, pl.contenders(a, b.Fetch(a, s.keys[per].Place), ids, s.groups.Len()))
 }
 
 func (s *sorter) beats() keys.Op {
@@ -161,20 +183,17 @@ func (s *sorter) beats() keys.Op {
 	return keys.LessOrEqual
 }
 
-// sorted returns some rows, and an order of them that is right for the wanted places.
-func (s *sorter) sorted(rows *vector.Table, wanted keys.Span) (all *vector.Batch, order []int32) {
-	all = rows.Batch(s.Scratch)
-	by := make([]keys.SortKey, len(s.keys))
-	for i, key := range s.keys {
-		by[i] = keys.SortKey{Values: all.Columns[s.places[i]].Vector, Type: key.Column.Type, Order: key.Order}
-	}
-	return all, keys.Select(s.Scratch, by, all.Len, wanted)
+// sorted returns the rows, and an order of them that is right for the wanted places.
+func (s *sorter) sorted(wanted keys.Span) (all *vector.Batch, order []int32) {
+	all = s.rows.Batch(s.Scratch)
+	return all, spill.Select(s.Scratch, all, s.keys, wanted)
 }
 
 func (s *sorter) trim() {
-	all, order := s.sorted(s.rows, keys.Span{From: s.first() - 1, To: s.first()})
+	defer s.Scratch.Rewind(s.Scratch.Mark())
+	all, order := s.sorted(keys.Span{From: s.first() - 1, To: s.first()})
 	order = order[:s.first()]
-	cutoff := keys.CellAt(all.Columns[s.places[0]].Vector, int(order[len(order)-1])).Value()
+	cutoff := keys.CellAt(all.Columns[s.keys[0].Place].Vector, int(order[len(order)-1])).Value()
 	s.reset()
 	s.rows.Append(s.Scratch, all.Select(s.Scratch, s.Scratch.Pick(order)))
 	s.cutoff = &cutoff
@@ -187,11 +206,12 @@ func (s *sorter) trim() {
 func (s *sorter) flush() error {
 	a := s.Scratch
 	defer a.Rewind(a.Mark())
-	c := limiter{sorter: s, total: s.total}
+	c := s.newLimiter()
 	s.cutoff, s.groups, s.total = nil, nil, 0
 	if s.runs == nil {
-		all, order := s.sorted(s.rows, s.placesInOrder())
+		all, order := s.sorted(s.placesInOrder())
 		s.reset()
+		defer s.spare.Rewind(vector.Mark{}) // which frees it if memory is short
 		return c.send(all.Select(a, a.Pick(order)))
 	}
 	if s.rows.Len > 0 {
@@ -199,5 +219,15 @@ func (s *sorter) flush() error {
 			return err
 		}
 	}
-	return s.merge(c.send)
+	enough := errors.New("enough rows")
+	err := s.runs.Merge(a, func(sorted *vector.Batch) error {
+		if c.isDone() {
+			return enough
+		}
+		return c.send(sorted)
+	})
+	if errors.Is(err, enough) {
+		return nil
+	}
+	return err
 }

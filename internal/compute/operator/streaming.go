@@ -36,22 +36,24 @@ func (pl *Pipeline) sendRows(b *vector.Batch, mask kernel.Mask, out Consumer) er
 func (pl *Pipeline) compute(n *plan.Compute, need []*expr.Column, out Consumer) producer {
 	// A column that is needed twice is computed once: its expression may be volatile.
 	layout, distinct := inputOf(n, 0, need), expr.SetOf(need...)
-	exprs := make([]eval.Expr, len(distinct))
-	for i, c := range distinct {
-		value := c.Ref()
-		if d := slices.IndexFunc(n.Definitions, func(d plan.Definition) bool { return d.Column == c }); d >= 0 {
-			value = n.Definitions[d].Value
+	exprs, columns := make([]eval.Expr, 0, len(distinct)), make([]*expr.Column, 0, len(distinct))
+	// Long text goes first: it may have to be computed again on fewer rows, and an IDENTITY value is taken only once.
+	for _, long := range [2]bool{true, false} {
+		for _, c := range distinct {
+			if mayBeLong(c.Type) == long {
+				exprs, columns = append(exprs, pl.Compile(valueOf(n, c), layout)), append(columns, c)
+			}
 		}
-		exprs[i] = pl.Compile(value, layout)
 	}
-	out = pl.projecting(distinct, need, out)
-	return pl.compile(n.Input, layout, func(b *vector.Batch) error {
-		computed, err := eval.Batch(pl.Scratch, exprs, b)
-		if err != nil {
-			return err
-		}
-		return out(computed)
-	})
+	out = pl.projecting(columns, need, out)
+	return pl.compile(n.Input, layout, pl.evaluating(exprs, func(_, computed *vector.Batch) error { return out(computed) }))
+}
+
+func valueOf(n *plan.Compute, c *expr.Column) *expr.Expr {
+	if d := slices.IndexFunc(n.Definitions, func(d plan.Definition) bool { return d.Column == c }); d >= 0 {
+		return n.Definitions[d].Value
+	}
+	return c.Ref()
 }
 
 func (pl *Pipeline) compileAll(exprs []*expr.Expr, layout []*expr.Column) []eval.Expr {

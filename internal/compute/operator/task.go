@@ -11,6 +11,7 @@ import (
 // Task is the work of a step in one distribution, and the state that the pipelines doing it share.
 type Task struct {
 	Distribution int
+	isRound      bool // of a recursion
 
 	mu     sync.Mutex
 	states []state // by slot
@@ -65,6 +66,7 @@ func (t *Task) Release() {
 		}
 		if s.side != nil && s.side.spilled != nil {
 			s.side.spilled.Release()
+			s.side.pass.release()
 		}
 	}
 	t.states = nil

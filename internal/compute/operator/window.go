@@ -5,6 +5,7 @@ import (
 
 	"mppd/internal/compute/eval"
 	"mppd/internal/compute/hashtable"
+	"mppd/internal/compute/spill"
 	"mppd/internal/compute/window"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
@@ -31,8 +32,8 @@ type windowOperator struct {
 	groups          *hashtable.Groups // nil if there is one partition
 	ids             []int64           // the partition of each row
 	groupTopN       *groupTopN        // if the node wants only the first rows
-	// spilled, once memory runs short, has the rows with their partition's number as a last column.
-	spilled *partitions
+	order           []spill.Key       // in stored
+	spilled         *spilledWindow    // nil until memory runs short
 	// What the last task held, which the next is likely to as well.
 	room       vector.Capacity
 	partitions int
@@ -46,7 +47,8 @@ func (pl *Pipeline) windows(n *plan.Window, need []*expr.Column, out Consumer) p
 		w.exprs[*e] = pl.Compile(*e, w.stored)
 	}
 	w.out = pl.projecting(slices.Concat(w.stored, n.Defined()), need, out)
-	input := pl.compile(n.Input, w.layout, w.add)
+	w.order = spill.KeysOf(w.stored, n.Order)
+	input := pl.compile(n.Input, w.layout, pl.cutting(expr.ColumnTypes(w.layout), w.add))
 	return func() error {
 		w.rows = nil
 		defer w.dropSpilled()
@@ -54,9 +56,13 @@ func (pl *Pipeline) windows(n *plan.Window, need []*expr.Column, out Consumer) p
 			return err
 		}
 		if w.spilled != nil {
-			return w.flushSpilled()
+			return w.spilled.finish()
 		}
-		return w.flush()
+		defer w.arena.Rewind(vector.Mark{}) // which frees it if memory is short
+		rows := w.rows.Batch(w.arena)
+		w.room = vector.Capacity{Rows: rows.Len / 8}
+		w.room.Add(rows)
+		return w.flush(rows, n.IsSorted)
 	}
 }
 
@@ -71,6 +77,9 @@ func (w *windowOperator) start() {
 	} else {
 		w.room = w.roomFor(w.node.Input, len(w.stored)+1, w.room)
 	}
+	if !w.step.Space.Memory.HasHeadroom() {
+		w.partitions = 0
+	}
 	w.clear()
 	w.keyArena.Rewind(vector.Mark{})
 	if len(w.partition) > 0 {
@@ -83,6 +92,9 @@ func (w *windowOperator) add(b *vector.Batch) error {
 		w.start()
 	}
 	a := w.Scratch
+	if w.spilled != nil {
+		return w.spilled.add(beside(a, b.Project(a, w.keep), b.Project(a, w.partition)))
+	}
 	var ids []int64
 	if w.groups == nil {
 		ids, w.partitions = vector.Zeroed[int64](a, b.Len), 1
@@ -95,14 +107,11 @@ func (w *windowOperator) add(b *vector.Batch) error {
 		rows := a.Where(pl.contenders(a, b.Fetch(a, w.stored.Index(pl.key.Column)), ids, w.partitions))
 		b, ids = b.Select(a, rows), vector.OfInts(a, ids).Take(a, rows).Ints
 	}
-	switch {
-	case b.Len == 0:
+	if b.Len == 0 {
 		return nil
-	case w.spilled != nil:
-		return w.spilled.add(a, beside(a, b, a.BatchOf(b.Len, vector.OfInts(a, ids))))
 	}
 	w.store(b, ids)
-	if w.groups != nil && w.mustSpill(w.arena) {
+	if w.isFull() {
 		return w.spill()
 	}
 	return nil
@@ -113,14 +122,12 @@ func (w *windowOperator) store(b *vector.Batch, ids []int64) {
 	w.rows.Append(w.Scratch, b)
 }
 
-func (w *windowOperator) flush() error {
+// flush computes the calls for some whole partitions, whose numbers are in w.ids.
+func (w *windowOperator) flush(rows *vector.Batch, isSorted bool) error {
 	a := w.arena
-	rows := w.rows.Batch(a)
-	w.room = vector.Capacity{Rows: rows.Len / 8}
-	w.room.Add(rows)
 	var runs []window.Runs
 	if slices.ContainsFunc(w.node.Calls, func(c plan.WindowCall) bool { return !c.HasOneValue() }) {
-		if !w.node.IsSorted {
+		if !isSorted {
 			rows = w.sorted(rows)
 		}
 		runs = w.runs(rows)
@@ -198,10 +205,7 @@ func (w *windowOperator) offset(o plan.FrameOffset, rows *vector.Batch) (offset 
 	switch {
 	case o.Count != nil:
 		count, err := w.Value(o.Count)
-		if count.Null {
-			return window.Offset{Count: -1}, err
-		}
-		return window.Offset{Count: count.Int()}, err
+		return window.Offset{Count: window.FrameCount(count)}, err
 	case o.Key != nil:
 		if offset.Key, err = w.column(o.Key, rows); err == nil {
 			offset.Limit, err = w.column(o.Limit, rows)

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"sync"
 
+	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
 )
 
@@ -26,6 +27,24 @@ func Checkpoint(ctx context.Context, w Worker) func() error {
 	return func() error {
 		w.Yield()
 		return ctx.Err()
+	}
+}
+
+// Throttled returns a worker that, whenever it yields, also waits while its request must wait for memory.
+func Throttled(ctx context.Context, w Worker, account *memory.Account) Worker {
+	return &throttled{w, ctx, account}
+}
+
+type throttled struct {
+	Worker
+	ctx     context.Context
+	account *memory.Account
+}
+
+func (t *throttled) Yield() {
+	t.Worker.Yield()
+	if t.account.MustWait() {
+		t.Park(func() { _ = t.account.Wait(t.ctx) }) // the next checkpoint notices a cancel
 	}
 }
 
@@ -46,6 +65,9 @@ func New(pools int) *Scheduler {
 
 // Pools returns their number.
 func (s *Scheduler) Pools() int { return len(s.pools) }
+
+// Processors returns how many workers can run at once.
+func (s *Scheduler) Processors() int { return s.processors }
 
 // homes lists the pool of each of at most so many workers, taking the pools in turn.
 func (s *Scheduler) homes(most int) (homes []int) {

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
@@ -30,7 +31,15 @@ type Copy struct {
 
 // Rewrite returns the changes that replace the segments that r picks from data.
 func Rewrite(ctx context.Context, s *store.Store, data *manifest.Table, r Copy) ([]manifest.Change, error) {
-	w := writer.NewRewriter(s.WriteTarget(), r.To, r.Origin)
+	account, target := s.Memory().Open(0), s.WriteTarget()
+	defer account.Close()
+	if _, err := account.Admit(ctx, 1, 1); err != nil {
+		return nil, err
+	}
+	scratch := waitingArena(ctx, account)
+	defer scratch.Release()
+	target.Memory = &account.Pool
+	w := writer.NewRewriter(target, r.To, r.Origin)
 	var removals []manifest.Change
 	for d := range s.Distributions() {
 		if r.Within != nil && r.Within[d] == nil {
@@ -38,7 +47,7 @@ func Rewrite(ctx context.Context, s *store.Store, data *manifest.Table, r Copy) 
 		}
 		for partition := range byPartition(data.PartsIn(d, r.Within[d]), r.Within[d]) {
 			picked := r.Pick(partition)
-			if err := copyRows(ctx, s, w, r.From, d, picked); err != nil {
+			if err := copyRows(scratch, s, w, r.From, d, picked); err != nil {
 				w.Abort()
 				return nil, err
 			}
@@ -51,18 +60,21 @@ func Rewrite(ctx context.Context, s *store.Store, data *manifest.Table, r Copy) 
 	return append(removals, written.Added...), err
 }
 
+// waitingArena returns an arena at whose checkpoints the work waits for memory, or fails if it is cancelled.
+func waitingArena(ctx context.Context, account *memory.Account) *vector.Arena {
+	a := vector.NewArena(&account.Pool)
+	a.SetCheckpoint(func() error { return cmp.Or(account.Wait(ctx), ctx.Err()) })
+	return a
+}
+
 // copyRows copies the live rows of some segments to w.
-func copyRows(ctx context.Context, s *store.Store, w *writer.Writer, from *schema.Table, distribution int, parts []manifest.Part) (err error) {
+func copyRows(scratch *vector.Arena, s *store.Store, w *writer.Writer, from *schema.Table, distribution int, parts []manifest.Part) (err error) {
 	if len(parts) == 0 {
 		return nil
 	}
 	defer sqlerr.Recover(&err)
-	scratch := vector.NewArena(s.Memory())
-	defer scratch.Release()
 	for _, part := range parts {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
+		scratch.Checkpoint()
 		rows := scratch.Batch(part.Rows, len(from.Columns))
 		for i, c := range from.Columns {
 			column, err := s.Cache().ColumnOnce(scratch, part.Segment, c)
@@ -71,7 +83,8 @@ func copyRows(ctx context.Context, s *store.Store, w *writer.Writer, from *schem
 			}
 			rows.Columns[i] = vector.Column{Vector: column.Vector}
 		}
-		if err := w.Append(scratch, distribution, rows.Filter(scratch, part.LiveRows(scratch))); err != nil {
+		live := rows.Filter(scratch, part.LiveRows(scratch))
+		if err := live.Cut(scratch, s.Memory().Floor(), func(b *vector.Batch) error { return w.Append(scratch, distribution, b) }); err != nil {
 			return err
 		}
 		scratch.Rewind(vector.Mark{})

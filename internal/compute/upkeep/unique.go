@@ -31,11 +31,12 @@ func CheckUnique(
 	ctx context.Context, s *store.Store, table *schema.Table, indexes []schema.Index, data *manifest.Table, fresh, rival func(manifest.Part) bool,
 ) (err error) {
 	defer sqlerr.Recover(&err)
-	a := vector.NewArena(s.Memory())
+	account, quota := s.Memory().Open(0), dms.Quota{Disk: s.Blobs()}
+	defer account.Close()
+	a := waitingArena(ctx, account)
 	defer a.Release()
-	a.SetCheckpoint(ctx.Err)
 	for _, index := range indexes {
-		c := uniqueCheck{cache: s.Cache(), space: dms.Space{Memory: s.Memory(), TempFile: s.Blobs().TempFile}, arena: a, table: table, index: index}
+		c := uniqueCheck{cache: s.Cache(), space: dms.Space{Memory: &account.Pool, TempFile: quota.TempFile}, arena: a, table: table, index: index}
 		key := index.Columns()
 		for _, id := range key {
 			c.types = append(c.types, table.Column(id).Type)
@@ -109,7 +110,12 @@ func (c *uniqueCheck) check(fresh, rivals []manifest.Part) error {
 // room returns the bytes that the keys being compared may take.
 func (c *uniqueCheck) room() int {
 	const shareOfMemory = 4
-	return int(c.space.Memory.Limit() / shareOfMemory)
+	pool := c.space.Memory
+	room := int(pool.Limit() / shareOfMemory)
+	for room/2 > pool.Floor() && !pool.HasRoomFor(room) {
+		room /= 2
+	}
+	return room
 }
 
 // A keySource passes batches of keys to a function, with an arena for its work.

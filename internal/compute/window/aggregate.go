@@ -155,7 +155,7 @@ func (c *Call) fromTree(ctx context.Context, pieces []spans) (*vector.Vector, er
 		out.values = nodes
 		unfinished := false
 		for _, piece := range pieces {
-			unfinished = piece.climb(out) || unfinished
+			unfinished = climb(piece, out) || unfinished
 		}
 		if !unfinished {
 			return out.result()
@@ -173,7 +173,7 @@ func (c *Call) fromTree(ctx context.Context, pieces []spans) (*vector.Vector, er
 
 // climb takes the nodes at the ends of each span whose parents stick out of it,
 // and moves the span up a level. It reports whether any span has nodes left.
-func (s spans) climb(out *feeder) (unfinished bool) {
+func climb(s spans, out *feeder) (unfinished bool) {
 	for i, from := range s.from {
 		to := s.to[i]
 		if from < to && from&1 == 1 {

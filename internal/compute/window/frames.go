@@ -11,62 +11,92 @@ import (
 	"mppd/internal/sql/plan"
 )
 
-// spans has for each row i the rows from from[i] up to to[i], which is not before it.
-type spans struct{ from, to []int32 }
+// A position is the number of a row: among those in memory, or in a partition that is paged.
+type position interface{ int32 | int64 }
+
+// spansOf has for each row i the rows from from[i] up to to[i], which is not before it.
+type spansOf[P position] struct{ from, to []P }
+
+type spans = spansOf[int32]
+
+// An edgeFinder finds, for each of some rows, the place of a bound. With past at 0 that is the
+// first row at the start of the frame, and with past at 1 the first beyond its end.
+type edgeFinder[P position] interface {
+	// rowEdge returns the row at a distance from each, or else the edge of its partition.
+	rowEdge(distance int) []P
+	// peerEdge is rowEdge for a distance in runs of peers.
+	peerEdge(distance int) []P
+	rangeEdge(bound frame.Bound[plan.FrameOffset], past int) ([]P, error)
+}
 
 // frames returns each row's frame, in order, in one piece or in those that EXCLUDE leaves.
-func (c *Call) frames() ([]spans, error) {
-	from, startErr := c.edge(c.Frame.Start, c.Start, 0)
-	to, endErr := c.edge(c.Frame.End, c.End, 1)
+// No partition has more than size rows, and counts has the offsets of the two bounds.
+func frames[P position](finder edgeFinder[P], f frame.Frame[plan.FrameOffset], size int, counts [2]int64) ([]spansOf[P], error) {
+	edge := func(bound frame.Bound[plan.FrameOffset], past int) ([]P, error) {
+		distance := int(min(counts[past], int64(size))) * int(bound.Side)
+		switch {
+		case bound.Offset.Key != nil:
+			return finder.rangeEdge(bound, past)
+		case counts[past] < 0:
+			return nil, badOffset()
+		case bound.Side == frame.UnboundedPreceding || bound.Side == frame.UnboundedFollowing:
+			return finder.rowEdge(int(bound.Side) * size), nil
+		case f.Unit == frame.Rows:
+			return finder.rowEdge(distance + past), nil
+		}
+		return finder.peerEdge(distance + past), nil
+	}
+	from, startErr := edge(f.Start, 0)
+	to, endErr := edge(f.End, 1)
 	if err := cmp.Or(startErr, endErr); err != nil {
 		return nil, err
 	}
 	for i := range to {
 		to[i] = max(to[i], from[i])
 	}
-	if c.Frame.Exclude == frame.NoOthers {
-		return []spans{{from, to}}, nil
+	return excluding(finder, f.Exclude, from, to), nil
+}
+
+func excluding[P position](finder edgeFinder[P], exclusion frame.Exclusion, from, to []P) []spansOf[P] {
+	if exclusion == frame.NoOthers {
+		return []spansOf[P]{{from, to}}
 	}
-	within := func(edges []int32) []int32 {
+	within := func(edges []P) []P {
 		for i := range edges {
 			edges[i] = min(max(edges[i], from[i]), to[i])
 		}
 		return edges
 	}
-	row := spans{within(c.rowEdge(0)), within(c.rowEdge(1))}
-	if c.Frame.Exclude == frame.ExcludeRow {
-		return []spans{{from, row.from}, {row.to, to}}, nil
+	row := spansOf[P]{within(finder.rowEdge(0)), within(finder.rowEdge(1))}
+	if exclusion == frame.ExcludeRow {
+		return []spansOf[P]{{from, row.from}, {row.to, to}}
 	}
-	before, after := spans{from, within(c.peerEdge(0))}, spans{within(c.peerEdge(1)), to}
-	if c.Frame.Exclude == frame.ExcludeTies {
-		return []spans{before, row, after}, nil
+	before, after := spansOf[P]{from, within(finder.peerEdge(0))}, spansOf[P]{within(finder.peerEdge(1)), to}
+	if exclusion == frame.ExcludeTies {
+		return []spansOf[P]{before, row, after}
 	}
-	return []spans{before, after}, nil
+	return []spansOf[P]{before, after}
 }
 
-// edge returns for each row the first row at a bound or, with past at 1, the first beyond it.
-func (c *Call) edge(bound frame.Bound[plan.FrameOffset], offset Offset, past int) ([]int32, error) {
-	if bound.Offset.Key != nil {
-		return c.rangeEdge(bound, offset, past)
+// MostFrameRows returns a bound on the rows in a frame of a call, in a partition of some size.
+func MostFrameRows(call *plan.WindowCall, size int64) int64 {
+	rows := int64(1)
+	for _, bound := range [2]frame.Bound[plan.FrameOffset]{call.Frame.Start, call.Frame.End} {
+		count := bound.Offset.Count
+		switch {
+		case call.Frame.Unit != frame.Rows || bound.Side != frame.CurrentRow && (count == nil || !count.IsConst()):
+			return size
+		case count != nil:
+			rows += min(max(count.Value.Int(), 0), size)
+		}
 	}
-	if offset.Count < 0 {
-		return nil, badOffset()
-	}
-	distance := int(min(offset.Count, int64(c.Len))) * int(bound.Side)
-	switch {
-	case bound.Side == frame.UnboundedPreceding || bound.Side == frame.UnboundedFollowing:
-		return c.rowEdge(int(bound.Side) * c.Len), nil
-	case c.Frame.Unit == frame.Rows:
-		return c.rowEdge(distance + past), nil
-	}
-	return c.peerEdge(distance + past), nil
+	return min(rows, size)
 }
 
 func badOffset() error {
 	return sqlerr.New(sqlerr.InvalidFrameOffset, "the offset of a window frame cannot be negative or NULL")
 }
 
-// rowEdge returns the row at a distance from each, or else the edge of its partition.
 func (c *Call) rowEdge(distance int) []int32 {
 	edges := vector.Make[int32](c.Arena, c.Len)
 	for start, end := range c.Partitions.All() {
@@ -77,7 +107,6 @@ func (c *Call) rowEdge(distance int) []int32 {
 	return edges
 }
 
-// peerEdge is rowEdge for a distance in runs of peers.
 func (c *Call) peerEdge(distance int) []int32 {
 	edges := vector.Make[int32](c.Arena, c.Len)
 	for p := range c.peersByPartition() {
@@ -89,7 +118,8 @@ func (c *Call) peerEdge(distance int) []int32 {
 }
 
 // rangeEdge walks each partition once, looking for each row's limit where it found the last.
-func (c *Call) rangeEdge(bound frame.Bound[plan.FrameOffset], offset Offset, past int) ([]int32, error) {
+func (c *Call) rangeEdge(bound frame.Bound[plan.FrameOffset], past int) ([]int32, error) {
+	offset := [2]Offset{c.Start, c.End}[past]
 	key, edges := offset.Key, c.peerEdge(past) // which is right for a NULL key
 	ascending, direction := comparer(c.Arena, key, offset.Limit, bound.Offset.Key.Type), 1
 	if c.Order.Descending {

@@ -43,9 +43,10 @@ func (c *Call) ranking() ranking {
 
 // percentiles finds the value at a fraction of each partition, or for PERCENTILE_CONT the two around it, without sorting.
 func (c *Call) percentiles(partitions []int64, count int) (*vector.Vector, error) {
-	a, fraction := c.Arena, c.Values[1].Floats()[0]
-	if !c.Values[1].IsNull(0) && !(0 <= fraction && fraction <= 1) {
-		return nil, sqlerr.New(sqlerr.OutOfRange, "%s needs a fraction from 0 to 1, not %g", c.Kind, fraction)
+	a := c.Arena
+	fraction, err := fractionOf(c.Kind, c.Values[1])
+	if err != nil {
+		return nil, err
 	}
 	r := c.ranking()
 	words, ends := c.byPartition(r.words, partitions, count)
@@ -56,10 +57,7 @@ func (c *Call) percentiles(partitions []int64, count int) (*vector.Vector, error
 		if empty[p] = len(own) == 0 || c.Values[1].IsNull(0); empty[p] {
 			continue
 		}
-		at := float64(firstReaching(fraction, len(own)))
-		if c.Kind == plan.PercentileCont {
-			at = fraction * float64(len(own)-1)
-		}
+		at := placeOf(c.Kind, fraction, len(own))
 		below[p], above[p] = c.neighbours(own, int(at))
 		shares[p] = at - math.Floor(at)
 	}
@@ -108,6 +106,23 @@ func (c *Call) neighbours(words []int64, place int) (at, next int64) {
 		return words[place], slices.Max(words[:max(place, 1)])
 	}
 	return words[place], slices.Min(words[min(place+1, last):])
+}
+
+func fractionOf(kind plan.WindowKind, argument *vector.Vector) (float64, error) {
+	fraction := argument.Floats()[0]
+	isValid := 0 <= fraction && fraction <= 1
+	if !isValid && !argument.IsNull(0) {
+		return 0, sqlerr.New(sqlerr.OutOfRange, "%s needs a fraction from 0 to 1, not %g", kind, fraction)
+	}
+	return fraction, nil
+}
+
+// placeOf returns where a percentile lies among n values in order: for PERCENTILE_CONT, perhaps between two.
+func placeOf(kind plan.WindowKind, fraction float64, n int) float64 {
+	if kind == plan.PercentileCont {
+		return fraction * float64(n-1)
+	}
+	return float64(firstReaching(fraction, n))
 }
 
 // firstReaching returns the first of n rows whose CUME_DIST is at least fraction.

@@ -50,12 +50,16 @@ func (c *Call) rank() *vector.Vector {
 	return out
 }
 
+func badTiles() error {
+	return sqlerr.New(sqlerr.InvalidNtile, "NTILE needs a number of tiles above zero")
+}
+
 // ntile deals each partition into tiles, of which the first few have one row more.
 func (c *Call) ntile() (*vector.Vector, error) {
 	out, tiles := c.counts(), c.Values[0]
 	for start, end := range c.Partitions.All() {
 		if tiles.IsNull(int(start)) || tiles.Ints[start] <= 0 {
-			return nil, sqlerr.New(sqlerr.InvalidNtile, "NTILE needs a number of tiles above zero")
+			return nil, badTiles()
 		}
 		rest := out.Ints[start:end]
 		size, larger := int64(len(rest))/tiles.Ints[start], int64(len(rest))%tiles.Ints[start]

@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/plan"
 )
@@ -79,13 +80,22 @@ func (c *Call) neighbor() *vector.Vector {
 	if len(c.Values) < 3 {
 		return out
 	}
-	found := a.AllRows(c.Len)
+	return withDefaults(a, c.Result.Type, out, c.Values[2], beyond)
+}
+
+// withDefaults returns some values, but for the rows that looked beyond their partition.
+func withDefaults(a *vector.Arena, t types.Type, values, defaults *vector.Vector, beyond kernel.Mask) *vector.Vector {
+	found := a.AllRows(values.Len)
 	found.AndNot(beyond)
 	part := func(v *vector.Vector, mask kernel.Mask) vector.Part {
 		sel := a.Where(mask)
 		return vector.Part{Rows: sel.Rows, Values: v.Take(a, sel)}
 	}
-	return vector.Merge(a, c.Result.Type, c.Len, []vector.Part{part(out, found), part(c.Values[2], beyond)})
+	return vector.Merge(a, t, values.Len, []vector.Part{part(values, found), part(defaults, beyond)})
+}
+
+func badPosition() error {
+	return sqlerr.New(sqlerr.InvalidNthValue, "NTH_VALUE needs a position above zero")
 }
 
 // nthValue computes FIRST_VALUE, LAST_VALUE and NTH_VALUE.
@@ -102,7 +112,7 @@ func (c *Call) nthValue(pieces []spans) (*vector.Vector, error) {
 				continue
 			}
 			if c.Values[1].Ints[i] <= 0 {
-				return nil, sqlerr.New(sqlerr.InvalidNthValue, "NTH_VALUE needs a position above zero")
+				return nil, badPosition()
 			}
 			skip = c.Values[1].Ints[i] - 1
 		}

@@ -5,6 +5,9 @@
 // is a span of row numbers for each row. Sums and counts are then differences
 // of prefix sums, and other aggregates slide along in linear time or read a
 // tree in n log n.
+//
+// A partition that does not fit in memory is Paged: its columns lie on disk, and
+// the functions are computed a block of rows at a time, from the pages that its frames touch.
 package window
 
 import (
@@ -13,6 +16,7 @@ import (
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/plan"
 )
@@ -62,6 +66,14 @@ type Offset struct {
 	Key, Limit *vector.Vector
 }
 
+// FrameCount returns the Count of an Offset for a value. One that is negative is an error once a row needs it.
+func FrameCount(value types.Value) int64 {
+	if value.Null {
+		return -1
+	}
+	return value.Int()
+}
+
 // Compute returns the function's value for each row.
 func (c *Call) Compute(ctx context.Context) (*vector.Vector, error) {
 	switch c.Kind {
@@ -74,7 +86,7 @@ func (c *Call) Compute(ctx context.Context) (*vector.Vector, error) {
 	case plan.Lag, plan.Lead:
 		return c.neighbor(), nil
 	}
-	pieces, err := c.frames()
+	pieces, err := frames(c, c.Frame, c.Len, [2]int64{c.Start.Count, c.End.Count})
 	if err != nil {
 		return nil, err
 	}

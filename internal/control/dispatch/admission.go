@@ -27,7 +27,7 @@ const leastGrant schema.Percent = 75
 
 // admitted runs an execution with the grant and the timeout of its workload group.
 func (d *Dispatcher) admitted(ctx context.Context, job *Job, e *execution) error {
-	e.request.Grant = compute.Grant{Borrows: true, Weight: 1}
+	e.request.Grant = compute.Grant{Borrows: true, Spill: job.SpillLimit, Weight: 1}
 	if job.Plan.Purpose == planner.ForView {
 		return e.run(ctx)
 	}
@@ -42,7 +42,7 @@ func (d *Dispatcher) admitted(ctx context.Context, job *Job, e *execution) error
 	defer ticket.Release()
 	job.Queue.Started(ticket, e.control.progress)
 	e.request.Grant = compute.Grant{
-		Memory: float64(max(ticket.Grant, leastGrant)) / float64(schema.Whole), Borrows: ticket.Borrows(),
+		Memory: float64(max(ticket.Grant, leastGrant)) / float64(schema.Whole), Borrows: ticket.Borrows(), Spill: job.SpillLimit,
 		Weight: math.Exp2(float64(ticket.Importance - schema.Normal)),
 	}
 	e.control.client.ticket, e.control.client.ctx = ticket, ctx

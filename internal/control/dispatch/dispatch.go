@@ -48,6 +48,8 @@ type Job struct {
 	System  *system.Context
 	Files   *Files
 	Queue   Queue
+	// SpillLimit is the session's, in bytes, or zero for none.
+	SpillLimit int64
 }
 
 // Outcome is what a run did.

@@ -22,7 +22,7 @@ func (r *request) Run(p *planner.Plan, io dispatch.IO) (outcome dispatch.Outcome
 	r.server.Planners.Workload.Count(p.Recorded)
 	outcome, err = r.server.Dispatcher.Run(r.ctx, &dispatch.Job{
 		IO: io, Plan: p, View: r.txn.View(), Session: r.functionSession(p.Purpose), Params: r.args.Values,
-		System: r.System(), Files: &r.files, Queue: queue{r},
+		System: r.System(), Files: &r.files, Queue: queue{r}, SpillLimit: r.Settings().SpillLimit,
 	})
 	for _, warning := range outcome.Warnings {
 		r.client.Notice(statement.Notice, warning)

@@ -21,6 +21,7 @@ type Effect struct {
 	// A timeout of zero is none.
 	StatementTimeout, LockTimeout              time.Duration
 	IdleSessionTimeout, IdleTransactionTimeout time.Duration
+	SpillLimit                                 int64 // in bytes; zero is none
 
 	KeepsSnapshot, ReadOnly   bool
 	HideNotices, HideWarnings bool
@@ -97,5 +98,6 @@ func effectOf(get func(name string) string, dateFormat string) *Effect {
 	e.LockTimeout, _ = parseTimeout(get("lock_timeout"))
 	e.IdleSessionTimeout, _ = parseTimeout(get("idle_session_timeout"))
 	e.IdleTransactionTimeout, _ = parseTimeout(get("idle_in_transaction_session_timeout"))
+	e.SpillLimit, _ = parseSizeLimit(get("temp_file_limit"))
 	return e
 }

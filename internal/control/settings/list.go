@@ -54,6 +54,7 @@ var all = []*Setting{
 	{Name: "standard_conforming_strings", Initial: "on", Reported: true, accept: always(true), Doc: "Backslashes in strings are text."},
 	{Name: "statement_timeout", Initial: "0", accept: timeout, Doc: "The longest that a statement may take, or 0 for no limit."},
 	{Name: "synchronous_commit", Initial: "on", accept: always(true), Doc: "A commit waits until it is durable."},
+	{Name: "temp_file_limit", Initial: "-1", accept: sizeLimit, Doc: "The most that a statement may spill, or -1 for the server's limit."},
 	{Name: "TimeZone", Initial: "UTC", Reported: true, accept: zone, Doc: "The zone in which times with an offset are shown."},
 	{Name: "transaction_isolation", inherits: "default_transaction_isolation", accept: isolation, Doc: "This transaction's isolation."},
 	{Name: "transaction_read_only", inherits: "default_transaction_read_only", accept: onOrOff, Doc: "Makes this transaction read-only."},

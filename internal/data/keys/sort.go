@@ -185,7 +185,7 @@ func (s *sorter) load(entries []entry, key, word int) (more bool) {
 func (s *sorter) textKeys(key int) *vector.Vector {
 	if s.sortKey[key] == nil {
 		k := s.keys[key]
-		w := vector.NewTextWriter(s.arena, k.Values.Len, 0)
+		w := vector.NewTextWriter(s.arena, k.Values.Len, k.Values.TextSize()+4*k.Values.Longest()+3) // most keys are as long as their text
 		for i := range k.Values.Len {
 			s.pace(1)
 			text := k.Values.Bytes(i)

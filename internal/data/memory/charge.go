@@ -2,8 +2,8 @@ package memory
 
 // Charge counts against the limit some bytes that are held outside the pool's slabs. Negative bytes give them back.
 func (p *Pool) Charge(bytes int64) {
-	p.inUse.Add(bytes)
-	if bytes > 0 && p.OnGrowth != nil {
-		p.OnGrowth()
+	p.count(bytes)
+	if bytes > 0 && p.root.OnGrowth != nil {
+		p.root.OnGrowth()
 	}
 }

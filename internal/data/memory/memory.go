@@ -4,6 +4,14 @@
 // Slabs are reused last in, first out and never zeroed, so the memory that a
 // query gets is usually still in the processor's cache, and the garbage
 // collector has nothing to do while queries run.
+//
+// # The budget
+//
+// Each request has an Account, and three rules keep them all within the limit.
+// A step is admitted only when there is a least amount for each of its workers.
+// Operators ask before they grow, and spill when the answer is no. And while
+// the pool is overdrawn even so, all requests but one wait at their next batch.
+// So an allocation fails only if one request alone needs more than the pool.
 package memory
 
 import (
@@ -16,7 +24,7 @@ import (
 	"mppd/internal/data/sqlerr"
 )
 
-// Pool hands out slabs, up to a limit on the bytes that are out at once.
+// Pool hands out slabs, and counts the bytes that are out. It is a process's whole pool, or a part of that.
 type Pool struct {
 	limit int64
 	// ForceSpill makes everything spill that can. Tests set it.
@@ -24,10 +32,26 @@ type Pool struct {
 	// OnGrowth, if set, is called before the pool takes more from the heap, so that a cache can make way.
 	OnGrowth func()
 	inUse    atomic.Int64
-	// parent is set in a grant. The pool that it is from counts the bytes that are granted, and those out through grants.
-	parent            *Pool
-	capped            bool
-	granted, inGrants atomic.Int64
+	kind     kind
+	*whole
+}
+
+// A kind says what a pool's limit means.
+type kind uint8
+
+const (
+	root      kind = iota
+	borrowing      // a part that spills when the whole pool is short
+	granted        // a part that spills to stay within its limit
+	capped         // a part that fails at its limit
+)
+
+// whole is what a pool and its parts share.
+type whole struct {
+	root *Pool
+	// The bytes that are granted, those that are out through grants, and those out through any part.
+	granted, inGrants, inParts atomic.Int64
+	admission                  admission
 
 	mu        sync.Mutex
 	idle      map[int][]idleSlab // by size, the longest idle first
@@ -42,12 +66,17 @@ type idleSlab struct {
 	since time.Time
 }
 
-// NewPool returns a pool that lends at most limit bytes.
+// NewPool returns a pool of so many bytes.
 func NewPool(limit int64) *Pool {
-	return &Pool{limit: limit, idle: map[int][]idleSlab{}, now: time.Now()}
+	p := &Pool{limit: limit, whole: &whole{idle: map[int][]idleSlab{}, now: time.Now()}}
+	p.root = p
+	return p
 }
 
-// Limit returns the most that the pool lends.
+// Capped returns a part of the pool that runs out at so many bytes, for work that may as well fail.
+func (p *Pool) Capped(bytes int64) *Pool { return &Pool{limit: bytes, kind: capped, whole: p.whole} }
+
+// Limit returns the size of the pool.
 func (p *Pool) Limit() int64 { return p.limit }
 
 // InUse returns the bytes that are out.
@@ -57,57 +86,63 @@ func (p *Pool) InUse() int64 { return p.inUse.Load() }
 func (p *Pool) Held() int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.InUse() + p.idleBytes
+	return p.root.InUse() + p.idleBytes
 }
 
-// HasHeadroom reports whether there is room to keep rows that could as well wait on disk.
-func (p *Pool) HasHeadroom() bool {
-	used, most := p.budget()
-	return !p.ForceSpill && used < most/3
-}
-
-// HasRoomFor reports whether a table that holds so many bytes may go on growing.
-// Growing doubles it, and a quarter of the pool is left for what cannot spill.
-func (p *Pool) HasRoomFor(held int) bool {
-	const negligible = 64 // spilling less than this share would free nothing
-	used, most := p.budget()
-	return !p.ForceSpill && (int64(held) < most/negligible || used+2*int64(held) < most/4*3)
-}
-
-// Get returns a slab of at least size bytes with arbitrary contents. Past the
-// limit it panics with a SQL error, for sqlerr.Recover to fail the request:
+// Get returns a slab of at least size bytes with arbitrary contents. If its holder alone would then have
+// more than the whole pool, it panics with a SQL error, for sqlerr.Recover to fail the request:
 // allocation is too frequent to check at each call.
 func (p *Pool) Get(size int) []byte {
-	if p.parent != nil {
-		return p.getGranted(size)
-	}
 	step := 1 << max(bits.Len(uint(size))-2, 0) // two sizes to each doubling
 	size = (size + step - 1) &^ (step - 1)
-	if p.inUse.Add(int64(size)) > p.limit {
-		p.inUse.Add(-int64(size))
-		panic(p.exhausted())
-	}
+	p.checkCeiling(int64(size))
+	p.count(int64(size))
 	if slab := p.reuse(size); slab != nil {
 		return slab
 	}
-	if p.OnGrowth != nil {
-		p.OnGrowth()
+	if p.root.OnGrowth != nil {
+		p.root.OnGrowth()
 	}
 	slab := make([]byte, size)
 	preferHugePages(slab)
 	return slab
 }
 
-func (p *Pool) exhausted() error {
-	return sqlerr.New(sqlerr.OutOfMemory, "out of memory: running queries need more than %d MiB", p.limit>>20).
-		Hint("Start the server with a larger --memory.")
+func (p *Pool) checkCeiling(more int64) {
+	held, most := p.InUse(), p.root.limit
+	switch p.kind {
+	case root: // all that work without an account count as one
+		held -= p.inParts.Load()
+	case capped:
+		most = p.limit
+	}
+	if held+more > most {
+		panic(sqlerr.New(sqlerr.OutOfMemory, "out of memory: a value or row needs more than the %d MiB that there is for queries", most>>20).
+			Hint("Start the server with a larger --memory."))
+	}
 }
 
-func (p *Pool) reuse(size int) []byte {
+func (p *Pool) count(bytes int64) {
+	p.inUse.Add(bytes)
+	if p.kind == root {
+		return
+	}
+	p.root.inUse.Add(bytes)
+	p.inParts.Add(bytes)
+	if p.kind == granted {
+		p.inGrants.Add(bytes)
+	}
+}
+
+// reuse returns an idle slab or, if there is none of that size, makes way for a new one.
+func (p *whole) reuse(size int) []byte {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	last := len(p.idle[size]) - 1
 	if last < 0 {
+		for p.idleBytes > max(p.root.limit-p.root.InUse(), p.root.limit/leastIdleShare) {
+			p.dropOldest()
+		}
 		return nil
 	}
 	slab := p.idle[size][last].bytes
@@ -118,25 +153,21 @@ func (p *Pool) reuse(size int) []byte {
 
 // Put takes back a slab from Get.
 func (p *Pool) Put(slab []byte) {
-	if p.parent != nil {
-		p.putGranted(slab)
-		return
-	}
-	p.inUse.Add(-int64(len(slab)))
+	p.count(-int64(len(slab)))
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.puts++
 	p.idle[len(slab)] = append(p.idle[len(slab)], idleSlab{slab, p.puts, p.now})
-	for p.idleBytes += int64(len(slab)); p.idleBytes > p.limit/idleShare; {
+	for p.idleBytes += int64(len(slab)); p.idleBytes > p.root.limit/idleShare; {
 		p.dropOldest()
 	}
 }
 
-// idleShare is the part of its limit that a pool keeps for reuse.
-const idleShare = 4
+// The parts of its limit that a pool keeps for reuse: at most, and when all the rest is in use.
+const idleShare, leastIdleShare = 4, 32
 
 // dropOldest makes way for the sizes that are wanted now.
-func (p *Pool) dropOldest() {
+func (p *whole) dropOldest() {
 	var oldest []idleSlab
 	for _, slabs := range p.idle {
 		if len(slabs) > 0 && (oldest == nil || slabs[0].turn < oldest[0].turn) {

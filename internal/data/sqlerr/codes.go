@@ -78,6 +78,7 @@ const (
 	InsufficientResources  Code = "53000"
 	DiskFull               Code = "53100"
 	OutOfMemory            Code = "53200"
+	ConfigurationLimit     Code = "53400"
 	TooManyConnections     Code = "53300"
 	LimitExceeded          Code = "54000"
 	TooComplex             Code = "54001"

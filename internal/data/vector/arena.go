@@ -1,7 +1,7 @@
 package vector
 
 import (
-	"slices"
+	"errors"
 	"sync"
 	"unsafe"
 
@@ -16,7 +16,10 @@ import (
 type Arena struct {
 	pool  *memory.Pool
 	slabs [][]byte
+	held  int // in slabs
 	top   cursor
+	// ceiling, if not zero, is the largest slab that Try allows.
+	ceiling int
 	// checkpoint is that of the request which the arena serves, or nil.
 	checkpoint func() error
 
@@ -48,15 +51,40 @@ func (a *Arena) Release() {
 // Shrink frees everything and, unlike Rewind, gives the memory back to the pool.
 func (a *Arena) Shrink() {
 	a.Rewind(Mark{})
-	for _, slab := range slices.Backward(a.slabs) {
-		a.pool.Put(slab)
-	}
-	clear(a.slabs)
-	a.slabs = a.slabs[:0]
+	a.trim(0)
 }
 
-// SetCheckpoint gives the function that Checkpoint calls.
-func (a *Arena) SetCheckpoint(checkpoint func() error) { a.checkpoint = checkpoint }
+// trim gives back the slabs that are not in use, while the arena holds more than so many bytes.
+func (a *Arena) trim(keep int) {
+	inUse := a.top.chunk + kernel.Bit(a.top.used > 0)
+	for last := len(a.slabs) - 1; last >= inUse && a.held > keep; last-- {
+		a.held -= len(a.slabs[last])
+		a.pool.Put(a.slabs[last])
+		a.slabs[last], a.slabs = nil, a.slabs[:last]
+	}
+}
+
+var errTooLarge = sqlerr.New(sqlerr.OutOfMemory, "a batch is too large")
+
+// Try runs work that may be repeated on fewer rows. It abandons it, and returns false, at a buffer of more than so many bytes.
+func (a *Arena) Try(most int, work func() error) (fits bool, err error) {
+	outer := a.ceiling
+	a.ceiling = most
+	defer func() {
+		a.ceiling = outer
+		cause := recover()
+		if failure, _ := cause.(error); cause != nil && !errors.Is(failure, errTooLarge) {
+			panic(cause)
+		}
+	}()
+	return true, work()
+}
+
+// SetCheckpoint gives the function that Checkpoint calls, and returns the one before.
+func (a *Arena) SetCheckpoint(checkpoint func() error) (before func() error) {
+	before, a.checkpoint = a.checkpoint, checkpoint
+	return before
+}
 
 // Checkpoint lets other requests run, in work that takes far longer than a batch. If the arena's request
 // has been cancelled, it fails as running out of memory does. The caller must hold no lock.
@@ -85,12 +113,16 @@ func (a *Arena) Mark() Mark {
 	return Mark{a.top, a.vectors.top, a.columns.top, a.selections.top, a.batches.top}
 }
 
-// Rewind frees what was allocated since m.
+// Rewind frees what was allocated since m. The arena keeps the memory, unless that is much and the pool is short.
 func (a *Arena) Rewind(m Mark) {
+	const alwaysKept = 1 << 20
 	if invariants.Enabled {
 		a.poison(m)
 	}
 	a.top, a.vectors.top, a.columns.top, a.selections.top, a.batches.top = m.bytes, m.vectors, m.columns, m.selections, m.batches
+	if a.held > alwaysKept && a.pool.IsShort() {
+		a.trim(alwaysKept)
+	}
 }
 
 func (a *Arena) alloc(size int) unsafe.Pointer {
@@ -106,7 +138,13 @@ func (a *Arena) alloc(size int) unsafe.Pointer {
 }
 
 func (a *Arena) nextSlab(size int) {
-	const smallest, doublings, shareOfPool = 32 << 10, 7, 1024
+	const smallest, doublings, shareOfPool, large = 32 << 10, 7, 1024, 4 << 20
+	if a.ceiling > 0 && size > a.ceiling {
+		panic(errTooLarge)
+	}
+	if size >= large {
+		a.Checkpoint() // where a request waits for memory
+	}
 	if a.top.used > 0 {
 		a.top = cursor{chunk: a.top.chunk + 1}
 	}
@@ -115,10 +153,12 @@ func (a *Arena) nextSlab(size int) {
 		return
 	}
 	slab := a.pool.Get(max(size, min(smallest<<min(i, doublings), int(a.pool.Limit()/shareOfPool))))
+	a.held += len(slab)
 	if i == len(a.slabs) {
 		a.slabs = append(a.slabs, slab)
 		return
 	}
+	a.held -= len(a.slabs[i])
 	a.pool.Put(a.slabs[i])
 	a.slabs[i] = slab
 }

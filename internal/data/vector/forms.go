@@ -71,10 +71,22 @@ func (v *Vector) TextSize() (size int) {
 // AsDictionary makes a dictionary of a flat vector that is wholly on the heap.
 func (v *Vector) AsDictionary() *Vector {
 	v.Portable = v.IsFewAndShort()
-	for i := 0; v.Portable && i < len(v.Starts); i++ {
-		v.longest = max(v.longest, v.Ends[i]-v.Starts[i])
-	}
+	return v.Measured()
+}
+
+// Measured notes the longest entry of a dictionary, so that Cut need not look at the rows that are coded by it.
+func (v *Vector) Measured() *Vector {
+	v.longest = uint32(v.Longest())
 	return v
+}
+
+// Longest returns the bytes of text in the longest row of a flat vector.
+func (v *Vector) Longest() int {
+	var longest uint32
+	for i, start := range v.Starts {
+		longest = max(longest, v.Ends[i]-start)
+	}
+	return int(longest)
 }
 
 // Take returns the selected rows of v. A coded vector stays coded.

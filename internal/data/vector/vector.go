@@ -32,7 +32,7 @@ type Vector struct {
 	ASCII bool // ClassBytes: no byte of Data is above 127
 	// Portable marks a dictionary that is short, and wholly on the heap, so that rows may be kept as its codes.
 	Portable bool
-	longest  uint32 // entry of a Portable dictionary, in bytes
+	longest  uint32 // entry of a dictionary, in bytes, or zero if that is not known
 	Len      int
 	Nulls    []bool // nil if no row is NULL
 

@@ -29,10 +29,13 @@ type Aggregate struct {
 	ZeroIfEmpty bool
 	// IgnoresRepeats says that DISTINCT makes no difference.
 	IgnoresRepeats bool
+	// Collects says that the result has each value in it. The accumulator is then a Keeper.
+	Collects bool
 	// OfPairs says that the function is written with two floats, which Pair makes into its one argument.
 	OfPairs bool
 
-	ordered *AggregateRef // of one that InOrder made
+	keepsBest bool          // of MIN and MAX
+	ordered   *AggregateRef // of one that InOrder made
 }
 
 // Halves returns the aggregate for each part of a group and the one that combines those, or nil.
@@ -50,6 +53,15 @@ type Accumulator interface {
 	// Result returns the flat results of n groups.
 	Result(n int) (*vector.Vector, error)
 }
+
+// Keeper is an Accumulator whose state grows with the rows, and not only with the groups.
+type Keeper interface {
+	// Kept returns some values with their groups. To add those to a new accumulator gives it the same state.
+	Kept(scratch *vector.Arena) (groups []int64, values *vector.Vector)
+}
+
+// HasKeeper reports whether the accumulator for an argument of some type is a Keeper.
+func (f *Aggregate) HasKeeper(arg types.Type) bool { return f.Collects || f.keepsBest && !isWord(arg) }
 
 // Groups says which group each row of a batch belongs to.
 type Groups struct {

@@ -17,9 +17,9 @@ func init() { RegisterAggregates(Min, extremeAggregate("MAX", "greatest", "2", k
 func extremeAggregate(name, meaning, want string, better keys.Op) *Aggregate {
 	f := &Aggregate{
 		Name: name, Doc: "Gives the " + meaning + " value.", Example: Example{name + "(x)", want},
-		Params: []Param{anyValue}, Result: TypeOfArg(0), IgnoresRepeats: true,
+		Params: []Param{anyValue}, Result: TypeOfArg(0), IgnoresRepeats: true, keepsBest: true,
 		New: func(a *vector.Arena, t, _ types.Type) Accumulator {
-			if t.AlwaysInt() || t.IsFloat() {
+			if isWord(t) {
 				return &wordExtreme{arena: a, typ: t, flip: -int64(kernel.Bit(better == keys.Greater))}
 			}
 			return &extreme{arena: a, typ: t, better: better, kept: vector.NewBuilder(a, t.Class(), 0)}
@@ -28,6 +28,8 @@ func extremeAggregate(name, meaning, want string, better keys.Op) *Aggregate {
 	f.Merge = f
 	return f
 }
+
+func isWord(t types.Type) bool { return t.AlwaysInt() || t.IsFloat() }
 
 // wordExtreme finds the minimums of values that order as one integer does.
 // Flipping every bit reverses the order, so with flip at -1 it finds maximums.
@@ -131,6 +133,16 @@ func (e *extreme) leaders(scratch *vector.Arena, groups []int64, v *vector.Vecto
 		rows[i], e.leader[g] = e.leader[g], -1
 	}
 	return rows
+}
+
+func (e *extreme) Kept(scratch *vector.Arena) (groups []int64, values *vector.Vector) {
+	groups, rows := vector.Make[int64](scratch, len(e.best))[:0], vector.Make[int32](scratch, len(e.best))[:0]
+	for g, row := range e.best {
+		if row >= 0 {
+			groups, rows = append(groups, int64(g)), append(rows, row)
+		}
+	}
+	return groups, e.kept.Vector().Take(scratch, scratch.Pick(rows))
 }
 
 func (e *extreme) Result(n int) (*vector.Vector, error) {

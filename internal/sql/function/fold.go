@@ -11,7 +11,7 @@ var (
 	// StringAgg joins values that each start with the separator. The binder adds those, and cuts off the first.
 	StringAgg = &Aggregate{
 		Name: "STRING_AGG", Doc: "Joins values with a separator, in the order of `ORDER BY` or `WITHIN GROUP`.",
-		Example: Example{"STRING_AGG(x, '-') WITHIN GROUP (ORDER BY x DESC)", "2-2-1"}, Params: []Param{text},
+		Example: Example{"STRING_AGG(x, '-') WITHIN GROUP (ORDER BY x DESC)", "2-2-1"}, Params: []Param{text}, Collects: true,
 		Result: func(args []types.Type) types.Type { return args[0].Unlimited() },
 		New:    func(a *vector.Arena, _, _ types.Type) Accumulator { return &joining{newCollection(a)} },
 	}

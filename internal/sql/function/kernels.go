@@ -138,6 +138,9 @@ func (c *Call) Fail(err error) {
 	}
 }
 
+// Start readies the call for so many rows, even if it was abandoned partway through the last.
+func (c *Call) Start(rows int) { c.Len, c.nulls, c.err = rows, nil, nil }
+
 // Finish applies what Null and Fail were told to a new vector. The helpers above all end with it.
 func (c *Call) Finish(out *vector.Vector) (*vector.Vector, error) {
 	nulls, err := c.nulls, c.err

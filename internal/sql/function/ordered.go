@@ -84,7 +84,7 @@ func appendKey(dst []byte, v *vector.Vector, row int, sortKey []byte, order keys
 // InOrder returns f for Keyed values of type t. With distinct, it takes one value for each key.
 func (f *Aggregate) InOrder(t types.Type, distinct bool) *Aggregate {
 	result := f.Result([]types.Type{t})
-	return &Aggregate{Name: f.Name, ordered: &AggregateRef{f.Ref().Path, true, distinct, t}, Result: Returns(result), New: func(a *vector.Arena, _, _ types.Type) Accumulator {
+	return &Aggregate{Name: f.Name, Collects: true, ordered: &AggregateRef{f.Ref().Path, true, distinct, t}, Result: Returns(result), New: func(a *vector.Arena, _, _ types.Type) Accumulator {
 		return &sorting{newCollection(a), f.New(a, t, result), distinct}
 	}}
 }
@@ -109,6 +109,10 @@ func (c *collection) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector
 	for _, row := range sel.Rows {
 		c.groups = append(c.groups, groups.IDs[row])
 	}
+}
+
+func (c *collection) Kept(*vector.Arena) ([]int64, *vector.Vector) {
+	return c.groups, c.values.Vector()
 }
 
 type sorting struct {

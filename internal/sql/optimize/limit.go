@@ -29,6 +29,16 @@ func (o *optimizer) rankLimits(root plan.Node) plan.Node {
 	})
 }
 
+// rankPercents does the same for a TOP PERCENT of each of some groups, since a Sort that spills cannot know their sizes.
+func (o *optimizer) rankPercents(root plan.Node) plan.Node {
+	return o.bottomUp(root, func(n plan.Node) plan.Node {
+		if sort, ok := n.(*plan.Sort); ok && sort.Percent && sort.Per != nil {
+			return o.ranked(sort)
+		}
+		return n
+	})
+}
+
 // ranked returns the rows that a Sort keeps, in no order.
 func (o *optimizer) ranked(sort *plan.Sort) plan.Node {
 	window := &plan.Window{Unary: sort.Unary, Partition: sort.Per, Order: slices.Clone(sort.Keys)}

@@ -39,6 +39,7 @@ var rules = []struct {
 	{name: "rank limits", apply: onEachRoot((*optimizer).rankLimits)},
 	{name: "push filters", apply: onEachRoot((*optimizer).pushFilters), optional: true},
 	{name: "decorrelate", apply: onEachRoot((*optimizer).decorrelate)},
+	{name: "rank percents", apply: onEachRoot((*optimizer).rankPercents)},
 	{name: "push filters", apply: onEachRoot((*optimizer).pushFilters), optional: true},
 	{name: "split marks", apply: onEachRoot((*optimizer).splitMarks), optional: true},
 	{name: "filter CTEs", apply: (*optimizer).filterCTEs, optional: true},

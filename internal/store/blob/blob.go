@@ -61,6 +61,9 @@ type Sink interface {
 
 // Folder is where the files lie. Every node reads and writes the same data files.
 type Folder struct {
+	// SpillLimit is the most bytes that one request may have in spill files. Zero is half of the free space.
+	SpillLimit int64
+
 	backend  Backend
 	fs       vfs.FS // for spill files
 	lastTemp atomic.Uint64

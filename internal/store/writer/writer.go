@@ -32,8 +32,10 @@ type Writer struct {
 	bufferBytes int
 	// bufferRows is a segment's worth, unless the rows are to be sorted or partitioned, which is best done on many.
 	bufferRows int
-	origin     segment.Origin
-	files      *blob.Appender
+	// filling is how many of the buffers fill at once.
+	filling int
+	origin  segment.Origin
+	files   *blob.Appender
 
 	mu      sync.Mutex
 	totals  *segment.Totals
@@ -57,6 +59,7 @@ type pending struct {
 func New(target Target, table *schema.Table) *Writer {
 	const shareOfMemory, mostBytes = 8, 64 << 20
 	w := &Writer{target: target, table: table, buffers: make([]buffer, target.Distributions), bufferRows: segment.MaxRows}
+	w.filling = target.Distributions
 	w.bufferBytes = int(min(target.Memory.Limit()/shareOfMemory/int64(target.Distributions), mostBytes))
 	w.files = target.Blobs.NewAppender(target.Numbers)
 	if isArranged(table) {
@@ -69,6 +72,7 @@ func New(target Target, table *schema.Table) *Writer {
 func NewRewriter(target Target, table *schema.Table, origin segment.Origin) *Writer {
 	const mostBytes = 512 << 20
 	w := New(target, table)
+	w.filling = 1
 	w.origin, w.bufferBytes = origin, min(w.bufferBytes*max(target.Distributions/2, 1), mostBytes)
 	return w
 }
@@ -87,6 +91,7 @@ func (w *Writer) Append(scratch *vector.Arena, distribution int, rows *vector.Ba
 
 // buffer takes as many rows as fit, and hands over the buffer's contents if it is then full.
 func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (taken int, full pending) {
+	defer scratch.SetCheckpoint(scratch.SetCheckpoint(nil)) // a worker must not yield under the lock
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.rows == nil {
@@ -99,14 +104,20 @@ func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (t
 		w.enlarge(scratch, b)
 	}
 	b.rows.Append(scratch, rows)
-	squeezed := b.rows.Len >= vector.BatchRows && !w.target.Memory.HasRoomFor(b.arena.Size())
-	if b.rows.Len == w.bufferRows || b.rows.Size() >= w.bufferBytes || squeezed {
+	if b.rows.Len == w.bufferRows || b.rows.Size() >= w.bufferBytes || w.isSqueezed(b) {
 		full, b.pending, b.room = b.pending, pending{}, vector.Capacity{}
 		if !isArranged(w.table) {
 			b.room.Add(full.rows.Batch(scratch))
 		}
 	}
 	return taken, full
+}
+
+// isSqueezed reports whether memory is so short that a buffer must be written as a short segment.
+func (w *Writer) isSqueezed(b *buffer) bool {
+	const leastBytes, buffersPerTable = 128 << 10, 4
+	isWorthWriting := b.rows.Len >= vector.BatchRows || b.rows.Size() >= leastBytes
+	return isWorthWriting && !w.target.Memory.HasRoomFor(b.arena.Size()*max(w.filling/buffersPerTable, 1))
 }
 
 func (w *Writer) newPending(room vector.Capacity) pending {
@@ -138,11 +149,13 @@ func (w *Writer) Buffered(distribution int) int {
 	return 0
 }
 
-// Flush writes what is left for a distribution, after the last Append.
+// Flush writes the rows that are buffered for a distribution.
 func (w *Writer) Flush(scratch *vector.Arena, distribution int) error {
 	b := &w.buffers[distribution]
+	b.mu.Lock()
 	rest := b.pending
 	b.pending = pending{}
+	b.mu.Unlock()
 	return w.write(scratch, distribution, rest)
 }
 

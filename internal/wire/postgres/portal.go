@@ -156,7 +156,7 @@ func (p *portal) deliver(data []byte, rows int) (err error) {
 		case err != nil || rows == 0:
 			return err
 		case p.resume == nil:
-			return p.spool.add(data, rows, p.conn.session.Server().Store.Blobs().TempFile)
+			return p.spool.add(data, rows, p.conn.session.Server().Store.Blobs())
 		}
 		p.paused <- nil
 		if !<-p.resume {

@@ -3,6 +3,8 @@ package postgres
 import (
 	"bytes"
 
+	"mppd/internal/dms"
+	"mppd/internal/store/blob"
 	"mppd/internal/store/vfs"
 )
 
@@ -23,11 +25,11 @@ type chunk struct {
 	offset     int64
 }
 
-func (s *spool) add(data []byte, rows int, tempFile func() (vfs.File, error)) (err error) {
+func (s *spool) add(data []byte, rows int, disk *blob.Folder) (err error) {
 	c := chunk{rows: rows, size: len(data), offset: s.size}
 	s.size += int64(len(data))
 	if s.size > spoolMemory && s.file == nil {
-		s.file, err = tempFile()
+		s.file, err = (&dms.Quota{Disk: disk}).TempFile()
 		if err != nil {
 			return err
 		}

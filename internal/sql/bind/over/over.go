@@ -91,6 +91,7 @@ func Plan(maker *expr.ColumnMaker, input plan.Node, calls []Call) plan.Node {
 			}
 			return shares
 		})
+		input = belowWindow(maker, input, node)
 		var columns []*expr.Column
 		node.Input, columns = plan.Materialize(maker, input, slices.Concat(over.Partition, over.Order)...)
 		node.Partition = expr.SetOf(columns[:len(over.Partition)]...)
@@ -98,6 +99,20 @@ func Plan(maker *expr.ColumnMaker, input plan.Node, calls []Call) plan.Node {
 			node.Order = append(node.Order, plan.SortKey{Column: c, Order: over.Directions[i]})
 		}
 		input = node
+	}
+	return input
+}
+
+// belowWindow computes before a window those of its arguments that are text of any length, so that it knows what it holds.
+func belowWindow(maker *expr.ColumnMaker, input plan.Node, node *plan.Window) plan.Node {
+	for _, call := range node.Calls {
+		for i, arg := range call.Args {
+			if arg.Type.Class() == types.ClassBytes && arg.Type.Length <= 0 && !arg.IsInvariant() {
+				var columns []*expr.Column
+				input, columns = plan.Materialize(maker, input, arg)
+				call.Args[i] = columns[0].Ref()
+			}
+		}
 	}
 	return input
 }

@@ -11,7 +11,7 @@ import (
 var Aggregate = &function.Aggregate{
 	Name: "ARRAY_AGG", Doc: "Makes an array of the values, NULLs too.",
 	Example: function.Example{SQL: "cardinality(array_agg(x))", Want: "4"},
-	Params:  []function.Param{function.ArrayParam}, Result: function.TypeOfArg(0),
+	Params:  []function.Param{function.ArrayParam}, Result: function.TypeOfArg(0), Collects: true,
 	New: func(a *vector.Arena, _, _ types.Type) function.Accumulator {
 		return &collector{arena: a, values: vector.NewBuilder(a, types.ClassBytes, 0)}
 	},
@@ -30,6 +30,8 @@ func (c *collector) Add(scratch *vector.Arena, groups *function.Groups, v *vecto
 	c.values.Append(scratch, vector.Column{Vector: v})
 	c.groups = append(vector.Reserve(c.arena, c.groups, v.Len), groups.IDs[:v.Len]...)
 }
+
+func (c *collector) Kept(*vector.Arena) ([]int64, *vector.Vector) { return c.groups, c.values.Vector() }
 
 func (c *collector) Result(n int) (*vector.Vector, error) {
 	a, values := c.arena, c.values.Vector()

@@ -8,18 +8,18 @@ import (
 func TestGrantLimitsItsHolderAndIsLeftFreeByOthers(t *testing.T) {
 	const mib = 1 << 20
 	pool := NewPool(100 * mib)
-	grant := pool.Grant(10 * mib)
+	grant := pool.Open(10 * mib)
 	slab := grant.Get(4 * mib)
 	if grant.HasRoomFor(len(slab)) || !pool.HasRoomFor(30*mib) || pool.InUse() != 4*mib {
 		t.Errorf("a table of 4 MiB must outgrow a grant of 10, and count in a pool that has room")
 	}
-	large := pool.Grant(70 * mib)
+	large := pool.Open(70 * mib)
 	if pool.HasRoomFor(30 * mib) {
 		t.Errorf("a borrower may grow into what has been granted")
 	}
 	grant.Put(slab)
-	grant.Release()
-	large.Release()
+	grant.Close()
+	large.Close()
 	if !pool.HasRoomFor(30*mib) || pool.InUse() != 0 {
 		t.Errorf("the pool did not get its grants back")
 	}
