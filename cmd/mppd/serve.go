@@ -21,6 +21,7 @@ import (
 	"mppd/internal/control"
 	"mppd/internal/store"
 	"mppd/internal/store/manifest"
+	"mppd/internal/store/sharedlog"
 	"mppd/internal/store/vfs"
 	"mppd/internal/wire/postgres"
 	"mppd/internal/wire/server"
@@ -37,6 +38,7 @@ type serveOptions struct {
 	memory, spillLimit      byteSize
 	externalRoots           []string
 	tls                     tlsOptions
+	storage                 storageOptions
 	// initialize gives the scripts of the first start, if it is not nil.
 	initialize func(*script.Reader) error
 	// anyTDSPort lets another port stand in for the usual one, if that is taken.
@@ -75,12 +77,13 @@ MPPD_ADMIN_PASSWORD or, without that, a random one that is shown once.`,
 func (o *serveOptions) addFlags(f *pflag.FlagSet, data, http string) {
 	const coresPerNode, leastNodes = 8, 2
 	f.StringVar(&o.data, "data", data, "the `directory` that holds the warehouse")
+	o.storage.addFlags(f)
 	o.tls.addFlags(f)
 	f.StringVar(&o.listen, "listen", defaultAddress, "the `address` for clients")
 	f.StringVar(&o.tds, "tds", o.tds, "the `address` for SQL Server's clients, usually on port 1433; empty for none")
 	f.StringVar(&o.http, "http", http, "the `address` for the web console, /metrics and /healthz; empty for none")
 	f.IntVar(&o.nodes, "nodes", max(runtime.GOMAXPROCS(0)/coresPerNode, leastNodes), "compute nodes")
-	f.IntVar(&o.distributions, "distributions", 0, "distributions of a new data directory (default 8 for each node)")
+	f.IntVar(&o.distributions, "distributions", 0, "distributions of a new warehouse (default 8 for each node, or 60 with --storage)")
 	f.Var(&o.memory, "memory", "memory for the cache and for queries, such as 512MiB (default half of what there is)")
 	f.Var(&o.spillLimit, "spill-limit", "the most that one statement may spill to disk, such as 50GiB (default half of the free space)")
 	f.StringArrayVar(&o.externalRoots, "external-root", nil, "a `directory` whose files SQL may read and write; repeatable")
@@ -144,13 +147,27 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	log.Info("ready", zap.Stringer("address", listener.Addr()), zap.String("data", o.data),
 		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(memory))))
 	greet(out, listener.Addr(), w.NewPassword, sqlServer.greeting()+web.start(ctx, w, listener.Addr())+o.welcome)
+	ctx, release := untilFenced(ctx, w)
+	defer release()
 	server.New(log).Serve(ctx, drainTime, append(sqlServer.ports(w), server.Port{Listener: listener, Protocol: postgres.New(w, encryption)})...)
 	log.Info("stopped")
+	if cause := context.Cause(ctx); errors.Is(cause, sharedlog.ErrFenced) {
+		return errors.Join(cause, w.Close())
+	}
 	return w.Close()
 }
 
 // open opens the warehouse. If there is none, it first makes one with the scripts.
-func (o serveOptions) open(ctx context.Context, config control.Config) (*control.Warehouse, error) {
+func (o serveOptions) open(ctx context.Context, config control.Config) (_ *control.Warehouse, err error) {
+	if config.SealingKeys, err = o.storage.sealingKeys(); err != nil {
+		return nil, err
+	}
+	if config.Storage, err = o.storage.open(ctx, o.data); err != nil {
+		return nil, err
+	}
+	if config.Storage != nil {
+		return control.Open(config.Storage.Scratch, config)
+	}
 	if err := settleFirstStart(o.data); err != nil {
 		return nil, err
 	}

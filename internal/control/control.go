@@ -2,7 +2,6 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -22,6 +21,7 @@ import (
 	"mppd/internal/control/statement"
 	"mppd/internal/control/system"
 	"mppd/internal/data/collate"
+	"mppd/internal/data/memory"
 	"mppd/internal/external/location"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
@@ -38,6 +38,9 @@ const (
 // DistributionsPerNode gives a new warehouse its distributions, unless it is told how many.
 const DistributionsPerNode = 8
 
+// SharedDistributions is the number for a new warehouse in shared storage, whose nodes come and go.
+const SharedDistributions = 60
+
 // Config says how to run a warehouse.
 type Config struct {
 	Nodes int
@@ -46,6 +49,10 @@ type Config struct {
 	Memory        int64
 	// SpillLimit is the most that one statement may spill. Zero is half of the free disk space.
 	SpillLimit int64
+	// Storage, if not nil, is where the warehouse is kept.
+	Storage *store.Shared
+	// SealingKeys are for the secrets of credentials. See secrets.Keeper.
+	SealingKeys []string
 	// AdminPassword is for a new warehouse. If it is empty, a random one is made.
 	AdminPassword string
 	Version       string
@@ -72,13 +79,20 @@ type Warehouse struct {
 	lastSession atomic.Int32
 }
 
-// Open starts the warehouse in a folder, making it if need be.
+func (c Config) openStore(folder vfs.FS, pool *memory.Pool) (*store.Store, error) {
+	options := store.Options{Distributions: c.Distributions, Budget: c.budget(), Memory: pool, Log: c.Log}
+	if c.Storage == nil {
+		options.DefaultDistributions = min(c.Nodes*DistributionsPerNode, manifest.MaxDistributions)
+		return store.Open(folder, options)
+	}
+	options.DefaultDistributions = SharedDistributions
+	return store.OpenShared(context.Background(), *c.Storage, options)
+}
+
+// Open starts the warehouse in a folder or in its Storage, making it if need be.
 func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	pool := c.newPool()
-	s, err := store.Open(folder, store.Options{
-		Distributions: cmp.Or(c.Distributions, min(c.Nodes*DistributionsPerNode, manifest.MaxDistributions)),
-		Budget:        c.budget(), Memory: pool, Log: c.Log,
-	})
+	s, err := c.openStore(folder, pool)
 	if err != nil {
 		return nil, err
 	}
@@ -87,15 +101,12 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	w := &Warehouse{mover: upkeep.StartMover(s, c.Log), server: statement.Server{
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),
 		Planners: planner.Shared{Store: s, Topology: cluster.Topology(), Unoptimized: c.Unoptimized},
-		Log:      c.Log, Places: c.Places, Redesign: c.Redesign, Secrets: &secrets.Keeper{Folder: folder},
+		Log:      c.Log, Places: c.Places, Redesign: c.Redesign, Secrets: &secrets.Keeper{Folder: folder, Keys: c.SealingKeys},
 		Version: c.Version, Banner: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + c.Version + ")", PoolBanner: system.Banner(c.Version),
 	}}
-	switch {
-	case c.Distributions != 0 && c.Distributions != s.Distributions():
-		err = fmt.Errorf("the data directory has %d distributions, and that number never changes; leave out --distributions", s.Distributions())
-	case s.Latest().Entry(catalog.LoginKey(Admin)) == nil:
+	if s.Latest().Entry(catalog.LoginKey(Admin)) == nil {
 		err = w.bootstrap(c.AdminPassword)
-	default:
+	} else {
 		err = catalog.Discard(s, catalog.Leftovers(s.Latest()))
 	}
 	if err != nil {
@@ -139,6 +150,9 @@ func (w *Warehouse) bootstrap(password string) error {
 
 // Distributions returns the number of distributions.
 func (w *Warehouse) Distributions() int { return w.server.Store.Distributions() }
+
+// Fenced is closed once another control node has taken over the warehouse's storage. This one must then stop.
+func (w *Warehouse) Fenced() <-chan struct{} { return w.server.Store.Fenced() }
 
 // Login returns the login with a name. For a name that has none, or a disabled one, it makes one up
 // that no password matches, so that a client cannot tell the two apart.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"maps"
 	"slices"
 
@@ -45,10 +44,14 @@ func Check(ctx context.Context, folder vfs.FS) (*Report, error) {
 	if !Exists(names) {
 		return nil, errors.New("it is not a data directory")
 	}
-	s := &Store{fs: folder, blobs: blob.In(folder)}
-	if _, err := s.load(names); err != nil {
+	d := newDirectory(folder, Options{})
+	if _, err := d.load(names); err != nil {
 		return nil, err
 	}
+	return d.store.check(ctx)
+}
+
+func (s *Store) check(ctx context.Context) (*Report, error) {
 	report := &Report{Snapshot: s.Latest()}
 	for _, file := range DataFiles(report.Snapshot) {
 		damage := s.Verify(ctx, file)
@@ -187,14 +190,12 @@ func (c checksum) verify(file io.ReaderAt, hash *xxh3.Hasher, buffer []byte) err
 func (s *Store) Verify(ctx context.Context, f DataFile) (damage Damage) {
 	damaged := map[*SharedSegment]bool{}
 	report := func(shared *SharedSegment, err error) bool {
-		damage.File, damage.Err = f.Name(), cmp.Or(damage.Err, blob.Corrupt(f.Name(), err))
+		damage.File, damage.Err = f.Name(), cmp.Or(damage.Err, blob.Unreadable(f.Number, err))
 		damaged[shared] = true
 		return true
 	}
+	s.blobs.Evict(f.Number)
 	if file, err := s.blobs.Open(f.Number); err != nil {
-		if errors.Is(err, fs.ErrNotExist) {
-			err = errMissing
-		}
 		for _, shared := range f.Segments {
 			report(shared, err)
 		}

@@ -44,25 +44,25 @@ func readControl(folder vfs.FS) (c control, err error) {
 }
 
 // writeControl needs logMu.
-func (s *Store) writeControl() error {
-	_, err := s.controlFile.WriteAt(s.control.encode(), 0)
+func (d *directory) writeControl() error {
+	_, err := d.controlFile.WriteAt(d.control.encode(), 0)
 	return err
 }
 
 // syncControl brings the control file up to date, durably. Only one goroutine may call it at a time.
-func (s *Store) syncControl() (err error) {
-	s.logMu.Lock()
-	current := s.control
-	if current != s.syncedControl {
-		err = s.writeControl()
+func (d *directory) syncControl() (err error) {
+	d.store.logMu.Lock()
+	current := d.control
+	if current != d.syncedControl {
+		err = d.writeControl()
 	}
-	s.logMu.Unlock()
-	if current == s.syncedControl {
+	d.store.logMu.Unlock()
+	if current == d.syncedControl {
 		return nil
 	}
-	if err := errors.Join(err, s.controlFile.Sync()); err != nil {
+	if err := errors.Join(err, d.controlFile.Sync()); err != nil {
 		return err
 	}
-	s.syncedControl = current
+	d.syncedControl = current
 	return nil
 }

@@ -94,17 +94,12 @@ func (f *files) update(sequence uint64, delta manifest.Delta) bool {
 	return f.lastDeath == sequence
 }
 
-// measureFiles finds, at start-up, the dead bytes after the last live segment of each file.
-func (s *Store) measureFiles() {
-	for number, u := range s.files.usage {
-		// A file that cannot be read is for the queries that need it to report.
-		if file, err := s.blobs.Open(number); err == nil {
-			size, _ := file.Size()
-			u.size = max(size, u.size)
-			_ = file.Close() // nothing was written
-		}
+// measure takes the size of a file at start-up, which tells the dead bytes after its last live segment.
+func (f *files) measure(number uint64, size int64) {
+	if u := f.usage[number]; u != nil {
+		u.size = max(size, u.size)
 		if u.isSparse() {
-			s.files.sparse[number] = true
+			f.sparse[number] = true
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 func expectFiles(t *testing.T, s *Store, want int) {
 	t.Helper()
 	must(t, s.removeGarbage())
-	if files := numbered(list(t, s.fs), blob.DataSuffix); len(files) != want {
+	if files := numbered(list(t, directoryOf(s).fs), blob.DataSuffix); len(files) != want {
 		t.Fatalf("the data files are %v, want %d", files, want)
 	}
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -104,4 +105,13 @@ func writeFormat(folder vfs.FS, distributions int, c control) error {
 		return err
 	}
 	return vfs.WriteFile(folder, formatFile, text)
+}
+
+func (o Options) newDistributions() int { return cmp.Or(o.Distributions, o.DefaultDistributions) }
+
+func (o Options) checkDistributions(has int) error {
+	if o.Distributions != 0 && o.Distributions != has {
+		return fmt.Errorf("the warehouse has %d distributions, and that number never changes; leave out --distributions", has)
+	}
+	return nil
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"go.uber.org/zap"
 
 	"mppd/internal/store/blob"
-	"mppd/internal/store/cache"
 	"mppd/internal/store/format1"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/vfs"
@@ -18,16 +16,14 @@ import (
 
 // Open recovers the store in a folder, or makes one there. It changes nothing in a store that it finds damaged.
 func Open(folder vfs.FS, options Options) (*Store, error) {
-	s := &Store{fs: folder, space: space{fs: folder}, options: options, wake: make(chan struct{}, 1)}
-	s.OnCommit = func(*manifest.Snapshot, []manifest.Change) {}
-	s.blobs = blob.In(boundedFS{folder, &s.space})
-	s.cache = cache.New(s.blobs, options.Memory, options.Budget)
+	d := newDirectory(folder, options)
+	d.store.blobs = blob.In(boundedFS{folder, &d.space})
 	names, err := folder.List()
 	if err != nil {
 		return nil, err
 	}
 	if !Exists(names) {
-		if err := writeFormat(folder, options.Distributions, control{}); err != nil {
+		if err := writeFormat(folder, options.newDistributions(), control{}); err != nil {
 			return nil, err
 		}
 		names = []string{controlFile, formatFile}
@@ -40,28 +36,40 @@ func Open(folder vfs.FS, options Options) (*Store, error) {
 			return nil, err
 		}
 	}
-	found, err := s.load(names)
+	found, err := d.load(names)
 	if err != nil {
 		return nil, err
 	}
-	s.files.init(s.Latest())
-	s.measureFiles()
-	if err := s.resume(names, found); err != nil {
+	if err := options.checkDistributions(d.store.distributions); err != nil {
+		return nil, err
+	}
+	d.store.files.init(d.store.Latest())
+	d.measureFiles()
+	if err := d.resume(names, found); err != nil {
 		return nil, err
 	}
 	// A full disk must still start, and keep its reserve, so that something can be dropped.
-	s.space.findReserve()
-	s.checkpointAt.Store(max(found.checkpointBytes, s.log.Size()+leastLog))
-	if !s.space.isShort() {
-		if s.control.logged >= found.checkpointBytes/4 {
-			s.warn(s.checkpoint())
+	d.space.findReserve()
+	d.store.checkpointAt.Store(max(found.checkpointBytes, d.log.Size()+leastLog))
+	if !d.space.isShort() {
+		if d.control.logged >= found.checkpointBytes/4 {
+			d.store.warn(d.store.Checkpoint())
 		}
-		s.warn(s.space.reserve())
+		d.store.warn(d.space.reserve())
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	s.stop = stop
-	s.background.Go(func() { s.maintain(ctx) })
-	return s, nil
+	d.store.start()
+	return d.store, nil
+}
+
+func (d *directory) measureFiles() {
+	for number := range d.store.files.usage {
+		// A file that cannot be read is for the queries that need it to report.
+		if file, err := d.store.blobs.Open(number); err == nil {
+			size, _ := file.Size()
+			d.store.files.measure(number, size)
+			_ = file.Close() // nothing was written
+		}
+	}
 }
 
 // recovery is what load found out about the log.
@@ -87,18 +95,17 @@ func (f format) dialect() dialect {
 }
 
 // load finds the latest snapshot, and writes nothing.
-func (s *Store) load(names []string) (found recovery, err error) {
-	s.latest.Store(manifest.EmptySnapshot())
-	f, err := readFormat(s.fs)
+func (d *directory) load(names []string) (found recovery, err error) {
+	f, err := readFormat(d.fs)
 	if err != nil {
 		return found, err
 	}
-	s.distributions = f.Distributions
+	d.store.distributions = f.Distributions
 	var want control
 	switch checkpoints := numbered(names, f.dialect().suffix); {
 	case f.Version > 1 && slices.Contains(names, controlFile):
 		found.verified = true
-		if want, err = readControl(s.fs); err != nil {
+		if want, err = readControl(d.fs); err != nil {
 			return found, err
 		}
 	case checkpoints != nil:
@@ -107,112 +114,100 @@ func (s *Store) load(names []string) (found recovery, err error) {
 		return found, blob.Corrupt(blob.Name(1, logSuffix), errors.New("it is missing, and so is every later log and checkpoint"))
 	}
 	if want.checkpoint > 0 {
-		if found.checkpointBytes, err = s.loadCheckpoint(f.dialect(), want.checkpoint); err != nil {
+		if found.checkpointBytes, err = d.loadCheckpoint(f.dialect(), want.checkpoint); err != nil {
 			return found, err
 		}
 	}
-	found.end, err = s.replay(f.dialect(), names, want)
-	s.Latest().Sequence++ // which is that of all its segments
+	found.end, err = d.replay(f.dialect(), names, want)
+	d.store.Latest().Sequence++ // which is that of all its segments
 	return found, err
 }
 
-func (s *Store) loadCheckpoint(d dialect, number uint64) (size int64, _ error) {
-	name := blob.Name(number, d.suffix)
-	data, err := readFile(s.fs, name)
+func (d *directory) loadCheckpoint(reader dialect, number uint64) (size int64, _ error) {
+	name := blob.Name(number, reader.suffix)
+	data, err := readFile(d.fs, name)
 	if err != nil {
 		return 0, err
 	}
-	snapshot, last, err := d.checkpoint(data)
+	snapshot, last, err := reader.checkpoint(data)
 	if err != nil {
 		return 0, blob.Corrupt(name, err)
 	}
-	s.recall(snapshot, last)
+	d.store.recall(snapshot, last)
 	return int64(len(data)), nil
 }
 
 // replay reads the logs after a checkpoint, and returns where the records of the last one end.
-func (s *Store) replay(d dialect, names []string, want control) (end int64, err error) {
-	s.control = control{checkpoint: want.checkpoint}
+func (d *directory) replay(reader dialect, names []string, want control) (end int64, err error) {
+	d.control = control{checkpoint: want.checkpoint}
 	// There is no gap from the checkpoint's log to the last one, unless a file has been lost.
 	first := max(want.checkpoint, 1)
-	s.generation = slices.Max(append(numbered(names, logSuffix), want.checkpoint))
-	for n := first; n <= s.generation; n++ {
-		if end, err = s.replayLog(d, blob.Name(n, logSuffix)); err != nil {
+	d.generation = slices.Max(append(numbered(names, logSuffix), want.checkpoint))
+	for n := first; n <= d.generation; n++ {
+		if end, err = d.replayLog(reader, blob.Name(n, logSuffix)); err != nil {
 			return 0, err
 		}
-		s.control.logged += end
+		d.control.logged += end
 	}
-	if lost := want.logged - s.control.logged; lost > 0 {
+	if lost := want.logged - d.control.logged; lost > 0 {
 		return 0, blob.Corrupt(blob.Name(first, logSuffix), fmt.Errorf("it, or a later log, has lost %d bytes of commits", lost))
 	}
 	return end, nil
 }
 
-func (s *Store) replayLog(d dialect, name string) (int64, error) {
-	data, err := readFile(s.fs, name)
+func (d *directory) replayLog(reader dialect, name string) (int64, error) {
+	data, err := readFile(d.fs, name)
 	if err != nil {
 		return 0, err
 	}
-	end, err := wal.Records(data, func(record []byte) error {
-		last, changes, err := d.record(record)
-		if err == nil {
-			s.recall(s.Latest().With(changes), last)
-		}
-		return err
-	})
+	end, err := wal.Records(data, func(record []byte) error { return d.store.redo(reader, record) })
 	if err != nil {
 		return 0, blob.Corrupt(name, err)
 	}
 	return int64(end), nil
 }
 
-func (s *Store) recall(snapshot *manifest.Snapshot, last manifest.Counters) {
-	s.lastID.Store(max(last.ID, s.lastID.Load()))
-	s.lastNumber.Store(max(last.Number, s.lastNumber.Load()))
-	s.latest.Store(snapshot)
-}
-
 // resume readies a loaded store for commits. One that has a log and a control file needs no free space for that.
-func (s *Store) resume(names []string, found recovery) (err error) {
-	if s.generation == 0 {
-		s.generation = 1
-		s.log, err = wal.Create(s.fs, blob.Name(s.generation, logSuffix))
+func (d *directory) resume(names []string, found recovery) (err error) {
+	if d.generation == 0 {
+		d.generation = 1
+		d.log, err = wal.Create(d.fs, blob.Name(d.generation, logSuffix))
 	} else {
-		s.log, err = wal.Resume(s.fs, blob.Name(s.generation, logSuffix), found.end)
+		d.log, err = wal.Resume(d.fs, blob.Name(d.generation, logSuffix), found.end)
 	}
 	if err != nil {
 		return err
 	}
-	err = errors.Join(s.removeLeftovers(names, found), s.removeBefore(s.control.checkpoint))
+	err = errors.Join(d.removeLeftovers(names, found), d.removeBefore(d.control.checkpoint))
 	if err == nil && !found.verified {
-		s.options.Log.Warn("took the log as it is: the data directory has lost its control file")
-		err = writeFormat(s.fs, s.distributions, s.control)
+		d.store.options.Log.Warn("took the log as it is: the data directory has lost its control file")
+		err = writeFormat(d.fs, d.store.distributions, d.control)
 	}
 	if err == nil {
-		s.controlFile, err = s.fs.Open(controlFile, false)
+		d.controlFile, err = d.fs.Open(controlFile, false)
 	}
 	if err != nil {
-		return errors.Join(err, s.log.Close())
+		return errors.Join(err, d.log.Close())
 	}
 	return nil
 }
 
 // removeLeftovers removes the files of work that was never committed.
-func (s *Store) removeLeftovers(names []string, found recovery) (err error) {
+func (d *directory) removeLeftovers(names []string, found recovery) (err error) {
 	for _, n := range numbered(names, blob.DataSuffix) {
 		name := blob.Name(n, blob.DataSuffix)
 		switch {
-		case s.files.usage[n] != nil:
+		case d.store.files.usage[n] != nil:
 		case found.verified:
-			err = errors.Join(err, s.fs.Remove(name))
+			err = errors.Join(err, d.fs.Remove(name))
 		default:
-			s.options.Log.Warn("set aside a data file that the log does not name; delete it if no rows are missing", zap.String("file", name+orphanSuffix))
-			err = errors.Join(err, s.fs.Rename(name, name+orphanSuffix), s.fs.Sync())
+			d.store.options.Log.Warn("set aside a data file that the log does not name; delete it if no rows are missing", zap.String("file", name+orphanSuffix))
+			err = errors.Join(err, d.fs.Rename(name, name+orphanSuffix), d.fs.Sync())
 		}
 	}
 	for _, suffix := range []string{checkpointSuffix + vfs.TemporarySuffix, blob.SpillSuffix} {
 		for _, n := range numbered(names, suffix) {
-			err = errors.Join(err, s.fs.Remove(blob.Name(n, suffix)))
+			err = errors.Join(err, d.fs.Remove(blob.Name(n, suffix)))
 		}
 	}
 	return err

@@ -18,7 +18,7 @@ func twoLogs(t *testing.T) (*vfs.Memory, *Store) {
 	disk := vfs.NewMemory()
 	s := mustOpen(t, disk)
 	must(t, s.Commit(fileRow(t, s, 1)))
-	must(t, s.checkpoint())
+	must(t, s.Checkpoint())
 	must(t, s.Commit(fileRow(t, s, 1)))
 	disk.SetFault(func(_, name string) error {
 		if strings.Contains(name, checkpointSuffix) {
@@ -26,7 +26,7 @@ func twoLogs(t *testing.T) (*vfs.Memory, *Store) {
 		}
 		return nil
 	})
-	if s.checkpoint() == nil {
+	if s.Checkpoint() == nil {
 		t.Fatal("the checkpoint did not fail")
 	}
 	disk.SetFault(nil)
@@ -74,7 +74,7 @@ func TestLostCommitsAreNoticed(t *testing.T) {
 					if loss.edit == nil {
 						must(t, disk.Remove(file))
 					} else {
-						rewrite(t, disk, file, func(data []byte) []byte { return loss.edit(data, s.log.Size()/2) })
+						rewrite(t, disk, file, func(data []byte) []byte { return loss.edit(data, s.journal.size()/2) })
 					}
 				}
 				expectRefusal(t, disk)
@@ -126,7 +126,7 @@ func TestCheckpointOfManyFrames(t *testing.T) {
 	for range 3 {
 		must(t, s.Commit(inlineRow(s, 1, 300<<10)))
 	}
-	must(t, s.checkpoint())
+	must(t, s.Checkpoint())
 	expectRows(t, mustOpen(t, disk), 1, 3)
 	rewrite(t, disk, "00000002.manifest", func(data []byte) []byte { return data[:16+binary.LittleEndian.Uint32(data)] })
 	expectRefusal(t, disk)

@@ -16,6 +16,8 @@
 //
 // Start-up replays the logs over the checkpoint. If they are as long as the
 // control file says, it removes the files that nothing refers to.
+//
+// In shared storage the data files are objects, and package sharedlog has the log and the checkpoints.
 package store
 
 import (
@@ -34,27 +36,41 @@ import (
 	"mppd/internal/store/cache"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
-	"mppd/internal/store/vfs"
-	"mppd/internal/store/wal"
 	"mppd/internal/store/writer"
 )
 
 // Options configures a Store.
 type Options struct {
-	// Distributions is the count for a new store. An existing one keeps its own.
-	Distributions int
+	// Distributions must be the store's, unless it is zero. A new store then has DefaultDistributions.
+	Distributions, DefaultDistributions int
 	// Budget is the bytes for the cache and for Memory together.
 	Budget int64
 	Memory *memory.Pool
 	Log    *zap.Logger
 }
 
-// Store is an open data folder.
+// A journal keeps the log and the checkpoints. Its methods append, clean and size need logMu.
+type journal interface {
+	// append makes a record durable, for some changes.
+	append(changes []manifest.Change) error
+	// clean fails if a record whose append failed may yet come to light.
+	clean() error
+	// size returns the bytes of the log, to compare with checkpointAt.
+	size() int64
+	checkpoint() error
+	// takeNumbers returns the last of so many new numbers.
+	takeNumbers(count int) (uint64, error)
+	// tend is called twice a second.
+	tend() error
+	isShortOfSpace() bool
+	close() error
+}
+
+// Store is an open data folder, or shared storage that this process has taken over.
 type Store struct {
 	// OnCommit is told of each commit but those of CommitMerge. Set it before the first.
 	OnCommit func(after *manifest.Snapshot, changes []manifest.Change)
 
-	fs            vfs.FS
 	options       Options
 	distributions int
 	lastID        atomic.Uint64 // of an object
@@ -65,18 +81,13 @@ type Store struct {
 	files         files
 	claims        claims
 	history       history
-	space         space
 
 	queueMu sync.Mutex
 	queue   []*commit
 
 	// logMu is held by the commit that is writing the log for all those queued.
-	logMu      sync.Mutex
-	log        *wal.Log
-	generation uint64
-	// control is the state of the log, and syncedControl the last that controlFile is known to hold durably.
-	control, syncedControl control
-	controlFile            vfs.File
+	logMu   sync.Mutex
+	journal journal
 	// checkpointAt is the size of log at which a checkpoint is worth its cost.
 	checkpointAt atomic.Int64
 	checkpointMu sync.Mutex
@@ -94,7 +105,8 @@ func (s *Store) NewID() schema.ID { return schema.ID(s.lastID.Add(1)) }
 
 // TakeNumbers implements blob.Numbers.
 func (s *Store) TakeNumbers(count int) (uint64, error) {
-	return s.lastNumber.Add(uint64(count)) - uint64(count) + 1, nil
+	last, err := s.journal.takeNumbers(count)
+	return last - uint64(count) + 1, err
 }
 
 // Blobs returns the data files.
@@ -112,7 +124,7 @@ func (s *Store) WriteTarget() writer.Target {
 }
 
 // IsShortOfSpace reports whether the disk has no room for data files.
-func (s *Store) IsShortOfSpace() bool { return s.space.isShort() }
+func (s *Store) IsShortOfSpace() bool { return s.journal.isShortOfSpace() }
 
 // Latest returns the newest snapshot. To read its rows, use Pin instead.
 func (s *Store) Latest() *manifest.Snapshot { return s.latest.Load() }
@@ -197,7 +209,7 @@ func (s *Store) commitGroup(group []*commit) {
 	}
 	err := s.publish(all)
 	// A record that the log cannot take back may yet come to light, so its files stay until the next start.
-	if err != nil && s.log.Clean() == nil {
+	if err != nil && s.journal.clean() == nil {
 		if len(accepted) > 1 { // one commit that is too large must not fail the others
 			for _, member := range accepted {
 				s.commitGroup([]*commit{member})
@@ -215,25 +227,15 @@ var errAbandoned = errors.New("the commit was abandoned")
 
 func (s *Store) publish(changes []manifest.Change) error {
 	next, delta := s.Latest().Apply(changes)
-	record, err := manifest.AppendRecord(nil, s.counters(), changes)
-	if err != nil {
+	if err := s.journal.append(changes); err != nil {
 		return err
-	}
-	before := s.log.Size()
-	if err := s.space.appendToLog(s.log, record, changes); err != nil {
-		return err
-	}
-	s.control.logged += s.log.Size() - before
-	_ = s.writeControl()                          // the commit stands; syncControl writes again, and reports a failure
-	if freesSpace(changes) && s.space.isShort() { // small segments are in the log, and only a checkpoint frees them
-		s.checkpointAt.Store(0)
 	}
 	next.Sequence++
 	s.history.add(next.Sequence, changes)
 	s.latest.Store(next)
 	s.cache.Drop(segmentsOf(delta.Dropped), next.Sequence)
 	garbage := s.files.update(next.Sequence, delta)
-	if garbage || s.log.Size() > s.checkpointAt.Load() {
+	if garbage || s.journal.size() > s.checkpointAt.Load() {
 		s.wakeUp()
 	}
 	return nil
@@ -244,6 +246,21 @@ func segmentsOf(uses []manifest.Use) (segments []*segment.Segment) {
 		segments = append(segments, use.Segment)
 	}
 	return segments
+}
+
+func newStore(options Options) *Store {
+	s := &Store{options: options, wake: make(chan struct{}, 1), OnCommit: func(*manifest.Snapshot, []manifest.Change) {}}
+	s.latest.Store(manifest.EmptySnapshot())
+	return s
+}
+
+// start begins the background work of a store that has been recovered, until the context that it returns ends.
+func (s *Store) start() context.Context {
+	s.cache = cache.New(s.blobs, s.options.Memory, s.options.Budget)
+	ctx, stop := context.WithCancel(context.Background())
+	s.stop = stop
+	s.background.Go(func() { s.maintain(ctx) })
+	return ctx
 }
 
 func (s *Store) wakeUp() {
@@ -264,11 +281,10 @@ func (s *Store) maintain(ctx context.Context) {
 		case <-s.wake:
 		case now := <-ticker.C:
 			s.options.Memory.Trim(now)
-			s.warn(s.syncControl())
+			s.warn(s.journal.tend())
 		}
 		s.cache.Sweep(s.oldestPin())
 		s.warn(errors.Join(s.removeGarbage(), s.checkpointIfDue()))
-		_ = s.space.reserve() // if it is gone and cannot come back, commits say so
 	}
 }
 
@@ -282,9 +298,24 @@ func (s *Store) warn(err error) {
 func (s *Store) Close() error {
 	s.stop()
 	s.background.Wait()
-	return errors.Join(s.syncControl(), s.removeGarbage(), s.log.Close(), s.controlFile.Close())
+	return errors.Join(s.removeGarbage(), s.journal.close(), s.blobs.Close())
 }
 
 func (s *Store) counters() manifest.Counters {
 	return manifest.Counters{ID: s.lastID.Load(), Number: s.lastNumber.Load()}
+}
+
+// redo applies a record of the log at start-up.
+func (s *Store) redo(reader dialect, record []byte) error {
+	last, changes, err := reader.record(record)
+	if err == nil {
+		s.recall(s.Latest().With(changes), last)
+	}
+	return err
+}
+
+func (s *Store) recall(snapshot *manifest.Snapshot, last manifest.Counters) {
+	s.lastID.Store(max(last.ID, s.lastID.Load()))
+	s.lastNumber.Store(max(last.Number, s.lastNumber.Load()))
+	s.latest.Store(snapshot)
 }

@@ -55,7 +55,7 @@ func fileRow(t *testing.T, s *Store, table schema.ID) []manifest.Change {
 	row, file := changes[0].Segment, s.lastNumber.Add(1)
 	data, err := s.blobs.Read(nil, row, 0, row.Size)
 	must(t, err)
-	must(t, vfs.WriteFile(s.fs, blob.Name(file, blob.DataSuffix), data))
+	must(t, vfs.WriteFile(directoryOf(s).fs, blob.Name(file, blob.DataSuffix), data))
 	row.Place(segment.Extent{File: file, Size: row.Size})
 	return changes
 }
@@ -77,3 +77,5 @@ func expectRows(t *testing.T, s *Store, table schema.ID, want int64) {
 		t.Fatalf("table %d has %d rows, want %d", table, got, want)
 	}
 }
+
+func directoryOf(s *Store) *directory { return s.journal.(*directory) }

@@ -95,7 +95,7 @@ func (w *writer) save(ctx context.Context, data store.DataFile) (f file, err err
 	}
 	defer func() { _ = source.Close() }() // nothing was written
 	if err := checksums.Verify(ctx, source); err != nil {
-		return f, cmp.Or(ctx.Err(), blob.Corrupt(f.Name, err))
+		return f, cmp.Or(ctx.Err(), blob.Unreadable(data.Number, err))
 	}
 	if f.Size, err = source.Size(); err != nil {
 		return f, err

@@ -64,7 +64,8 @@ type Outcome struct {
 func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 	pin := d.Store.PinAgain(job.View, job.Plan) // a suspended portal outlives the statement's turn
 	defer pin.Release()
-	c := &control{job: job, ctx: ctx, Numbers: d.Store, progress: &activity.Progress{}}
+	lease := d.Store.NewLease()
+	c := &control{job: job, ctx: ctx, Numbers: lease, progress: &activity.Progress{}}
 	c.client.attach(&job.IO)
 	if d.Topology() == distribute.ManyProcesses && job.Output != nil {
 		job.Output = &serialized{Output: job.Output}
@@ -77,6 +78,7 @@ func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 	e.request = compute.Request{Manifest: job.Plan.Manifest(job.View), Session: job.Session, Params: job.Params, Profiles: job.Profiles}
 	if err := d.admitted(ctx, job, &e); err != nil {
 		d.Store.Discard(e.written.Added)
+		lease.Abandon()
 		return Outcome{}, err
 	}
 	outcome := Outcome{Rows: e.rows, Warnings: e.warnings, Profiles: e.profiles}

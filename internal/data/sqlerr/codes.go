@@ -7,6 +7,7 @@ type Code string
 const (
 	Success                Code = "00000"
 	ConnectionFailure      Code = "08006"
+	ResolutionUnknown      Code = "08007"
 	ProtocolViolation      Code = "08P01"
 	FeatureNotSupported    Code = "0A000"
 	InvalidGrant           Code = "0LP01"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"sync/atomic"
 
 	"mppd/internal/data/sqlerr"
@@ -27,6 +28,17 @@ func Corrupt(file string, cause error) error {
 	return sqlerr.New(sqlerr.DataCorrupted, "file %s of the data directory is damaged: %v", file, cause)
 }
 
+// Unreadable is the error for a data file that could not be read. It is damaged, unless the cause says otherwise.
+func Unreadable(number uint64, cause error) error {
+	if _, explained := errors.AsType[*sqlerr.Error](cause); explained {
+		return cause
+	}
+	if errors.Is(cause, fs.ErrNotExist) {
+		cause = errors.New("it is missing")
+	}
+	return Corrupt(Name(number, DataSuffix), cause)
+}
+
 // CorruptAt is Corrupt for the file that has one of a segment's bytes.
 func CorruptAt(seg *segment.Segment, at int, cause error) error {
 	file := seg.HomeFile()
@@ -41,6 +53,9 @@ type Backend interface {
 	Open(number uint64) (File, error)
 	Create(number uint64) (Sink, error)
 	Remove(number uint64) error
+	// Evict drops any copy of a file, so that it is read from where it is kept.
+	Evict(number uint64)
+	io.Closer
 }
 
 // File is a data file that is open for reading.
@@ -75,6 +90,15 @@ func In(fs vfs.FS) *Folder { return &Folder{backend: local{fs}, fs: fs} }
 // Open opens a data file.
 func (f *Folder) Open(number uint64) (File, error) { return f.backend.Open(number) }
 
+// Create starts a data file whose number is given. NewAppender makes new ones.
+func (f *Folder) Create(number uint64) (Sink, error) { return f.backend.Create(number) }
+
+// Evict drops a data file from the disk cache, if there is one.
+func (f *Folder) Evict(number uint64) { f.backend.Evict(number) }
+
+// Close frees the disk cache, if there is one.
+func (f *Folder) Close() error { return f.backend.Close() }
+
 // Remove deletes a data file.
 func (f *Folder) Remove(number uint64) error { return f.backend.Remove(number) }
 
@@ -105,8 +129,8 @@ func (f *Folder) ReadExtent(dst []byte, e segment.Extent) error {
 		return err
 	}
 	_, err = file.ReadAt(dst, e.Offset)
-	if _, explained := errors.AsType[*sqlerr.Error](err); err != nil && !explained {
-		err = Corrupt(Name(e.File, DataSuffix), err)
+	if err != nil {
+		err = Unreadable(e.File, err)
 	}
 	return errors.Join(err, file.Close())
 }

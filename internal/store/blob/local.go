@@ -14,6 +14,10 @@ func (l local) Open(number uint64) (File, error) { return l.fs.Open(Name(number,
 
 func (l local) Remove(number uint64) error { return l.fs.Remove(Name(number, DataSuffix)) }
 
+func (local) Evict(uint64) {}
+
+func (local) Close() error { return nil }
+
 func (l local) Create(number uint64) (Sink, error) {
 	file, err := l.fs.Open(Name(number, DataSuffix), true)
 	if err != nil {

@@ -122,6 +122,20 @@ func (d Dir) make(sync func(Dir) error) error {
 	return nil
 }
 
+// Scratch returns a folder that may be deleted at any time. It is made again when a file is.
+func Scratch(path string) FS { return scratch{Dir(path)} }
+
+type scratch struct{ Dir }
+
+func (s scratch) Open(name string, create bool) (File, error) {
+	if create {
+		if err := os.MkdirAll(string(s.Dir), 0o700); err != nil {
+			return nil, err
+		}
+	}
+	return s.Dir.Open(name, create)
+}
+
 type osFile struct{ *os.File }
 
 func (f osFile) Size() (int64, error) { return f.Seek(0, io.SeekEnd) }
