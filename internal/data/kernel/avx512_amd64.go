@@ -78,6 +78,9 @@ func packBitRows(dst *byte, src *int64, blocks int, base int64, width int)
 func unpackBitRows(dst *int64, src *byte, blocks int, base int64, width int, mask uint64)
 
 //go:noescape
+func spreadBlocks(dst *int64, values *int64, blocks int, mask *uint64, ranks *byte)
+
+//go:noescape
 func lessBlocks(dst *uint64, a *int64, b *int64, blocks int)
 
 //go:noescape

@@ -1603,6 +1603,87 @@ block:
 	VZEROUPPER
 	RET
 
+// func spreadBlocks(dst *int64, values *int64, blocks int, mask *uint64, ranks *byte)
+// Requires: AVX, AVX512F, POPCNT
+TEXT ·spreadBlocks(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ values+8(FP), CX
+	MOVQ mask+24(FP), DX
+	MOVQ ranks+32(FP), BX
+	MOVQ blocks+16(FP), SI
+
+block:
+	MOVBQZX   (DX), DI
+	VPMOVZXBQ (BX)(DI*8), Z0
+	MOVQ      DI, R8
+	ANDQ      $0x01, R8
+	VPERMQ    (CX)(R8*8), Z0, Z0
+	VMOVDQU64 Z0, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*8), CX
+	MOVBQZX   1(DX), DI
+	VPMOVZXBQ (BX)(DI*8), Z0
+	MOVQ      DI, R8
+	ANDQ      $0x01, R8
+	VPERMQ    (CX)(R8*8), Z0, Z0
+	VMOVDQU64 Z0, 64(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*8), CX
+	MOVBQZX   2(DX), DI
+	VPMOVZXBQ (BX)(DI*8), Z0
+	MOVQ      DI, R8
+	ANDQ      $0x01, R8
+	VPERMQ    (CX)(R8*8), Z0, Z0
+	VMOVDQU64 Z0, 128(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*8), CX
+	MOVBQZX   3(DX), DI
+	VPMOVZXBQ (BX)(DI*8), Z0
+	MOVQ      DI, R8
+	ANDQ      $0x01, R8
+	VPERMQ    (CX)(R8*8), Z0, Z0
+	VMOVDQU64 Z0, 192(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*8), CX
+	MOVBQZX   4(DX), DI
+	VPMOVZXBQ (BX)(DI*8), Z0
+	MOVQ      DI, R8
+	ANDQ      $0x01, R8
+	VPERMQ    (CX)(R8*8), Z0, Z0
+	VMOVDQU64 Z0, 256(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*8), CX
+	MOVBQZX   5(DX), DI
+	VPMOVZXBQ (BX)(DI*8), Z0
+	MOVQ      DI, R8
+	ANDQ      $0x01, R8
+	VPERMQ    (CX)(R8*8), Z0, Z0
+	VMOVDQU64 Z0, 320(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*8), CX
+	MOVBQZX   6(DX), DI
+	VPMOVZXBQ (BX)(DI*8), Z0
+	MOVQ      DI, R8
+	ANDQ      $0x01, R8
+	VPERMQ    (CX)(R8*8), Z0, Z0
+	VMOVDQU64 Z0, 384(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*8), CX
+	MOVBQZX   7(DX), DI
+	VPMOVZXBQ (BX)(DI*8), Z0
+	MOVQ      DI, R8
+	ANDQ      $0x01, R8
+	VPERMQ    (CX)(R8*8), Z0, Z0
+	VMOVDQU64 Z0, 448(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*8), CX
+	ADDQ      $0x00000200, AX
+	ADDQ      $0x00000008, DX
+	DECQ      SI
+	JNZ       block
+	VZEROUPPER
+	RET
+
 // func lessBlocks(dst *uint64, a *int64, b *int64, blocks int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·lessBlocks(SB), NOSPLIT, $0-32

@@ -70,9 +70,19 @@ func unpackBitsPlain(dst []int64, data []byte, base int64, width int) {
 
 // Spread gives the rows in mask the values in turn. Each other row repeats the row before it or, at the start, the first value.
 func Spread(dst, values []int64, mask Mask) {
-	next := 0
-	for i := range dst {
-		next += int(mask[i>>6] >> (i & 63) & 1)
-		dst[i] = values[max(next-1, 0)]
+	first := max(mask.Next(0, len(dst)), 0)
+	next, start := 0, min((first+block)/block*block, len(dst))
+	spreadPlain := func(from, to int) {
+		for i := from; i < to; i++ {
+			next += int(mask[i>>6] >> (i & 63) & 1)
+			dst[i] = values[max(next-1, 0)]
+		}
 	}
+	spreadPlain(0, start)
+	if start < len(dst) && next > 0 {
+		done := simdSpread(dst[start:], values[next-1:], mask[start/block:])
+		next += mask[start/block:][:done/block].Count()
+		start += done
+	}
+	spreadPlain(start, len(dst))
 }

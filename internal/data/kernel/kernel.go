@@ -48,11 +48,25 @@ func WidthFor(lo, hi int64) int {
 	return width
 }
 
+// NewPacked returns room in dst for n such values, at that width.
+func NewPacked(dst []byte, n int, lo, hi int64) Packed {
+	width := WidthFor(lo, hi)
+	if width == 8 {
+		lo = 0
+	}
+	return Packed{dst[:width*n], width, lo}
+}
+
 // Pack copies such values to dst, at that width.
 func Pack(dst []byte, values []int64, lo, hi int64) Packed {
-	width := WidthFor(lo, hi)
-	p := Packed{dst[:width*len(values)], width, lo}
-	switch width {
+	p := NewPacked(dst, len(values), lo, hi)
+	p.Set(values)
+	return p
+}
+
+// Set fills p with values that fit it.
+func (p Packed) Set(values []int64) {
+	switch p.Width {
 	case 1:
 		narrow[uint8](p, values)
 	case 2:
@@ -60,10 +74,8 @@ func Pack(dst []byte, values []int64, lo, hi int64) Packed {
 	case 4:
 		narrow[uint32](p, values)
 	default:
-		p.Base = 0
-		copy(Reinterpret[int64](dst), values)
+		copy(Reinterpret[int64](p.Data), values)
 	}
-	return p
 }
 
 func narrow[T lane](dst Packed, values []int64) {

@@ -166,6 +166,21 @@ func TestFloatsOrderAsInPostgreSQL(t *testing.T) {
 	}
 }
 
+func TestSpread(t *testing.T) {
+	eachInput(t, func(t *testing.T, r *rand.Rand, a, _ []int64, _ Packed) {
+		for _, oneIn := range []int{1, 3, 200} {
+			mask := maskOf(len(a), func(i int) bool { return r.IntN(oneIn) == 0 || i == len(a)/2 })
+			values, got, want := a[:mask.Count()], make([]int64, len(a)), make([]int64, len(a))
+			for i, seen := 0, 0; i < len(a); i++ {
+				seen += Bit(mask.Has(i))
+				want[i] = values[max(seen-1, 0)]
+			}
+			Spread(got, values, mask)
+			expect(t, "Spread", got, want)
+		}
+	})
+}
+
 func TestBlending(t *testing.T) {
 	eachInput(t, func(t *testing.T, r *rand.Rand, a, b []int64, _ Packed) {
 		mask := maskOf(len(a), func(int) bool { return r.IntN(2) == 0 })

@@ -237,3 +237,25 @@ func simdCandidates(dst Mask, text []byte, middle, last int, want [4]byte) int {
 	}
 	return n * block
 }
+
+// ranks has, for each byte of a mask, how many of its bits are set from the second up to each.
+var ranks = func() (table [256][8]byte) {
+	for eight := range table {
+		for lane := range table[eight] {
+			table[eight][lane] = byte(bits.OnesCount8(uint8(eight) & (2<<lane - 2)))
+		}
+	}
+	return table
+}()
+
+// simdSpread takes the value of the row before dst first. It reads eight values at a time, so it stops short of the last.
+func simdSpread(dst, values []int64, mask Mask) int {
+	n := blocks(len(dst))
+	for spare := len(values) - mask[:n].Count(); n > 0 && spare < bitLanes; n-- {
+		spare += bits.OnesCount64(mask[n-1])
+	}
+	if n > 0 {
+		spreadBlocks(&dst[0], &values[0], n, &mask[0], &ranks[0][0])
+	}
+	return n * block
+}

@@ -31,6 +31,7 @@ func simdAddFloats(_, _, _ []int64) int                          { return 0 }
 func simdSubtractFloats(_, _, _ []int64) int                     { return 0 }
 func simdMultiplyFloats(_, _, _ []int64) int                     { return 0 }
 func simdDivideFloats(_, _, _ []int64) int                       { return 0 }
+func simdSpread(_, _ []int64, _ Mask) int                        { return 0 }
 func simdOrderFloats(_, _ []int64) int                           { return 0 }
 func simdSumFloatsWhere([]int64, Mask) (int64, int)              { return 0, 0 }
 func simdBlend(_, _, _ []int64, _ Mask) int                      { return 0 }

@@ -86,3 +86,23 @@ func narrow(width int) {
 	}, dst, src)
 	finish()
 }
+
+// spread loads eight values from that of the first of eight rows on, and permutes them by the ranks of the rows.
+func spread() {
+	routine("spreadBlocks", "func(dst, values *int64, blocks int, mask *uint64, ranks *byte)")
+	dst, values, mask, ranks := walk("dst", 512), argument("values"), walk("mask", 8), argument("ranks")
+	eachBlock(func() {
+		for i := range 8 {
+			eight, first, x := GP64(), GP64(), ZMM()
+			MOVBQZX(mask.at(i), eight)
+			VPMOVZXBQ(Mem{Base: ranks, Index: eight, Scale: 8}, x)
+			MOVQ(eight, first)
+			ANDQ(U8(1), first)
+			VPERMQ(Mem{Base: values, Index: first, Scale: 8}, x, x)
+			VMOVDQU64(x, dst.at(64*i))
+			POPCNTQ(eight, eight)
+			LEAQ(Mem{Base: values, Index: eight, Scale: 8}, values)
+		}
+	}, dst, mask)
+	finish()
+}

@@ -29,6 +29,7 @@ func main() {
 	}
 	packBits()
 	unpackBits()
+	spread()
 	compare("lessBlocks", less)
 	compare("equalBlocks", equal)
 	anyByte()
