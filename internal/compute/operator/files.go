@@ -86,13 +86,10 @@ func (s *fileScan) load(part compute.FileSegment, positions []int) (*vector.Batc
 }
 
 func (s *fileScan) filterFile(part compute.FileSegment, mask kernel.Mask) error {
-	rows, columns, err := s.load(part, s.demand.Filtered)
+	_, columns, err := s.load(part, s.demand.Filtered)
 	if err != nil {
 		return err
 	}
 	s.bounds = s.predicate.AppendBounds(s.bounds[:0])
-	for _, b := range s.bounds {
-		skipBlocks(b, columns[b.Column], mask)
-	}
-	return s.refine(rows, mask)
+	return s.filter(part.Rows(), columns, mask)
 }

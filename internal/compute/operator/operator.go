@@ -74,6 +74,7 @@ type Pipeline struct {
 	root     producer
 	atEnd    []func() error
 	arenas   []*vector.Arena
+	decoding *vector.Arena // the work of every cache.Reader; made for the first
 	profiler *profiler
 	// recurring is the recursion whose branches are being compiled.
 	recurring *recursion

@@ -1,15 +1,14 @@
 package operator
 
 import (
-	"cmp"
 	"math/bits"
-	"slices"
 
 	"mppd/internal/compute/eval"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
 	"mppd/internal/store/cache"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
@@ -29,19 +28,36 @@ type scan struct {
 	need      []*expr.Column
 	predicate *eval.Conjunction
 	bounds    []eval.Bounds
-	seeks     []seek
-	found     []segment.Span
 	out       Consumer
+}
+
+// A tableScan is a scan of stored segments.
+type tableScan struct {
+	scan
+	table  *manifest.Table
+	reader *cache.Reader // made for the first segment
+	seeks  []seek
+	found  []segment.Span
+	keyed  []keyBounds
+
+	// The columns to read are those of the predicate, and then the others that are needed.
+	// Loaded has those of the current segment, and needed the places of need among them.
+	columns []schema.Column
+	loaded  []*segment.Column
+	needed  []int
+	rowID   int // its place, or -1
+
+	ahead []prefetched
 }
 
 func (pl *Pipeline) scan(n *plan.Scan, need []*expr.Column, out Consumer) producer {
 	if n.Files != nil {
 		return pl.scanFiles(n, need, out)
 	}
-	s := &scan{Pipeline: pl, node: n, filtered: expr.Uses(n.Filters...), need: need, out: out}
+	s := &tableScan{scan: scan{Pipeline: pl, node: n, filtered: expr.Uses(n.Filters...), need: need, out: out}}
 	s.predicate = pl.CompilePredicate(n.Filters, s.filtered)
-	s.seeks = pl.seeks(n)
-	table, source := pl.step.Manifest.Table(n.Table.ID), pl.newSlot()
+	s.seeks, s.table = pl.seeks(n), pl.step.Manifest.Table(n.Table.ID)
+	source := pl.newSlot()
 	distributions, partitions := n.Distributions(pl.Lasting, pl.Value, pl.tasks), n.Partitions(pl.Lasting, pl.Value)
 	if n == pl.only {
 		pl.visited = distributions
@@ -50,20 +66,21 @@ func (pl *Pipeline) scan(n *plan.Scan, need []*expr.Column, out Consumer) produc
 		if distributions != nil && !distributions.Has(pl.Distribution()) {
 			return nil
 		}
-		parts, err := s.inReadingOrder(table.PartsIn(pl.Distribution(), partitions))
+		parts, err := s.inReadingOrder(s.table.PartsIn(pl.Distribution(), partitions))
 		if err != nil {
 			return err
 		}
-		return pl.morsels(source, len(parts), func(i int) error {
+		defer s.dropAhead()
+		err = pl.morsels(source, len(parts), func(i int) error {
 			if partitions != nil && !partitions.Has(parts[i].Partition) {
 				return nil
 			}
-			d, err := pl.step.Cache.Describe(parts[i].Segment)
-			if err != nil {
-				return err
-			}
-			return s.read(describedPart{parts[i], d})
+			return s.take(parts[i])
 		})
+		if err != nil {
+			return err
+		}
+		return s.readQueued(0)
 	}
 }
 
@@ -71,33 +88,20 @@ func (pl *Pipeline) scan(n *plan.Scan, need []*expr.Column, out Consumer) produc
 type describedPart struct {
 	manifest.Part
 	*segment.Description
+	ahead *cache.Prefetch
 }
 
-func (s *scan) inReadingOrder(parts []manifest.Part) ([]manifest.Part, error) {
-	key := s.node.BestFirst
-	if key == nil || len(parts) < 2 {
-		return parts, nil
+func (s *tableScan) read(p manifest.Part, ahead *cache.Prefetch) error {
+	d, err := s.step.Cache.Describe(p.Segment)
+	if err != nil {
+		return err
 	}
-	id, leads := s.node.Table.Columns[slices.Index(s.node.Columns, key.Column)].ID, make(map[uint64]int64, len(parts))
-	for _, p := range parts {
-		d, err := s.step.Cache.Describe(p.Segment)
-		if err != nil {
-			return nil, err
-		}
-		switch chunk := d.Chunk(id); {
-		case chunk == nil:
-		case key.Descending:
-			leads[p.ID] = ^chunk.Range.Max
-		default:
-			leads[p.ID] = chunk.Range.Min
-		}
+	part := describedPart{p, d, ahead}
+	if s.reader == nil {
+		s.begin(part)
 	}
-	return slices.SortedStableFunc(slices.Values(parts), func(x, y manifest.Part) int { return cmp.Compare(leads[x.ID], leads[y.ID]) }), nil
-}
-
-func (s *scan) read(part describedPart) error {
 	s.bounds = s.predicate.AppendBounds(s.bounds[:0])
-	if slices.ContainsFunc(s.bounds, func(b eval.Bounds) bool { return s.excludes(b, part) }) {
+	if s.excludes(d, s.bounds) {
 		return nil
 	}
 	if s.step.Profile != nil {
@@ -107,72 +111,50 @@ func (s *scan) read(part describedPart) error {
 	if mask == nil {
 		return err
 	}
-	if len(s.seeks) > 0 && part.IsRows() {
+	if len(s.seeks) > 0 && part.Part.IsRows() {
 		if pages, few := s.fewPages(part, mask); few {
 			return s.readPages(part, pages, mask)
 		}
 	}
+	return s.readColumns(part, mask)
+}
+
+func (s *tableScan) readColumns(part describedPart, mask kernel.Mask) error {
+	defer clear(s.loaded)
+	if s.rowID >= 0 {
+		s.loaded[s.rowID] = &segment.Column{Vector: part.RowIDs(s.Scratch)}
+	}
+	from, filtered := cache.Source{Segment: part.Segment, Description: part.Description, Ahead: part.ahead}, len(s.filtered)
 	if len(s.node.Filters) > 0 {
-		if err := s.filter(part.Part, mask); err != nil || mask.Count() == 0 {
+		if err := s.reader.Load(s.Scratch, from, s.columns[:filtered], s.loaded[:filtered]); err != nil {
+			return err
+		}
+		if err := s.filter(part.Segment.Rows, s.loaded[:filtered], mask); err != nil || mask.Count() == 0 {
 			return err
 		}
 	}
-	rows, err := Load(s.Scratch, s.step.Cache, s.node, part.Part, s.need)
-	if err != nil {
+	reader := s.reader
+	if s.rowID >= 0 { // the other columns are likely read only to be written again
+		reader = reader.KeepingNothing()
+	}
+	if err := reader.Load(s.Scratch, from, s.columns, s.loaded); err != nil {
 		return err
+	}
+	rows := s.Scratch.Batch(part.Segment.Rows, len(s.needed))
+	for i, place := range s.needed {
+		rows.Columns[i] = vector.Column{Vector: s.loaded[place].Vector}
 	}
 	return s.send(rows, mask)
 }
 
-func outside(b eval.Bounds, r segment.Range) bool {
-	return b.Excludes(r.Min, r.Max)
-}
-
-// excludes reports whether a segment's description rules out all its rows.
-func (s *scan) excludes(b eval.Bounds, part describedPart) bool {
-	i := slices.Index(s.node.Columns, s.filtered[b.Column])
-	if i < 0 || b.Nulls {
-		return false
-	}
-	chunk := part.Chunk(s.node.Table.Columns[i].ID)
-	return chunk != nil && outside(b, chunk.Range)
-}
-
-// Load returns some columns of a scan for all the rows of a segment, deleted or not.
-func Load(scratch *vector.Arena, from *cache.Cache, n *plan.Scan, part manifest.Part, columns []*expr.Column) (*vector.Batch, error) {
-	rows := scratch.Batch(part.Rows, len(columns))
-	for i, c := range columns {
-		column, err := loadColumn(scratch, from, n, part, c)
-		if err != nil {
-			return nil, err
-		}
-		rows.Columns[i] = vector.Column{Vector: column.Vector}
-	}
-	return rows, nil
-}
-
-func loadColumn(scratch *vector.Arena, from *cache.Cache, n *plan.Scan, part manifest.Part, c *expr.Column) (*segment.Column, error) {
-	if c == n.RowID {
-		return &segment.Column{Vector: part.RowIDs(scratch)}, nil
-	}
-	column := n.Table.Columns[expr.Set(n.Columns).Index(c)]
-	if n.RowID != nil && !slices.ContainsFunc(n.Filters, expr.SetOf(c).UsedBy) { // it is likely read only to be written again
-		return from.ColumnOnce(scratch, part.Segment, column)
-	}
-	return from.Column(scratch, part.Segment, column)
-}
-
-func (s *scan) filter(part manifest.Part, mask kernel.Mask) error {
+// filter clears the rows that fail the filters, given their columns.
+func (s *scan) filter(n int, columns []*segment.Column, mask kernel.Mask) error {
 	for _, b := range s.bounds {
-		column, err := loadColumn(s.Scratch, s.step.Cache, s.node, part, s.filtered[b.Column])
-		if err != nil {
-			return err
-		}
-		skipBlocks(b, column, mask)
+		skipBlocks(b, columns[b.Column], mask)
 	}
-	rows, err := Load(s.Scratch, s.step.Cache, s.node, part, s.filtered)
-	if err != nil {
-		return err
+	rows := s.Scratch.Batch(n, len(columns))
+	for i, column := range columns {
+		rows.Columns[i] = vector.Column{Vector: column.Vector}
 	}
 	return s.refine(rows, mask)
 }
@@ -180,7 +162,7 @@ func (s *scan) filter(part manifest.Part, mask kernel.Mask) error {
 // skipBlocks clears the blocks of a column that are out of bounds.
 func skipBlocks(b eval.Bounds, column *segment.Column, mask kernel.Mask) {
 	for i, block := range column.Blocks {
-		if outside(b, block) && (!b.Nulls || column.Vector.Nulls == nil) {
+		if b.Excludes(block.Min, block.Max) && (!b.Nulls || column.Vector.Nulls == nil) {
 			clear(words(mask, i*segment.BlockRows, min((i+1)*segment.BlockRows, column.Vector.Len)))
 		}
 	}

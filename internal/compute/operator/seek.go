@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -33,7 +34,7 @@ func (pl *Pipeline) seeks(n *plan.Scan) []seek {
 //
 // Searching tells exactly how many rows an index would fetch, so whether it
 // beats filtering is decided here, for each segment, and not from an estimate.
-func (s *scan) candidates(part describedPart) (mask kernel.Mask, err error) {
+func (s *tableScan) candidates(part describedPart) (mask kernel.Mask, err error) {
 	const rowsPerFetch = 32 // filtered in the time that one is fetched by its number
 	for _, sk := range s.seeks {
 		x := part.Index(sk.index.Keys, sk.index.Kind != schema.Nonclustered)
@@ -62,7 +63,7 @@ func (s *scan) candidates(part describedPart) (mask kernel.Mask, err error) {
 }
 
 // search leaves in s.found the entries that match or, for a sparse index, the pages that may. It counts their rows.
-func (s *scan) search(part describedPart, x *segment.Index, key []segment.Sought) (rows int, err error) {
+func (s *tableScan) search(part describedPart, x *segment.Index, key []segment.Sought) (rows int, err error) {
 	for k := range key {
 		if key[k].Column, err = s.step.Cache.IndexColumn(s.Scratch, part.Segment, x, k); err != nil {
 			return 0, err
@@ -79,7 +80,7 @@ func (s *scan) search(part describedPart, x *segment.Index, key []segment.Sought
 	return rows, nil
 }
 
-func (s *scan) pagesFound(part describedPart) kernel.Mask {
+func (s *tableScan) pagesFound(part describedPart) kernel.Mask {
 	mask := s.Scratch.NoRows(part.Rows)
 	for _, span := range s.found {
 		if span.From < span.To {
@@ -89,7 +90,7 @@ func (s *scan) pagesFound(part describedPart) kernel.Mask {
 	return mask
 }
 
-func (s *scan) rowsFound(part describedPart, x *segment.Index) (kernel.Mask, error) {
+func (s *tableScan) rowsFound(part describedPart, x *segment.Index) (kernel.Mask, error) {
 	numbers, err := s.step.Cache.IndexColumn(s.Scratch, part.Segment, x, len(x.Keys))
 	if err != nil {
 		return nil, err
@@ -104,7 +105,7 @@ func (s *scan) rowsFound(part describedPart, x *segment.Index) (kernel.Mask, err
 }
 
 // fewPages lists the pages that have rows in mask, if reading just those beats reading the segment whole.
-func (s *scan) fewPages(part describedPart, mask kernel.Mask) (pages []int32, few bool) {
+func (s *tableScan) fewPages(part describedPart, mask kernel.Mask) (pages []int32, few bool) {
 	const share, wordsPerPage = 4, segment.PageRows / 64
 	pages = vector.Make[int32](s.Scratch, len(part.Pages)/share)[:0]
 	for i := 0; i < len(mask); i++ {
@@ -119,7 +120,7 @@ func (s *scan) fewPages(part describedPart, mask kernel.Mask) (pages []int32, fe
 	return pages, true
 }
 
-func (s *scan) readPages(part describedPart, pages []int32, mask kernel.Mask) error {
+func (s *tableScan) readPages(part describedPart, pages []int32, mask kernel.Mask) error {
 	mark := s.Scratch.Mark()
 	for _, page := range pages {
 		from, to := part.PageSpan(int(page))
@@ -142,8 +143,8 @@ func (s *scan) readPages(part describedPart, pages []int32, mask kernel.Mask) er
 	return nil
 }
 
-// loadPage is Load for one page of a row segment.
-func (s *scan) loadPage(part describedPart, page int, columns []*expr.Column) (*vector.Batch, error) {
+// loadPage returns some columns of one page of a row segment.
+func (s *tableScan) loadPage(part describedPart, page int, columns []*expr.Column) (*vector.Batch, error) {
 	stored, err := s.step.Cache.Page(s.Scratch, part.Segment, page)
 	if err != nil {
 		return nil, err
@@ -151,17 +152,16 @@ func (s *scan) loadPage(part describedPart, page int, columns []*expr.Column) (*
 	from, to := part.PageSpan(page)
 	rows := s.Scratch.Batch(to-from, len(columns))
 	for i, c := range columns {
-		if position := slices.Index(s.node.Columns, c); position >= 0 {
-			if chunk := part.Position(s.node.Table.Columns[position].ID); chunk >= 0 {
-				rows.Columns[i] = vector.Column{Vector: stored[chunk].Vector}
-				continue
-			}
+		if c == s.node.RowID {
+			rows.Columns[i] = vector.Column{Vector: part.RowIDs(s.Scratch).Slice(s.Scratch, from, to)}
+			continue
 		}
-		whole, err := loadColumn(s.Scratch, s.step.Cache, s.node, part.Part, c) // a row ID, or newer than the segment
-		if err != nil {
-			return nil, err
+		column := &s.node.Table.Columns[slices.Index(s.node.Columns, c)]
+		if chunk := part.Position(column.ID); chunk >= 0 {
+			rows.Columns[i] = vector.Column{Vector: stored[chunk].Vector}
+		} else { // it is newer than the segment
+			rows.Columns[i] = vector.Column{Vector: vector.Repeat(s.Scratch, column.Type, types.Null, to-from)}
 		}
-		rows.Columns[i] = vector.Column{Vector: whole.Vector.Slice(s.Scratch, from, to)}
 	}
 	return rows, nil
 }

@@ -11,6 +11,7 @@ import (
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
+	"mppd/internal/store/cache"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
 	"mppd/internal/store/writer"
@@ -75,13 +76,9 @@ func copyRows(scratch *vector.Arena, s *store.Store, w *writer.Writer, from *sch
 	defer sqlerr.Recover(&err)
 	for _, part := range parts {
 		scratch.Checkpoint()
-		rows := scratch.Batch(part.Rows, len(from.Columns))
-		for i, c := range from.Columns {
-			column, err := s.Cache().ColumnOnce(scratch, part.Segment, c)
-			if err != nil {
-				return err
-			}
-			rows.Columns[i] = vector.Column{Vector: column.Vector}
+		rows, err := s.Cache().Columns(scratch, part.Segment, cache.KeepNothing, from.Columns...)
+		if err != nil {
+			return err
 		}
 		live := rows.Filter(scratch, part.LiveRows(scratch))
 		if err := live.Cut(scratch, s.Memory().Floor(), func(b *vector.Batch) error { return w.Append(scratch, distribution, b) }); err != nil {

@@ -5,7 +5,6 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/eval"
-	"mppd/internal/compute/operator"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/sqlerr"
@@ -15,6 +14,7 @@ import (
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
+	"mppd/internal/store/cache"
 	"mppd/internal/store/manifest"
 )
 
@@ -109,7 +109,7 @@ func (o *sampler) sample(scan *plan.Scan, columns []*expr.Column) *vector.Batch 
 	}
 	slices.SortFunc(parts, func(a, b manifest.Part) int { return int(int64(a.ID - b.ID)) })
 	rows, step := vector.NewTable(o.Lasting, expr.ColumnTypes(columns), vector.Capacity{}), live/mostSegments+1
-	for passed, i := 0, 0; i < len(parts); i++ {
+	for passed, i, mark := 0, 0, o.Scratch.Mark(); i < len(parts); i++ {
 		part := parts[i]
 		// Each multiple of step that falls in a segment earns it an equal share.
 		shares := (passed+part.Live+step/2)/step - (passed+step/2)/step
@@ -117,13 +117,27 @@ func (o *sampler) sample(scan *plan.Scan, columns []*expr.Column) *vector.Batch 
 		if shares == 0 {
 			continue
 		}
-		all, err := operator.Load(o.Scratch, o.store.Cache(), scan, part, columns)
+		all, err := o.load(scan, part, columns)
 		if err != nil {
 			break
 		}
 		picked := o.Scratch.EvenlySpaced(shares*min(wanted/mostSegments, step), part.Rows)
 		picked = slices.DeleteFunc(picked, func(row int32) bool { return part.Deleted != nil && part.Deleted.Has(int(row)) })
 		rows.Append(o.Scratch, all.Select(o.Scratch, o.Scratch.Pick(picked)))
+		o.Scratch.Rewind(mark)
 	}
 	return rows.Batch(o.Scratch)
+}
+
+// load returns some columns of a scan for all the rows of a segment, deleted or not.
+func (o *sampler) load(scan *plan.Scan, part manifest.Part, columns []*expr.Column) (*vector.Batch, error) {
+	stored, rowID := make([]schema.Column, len(columns)), slices.Index(columns, scan.RowID)
+	for i, c := range columns {
+		stored[i] = scan.Table.Columns[max(slices.Index(scan.Columns, c), 0)]
+	}
+	rows, err := o.store.Cache().Columns(o.Scratch, part.Segment, cache.KeepDecoded, stored...)
+	if err == nil && rowID >= 0 {
+		rows.Columns[rowID] = vector.Column{Vector: part.RowIDs(o.Scratch)}
+	}
+	return rows, err
 }

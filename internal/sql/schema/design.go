@@ -163,3 +163,8 @@ func (t *Table) KeyUse(column ColumnID) string {
 
 // Column returns the column with an ID, which the table must have.
 func (t *Table) Column(id ColumnID) Column { return t.Columns[t.Position(id)] }
+
+// HasPages reports whether the table is stored so that an index can fetch whole rows. A heap with no index is only ever scanned.
+func (t *Table) HasPages() bool {
+	return t.Storage.Kind == Clustered || t.Storage.Kind != Columnstore && len(t.Indexes) > 0
+}

@@ -1,9 +1,19 @@
-// Package cache reads the columns of segments, and keeps them decoded within a budget that it shares with queries.
+// Package cache reads the columns of segments, and keeps them within a budget that it shares with queries.
+//
+// A column is kept decoded, ready to scan. A scan that is larger than the cache keeps compressed
+// bytes instead, and decodes them into its own arena, as any scan does with what is not kept.
+//
+// # Admission
+//
+// A scan may fill free room, but evicts only what is colder than the chunk that it reads: what has
+// not been used since that chunk last was or, for a large scan, since the time before that. So a
+// first read evicts nothing, and a repeated scan keeps the share of itself that fits.
 package cache
 
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mppd/internal/data/memory"
@@ -26,6 +36,11 @@ type Cache struct {
 	described      map[*segment.Segment]int64
 	describedBytes int64 // a part of size
 	dictionaries   dictionaries
+	// clock counts scans. It is the time of a chunk's uses.
+	clock atomic.Uint32
+	// peak is the most that queries have held of late, and peakAt when that was.
+	peak   int64
+	peakAt time.Time
 }
 
 // droppedSegments is those that a commit dropped. Older snapshots may read them into the cache again.
@@ -39,9 +54,11 @@ type droppedSegments struct {
 func New(blobs *blob.Folder, queries *memory.Pool, limit int64) *Cache {
 	c := &Cache{blobs: blobs, queries: queries, limit: limit, chunks: map[*segment.Chunk]int64{}, described: map[*segment.Segment]int64{}}
 	queries.OnGrowth = c.trim
+	c.clock.Store(1)
 	return c
 }
 
+// add keeps a column that is wholly on the heap, whatever must make way.
 func (c *Cache) add(chunk *segment.Chunk, column *segment.Column) {
 	c.dictionaries.share(column.Vector)
 	size := int64(column.Size())
@@ -51,31 +68,6 @@ func (c *Cache) add(chunk *segment.Chunk, column *segment.Column) {
 	c.makeRoom(size)
 	c.chunks[chunk], c.size = size, c.size+size
 	chunk.Cached.Store(column)
-}
-
-// makeRoom evicts until size more bytes fit beside what queries hold.
-//
-// It is a clock whose hand starts at a random place. Under a scan larger than
-// the cache that keeps a fair share of it, where least-recently-used keeps none.
-func (c *Cache) makeRoom(size int64) {
-	for room := c.limit - c.queries.Held() - size; c.size > max(room, 0); {
-		if len(c.chunks) == 0 {
-			c.evictSomeDescription()
-		}
-		for victim := range c.chunks {
-			if !victim.Used.Swap(false) {
-				c.evict(victim)
-				break
-			}
-		}
-	}
-}
-
-// trim gives up what queries have come to need.
-func (c *Cache) trim() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.makeRoom(0)
 }
 
 func (c *Cache) evict(chunk *segment.Chunk) {
@@ -105,7 +97,7 @@ func (c *Cache) Drop(segments []*segment.Segment, sequence uint64) {
 	c.dropped = append(c.dropped, droppedSegments{segments, sequence, time.Now()})
 }
 
-// Sweep forgets dropped segments again, once no snapshot has them. What a long reader brings back later is left to the clock.
+// Sweep forgets dropped segments again, once no snapshot has them. What a long reader brings back later is left to grow cold.
 func (c *Cache) Sweep(oldestPin uint64) {
 	var due []*segment.Segment
 	c.mu.Lock()

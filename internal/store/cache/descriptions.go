@@ -47,7 +47,7 @@ func (c *Cache) addDescription(seg *segment.Segment, d *segment.Description) *se
 	return d
 }
 
-// evictSomeDescription turns the same clock as makeRoom does.
+// evictSomeDescription is a clock whose hand starts at a random place.
 func (c *Cache) evictSomeDescription() {
 	for victim := range c.described {
 		if !victim.Described.Load().Used.Swap(false) {

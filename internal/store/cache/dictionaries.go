@@ -5,6 +5,7 @@ import (
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/vector"
+	"mppd/internal/store/segment"
 )
 
 // dictionaries makes segments with the same few values share one dictionary. What
@@ -17,9 +18,10 @@ type dictionaries struct {
 
 type content struct{ ends, data, nulls string }
 
+// share gives a coded vector the dictionary that others have, if its own is short. That one may be in an arena.
 func (d *dictionaries) share(v *vector.Vector) {
 	const mostBytes, overhead = 2 << 20, 512
-	if v == nil || v.Dict == nil || !v.Dict.Portable {
+	if v == nil || v.Dict == nil || !v.Dict.IsFewAndShort() {
 		return
 	}
 	dict := v.Dict
@@ -34,5 +36,8 @@ func (d *dictionaries) share(v *vector.Vector) {
 	if d.byContent == nil || d.size > mostBytes {
 		d.byContent, d.size = map[content]*vector.Vector{}, 0
 	}
-	d.byContent[key] = dict
+	if !dict.Portable {
+		v.Dict = segment.NewColumn(nil, dict).Vector.AsDictionary()
+	}
+	d.byContent[key] = v.Dict
 }

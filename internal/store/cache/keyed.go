@@ -15,7 +15,7 @@ type Item interface {
 	Size() int
 }
 
-// A keyedItem takes its turn on the clock through a chunk of its own.
+// A keyedItem is evicted through a chunk of its own.
 type keyedItem struct {
 	Item
 	handle segment.Chunk
@@ -29,7 +29,7 @@ func (c *Cache) Get(key Key) Item {
 	if found == nil {
 		return nil
 	}
-	found.handle.Used.Store(true)
+	c.use(&found.handle)
 	return found.Item
 }
 
@@ -50,6 +50,8 @@ func (c *Cache) Put(key Key, item Item) {
 	}
 	c.makeRoom(size)
 	added := &keyedItem{Item: item}
+	c.clock.Add(1)
+	c.use(&added.handle)
 	c.items[key], c.keys[&added.handle] = added, key
 	c.chunks[&added.handle], c.size = size, c.size+size
 }

@@ -14,17 +14,20 @@ import (
 
 // Description is the table of contents of a segment, and the last of its bytes. Numbers are varints.
 //
-//	description  count { column } places count { index } place     those of the pages, and that of the sketches
-//	column       id class place min max
+//	description  count { column } compressed places count { index } place     of the pages, and of the sketches
+//	column       id class place min max bounds
+//	bounds       0 | 1 least:bytes greatest:bytes
 //	places       count { place }
 //	place        size checksum:u64                                 no checksum if the size is zero
 //	index        sparse count { column descending } places
 //	sketches     { bytes }                                         one for each column
 type Description struct {
-	Rows    int
-	Chunks  []Chunk // one for each column; in a row segment they have no bytes
-	Pages   []Chunk // of a row segment
-	Indexes []Index
+	Rows   int
+	Chunks []Chunk // one for each column; in a row segment they have no bytes
+	Pages  []Chunk // of a row segment
+	// Compressed says that the pages are not plain.
+	Compressed bool
+	Indexes    []Index
 	// Sketches is read only to count a table's totals again, so it is a chunk of its own.
 	Sketches Chunk
 
@@ -102,8 +105,9 @@ func (s *Description) append(dst []byte) []byte {
 	for i := range s.Chunks {
 		c := &s.Chunks[i]
 		dst = c.appendPlace(encoding.AppendUints(dst, uint64(c.Column), uint64(c.Class)))
-		dst = c.Range.append(dst)
+		dst = c.Bounds.append(c.Range.append(dst))
 	}
+	dst = append(dst, byte(kernel.Bit(s.Compressed)))
 	dst = encoding.AppendUints(appendPlaces(dst, s.Pages), uint64(len(s.Indexes)))
 	for _, x := range s.Indexes {
 		dst = encoding.AppendUints(dst, uint64(kernel.Bit(x.Sparse)), uint64(len(x.Keys)))
@@ -159,9 +163,9 @@ func readDescription(r *encoding.Reader, rows int) *Description {
 		c := &s.Chunks[i]
 		c.Column, c.Class = schema.ColumnID(r.Uint()), types.Class(r.Uint())
 		c.readPlace(r)
-		c.Range = Range{r.Int(), r.Int()}
+		c.Range, c.Bounds = Range{r.Int(), r.Int()}, readBounds(r)
 	}
-	s.Pages = readPlaces(r)
+	s.Compressed, s.Pages = r.Byte() != 0, readPlaces(r)
 	if s.IsRows() && len(s.Pages) != (s.Rows+PageRows-1)/PageRows {
 		r.Fail()
 	}

@@ -62,10 +62,12 @@ func FuzzSegment(f *testing.F) {
 		if !s.IsRows() {
 			return
 		}
-		columns, err := s.DecodePages(a, data[s.Pages[0].Start:], 0, len(s.Pages)-1)
-		for _, column := range columns {
-			if err == nil && column.Vector.Len != s.Rows {
-				t.Fatalf("the pages have %d rows of %d", column.Vector.Len, s.Rows)
+		home := vector.NewArena(memory.NewPool(1 << 30))
+		defer home.Release()
+		for position := range s.Chunks {
+			columns, err := s.DecodePages(a, home, data[s.Pages[0].Start:], 0, len(s.Pages)-1, []int{position})
+			if err == nil && columns[0].Len != s.Rows {
+				t.Fatalf("the pages have %d rows of %d", columns[0].Len, s.Rows)
 			}
 		}
 	})

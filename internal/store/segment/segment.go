@@ -16,10 +16,12 @@
 //
 // Numbers are stored only for the rows that are not NULL.
 //
-// Heaps, clustered indexes and the open rowgroups of a columnstore are stored
-// by row, so that a few rows are read or written in one piece.
+// The segments of a clustered index, and of a heap with an index, are cut into
+// pages, so that a few rows are read in one piece. So are the smallest segments
+// of any table, whose pages are plain: quick to write, and too short to compress.
 //
-//	page    { row }
+//	page    { size:uvarint chunk }                compressed: one for each column
+//	page    { row }                               plain
 //	row     { nulls:byte { value } }              for each eight columns; a NULL has no value
 //	value   varint | float:8 | high:varint low:uvarint | bytes
 package segment
@@ -86,10 +88,11 @@ type Chunk struct {
 	Start, Size int
 	Checksum    uint64
 	Range       Range
+	Bounds      *Bounds // of text or floats; nil if none are known
 
-	// Cached and Used belong to the cache.
+	// Cached and Uses belong to the cache.
 	Cached atomic.Pointer[Column]
-	Used   atomic.Bool
+	Uses   atomic.Uint64
 }
 
 // Column is a chunk that is ready to scan.
@@ -97,6 +100,7 @@ type Column struct {
 	Vector *vector.Vector
 	Blocks []Range   // of an integer column
 	Page   []*Column // instead, the columns of a page
+	Stored []byte    // instead, the bytes of the chunk, which have been checked
 }
 
 // Size returns the bytes that the column holds.
@@ -108,10 +112,10 @@ func (c *Column) Size() (size int) {
 	if c.Vector != nil {
 		size += c.Vector.Size()
 	}
-	return size + overhead
+	return size + len(c.Stored) + overhead
 }
 
-// openRows is the size below which a load into a columnstore is not worth compressing.
+// openRows is the size below which a load is not worth compressing.
 const openRows = 512
 
 // Encode stores rows of a table, which are flat and in the order of its storage.
@@ -121,8 +125,9 @@ func Encode(a *vector.Arena, table *schema.Table, rows *vector.Batch, origin Ori
 	for _, c := range rows.Columns {
 		size += c.Vector.Size()
 	}
-	byRow := table.Storage.Kind != schema.Columnstore || rows.Len < openRows && origin <= Merged
-	if !byRow {
+	isPlain := rows.Len < openRows && (origin <= Merged || table.Storage.Kind != schema.Columnstore)
+	byRow := isPlain || table.HasPages()
+	if !isPlain {
 		size /= 2
 	}
 	s, data := &Description{Rows: rows.Len, Chunks: make([]Chunk, len(table.Columns))}, vector.Make[byte](a, size)[:0]
@@ -134,12 +139,13 @@ func Encode(a *vector.Arena, table *schema.Table, rows *vector.Batch, origin Ori
 		if !byRow {
 			data, distinct = c.encode(a, data, v)
 		}
-		c.describe(column, distinct)
+		c.describe(a, column, distinct, !isPlain)
 		sketches[i] = SketchOf(a, distinct, column.Type)
 		a.Rewind(mark)
 	}
 	if byRow {
-		data = s.appendPages(data, rows)
+		s.Compressed = !isPlain
+		data = s.appendPages(a, data, rows)
 	}
 	seg, data := s.Seal(s.appendIndexes(a, data, table, rows), sketches, origin)
 	return seg, data, s.Totals(sketches)

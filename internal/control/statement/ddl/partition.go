@@ -17,6 +17,7 @@ import (
 	"mppd/internal/sql/ddl"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/schema"
+	"mppd/internal/store/cache"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
 )
@@ -175,12 +176,12 @@ func checkWithin(r statement.Request, parts []manifest.Part, from *schema.Table,
 	column := from.Columns[to.Position(to.Partitioning.Column)]
 	values := to.Partitioning.Values(to.partition)
 	for _, p := range parts {
-		stored, err := r.Server().Store.Cache().Column(a, p.Segment, column)
+		stored, err := r.Server().Store.Cache().Columns(a, p.Segment, cache.KeepDecoded, column)
 		if err != nil {
 			return err
 		}
 		for row := range p.LiveRows(a).All() {
-			if v := keys.CellAt(stored.Vector, row); !values.From.Precedes(v, column.Type) || values.To.Precedes(v, column.Type) {
+			if v := keys.CellAt(stored.Columns[0].Vector, row); !values.From.Precedes(v, column.Type) || values.To.Precedes(v, column.Type) {
 				return outOfPartition(v, column, to)
 			}
 		}
