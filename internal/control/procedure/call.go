@@ -92,7 +92,7 @@ func (in *interpreter) callNamed(name ast.Name, args []Argument) (result Result,
 	if IsSystemName(name, "sp_executesql") {
 		callee, args, err = in.executeSQL(args)
 	} else if callee, err = in.host.Find(name); callee == nil && err == nil {
-		err = numbered(2812, sqlerr.New(sqlerr.UndefinedFunction, "procedure %s does not exist", name).At(name.Offset()))
+		err = Numbered(2812, sqlerr.New(sqlerr.UndefinedFunction, "procedure %s does not exist", name).At(name.Offset()))
 	}
 	switch {
 	case err != nil:
@@ -113,7 +113,7 @@ func (in *interpreter) calleeName(s *ast.Exec) (ast.Name, error) {
 	text := in.Variables.Value(s.NamedBy.Text).Bytes
 	name := token.ObjectName(text)
 	if name == nil {
-		return nil, numbered(203, sqlerr.New(sqlerr.UndefinedFunction, "%q is not the name of a procedure", sqlerr.Excerpt(text)).
+		return nil, Numbered(203, sqlerr.New(sqlerr.UndefinedFunction, "%q is not the name of a procedure", sqlerr.Excerpt(text)).
 			Hint("To run a statement that a variable holds, write EXEC (%s).", s.NamedBy.Text))
 	}
 	name[0].Pos = s.NamedBy.Pos
@@ -143,7 +143,7 @@ func (in *interpreter) executeSQL(args []Argument) (*Procedure, []Argument, erro
 		}
 	}
 	if given == 0 {
-		return nil, nil, numbered(214, sqlerr.New(sqlerr.InvalidParameter, "sp_executesql takes a statement and its parameters as text"))
+		return nil, nil, Numbered(214, sqlerr.New(sqlerr.InvalidParameter, "sp_executesql takes a statement and its parameters as text"))
 	}
 	callee, err := in.dynamic(texts[0], texts[1])
 	return callee, args[given:], err
@@ -163,7 +163,7 @@ func (in *interpreter) dynamic(text, parameters string) (p *Procedure, err error
 // match returns the argument for each parameter, or nil where it takes its default.
 func match(params []ast.VariableDefinition, name ast.Name, args []Argument) ([]*Argument, error) {
 	refuse := func(number int, at ast.Node, format string, args ...any) error {
-		return numbered(number, sqlerr.New(sqlerr.UndefinedFunction, format, args...).At(at.Offset()))
+		return Numbered(number, sqlerr.New(sqlerr.UndefinedFunction, format, args...).At(at.Offset()))
 	}
 	matched, byName := make([]*Argument, len(params)), false
 	for i := range args {

@@ -51,11 +51,17 @@ var numbers = map[sqlerr.Code]int{
 	sqlerr.CannotCast: 529, sqlerr.UndefinedFunction: 4121, sqlerr.UndefinedTable: 208, sqlerr.UndefinedParameter: 137,
 	sqlerr.DuplicateDatabase: 1801, sqlerr.DuplicateSchema: 2714, sqlerr.DuplicateTable: 2714, sqlerr.CollationMismatch: 468,
 	sqlerr.DiskFull: 1105, sqlerr.OutOfMemory: 701, sqlerr.TooComplex: 217, sqlerr.LockNotAvailable: 1222,
+	sqlerr.FeatureNotSupported: 40514, sqlerr.UndefinedFile: 4860, sqlerr.BadCopyFormat: 4864, sqlerr.DuplicateObject: 2714,
+	sqlerr.DependentObjects: 3729, sqlerr.UndefinedObject: 15151, sqlerr.GeneratedAlways: 544, sqlerr.DuplicateAlias: 1011,
+	sqlerr.Windowing: 4108, sqlerr.TooManyColumns: 1702, sqlerr.ActiveTransaction: 226, sqlerr.InvalidEscape: 506,
+	sqlerr.InvalidNtile: 4116, sqlerr.InvalidBinary: 8023, sqlerr.ProtocolViolation: 4002, sqlerr.TooManyConnections: 17809,
+	sqlerr.AdminShutdown: 596, sqlerr.QueryCanceled: 3617, sqlerr.Internal: 8624, sqlerr.DataCorrupted: 824,
 }
 
-var severities = map[int]int{102: 15, 103: 15, 137: 15, 229: 14, 701: 17, 1105: 17, 1205: 13, 2627: 14}
+var severities = map[int]int{102: 15, 103: 15, 137: 15, 229: 14, 701: 17, 1105: 17, 1205: 13, 2627: 14, 4060: 11, 18456: 14}
 
-func numbered(number int, cause *sqlerr.Error) *Failure {
+// Numbered gives an error a number other than that of its SQLSTATE.
+func Numbered(number int, cause *sqlerr.Error) *Failure {
 	return &Failure{Cause: cause, Number: number, Severity: cmp.Or(severities[number], 16), State: 1}
 }
 
@@ -65,7 +71,7 @@ func Classify(err error) *Failure {
 		return f
 	}
 	cause := sqlerr.From(err)
-	return numbered(cmp.Or(numbers[cause.Code], userError), cause)
+	return Numbered(cmp.Or(numbers[cause.Code], userError), cause)
 }
 
 // failure gives an error the place where it arose, unless a step inside this one has.
@@ -124,7 +130,7 @@ func (in *interpreter) throw(s *ast.Throw) error {
 		return err
 	}
 	if row[0].Null || row[0].Int() < userError {
-		return numbered(35100, sqlerr.New(sqlerr.InvalidParameter, "the number of THROW must be at least %d", userError))
+		return Numbered(35100, sqlerr.New(sqlerr.InvalidParameter, "the number of THROW must be at least %d", userError))
 	}
 	return raised(int(row[0].Int()), 16, int(row[2].Int()), row[1].Bytes)
 }

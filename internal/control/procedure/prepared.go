@@ -79,7 +79,7 @@ func (in *interpreter) prepareAndExecute(name ast.Name, args []Argument) (Result
 func (in *interpreter) toPrepare(name ast.Name, args []Argument) (*Procedure, error) {
 	isText := func(arg Argument) bool { return arg.Null || arg.Type.IsText() }
 	if len(args) < 3 || !isText(args[1]) || !isText(args[2]) {
-		return nil, numbered(214, sqlerr.New(sqlerr.InvalidParameter, "%s takes a handle, then parameters and a statement as text", name))
+		return nil, Numbered(214, sqlerr.New(sqlerr.InvalidParameter, "%s takes a handle, then parameters and a statement as text", name))
 	}
 	if in.handles == nil {
 		in.handles = &handles{statements: map[int64]*Procedure{}}
@@ -103,10 +103,10 @@ func (in *interpreter) keep(p *Procedure, handle Argument, result Result) Result
 
 func (in *interpreter) prepared(name ast.Name, args []Argument) (*Procedure, error) {
 	if len(args) == 0 || !args[0].Type.IsInteger() || args[0].IsOutput {
-		return nil, numbered(214, sqlerr.New(sqlerr.InvalidParameter, "%s takes a handle first", name))
+		return nil, Numbered(214, sqlerr.New(sqlerr.InvalidParameter, "%s takes a handle first", name))
 	}
 	if in.handles == nil || in.handles.statements[args[0].Int()] == nil {
-		return nil, numbered(8179, sqlerr.New(sqlerr.UndefinedStatement, "there is no prepared statement with handle %d", args[0].Int()))
+		return nil, Numbered(8179, sqlerr.New(sqlerr.UndefinedStatement, "there is no prepared statement with handle %d", args[0].Int()))
 	}
 	return in.handles.statements[args[0].Int()], nil
 }

@@ -1,11 +1,13 @@
 package session
 
 import (
+	"mppd/internal/control/procedure"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/statement"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 )
 
 func init() {
@@ -83,6 +85,9 @@ func warnIfIdle(r *request) {
 }
 
 func commit(r *request, _ *ast.Commit) (statement.Completion, error) {
+	if r.statement.Dialect.Has(dialect.EmptyCommitFails) && r.Status() != InTransaction {
+		return statement.None, refuseCommit(r)
+	}
 	warnIfIdle(r)
 	if r.failed {
 		r.rollback()
@@ -90,6 +95,14 @@ func commit(r *request, _ *ast.Commit) (statement.Completion, error) {
 	}
 	r.depth = max(r.depth-1, 0)
 	return statement.Done(statement.Commit), r.autocommit()
+}
+
+func refuseCommit(r *request) error {
+	if !r.failed {
+		return procedure.Numbered(3902, sqlerr.New(sqlerr.NoActiveTransaction, "COMMIT has no corresponding BEGIN TRANSACTION"))
+	}
+	r.rollback()
+	return sqlerr.New(sqlerr.FailedTransaction, "the transaction had failed, and has been rolled back")
 }
 
 func rollBack(r *request, s *ast.Rollback) (statement.Completion, error) {

@@ -9,6 +9,7 @@ import (
 	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 )
 
@@ -19,8 +20,8 @@ func (h host) Find(name ast.Name) (*procedure.Procedure, error) {
 		return &procedure.Procedure{Steps: []*ast.Step{p.Step}, Positional: func(args []procedure.Argument) error { return h.runPrepared(p, args) }}, nil
 	}
 	if p := statement.ProcedureNamed(bare); p != nil && procedure.IsSystemName(name, bare) {
-		if p.Steps != nil {
-			return &procedure.Procedure{Params: p.Params, Steps: p.Steps()}, nil
+		if p.Text != "" {
+			return h.parseProcedure(nil, p.Text, dialect.Synapse)
 		}
 		return &procedure.Procedure{Params: p.Params, Native: func(args []types.Value) error { return h.runSystem(p, args) }}, nil
 	}
@@ -38,12 +39,17 @@ func (h host) Find(name ast.Name) (*procedure.Procedure, error) {
 			return permit.OnObject(h.request, name, schema.Execute)
 		}
 	}
-	steps, err := h.Parse(entry.Routine.Text, entry.Routine.Dialect)
+	return h.parseProcedure(entry.Routine, entry.Routine.Text, entry.Routine.Dialect)
+}
+
+// parseProcedure is given no routine for a system procedure.
+func (h host) parseProcedure(routine *schema.Routine, text string, d dialect.Dialect) (*procedure.Procedure, error) {
+	steps, err := h.Parse(text, d)
 	if err != nil {
 		return nil, err
 	}
 	definition, _ := steps[0].Statement.(*ast.CreateRoutine)
-	return &procedure.Procedure{Routine: entry.Routine, Params: definition.Params, Steps: definition.Steps}, nil
+	return &procedure.Procedure{Routine: routine, Params: definition.Params, Steps: definition.Steps}, nil
 }
 
 func (h host) runSystem(p *statement.Procedure, args []types.Value) error {

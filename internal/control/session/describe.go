@@ -8,7 +8,10 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/parser"
+	"mppd/internal/sql/parser/token"
 	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
 )
 
 // describe gives the first result that is written in a statement, or in a procedure that it calls.
@@ -61,4 +64,43 @@ func (r *request) sendColumns(h *statement.Handler[ast.Statement]) (statement.Co
 	}
 	_, err = r.client.Rows(d.Fields)
 	return statement.Counted(statement.Select, 0), err
+}
+
+// UndeclaredParameters implements statement.Request. It numbers the variables, and has the binder find the type of each number.
+// Drivers ask before they send a NULL, so a script, whose later statements may not bind yet, gets nvarchar and no error.
+func (r *request) UndeclaredParameters(text, parameters string) (undeclared []schema.Parameter, _ error) {
+	declared, err := parser.Parameters(parameters)
+	if err != nil {
+		return nil, sqlerr.From(err).Unplaced()
+	}
+	var names []string
+	var known []types.Type
+	for _, d := range declared {
+		t, err := r.typeNamed(d.Type, r.statement.Dialect)
+		if err != nil {
+			return nil, sqlerr.From(err).Unplaced()
+		}
+		names, known = append(names, d.Name.Text), append(known, t)
+	}
+	numbered, names := token.NumberVariables(text, names)
+	statements, _ := r.plans.Parse(r.ctx, numbered, r.statement.Dialect.Only())
+	for _, s := range statements {
+		if s.IsScript() {
+			continue
+		}
+		d, err := r.describe(r.ctx, s, known)
+		if err == nil {
+			known = d.Params
+		} else if len(statements) == 1 {
+			return nil, sqlerr.From(err).Unplaced()
+		}
+	}
+	for i := len(declared); i < len(names); i++ {
+		t := types.NationalText
+		if i < len(known) && !known[i].IsUnknown() {
+			t = known[i]
+		}
+		undeclared = append(undeclared, schema.Parameter{Name: names[i], Type: t})
+	}
+	return undeclared, nil
 }

@@ -3,22 +3,44 @@ package session
 import (
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/statement"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/dialect"
 )
 
 // XactAbort reports whether every error now ends the batch and fails the transaction.
 // A dedicated pool that is not told either way has it so only inside a transaction.
 func (s *Session) XactAbort() bool {
-	effect := s.Settings()
-	if !effect.XactAbortIsSet && s.procedural.Dialect.Has(dialect.ErrorsEndStatement) {
+	if s.failsAsPool() {
 		return s.depth > 0
 	}
-	return effect.XactAbort
+	return s.Settings().XactAbort
+}
+
+func (s *Session) failsAsPool() bool {
+	return !s.Settings().XactAbortIsSet && s.procedural.Dialect.Has(dialect.ErrorsEndStatement)
+}
+
+// spares reports whether the transaction outlives an error.
+//
+// Drivers cancel a query whose rows they do not want, and try statements to learn what the server
+// has. So a cancel is spared, and in a driver's own transaction any error that loses it nothing.
+func (s *Session) spares(cause error) bool {
+	f := procedure.Classify(cause)
+	switch {
+	case s.halfDone:
+		return false
+	case s.reachOf(cause) != procedure.FailsTransaction:
+		return true
+	case !s.failsAsPool() || f.Cause.Code == sqlerr.Deadlock || f.Cause.Code == sqlerr.SerializationFailure:
+		return false
+	}
+	return f.Cause.Code == sqlerr.QueryCanceled || s.ofDriver && (f.IsOfText() || s.txn == nil || !s.txn.HasChanges())
 }
 
 // endBatch rolls back a failed transaction, in a dialect that does not wait for the client to.
+// A driver must end its own, or it would take the statements that follow to be part of it.
 func (s *Session) endBatch() {
-	if s.failed && s.procedural.Dialect.Has(dialect.FailedTransactionEndsWithBatch) {
+	if s.failed && !s.ofDriver && s.procedural.Dialect.Has(dialect.FailedTransactionEndsWithBatch) {
 		s.rollback()
 	}
 }

@@ -107,7 +107,7 @@ func (r *request) runHandler(a statement.Access, run func() (statement.Completio
 		return run()
 	}
 	var before *savepoint
-	if !r.XactAbort() {
+	if !r.XactAbort() || r.failsAsPool() {
 		before = new(r.newSavepoint(""))
 	}
 	defer func() {

@@ -2,7 +2,6 @@ package session
 
 import (
 	"mppd/internal/control/catalog"
-	"mppd/internal/control/procedure"
 	"mppd/internal/control/txn"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/schema"
@@ -14,6 +13,8 @@ type transaction struct {
 	txn   *txn.Txn // nil until a statement needs a snapshot
 	depth int      // of BEGIN; zero outside it
 	name  string   // that the outermost BEGIN gave it
+	// ofDriver says that the client began it through its protocol, and not with a statement.
+	ofDriver bool
 	// failed says that the work since the last savepoint has been rolled back, and the client has yet to say so.
 	failed bool
 	// halfDone says that a statement has failed and may have left changes, so that no option can spare the transaction.
@@ -41,6 +42,9 @@ func (s *Session) Status() Status {
 	}
 	return Idle
 }
+
+// NoteDriverTransaction says that the transaction under way was begun through the protocol.
+func (s *Session) NoteDriverTransaction() { s.ofDriver = s.depth > 0 }
 
 // refresh gives the next statement its snapshot.
 func (s *Session) refresh() {
@@ -93,16 +97,16 @@ func (s *Session) autocommit() (err error) {
 // Abort rolls back after an error. A transaction that the client began stays failed until it ends it,
 // unless XACT_ABORT is off and the error spares it.
 func (s *Session) Abort(cause error) {
-	if s.depth > 0 && !s.halfDone && s.reachOf(cause) != procedure.FailsTransaction {
+	if s.depth > 0 && s.spares(cause) {
 		return
 	}
-	depth, name := s.depth, s.name
+	depth, name, ofDriver := s.depth, s.name, s.ofDriver
 	if len(s.savepoints) > 0 {
 		s.rollBackTo(len(s.savepoints) - 1)
 	} else {
 		s.rollback()
 	}
-	s.depth, s.name, s.failed = depth, name, depth > 0
+	s.depth, s.name, s.ofDriver, s.failed = depth, name, ofDriver, depth > 0
 }
 
 func (s *Session) rollback() {

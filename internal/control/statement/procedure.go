@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"mppd/internal/control/system"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
@@ -13,8 +14,8 @@ type Procedure struct {
 	Access Access
 	Params []ast.VariableDefinition
 	Run    func(r Request, args []types.Value) error
-	// Steps, in place of Access and Run, gives the body of one that is written in T-SQL.
-	Steps func() []*ast.Step
+	// Text, in place of all the above, is the CREATE PROCEDURE of one that is written in T-SQL.
+	Text string
 }
 
 var procedures = map[string]*Procedure{}
@@ -26,6 +27,13 @@ func RegisterProcedure(name, params string, a Access, run func(r Request, args [
 		panic(err)
 	}
 	procedures[name] = &Procedure{Access: a, Params: parsed, Run: run}
+	system.ListProcedure(name)
+}
+
+// RegisterWrittenProcedure adds a system procedure that is written in T-SQL. It runs as its caller.
+func RegisterWrittenProcedure(name, text string) {
+	procedures[name] = &Procedure{Text: text}
+	system.ListProcedure(name)
 }
 
 // ProcedureNamed returns the system procedure with a folded name, or nil.

@@ -76,6 +76,8 @@ type Request interface {
 
 	// FirstResult returns the columns of the first result of some dynamic SQL, or nil if it has none. It runs nothing.
 	FirstResult(text, parameters string) ([]plan.Field, error)
+	// UndeclaredParameters returns the variables that some dynamic SQL uses and is not given, each with the type that would suit it.
+	UndeclaredParameters(text, parameters string) ([]schema.Parameter, error)
 
 	// Record is the request as the activity views show it.
 	Record() *activity.Request

@@ -62,14 +62,15 @@ func collationName(t types.Type) types.Value {
 
 var distributionPolicies = map[schema.Method]int{schema.Hash: 2, schema.Replicate: 3, schema.RoundRobin: 4}
 
-func init() {
-	allColumns := func(c *Context, add func(...types.Value)) error {
-		for o, column := range c.columns(userTable, userView) {
-			add(columnRow(o, column)...)
-		}
-		return nil
+func columnRows(c *Context, add func(...types.Value)) error {
+	for o, column := range c.columns(userTable, userView) {
+		add(columnRow(o, column)...)
 	}
-	defineWithTempDB("sys.columns", columnColumns, allColumns)
+	return nil
+}
+
+func init() {
+	defineWithTempDB("sys.columns", columnColumns, columnRows)
 	defineTable("sys.identity_columns", columnColumns+", seed_value bigint, increment_value bigint", func(c *Context, add func(...types.Value)) error {
 		for o, column := range c.columns(userTable) {
 			if identity := column.Identity; identity != nil {
@@ -85,16 +86,6 @@ func init() {
 			}
 		}
 		return nil
-	})
-	defineTable("sys.all_columns", columnColumns, func(c *Context, add func(...types.Value)) error {
-		for _, entry := range entries {
-			if o := objectsOf(entry)[0]; o.Schema == "sys" {
-				for _, column := range c.columnsOf(o) {
-					add(columnRow(o, column)...)
-				}
-			}
-		}
-		return allColumns(c, add)
 	})
 	defineTable("sys.pdw_table_distribution_properties", `object_id int NOT NULL, distribution_policy tinyint,
 		distribution_policy_desc nvarchar(60)`, func(c *Context, add func(...types.Value)) error {

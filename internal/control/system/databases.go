@@ -11,6 +11,8 @@ import (
 const (
 	defaultEdition   = "DataWarehouse"
 	defaultObjective = "DW1000c"
+	// compatibilityLevel is that of a dedicated pool.
+	compatibilityLevel = 130
 )
 
 func (c *Context) databaseByName(name string) *schema.Database {
@@ -23,13 +25,17 @@ func (c *Context) databaseByName(name string) *schema.Database {
 func init() {
 	defineTable("sys.databases", `name sysname NOT NULL, database_id int NOT NULL, create_date datetime NOT NULL,
 		collation_name sysname, is_read_only bit, state tinyint, state_desc nvarchar(60), is_auto_create_stats_on bit,
-		is_auto_update_stats_on bit, is_read_committed_snapshot_on bit, is_result_set_caching_on bit`,
+		is_auto_update_stats_on bit, is_read_committed_snapshot_on bit, is_result_set_caching_on bit, compatibility_level tinyint NOT NULL,
+		is_encrypted bit NOT NULL, is_query_store_on bit NOT NULL, user_access tinyint, user_access_desc nvarchar(60), is_in_standby bit,
+		snapshot_isolation_state tinyint, snapshot_isolation_state_desc nvarchar(60), recovery_model tinyint, recovery_model_desc nvarchar(60),
+		is_auto_update_stats_async_on bit, source_database_id int, owner_sid varbinary(85)`,
 		func(c *Context, add func(...types.Value)) error {
-			yes := types.BoolValue(true)
+			no, yes := types.BoolValue(false), types.BoolValue(true)
 			for _, entry := range catalog.Databases(c.Catalog.Snapshot) {
 				d := entry.Database
 				add(text(d.Name), integer(d.ID), integer(d.Created), text(d.Collation.String()), types.BoolValue(d.ReadOnly), integer(0),
-					text("ONLINE"), types.BoolValue(!d.NoAutoStatistics), yes, yes, types.BoolValue(d.CachesResults))
+					text("ONLINE"), types.BoolValue(!d.NoAutoStatistics), yes, yes, types.BoolValue(d.CachesResults), integer(compatibilityLevel),
+					no, no, integer(0), text("MULTI_USER"), no, integer(1), text("ON"), integer(3), text("SIMPLE"), no, types.Null, types.Null)
 			}
 			return nil
 		})

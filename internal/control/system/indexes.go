@@ -3,8 +3,10 @@ package system
 import (
 	"slices"
 
+	"mppd/internal/data/collate"
 	"mppd/internal/data/convert"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 )
 
@@ -59,8 +61,8 @@ func init() {
 		func(c *Context, add func(...types.Value)) error {
 			for o := range c.objects(keyKinds[schema.PrimaryKey], keyKinds[schema.UniqueKey]) {
 				key, index := o.entry.Table.ConstraintNamed(o.Name), types.Null
-				if key.Enforced {
-					index = integer(o.entry.Table.IndexNamed(o.Name).Number)
+				if x, ok := c.indexNamed(o.entry.Table, o.Name); ok {
+					index = integer(x.Number)
 				}
 				add(c.objectRow(o, index, types.BoolValue(key.SystemNamed), types.BoolValue(key.Enforced))...)
 			}
@@ -118,12 +120,45 @@ const indexColumns = `object_id int NOT NULL, name sysname, index_id int NOT NUL
 	fill_factor tinyint NOT NULL, is_padded bit, is_disabled bit, is_hypothetical bit, allow_row_locks bit, allow_page_locks bit,
 	has_filter bit, filter_definition nvarchar(max), auto_created bit`
 
+// indexesOf lists those of a table. Tools look for a key's columns among them, so a dedicated pool lists one for every key.
+func (c *Context) indexesOf(table *schema.Table) []schema.Index {
+	indexes := slices.Clone(table.AllIndexes())
+	if !c.Catalog.InDialect.Has(dialect.EveryKeyHasIndex) {
+		return indexes
+	}
+	last := 1
+	for _, x := range indexes {
+		last = max(last, int(x.Number))
+	}
+	for _, key := range table.Constraints {
+		if key.Enforced || key.Kind == schema.ForeignKey {
+			continue
+		}
+		last++
+		x := schema.Index{Name: key.Name, Number: last, Kind: schema.Nonclustered, Unique: true}
+		for _, column := range key.Columns {
+			x.Keys = append(x.Keys, schema.IndexKey{Column: column})
+		}
+		indexes = append(indexes, x)
+	}
+	return indexes
+}
+
+func (c *Context) indexNamed(table *schema.Table, name string) (schema.Index, bool) {
+	for _, x := range c.indexesOf(table) {
+		if collate.SameName(x.Name, name) {
+			return x, true
+		}
+	}
+	return schema.Index{}, false
+}
+
 // indexRow describes an index of a table, under the ID and name that a view gives them.
 func indexRow(owner schema.ID, name string, table *schema.Table, x schema.Index) []types.Value {
 	codes := [...]int{schema.Heap: 0, schema.Clustered: 1, schema.Nonclustered: 2, schema.Columnstore: 5}
 	no := types.BoolValue(false)
 	var enforces schema.ConstraintKind
-	if key := table.ConstraintNamed(x.Name); key != nil && key.Enforced {
+	if key := table.ConstraintNamed(x.Name); key != nil {
 		enforces = key.Kind
 	}
 	return []types.Value{
@@ -140,7 +175,7 @@ func indexRows(c *Context, add func(...types.Value)) error {
 		if table == nil || table.External != nil {
 			continue
 		}
-		for _, x := range table.AllIndexes() {
+		for _, x := range c.indexesOf(table) {
 			if m := o.entry.Materialization(); m != nil {
 				x.Disabled = m.Disabled
 			}
@@ -151,8 +186,8 @@ func indexRows(c *Context, add func(...types.Value)) error {
 }
 
 // indexColumnRows lists each index's key, included columns and partition column. A columnstore has all columns and no key.
-func indexColumnRows(_ *Context, table *schema.Table, add func(...types.Value)) {
-	for _, x := range table.AllIndexes() {
+func indexColumnRows(c *Context, table *schema.Table, add func(...types.Value)) {
+	for _, x := range c.indexesOf(table) {
 		key := x.Columns()
 		columns := slices.Concat(key, x.Included)
 		if x.Kind == schema.Columnstore {

@@ -116,7 +116,7 @@ type ObjectIndex struct {
 	byID map[schema.ID]object
 }
 
-// objectByID finds an object of the database, a temporary table of the session or a system view.
+// objectByID finds an object of the database, a temporary table of the session or a built-in one.
 func (c *Context) objectByID(id types.Value) (object, bool) {
 	c.Objects.once.Do(func() {
 		c.Objects.byID = map[schema.ID]object{}
@@ -128,8 +128,8 @@ func (c *Context) objectByID(id types.Value) (object, bool) {
 		for _, entry := range c.Catalog.Temporaries() {
 			c.Objects.byID[entry.Table.ID] = objectsOf(entry)[0]
 		}
-		for _, entry := range entries {
-			c.Objects.byID[entry.Relation().ID] = objectsOf(entry)[0]
+		for _, o := range builtIns() {
+			c.Objects.byID[o.ID] = o
 		}
 	})
 	o, ok := c.Objects.byID[schema.ID(id.Int())]
@@ -148,6 +148,9 @@ func (c *Context) objectByName(text string) (object, bool) {
 		return object{}, false
 	case entry != nil:
 		return objectsOf(entry)[0], c.Catalog.Sees(entry.Relation())
+	}
+	if o, ok := systemProcedure(name); ok {
+		return o, true
 	}
 	return c.constraintByName(name)
 }
@@ -208,37 +211,32 @@ func (c *Context) tableRow(o object, more ...types.Value) []types.Value {
 	return append(row, more...)
 }
 
+func objectRows(c *Context, add func(...types.Value)) error {
+	for o := range c.objects() {
+		add(c.objectRow(o)...)
+	}
+	return nil
+}
+
+const viewColumns = objectColumns + ", with_check_option bit NOT NULL"
+
+func viewRows(c *Context, add func(...types.Value)) error {
+	for o := range c.objects(userView) {
+		add(c.objectRow(o, types.BoolValue(false))...)
+	}
+	return nil
+}
+
 func init() {
-	no, yes := types.BoolValue(false), types.BoolValue(true)
-	defineWithTempDB("sys.objects", objectColumns, func(c *Context, add func(...types.Value)) error {
-		for o := range c.objects() {
-			add(c.objectRow(o)...)
-		}
-		return nil
-	})
-	defineTable("sys.all_objects", objectColumns, func(c *Context, add func(...types.Value)) error {
-		for o := range c.objects() {
-			add(c.objectRow(o)...)
-		}
-		for _, entry := range entries {
-			if entry.Relation().Schema == "sys" {
-				add(c.objectRow(objectsOf(entry)[0])...)
-			}
-		}
-		return nil
-	})
+	yes := types.BoolValue(true)
+	defineWithTempDB("sys.objects", objectColumns, objectRows)
 	defineWithTempDB("sys.tables", tableColumns, func(c *Context, add func(...types.Value)) error {
 		for o := range c.objects(userTable) {
 			add(c.tableRow(o)...)
 		}
 		return nil
 	})
-	defineTable("sys.views", objectColumns+", with_check_option bit NOT NULL", func(c *Context, add func(...types.Value)) error {
-		for o := range c.objects(userView) {
-			add(c.objectRow(o, no)...)
-		}
-		return nil
-	})
+	defineTable("sys.views", viewColumns, viewRows)
 	defineTable("sys.sql_modules", `object_id int NOT NULL, definition nvarchar(max), uses_ansi_nulls bit,
 		uses_quoted_identifier bit, execute_as_principal_id int`, func(c *Context, add func(...types.Value)) error {
 		for o := range c.objects() {

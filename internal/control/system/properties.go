@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mppd/internal/control/catalog"
+	"mppd/internal/data/collate"
 	"mppd/internal/data/convert"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
@@ -75,7 +76,36 @@ func databaseProperty(c *Context, args []types.Value) types.Value {
 	})
 }
 
+func collationProperty(_ *Context, args []types.Value) types.Value {
+	c, ok := collate.Lookup(args[0].Bytes)
+	if !ok {
+		return types.Null
+	}
+	d := c.Descriptor()
+	return property(args[1], map[string]types.Value{
+		"codepage": intVariant(c.CodePage().Number()), "lcid": intVariant(int(d.Locale())),
+		"tdscollation": convert.VariantOf(text(string(d[:])), types.Varbinary),
+	})
+}
+
+func indexProperty(c *Context, o object, args []types.Value) types.Value {
+	table := o.entry.Stored()
+	if table == nil {
+		return types.Null
+	}
+	x, ok := c.indexNamed(table, args[0].Bytes)
+	return onlyIf(ok, property(args[1], map[string]types.Value{
+		"indexid": integer(x.Number), "isunique": types.BoolValue(x.Unique), "isdisabled": types.BoolValue(x.Disabled),
+		"isclustered": types.BoolValue(x.Number == 1), "iscolumnstore": types.BoolValue(x.Kind == schema.Columnstore),
+		"isstatistics": integer(0), "ishypothetical": integer(0),
+	}))
+}
+
 func init() {
+	defineLookup("COLLATIONPROPERTY", "text, text", types.Variant, collationProperty).
+		Does("Gives the CodePage, LCID or TDSCollation of a collation.", "COLLATIONPROPERTY('Greek_CI_AS', 'CodePage')", "1253")
+	defineLookup("INDEXPROPERTY", "integer, text, text", types.Int, ofObject(indexProperty)).
+		Does("Gives a property of a table's index, such as IndexID or IsUnique.", "INDEXPROPERTY(0, 'ix', 'IndexID')", "NULL")
 	defineLookup("OBJECTPROPERTY OBJECTPROPERTYEX", "integer, text", types.Int, ofObject(objectProperty)).
 		Does("Gives a property of an object, such as IsUserTable.", "OBJECTPROPERTY(OBJECT_ID('sys.tables'), 'IsView')", "1")
 	defineLookup("COLUMNPROPERTY", "integer, text, text", types.Int, ofObject(columnProperty)).

@@ -9,7 +9,7 @@ import (
 	"mppd/internal/sql/schema"
 )
 
-// Report is the result of a DBCC command.
+// Report is the result of a DBCC command or a system procedure.
 type Report struct {
 	*schema.Table
 	rows tableMaker

@@ -58,6 +58,8 @@ func init() {
 		Does("Gives a property of the server, such as ProductVersion.", "SERVERPROPERTY('EngineEdition')", "6")
 	defineLookup("@@SERVERNAME", "", sysname, func(*Context, []types.Value) types.Value { return text(ServerName()) }).
 		Does("Names the server's host.", "@@SERVERNAME = SERVERPROPERTY('ServerName')", "t")
+	defineLookup("APP_NAME", "", sysname, func(c *Context, _ []types.Value) types.Value { return text(c.Settings.Effect().Application) }).
+		Does("Gives the name that the client gave itself.", "APP_NAME() IS NOT NULL", "t")
 	defineStatus("@@MAX_PRECISION", types.TinyInt, "38", "Gives the most digits of a decimal.",
 		func(*Context) types.Value { return integer(wide.MaxDigits) })
 	defineStatus("@@MICROSOFTVERSION", types.Int, "201328592", "Gives the version of a dedicated SQL pool as one number.",

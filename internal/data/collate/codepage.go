@@ -50,8 +50,8 @@ var codePages = []CodePage{
 // CodePage returns the collation's code page.
 func (c Collation) CodePage() *CodePage { return &codePages[c>>codePageShift] }
 
-// InCodePage returns the rules of c with the code page of a number, if there is one.
-func (c Collation) InCodePage(number int) (Collation, bool) {
+// inCodePage returns the rules of c with the code page of a number, if there is one.
+func (c Collation) inCodePage(number int) (Collation, bool) {
 	position := slices.IndexFunc(codePages, func(p CodePage) bool { return p.number == number })
 	return c.Rules() | Collation(max(position, 0))<<codePageShift, position >= 0
 }

@@ -5,7 +5,7 @@ import "testing"
 func TestNamesKeepTheirCodePage(t *testing.T) {
 	for _, page := range codePages {
 		for _, rules := range []Collation{Binary, Default, Default | ignoreAccents, padded | linguistic} {
-			c, _ := rules.InCodePage(page.number)
+			c, _ := rules.inCodePage(page.number)
 			if got, ok := Lookup(c.String()); !ok || got != c {
 				t.Errorf("%s is looked up as %d, want %d", c, got, c)
 			}

@@ -65,7 +65,7 @@ func Lookup(name string) (Collation, bool) {
 			page, _ = strconv.Atoi(number) // zero is no page
 		}
 	}
-	c, ok = c.InCodePage(page)
+	c, ok = c.inCodePage(page)
 	return c, ok && c&padded != 0
 }
 

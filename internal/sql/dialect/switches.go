@@ -62,10 +62,14 @@ const GuessesLogBase = mixed
 
 // The switches of scripts.
 const (
+	// BatchMayStartWithCall lets the first statement be the name of a procedure, with no EXEC.
+	BatchMayStartWithCall = synapse
 	// VariablesEndWithBatch drops them then. Otherwise they last for the session.
 	VariablesEndWithBatch = synapse
 	// ErrorsEndStatement lets a batch go on from some errors outside a transaction, and from RAISERROR anywhere.
 	ErrorsEndStatement = synapse
+	// EmptyCommitFails makes it an error to COMMIT with no transaction, or with one that has failed.
+	EmptyCommitFails = synapse
 	// FailedTransactionEndsWithBatch rolls it back then. Otherwise it waits for ROLLBACK.
 	FailedTransactionEndsWithBatch = synapse
 )
@@ -89,6 +93,8 @@ const (
 	VariantsKeepFamily = synapse
 	// UnnamedColumnsEmpty names a result column only if it has an alias or is a column.
 	UnnamedColumnsEmpty = synapse
+	// EveryKeyHasIndex lists an index in the catalog for a key that is NOT ENFORCED.
+	EveryKeyHasIndex = synapse
 	// TSQLInformationSchema gives those views T-SQL's columns and type names.
 	TSQLInformationSchema = synapse
 )

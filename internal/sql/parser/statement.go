@@ -2,6 +2,7 @@ package parser
 
 import (
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/definition"
 	"mppd/internal/sql/parser/token"
 )
@@ -63,5 +64,16 @@ func (p *parser) statement() ast.Statement {
 		}
 		p.Unsupported(word)
 	}
+	if p.atBareCall() {
+		return p.exec(start)
+	}
 	return selectVariables(p.Hinted(p.DataStatement(start)))
 }
+
+// atBareCall reports whether a batch starts with the name of a procedure, where T-SQL needs no EXEC.
+func (p *parser) atBareCall() bool {
+	isFirst := p.At == 0 || p.Tokens[p.At-1].Kind == token.Go
+	return isFirst && p.Dialect.Has(dialect.BatchMayStartWithCall) && (p.Peek().IsName() || p.Is(".")) && !dataKeywords[p.Peek().Key]
+}
+
+var dataKeywords = token.WordSet("WITH INSERT UPDATE DELETE MERGE SELECT VALUES")

@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"io"
-	"time"
 
 	"github.com/jackc/pgproto3/v2"
 
@@ -30,7 +29,6 @@ type conn struct {
 	reported map[string]string // the settings as the client knows them
 	// reportedEffect is that of those settings. Any change makes a new one.
 	reportedEffect *settings.Effect
-	idleTimer      *time.Timer // nil unless an idle timeout is running
 }
 
 var statusBytes = [...]byte{session.Idle: 'I', session.InTransaction: 'T', session.Failed: 'E'}
@@ -42,13 +40,13 @@ func (c *conn) converse() (err error) {
 		return err
 	}
 	c.session.Attach(c.socket.RemoteAddr().String(), c.Terminate, c)
-	defer c.stopIdleTimer()
+	defer c.StopIdleTimer()
 	for err = c.ready(); err == nil; {
 		var message pgproto3.FrontendMessage
 		if message, err = c.receive(); err != nil {
 			break
 		}
-		if expired := c.stopIdleTimer(); expired {
+		if expired := c.StopIdleTimer(); expired {
 			<-c.Context().Done() // so that LastWords finds the cause
 			break
 		}
@@ -101,7 +99,7 @@ func (c *conn) sync() error {
 
 func (c *conn) ready() error {
 	c.reportSettings()
-	c.startIdleTimer(c.reportedEffect)
+	c.StartIdleTimer(c.reportedEffect, c.session.Status())
 	c.send(&pgproto3.ReadyForQuery{TxStatus: statusBytes[c.session.Status()]})
 	if err := c.flush(); err != nil {
 		return err

@@ -21,6 +21,7 @@ type Conn struct {
 	server    *Server
 	isSurplus bool
 	lastReady time.Time
+	idleTimer *time.Timer // nil unless an idle timeout is running
 	life      context.Context
 	end       context.CancelCauseFunc
 

@@ -53,9 +53,15 @@ func (c *conn) converse() (err error) {
 
 // receive starts the client's next message.
 func (c *conn) receive() (packet.Type, packet.Status, error) {
+	c.StartIdleTimer(c.session.Settings(), c.session.Status())
 	c.watcher.stop()
 	c.SpinForInput(c.in.HasInput())
-	return c.in.Next()
+	kind, status, err := c.in.Next()
+	if expired := c.StopIdleTimer(); expired {
+		<-c.Context().Done() // so that LastWords finds the cause
+		return 0, 0, io.EOF
+	}
+	return kind, status, err
 }
 
 // answer reads a request, and sends the whole response to it. An error ends the connection.

@@ -106,9 +106,7 @@ func (c *conn) startUp() error {
 }
 
 // loginError gives an error the number on which drivers report a failed login, and do not try again.
-func loginError(cause *sqlerr.Error) error {
-	return &procedure.Failure{Cause: cause, Number: 18456, Severity: 14, State: 1}
-}
+func loginError(cause *sqlerr.Error) error { return procedure.Numbered(18456, cause) }
 
 func (c *conn) checkMethod(l login) error {
 	const hint = "Log in with a name and a password."
@@ -136,7 +134,7 @@ func (c *conn) logIn(ctx context.Context, l login) (err error) {
 	c.LogLogin(known.Name, c.loginIsEncrypted)
 	c.session, err = c.protocol.warehouse.Connect(ctx, known, cmp.Or(l.database, control.DefaultDatabase))
 	if err != nil {
-		return &procedure.Failure{Cause: sqlerr.From(err), Number: 4060, Severity: 11, State: 1}
+		return procedure.Numbered(4060, sqlerr.From(err))
 	}
 	c.session.SetClientDialect(dialect.Synapse.Only())
 	if err := c.session.Set("application_name", l.application); err != nil || l.language == "" {

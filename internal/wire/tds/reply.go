@@ -19,7 +19,7 @@ type reply struct {
 	isCall bool
 	// callFailed says that a statement of the present call has failed, and the call has gone on.
 	callFailed bool
-	result *result // nil unless one is open
+	result     *result // nil unless one is open
 	// last is held back until it is known whether more follows.
 	last done
 	// lastFailed says that last is of a result whose error may be yet to come, and must then go before it.
@@ -83,7 +83,7 @@ func (r *reply) Complete(c statement.Completion) {
 			r.sendStatus(r.session.ReturnStatus())
 			r.complete(done{token: doneProcToken, command: execCommand})
 		}
-	case hadResult || d.status != 0 || !c.Nested && !c.Failed:
+	case hadResult || d.status != 0 || !c.Nested && d.command != 0: // any other end would be one more empty result to step over
 		r.complete(d)
 		r.lastFailed = c.Failed
 	}

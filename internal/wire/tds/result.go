@@ -7,7 +7,6 @@ import (
 	"mppd/internal/compute"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
-	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -31,7 +30,7 @@ type result struct {
 // Rows implements statement.Client.
 func (r *reply) Rows(fields []plan.Field) (compute.Output, error) {
 	r.result = &result{reply: r, fields: fields}
-	if columns := expr.ColumnTypes(plan.FieldColumns(fields)); slices.ContainsFunc(columns, types.Type.IsText) {
+	if columns := expr.ColumnTypes(plan.FieldColumns(fields)); slices.ContainsFunc(columns, datatype.DependsOnValues) {
 		r.result.held = vector.NewTable(nil, columns, vector.Capacity{})
 	} else {
 		r.result.sendColumns(nil)

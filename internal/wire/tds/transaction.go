@@ -27,7 +27,7 @@ func (r *reply) changeTransaction(ctx context.Context, f *packet.Fields) error {
 	var text string
 	switch request := f.Uint16(); request {
 	case beginRequest:
-		text = readBegin(f)
+		return r.begin(ctx, readBegin(f))
 	case saveRequest:
 		text = "SAVE TRANSACTION" + readTransactionName(f)
 	case commitRequest, rollbackRequest:
@@ -53,7 +53,13 @@ func (r *reply) endAndBegin(ctx context.Context, end, begin string) error {
 	if r.session.Status() != session.Idle {
 		return err
 	}
-	return cmp.Or(err, r.runAsOne(r.Context(), begin))
+	return cmp.Or(err, r.begin(r.Context(), begin))
+}
+
+func (r *reply) begin(ctx context.Context, text string) error {
+	err := r.runAsOne(ctx, text)
+	r.session.NoteDriverTransaction()
+	return err
 }
 
 // runAsOne runs statements whose ends the client does not expect to hear of.
@@ -63,7 +69,9 @@ func (r *reply) runAsOne(ctx context.Context, text string) error {
 
 type changesOnly struct{ *reply }
 
-func (c changesOnly) Complete(done statement.Completion) { c.reportChanges(done.Command == statement.Commit) }
+func (c changesOnly) Complete(done statement.Completion) {
+	c.reportChanges(done.Command == statement.Commit)
+}
 
 // readBegin sets the isolation level for the session, as SQL Server does.
 func readBegin(f *packet.Fields) (text string) {

@@ -203,6 +203,9 @@ func (p *Stream) Label() ast.Ident {
 
 // Name = ident { "." [ label ] }
 func (p *Stream) Name() ast.Name {
+	for i := 0; i < 2 && p.Accept("."); i++ { // T-SQL lets the database and the schema be empty
+		p.NoteTSQL()
+	}
 	name := ast.Name{p.Ident()}
 	for !p.Is(".", "*") && p.Accept(".") {
 		if p.Is(".") {

@@ -24,8 +24,10 @@ type Peer struct {
 // Column is how the values of some type are sent.
 type Column struct {
 	Info
-	from     types.Type
-	textSize int
+	from types.Type
+	// ofVariants says that each value is to be taken out of a sql_variant.
+	ofVariants bool
+	textSize   int
 }
 
 var sizedKinds = func() map[types.Kind]sized {
@@ -36,11 +38,19 @@ var sizedKinds = func() map[types.Kind]sized {
 	return kinds
 }()
 
+// DependsOnValues reports whether Describe does better for a type if it is given the values.
+func DependsOnValues(t types.Type) bool { return t.IsText() || t.IsVariant() }
+
 // Describe returns how to send a column. If all of its values are at hand, they are given as a flat vector, and otherwise that is nil.
 //
 // A varchar holds any character here, but in TDS only those of its code page. So it
 // is sent as a varchar only if its values are known to fit, and else as an nvarchar.
 func (p Peer) Describe(t types.Type, all *vector.Vector) Column {
+	if held, values := commonType(t, all); values != nil {
+		c := p.Describe(held, values)
+		c.ofVariants = true
+		return c
+	}
 	c := Column{from: t, textSize: p.TextSize}
 	s, isSized := sizedKinds[t.Kind]
 	switch {
@@ -64,6 +74,33 @@ func (p Peer) Describe(t types.Type, all *vector.Vector) Column {
 		c.Info = p.describeString(types.NationalText)
 	}
 	return c
+}
+
+// commonType takes some variants out, if they all hold one type. Otherwise it returns nil, and they are sent
+// as text. Many drivers cannot read a sql_variant.
+func commonType(t types.Type, variants *vector.Vector) (held types.Type, values *vector.Vector) {
+	if t != types.Variant || variants == nil {
+		return held, nil
+	}
+	for row := range variants.Len {
+		if variants.IsNull(row) {
+			continue
+		}
+		next, err := convert.VariantType(variants.Bytes(row))
+		if err != nil || !held.IsUnknown() && next != held {
+			return held, nil
+		}
+		held = next
+	}
+	if held.IsUnknown() {
+		return held, nil
+	}
+	values, _ = outOfVariants(nil, variants, held) // nil if it fails
+	return held, values
+}
+
+func outOfVariants(a *vector.Arena, variants *vector.Vector, held types.Type) (*vector.Vector, error) {
+	return convert.Cast{From: types.Variant, To: held, Mode: convert.Input}.Apply(a, variants.Flat(a))
 }
 
 var timeKinds = map[types.Kind]typeID{

@@ -23,7 +23,13 @@ const (
 )
 
 // Encode returns the cell of each row of a vector in any form.
-func (c *Column) Encode(a *vector.Arena, v *vector.Vector) (*vector.Vector, error) {
+func (c *Column) Encode(a *vector.Arena, v *vector.Vector) (_ *vector.Vector, err error) {
+	if c.ofVariants {
+		v, err = outOfVariants(a, v, c.from)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if c.framing == byteLength {
 		return c.encodeFixed(a, v.Flat(a)), nil
 	}

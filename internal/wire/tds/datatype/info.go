@@ -14,6 +14,7 @@ package datatype
 import (
 	"encoding/binary"
 
+	"mppd/internal/data/collate"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/wide"
@@ -170,7 +171,7 @@ func (p Peer) readString(f *packet.Fields, i *Info, place Place) {
 		}
 	}
 	if i.Type.IsText() {
-		i.Type.Collation = p.readCollation(f)
+		i.Type.Collation = p.Collation.WithPageOf(collate.Descriptor(f.Bytes(len(collate.Descriptor{}))))
 	}
 	if i.framing == withPointer {
 		f.Text(int(f.Uint16())) // the name of its table
@@ -203,6 +204,15 @@ func (p Peer) Append(dst []byte, i Info, place Place) []byte {
 		dst = order.AppendUint16(dst, 0) // the name of its table is empty
 	}
 	return dst
+}
+
+// AppendCollation writes a collation. A client that does not know UTF-8 is told the western code page, which agrees with it on ASCII.
+func (p Peer) AppendCollation(dst []byte, c collate.Collation) []byte {
+	if c.CodePage().IsUTF8() && !p.UTF8 {
+		c = c.Rules()
+	}
+	descriptor := c.Descriptor()
+	return append(dst, descriptor[:]...)
 }
 
 // clockSize is the bytes of a time of day with so many digits after the point.

@@ -1,4 +1,4 @@
-package postgres
+package server
 
 import (
 	"time"
@@ -8,11 +8,11 @@ import (
 	"mppd/internal/data/sqlerr"
 )
 
-// startIdleTimer ends the connection unless its next message comes within the timeout, if one is set.
-// As in PostgreSQL, only the wait after ReadyForQuery counts: a pause in COPY or in a pipeline does not.
-func (c *conn) startIdleTimer(effect *settings.Effect) {
+// StartIdleTimer ends the connection unless its next message comes within the timeout, if one is set.
+// As in PostgreSQL, only the wait for a request counts: a pause in a load or in a pipeline does not.
+func (c *Conn) StartIdleTimer(effect *settings.Effect, status session.Status) {
 	limit, code, name := effect.IdleSessionTimeout, sqlerr.IdleSessionTimeout, "idle-session"
-	if c.session.Status() != session.Idle {
+	if status != session.Idle {
 		limit, code, name = effect.IdleTransactionTimeout, sqlerr.IdleTransactionTimeout, "idle-in-transaction"
 	}
 	if limit > 0 {
@@ -20,12 +20,12 @@ func (c *conn) startIdleTimer(effect *settings.Effect) {
 	}
 }
 
-func (c *conn) terminateAfter(limit time.Duration, code sqlerr.Code, name string) {
+func (c *Conn) terminateAfter(limit time.Duration, code sqlerr.Code, name string) {
 	c.idleTimer = time.AfterFunc(limit, func() { c.Terminate(sqlerr.New(code, "terminating connection due to %s timeout", name)) })
 }
 
-// stopIdleTimer reports whether it comes too late.
-func (c *conn) stopIdleTimer() (expired bool) {
+// StopIdleTimer reports whether it comes too late.
+func (c *Conn) StopIdleTimer() (expired bool) {
 	if c.idleTimer == nil {
 		return false
 	}
