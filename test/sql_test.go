@@ -44,6 +44,16 @@ func TestSQL(t *testing.T) {
 	}
 }
 
+func TestSQLOverTDS(t *testing.T) {
+	t.Parallel()
+	files, err := filepath.Glob("sql/*/*.slt")
+	harness.Must(t, err)
+	server := harness.Start(t, control.Config{})
+	for _, path := range files {
+		t.Run(strings.TrimPrefix(path, "sql/"), func(t *testing.T) { server.RunFileOverTDS(t, path) })
+	}
+}
+
 func TestFunctionExamples(t *testing.T) {
 	c := harness.Start(t, control.Config{}).Connect(t)
 	for name := range function.Names() {

@@ -148,7 +148,11 @@ func (c Command) Serve(t testing.TB, args ...string) *Daemon {
 	t.Helper()
 	p := c.Start(t, "Ctrl-C", args...)
 	address := regexp.MustCompile(`psql -h (\S+) -p (\d+)`).FindStringSubmatch(p.Greeting)
-	return &Daemon{p, Server{Address: net.JoinHostPort(address[1], address[2])}, c}
+	server := Server{Address: net.JoinHostPort(address[1], address[2])}
+	if tds := regexp.MustCompile(`sqlcmd -S (\S+),(\d+)`).FindStringSubmatch(p.Greeting); tds != nil {
+		server.TDSAddress = net.JoinHostPort(tds[1], tds[2])
+	}
+	return &Daemon{p, server, c}
 }
 
 // Client returns a command that is pointed at the server, with more variables.

@@ -9,9 +9,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
+	mssql "github.com/microsoft/go-mssqldb"
 )
 
 // An outcome is what a batch gave: its last result, its last command tag, or its error.
@@ -64,6 +66,9 @@ func ExpectError(t testing.TB, err error, code string) *pgconn.PgError {
 // checkError wants a SQLSTATE, a class of them or *, and some words. Bad syntax,
 // a missing feature or a crash must not pass for the refusal that a case is about.
 func checkError(err error, code string, words []string) error {
+	if numbered, ok := errors.AsType[mssql.Error](err); ok {
+		err = asPostgres(numbered, code)
+	}
 	e, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
 		return errors.Join(fmt.Errorf("want SQLSTATE %s from the server", code), err)
@@ -92,9 +97,24 @@ func sameRow(got, want string, fields []pgconn.FieldDescription) bool {
 		a, errA := strconv.ParseFloat(g[i], 64)
 		b, errB := strconv.ParseFloat(w[i], 64)
 		near := isFloat && errA == nil && errB == nil && math.Abs(a-b) <= tolerance*math.Abs(b)
-		if !near && g[i] != strings.TrimRight(w[i], " ") {
+		if !near && !sameTime(g[i], w[i], field) && g[i] != strings.TrimRight(w[i], " ") {
 			return false
 		}
 	}
 	return true
+}
+
+// sameTime allows for TDS, which sends a time in its own offset and not in the session's zone, and a datetime in 300ths of a second.
+func sameTime(got, want string, field pgconn.FieldDescription) bool {
+	layouts := map[uint32][]string{
+		sentWithOffset: {timestampLayout + offsetLayout, timestampLayout + "-07"}, sentAsDateTime: {timestampLayout},
+	}[field.DataTypeOID]
+	for _, layout := range layouts {
+		a, errA := time.Parse(layouts[0], got)
+		b, errB := time.Parse(layout, want)
+		if errA == nil && errB == nil {
+			return a.Equal(b) || field.DataTypeOID == sentAsDateTime && a.Sub(b).Abs() <= 2*time.Millisecond
+		}
+	}
+	return false
 }

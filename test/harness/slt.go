@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -17,10 +18,11 @@ import (
 
 // A record is one paragraph of an .slt file. test/README.md gives the format.
 type record struct {
-	line  int
-	words []string
-	sql   string
-	want  []string
+	line   int
+	onlyIf string // a protocol
+	words  []string
+	sql    string
+	want   []string
 }
 
 func parseRecords(text string) (records []record) {
@@ -29,7 +31,12 @@ func parseRecords(text string) (records []record) {
 		if lines[i] == "" || lines[i][0] == '#' {
 			continue
 		}
-		r := record{line: i + 1, words: strings.Fields(lines[i])}
+		var r record
+		if protocol, ok := strings.CutPrefix(lines[i], "onlyif "); ok {
+			r.onlyIf = protocol
+			i++
+		}
+		r.line, r.words = i+1, strings.Fields(lines[i])
 		body := lines[i+1:]
 		if end := slices.Index(body, ""); end >= 0 {
 			body = body[:end]
@@ -46,70 +53,105 @@ func parseRecords(text string) (records []record) {
 
 var databases atomic.Int64
 
+// An account is what a connection starts with. Its dialect is empty for the usual one.
+type account struct{ user, password, database, dialect string }
+
+// A client runs records over one protocol.
+type client interface {
+	execute(ctx context.Context, batch string) outcome
+	isClosed() bool
+	close()
+	// disconnect returns once the server has ended the session.
+	disconnect(t *testing.T)
+}
+
 // RunFile runs an .slt file in a database of its own. Each pair of
 // replacements is some text of the file, and what to put in its place.
 func (s *Server) RunFile(t *testing.T, path string, replacements ...string) {
+	t.Helper()
+	s.runFile(t, "postgres", path, replacements)
+}
+
+// RunFileOverTDS is RunFile with SQL Server's protocol.
+func (s *Server) RunFileOverTDS(t *testing.T, path string, replacements ...string) {
+	t.Helper()
+	s.runFile(t, "tds", path, replacements)
+}
+
+func (s *Server) runFile(t *testing.T, protocol, path string, replacements []string) {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	Must(t, err)
 	database := fmt.Sprint("slt", databases.Add(1))
 	s.Connect(t).Run("CREATE DATABASE " + database)
-	open, urls, current := map[string]*pgconn.PgConn{}, map[string]string{}, "main"
-	options := ""
+	open, accounts, current, dialect := map[string]client{}, map[string]account{}, "main", ""
 	defer func() {
-		for _, conn := range open {
-			_ = conn.Close(context.Background())
+		for _, c := range open {
+			c.close()
 		}
 	}()
 	for _, r := range parseRecords(strings.NewReplacer(append(replacements, "${DB}", database)...).Replace(string(text))) {
-		switch r.words[0] {
-		case "dialect": // of the connections that are opened from here on
-			options = dialectOptions(r.words[1])
-			continue
-		case "connection":
+		switch {
+		case r.onlyIf != "" && r.onlyIf != protocol:
+		case r.words[0] == "dialect": // of the connections that are opened from here on
+			dialect = r.words[1]
+		case r.words[0] == "connection":
 			current = r.words[1]
 			if len(r.words) == 4 {
-				urls[current] = s.URL(r.words[2], r.words[3], database)
+				accounts[current] = account{user: r.words[2], password: r.words[3]}
 			}
-			continue
-		case "disconnect":
-			disconnect(t, open[r.words[1]])
+		case r.words[0] == "disconnect":
+			open[r.words[1]].disconnect(t)
 			if current == r.words[1] {
 				current = "main"
 			}
-			continue
-		}
-		if urls[current] == "" {
-			urls[current] = s.URL(control.Admin, Password, database)
-		}
-		if open[current] == nil || open[current].IsClosed() {
-			open[current], err = pgconn.Connect(t.Context(), urls[current]+options)
-			Must(t, err)
-		}
-		if err := r.check(execute(t.Context(), open[current], r.sql)); err != nil {
-			t.Errorf("%s:%d: %s\n  %v", path, r.line, r.sql, err)
+		default:
+			if open[current] == nil || open[current].isClosed() {
+				as := cmp.Or(accounts[current], account{user: control.Admin, password: Password})
+				as.database, as.dialect = database, dialect
+				open[current] = s.connect(t, protocol, as)
+			}
+			if err := r.check(open[current].execute(t.Context(), r.sql)); err != nil {
+				t.Errorf("%s:%d: %s\n  %v", path, r.line, r.sql, err)
+			}
 		}
 	}
 }
 
-// dialectOptions returns what to add to a URL to start in a dialect. With "auto", the client is like any driver.
-func dialectOptions(name string) string {
-	if name == "auto" {
-		return " application_name=driver"
+func (s *Server) connect(t *testing.T, protocol string, as account) client {
+	t.Helper()
+	url := s.URL(as.user, as.password, as.database)
+	switch {
+	case as.dialect == "auto": // as any of PostgreSQL's drivers, which no other client can be
+		url += " application_name=driver"
+	case protocol == "tds":
+		return s.connectTDS(t, as)
+	case as.dialect != "":
+		url += " dialect=" + as.dialect
 	}
-	return " dialect=" + name
+	conn, err := pgconn.Connect(t.Context(), url)
+	Must(t, err)
+	return postgresClient{conn}
 }
 
-// disconnect returns once the server has ended the session, which it does before it closes the socket.
-func disconnect(t *testing.T, conn *pgconn.PgConn) {
+type postgresClient struct{ conn *pgconn.PgConn }
+
+func (c postgresClient) execute(ctx context.Context, batch string) outcome {
+	return execute(ctx, c.conn, batch)
+}
+func (c postgresClient) isClosed() bool { return c.conn.IsClosed() }
+func (c postgresClient) close()         { _ = c.conn.Close(context.Background()) }
+
+// disconnect waits for the socket to close, which the server leaves until last.
+func (c postgresClient) disconnect(t *testing.T) {
 	t.Helper()
 	const terminate = "X\x00\x00\x00\x04"
-	if _, err := conn.Conn().Write([]byte(terminate)); err == nil {
+	if _, err := c.conn.Conn().Write([]byte(terminate)); err == nil {
 		for err == nil {
-			_, err = conn.ReceiveMessage(t.Context())
+			_, err = c.conn.ReceiveMessage(t.Context())
 		}
 	}
-	_ = conn.Close(t.Context())
+	c.close()
 }
 
 func (r record) check(got outcome) error {
