@@ -15,12 +15,14 @@ import (
 
 // TestClients runs the probes in clients/, which drive real clients and install them on first use.
 func TestClients(t *testing.T) {
-	for _, client := range []string{"psql", "jdbc", "python", "odbc", "node", "superset"} {
+	mppd := harness.Command{Binary: harness.Build(t), Dir: t.TempDir()}.With("MPPD_ADMIN_PASSWORD=" + harness.Password)
+	for _, client := range []string{"psql", "jdbc", "python", "odbc", "node", "superset", "sqlcmd", "freetds", "pyodbc", "jtds", "tedious"} {
 		t.Run(client, func(t *testing.T) {
-			host, port, err := net.SplitHostPort(harness.Start(t, control.Config{}).Address)
-			harness.Must(t, err)
+			server := mppd.Serve(t, "serve", "--data", t.TempDir(), "--listen", "127.0.0.1:0", "--tds", "127.0.0.1:0")
+			host, port, _ := net.SplitHostPort(server.Address)
+			_, tdsPort, _ := net.SplitHostPort(server.TDSAddress)
 			probe := exec.CommandContext(t.Context(), "clients/run", client)
-			probe.Env = append(os.Environ(),
+			probe.Env = append(os.Environ(), "TDSPORT="+tdsPort,
 				"PGHOST="+host, "PGPORT="+port, "PGUSER="+control.Admin, "PGPASSWORD="+harness.Password, "PGDATABASE="+control.DefaultDatabase)
 			output, err := probe.CombinedOutput()
 			for line := range strings.Lines(string(output)) {
