@@ -61,7 +61,7 @@ def parameters(c):
 @odbc
 def many_results(c):
     eq(c.execute("INSERT tp_scratch (n) VALUES (1), (2) SELECT 'a' PRINT 'between' SELECT 'b'").rowcount, 2)
-    eq([c.nextset() and c.fetchval() for _ in range(3)], ["a", "b", False])
+    eq([c.nextset() and rows(c) for _ in range(3)], [[("a",)], [("b",)], False])
 
 
 @odbc
