@@ -31,17 +31,23 @@ var layoutBound = []string{"workload", "plans"}
 func TestSQL(t *testing.T) {
 	files, err := filepath.Glob("sql/*/*.slt")
 	harness.Must(t, err)
+	runFiles := func(t *testing.T, server *harness.Server, hasDefaultLayout bool) {
+		for _, path := range files {
+			if hasDefaultLayout || !slices.Contains(layoutBound, filepath.Base(filepath.Dir(path))) {
+				t.Run(strings.TrimPrefix(path, "sql/"), func(t *testing.T) { server.RunFile(t, path) })
+			}
+		}
+	}
 	for name, config := range configurations {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			server := harness.Start(t, config)
-			for _, path := range files {
-				if folder := filepath.Base(filepath.Dir(path)); name == "default" || name == "separate" || !slices.Contains(layoutBound, folder) {
-					t.Run(strings.TrimPrefix(path, "sql/"), func(t *testing.T) { server.RunFile(t, path) })
-				}
-			}
+			runFiles(t, harness.Start(t, config), name == "default" || name == "separate")
 		})
 	}
+	t.Run("cluster", func(t *testing.T) {
+		t.Parallel()
+		runFiles(t, harness.StartCluster(t, control.Config{Distributions: 8}, 3).Server, false)
+	})
 }
 
 func TestSQLOverTDS(t *testing.T) {

@@ -11,6 +11,6 @@ var remoteServices = map[location.Service]location.Connector{
 }
 
 // places returns where SQL may read and write files.
-func (o serveOptions) places() location.Places {
+func (o nodeOptions) places() location.Places {
 	return location.Places{Roots: o.externalRoots, Private: o.data, Remote: remoteServices}
 }

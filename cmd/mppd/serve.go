@@ -33,12 +33,11 @@ const drainTime = 8 * time.Second
 const defaultAddress = "127.0.0.1:5432"
 
 type serveOptions struct {
-	data, listen, tds, http string
-	nodes, distributions    int
-	memory, spillLimit      byteSize
-	externalRoots           []string
-	tls                     tlsOptions
-	storage                 storageOptions
+	nodeOptions
+	listen, tds, http, clusterListen string
+	nodes, distributions             int
+	tls                              tlsOptions
+	storage                          storageOptions
 	// initialize gives the scripts of the first start, if it is not nil.
 	initialize func(*script.Reader) error
 	// anyTDSPort lets another port stand in for the usual one, if that is taken.
@@ -84,9 +83,8 @@ func (o *serveOptions) addFlags(f *pflag.FlagSet, data, http string) {
 	f.StringVar(&o.http, "http", http, "the `address` for the web console, /metrics and /healthz; empty for none")
 	f.IntVar(&o.nodes, "nodes", max(runtime.GOMAXPROCS(0)/coresPerNode, leastNodes), "compute nodes")
 	f.IntVar(&o.distributions, "distributions", 0, "distributions of a new warehouse (default 8 for each node, or 60 with --storage)")
-	f.Var(&o.memory, "memory", "memory for the cache and for queries, such as 512MiB (default half of what there is)")
-	f.Var(&o.spillLimit, "spill-limit", "the most that one statement may spill to disk, such as 50GiB (default half of the free space)")
-	f.StringArrayVar(&o.externalRoots, "external-root", nil, "a `directory` whose files SQL may read and write; repeatable")
+	f.StringVar(&o.clusterListen, "cluster-listen", "", "the `address` for compute nodes to join, which needs --storage; empty for none")
+	o.nodeOptions.addFlags(f)
 }
 
 func (o serveOptions) check() error {
@@ -96,12 +94,7 @@ func (o serveOptions) check() error {
 	case o.distributions < 0 || o.distributions > manifest.MaxDistributions:
 		return fmt.Errorf("--distributions must be from 1 to %d", manifest.MaxDistributions)
 	}
-	for _, root := range o.externalRoots {
-		if info, err := os.Stat(root); err != nil || !info.IsDir() {
-			return fmt.Errorf("--external-root %s is not a directory", root)
-		}
-	}
-	return nil
+	return o.nodeOptions.check()
 }
 
 func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
@@ -132,20 +125,20 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	log, memory := newLogger(), o.memory.orDefault()
-	debug.SetMemoryLimit(memory)
-	w, err := o.open(ctx, control.Config{
-		Nodes: o.nodes, Distributions: o.distributions, Memory: memory, SpillLimit: int64(o.spillLimit),
-		AdminPassword: os.Getenv("MPPD_ADMIN_PASSWORD"), Version: version, Log: log,
-		Places: o.places(),
-	})
+	config := o.config()
+	config.Nodes, config.Distributions, config.AdminPassword = o.nodes, o.distributions, os.Getenv("MPPD_ADMIN_PASSWORD")
+	if config.Host, err = o.host(ctx); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	log := config.Log
+	debug.SetMemoryLimit(config.Memory)
+	w, err := o.open(ctx, config)
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	// The compute nodes have taken the processors. With none to spare, Go would notice a client only every 10 ms.
-	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
+	leaveProcessorForNetwork()
 	log.Info("ready", zap.Stringer("address", listener.Addr()), zap.String("data", o.data),
-		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(memory))))
+		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(config.Memory))))
 	greet(out, listener.Addr(), w.NewPassword, sqlServer.greeting()+web.start(ctx, w, listener.Addr())+o.welcome)
 	ctx, release := untilFenced(ctx, w)
 	defer release()
@@ -162,7 +155,7 @@ func (o serveOptions) open(ctx context.Context, config control.Config) (_ *contr
 	if config.SealingKeys, err = o.storage.sealingKeys(); err != nil {
 		return nil, err
 	}
-	if config.Storage, err = o.storage.open(ctx, o.data); err != nil {
+	if config.Storage, err = o.storage.open(ctx, o.data, o.diskCache); err != nil {
 		return nil, err
 	}
 	if config.Storage != nil {

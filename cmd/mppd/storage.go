@@ -3,29 +3,28 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+
 	"mppd/internal/control"
 	"mppd/internal/store"
 	"mppd/internal/store/object"
 	"mppd/internal/store/sharedlog"
 	"mppd/internal/store/vfs"
-	"os"
 
 	"github.com/spf13/pflag"
 )
 
 // storageOptions say where a warehouse is kept, if not in the data directory.
 type storageOptions struct {
-	url   string
-	cache byteSize
+	url string
 }
 
 func (o *storageOptions) addFlags(f *pflag.FlagSet) {
 	f.StringVar(&o.url, "storage", "", "the s3://, azblob:// or file:// `URL` that holds the warehouse; --data is then only a cache")
-	f.Var(&o.cache, "disk-cache", "the most disk for the cache of --storage, such as 100GiB (default half of what is free)")
 }
 
 // open returns the shared storage, or nil if there is none.
-func (o storageOptions) open(ctx context.Context, data string) (*store.Shared, error) {
+func (o storageOptions) open(ctx context.Context, data string, cache byteSize) (*store.Shared, error) {
 	if o.url == "" {
 		return nil, nil
 	}
@@ -37,7 +36,7 @@ func (o storageOptions) open(ctx context.Context, data string) (*store.Shared, e
 	if err != nil {
 		return nil, err
 	}
-	return &store.Shared{Bucket: bucket, Scratch: vfs.Scratch(data), CacheBytes: int64(o.cache)}, nil
+	return &store.Shared{Bucket: bucket, Scratch: vfs.Scratch(data), CacheBytes: int64(cache)}, nil
 }
 
 // sealingKeys returns the keys for credentials' secrets that the environment gives. The

@@ -3,7 +3,7 @@
 // Control gives each step of a query to the nodes that own its distributions, and waits
 // for all their reports before the next. A node keeps the rows that it moved until the
 // step's readers have pulled them. Everything in a request or a report is plain data, but
-// for the manifest, which crosses as a list of changes.
+// for the manifest, which crosses as patches to the node's copy.
 //
 // Package node is the one implementation. In one process it is called directly, and
 // package remote puts a codec in between. Operators do not know which.
@@ -27,8 +27,8 @@ import (
 type Node interface {
 	// Run does the node's share of a step. It may call control from several goroutines, until it returns.
 	Run(ctx context.Context, request *Request, control Control) (*Report, error)
-	// Fetch passes to receive, in the layout of dms.Encode, the chunks that the node has for a partition.
-	Fetch(ctx context.Context, partition Partition, receive func(chunk []byte) error) error
+	// Fetch passes to receive, in the layout of dms.Encode, the chunks that the node has for some partitions.
+	Fetch(ctx context.Context, wanted Partitions, receive func(distribution int, chunk []byte) error) error
 	// Release frees what the node holds for a query.
 	Release(query QueryID)
 }
@@ -36,10 +36,11 @@ type Node interface {
 // QueryID tells the runs of plans apart.
 type QueryID uint64
 
-// Partition is the rows that one step of a query moved to one distribution.
-type Partition struct {
-	Query              QueryID
-	Step, Distribution int
+// Partitions is the rows that one step of a query moved to some distributions.
+type Partitions struct {
+	Query         QueryID
+	Step          int
+	Distributions kernel.Mask
 }
 
 // Request is one node's share of a step.
@@ -96,4 +97,18 @@ type Report struct {
 	Written    writer.Result
 	Warnings   []*sqlerr.Error // of the files that were read
 	Operators  []step.Measure  // if the request Profiles
+
+	// The rest is what crossed between processes: rows from other nodes, rows to control, and all else to and from control.
+	Pulled       []Transfer
+	Returned     Transfer
+	MessageBytes int64
 }
+
+// Transfer is the rows that one node has had from another.
+type Transfer struct {
+	From        string
+	Rows, Bytes int64
+}
+
+// Add counts a chunk.
+func (t *Transfer) Add(rows int, chunk []byte) { t.Rows, t.Bytes = t.Rows+int64(rows), t.Bytes+int64(len(chunk)) }

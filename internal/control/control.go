@@ -13,6 +13,7 @@ import (
 	"mppd/internal/compute/upkeep"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/dispatch"
+	"mppd/internal/control/membership"
 	"mppd/internal/control/planner"
 	"mppd/internal/control/resultcache"
 	"mppd/internal/control/secrets"
@@ -44,6 +45,10 @@ const SharedDistributions = 60
 // Config says how to run a warehouse.
 type Config struct {
 	Nodes int
+	// Processors is how many workers may run at once. Zero is all that Go has.
+	Processors int
+	// Host, if not nil, takes compute nodes in other processes. They need a Storage.
+	Host *membership.Host
 	// Distributions is for a new warehouse. For an existing one it must be zero or the same.
 	Distributions int
 	Memory        int64
@@ -76,6 +81,7 @@ type Warehouse struct {
 
 	server      statement.Server
 	mover       *upkeep.Mover
+	host        *membership.Host
 	lastSession atomic.Int32
 }
 
@@ -98,9 +104,9 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	}
 	s.Blobs().SpillLimit = c.SpillLimit
 	cluster := c.newCluster(s)
-	w := &Warehouse{mover: upkeep.StartMover(s, c.Log), server: statement.Server{
+	w := &Warehouse{host: c.Host, mover: upkeep.StartMover(s, c.Log), server: statement.Server{
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),
-		Planners: planner.Shared{Store: s, Topology: cluster.Topology(), Unoptimized: c.Unoptimized},
+		Planners: planner.Shared{Store: s, Topology: cluster.Topology, Unoptimized: c.Unoptimized},
 		Log:      c.Log, Places: c.Places, Redesign: c.Redesign, Secrets: &secrets.Keeper{Folder: folder, Keys: c.SealingKeys},
 		Version: c.Version, Banner: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + c.Version + ")", PoolBanner: system.Banner(c.Version),
 	}}
@@ -186,5 +192,8 @@ func (w *Warehouse) Connect(ctx context.Context, login *schema.Login, database s
 // Close stops the warehouse, after all its sessions are closed.
 func (w *Warehouse) Close() error {
 	w.mover.Stop()
+	if w.host != nil {
+		w.host.Close()
+	}
 	return w.server.Store.Close()
 }

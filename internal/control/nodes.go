@@ -10,6 +10,7 @@ import (
 	"mppd/internal/data/memory"
 	"mppd/internal/external/filescan"
 	"mppd/internal/store"
+	"mppd/internal/store/blob"
 	"mppd/internal/store/cache"
 )
 
@@ -25,30 +26,44 @@ func (c Config) newPool() *memory.Pool {
 	return pool
 }
 
-func (c Config) newCluster(s *store.Store) *dispatch.Cluster {
-	if c.ShareNothing {
-		return c.newSeparateCluster(s)
-	}
-	local := node.New(node.Config{
-		Pools: c.Nodes, Distributions: s.Distributions(), Memory: s.Memory(), Cache: s.Cache(), Blobs: s.Blobs(),
-		Files: &filescan.Reader{Places: &c.Places, Cache: s.Cache(), Memory: s.Memory()},
-	})
-	return dispatch.Embedded(local, c.Nodes, s.Distributions())
+func (c Config) newNode(config node.Config) *node.Node {
+	config.Processors, config.Files = c.Processors, &filescan.Reader{Places: &c.Places, Cache: config.Cache, Memory: config.Memory}
+	return node.New(config)
 }
 
-func (c Config) newSeparateCluster(s *store.Store) *dispatch.Cluster {
-	byAddress := map[string]compute.Node{}
-	members := make([]dispatch.Member, c.Nodes+1)
-	for i := range members {
-		pool := c.newPool()
-		own := cache.New(s.Blobs(), pool, c.budget())
-		server := remote.NewServer(node.New(node.Config{
-			Pools: 1, Distributions: s.Distributions(), Memory: pool, Cache: own, Blobs: s.Blobs(),
-			Files: &filescan.Reader{Places: &c.Places, Cache: own, Memory: pool},
-			Peer:  func(address string) compute.Node { return byAddress[address] },
-		}))
-		members[i] = dispatch.Member{Address: fmt.Sprint("node ", i), Node: remote.Client{Transport: server}}
-		byAddress[members[i].Address] = members[i].Node
+// newSeparateNode returns one with its own memory and cache.
+func (c Config) newSeparateNode(blobs *blob.Folder, distributions int, peer func(address string) compute.Node) *node.Node {
+	pool := c.newPool()
+	return c.newNode(node.Config{
+		Pools: 1, Distributions: distributions, Memory: pool, Cache: cache.New(blobs, pool, c.budget()), Blobs: blobs, Peer: peer,
+	})
+}
+
+func (c Config) newCluster(s *store.Store) *dispatch.Cluster {
+	newLocal := func(peer func(address string) compute.Node) compute.Node {
+		return c.newNode(node.Config{Pools: c.Nodes, Distributions: s.Distributions(), Memory: s.Memory(), Cache: s.Cache(), Blobs: s.Blobs(), Peer: peer})
 	}
-	return dispatch.Separate(members[0], members[1:], s.Distributions())
+	switch {
+	case c.Host != nil:
+		return c.Host.Start(c.Log, c.Nodes, s.Distributions(), newLocal)
+	case c.ShareNothing:
+		return c.newSeparateCluster(s, newLocal)
+	}
+	return dispatch.NewCluster(newLocal(nil), c.Nodes, s.Distributions(), false)
+}
+
+// newSeparateCluster returns one whose nodes call each other as processes do, but with no network between.
+func (c Config) newSeparateCluster(s *store.Store, newLocal func(peer func(string) compute.Node) compute.Node) *dispatch.Cluster {
+	servers := map[string]*remote.Server{}
+	peer := func(address string) compute.Node {
+		return remote.NewClient(address, servers[address], servers[address].Term)
+	}
+	servers[compute.ControlAddress] = remote.NewServer(newLocal(peer))
+	cluster := dispatch.NewCluster(servers[compute.ControlAddress].Direct(), c.Nodes, s.Distributions(), true)
+	for i := range c.Nodes {
+		address := fmt.Sprint("node ", i+1)
+		servers[address] = remote.NewServer(c.newSeparateNode(s.Blobs(), s.Distributions(), peer))
+		cluster.Join(&dispatch.Member{Node: peer(address), Address: address, Evict: func() {}})
+	}
+	return cluster
 }

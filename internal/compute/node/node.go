@@ -6,7 +6,9 @@
 package node
 
 import (
+	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -26,10 +28,12 @@ import (
 type Config struct {
 	// Pools is the number of nodes that the process stands for.
 	Pools, Distributions int
-	Memory               *memory.Pool
-	Cache                *cache.Cache
-	Files                compute.FileReader
-	Blobs                *blob.Folder
+	// Processors is how many workers may run at once. Zero is all that Go has.
+	Processors int
+	Memory     *memory.Pool
+	Cache      *cache.Cache
+	Files      compute.FileReader
+	Blobs      *blob.Folder
 	// Peer returns the node at an address. Only a node with others in its cluster calls it.
 	Peer func(address string) compute.Node
 }
@@ -55,7 +59,8 @@ type query struct {
 
 // New returns a node.
 func New(c Config) *Node {
-	return &Node{Config: c, scheduler: scheduling.New(c.Pools), queries: map[compute.QueryID]*query{}}
+	scheduler := scheduling.New(c.Pools, cmp.Or(c.Processors, runtime.GOMAXPROCS(0)))
+	return &Node{Config: c, scheduler: scheduler, queries: map[compute.QueryID]*query{}}
 }
 
 // Run implements compute.Node.
@@ -109,16 +114,16 @@ func (n *Node) releaseExchanges(q *query) {
 }
 
 // Fetch implements compute.Node.
-func (n *Node) Fetch(_ context.Context, p compute.Partition, receive func(chunk []byte) error) (err error) {
+func (n *Node) Fetch(_ context.Context, p compute.Partitions, receive func(distribution int, chunk []byte) error) (err error) {
 	defer sqlerr.Recover(&err)
 	exchange := n.sent(p)
 	if exchange == nil {
-		return sqlerr.New(sqlerr.Internal, "the node has no rows of step %d", p.Step)
+		return compute.ErrGone
 	}
-	return exchange.Export(p.Distribution, receive)
+	return exchange.Export(p.Distributions, receive)
 }
 
-func (n *Node) sent(p compute.Partition) *dms.Exchange {
+func (n *Node) sent(p compute.Partitions) *dms.Exchange {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if q := n.queries[p.Query]; q != nil && p.Step < len(q.sent) {

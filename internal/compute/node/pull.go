@@ -4,37 +4,55 @@ import (
 	"cmp"
 	"context"
 
+	"golang.org/x/sync/errgroup"
+
 	"mppd/internal/compute"
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 )
 
 // pull returns the rows of an earlier step that this node's tasks read: its own, and those that other nodes hold.
-func (r *stepRun) pull(ctx context.Context, input compute.RemoteInput, own *dms.Exchange) (_ *dms.Exchange, err error) {
-	all, scratch := dms.NewExchange(r.query.space, input.Columns, r.node.Distributions), vector.NewArena(r.query.space.Memory)
+func (r *stepRun) pull(ctx context.Context, input compute.RemoteInput, own *dms.Exchange) (*dms.Exchange, error) {
+	const peersAtOnce = 8
+	all := dms.NewExchange(r.query.space, input.Columns, r.node.Distributions)
 	r.pulled = append(r.pulled, all)
-	defer scratch.Release()
-	sender := all.NewSender()
-	for d := range r.partitionsRead(input.Step).All() {
-		if own != nil {
+	wanted := compute.Partitions{Query: r.Query, Step: input.Step, Distributions: r.partitionsRead(input.Step)}
+	if own != nil {
+		for d := range wanted.Distributions.All() {
 			all.Borrow(own, d)
 		}
-		receive := func(chunk []byte) error {
-			defer scratch.Rewind(vector.Mark{})
-			rows, err := dms.Decode(scratch, chunk)
-			if err != nil {
-				return err
-			}
-			return cmp.Or(ctx.Err(), sender.Append(scratch, d, rows))
-		}
-		for _, address := range input.Addresses {
-			if err := r.node.Peer(address).Fetch(ctx, compute.Partition{Query: r.Query, Step: input.Step, Distribution: d}, receive); err != nil {
-				return nil, err
-			}
-		}
 	}
-	return all, sender.Close(scratch)
+	transfers := make([]compute.Transfer, len(input.Addresses))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(peersAtOnce)
+	for i, address := range input.Addresses {
+		transfers[i].From = address
+		group.Go(func() error { return r.pullFrom(ctx, wanted, all, &transfers[i]) })
+	}
+	err := group.Wait()
+	r.report.Pulled = append(r.report.Pulled, transfers...)
+	return all, err
+}
+
+func (r *stepRun) pullFrom(ctx context.Context, wanted compute.Partitions, into *dms.Exchange, transfer *compute.Transfer) (err error) {
+	defer sqlerr.Recover(&err)
+	scratch, sender := vector.NewArena(r.query.space.Memory), into.NewSender()
+	defer scratch.Release()
+	err = r.node.Peer(transfer.From).Fetch(ctx, wanted, func(distribution int, chunk []byte) error {
+		defer scratch.Rewind(vector.Mark{})
+		rows, err := dms.Decode(scratch, chunk)
+		if err != nil {
+			return err
+		}
+		transfer.Add(rows.Len, chunk)
+		return cmp.Or(ctx.Err(), sender.Append(scratch, distribution, rows))
+	})
+	if err != nil {
+		return err
+	}
+	return sender.Close(scratch)
 }
 
 // partitionsRead returns those of an earlier step that this node's tasks read.

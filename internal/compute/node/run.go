@@ -54,7 +54,9 @@ func (r *stepRun) run(ctx context.Context) (*compute.Report, error) {
 	})
 	if r.outbox.isBehind() {
 		r.releaseInputs()
-		r.node.releaseExchanges(r.query)
+		if r.Remote == nil { // or else other nodes may still be pulling from them
+			r.node.releaseExchanges(r.query)
+		}
 		err = cmp.Or(r.outbox.finish(), err)
 	}
 	if err = cmp.Or(err, r.flushErr); err != nil {

@@ -3,9 +3,10 @@ package remote
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
-	"slices"
 	"sync"
+	"sync/atomic"
 
 	"mppd/internal/compute"
 	"mppd/internal/data/marshal"
@@ -13,92 +14,119 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
-	"mppd/internal/sql/plan"
-	"mppd/internal/sql/schema"
-	"mppd/internal/sql/step"
-	"mppd/internal/store/manifest"
+	"mppd/internal/dms/transport"
 )
 
-// Client is the compute.Node at the far end of a transport.
-type Client struct{ Transport Transport }
+// Client is the compute.Node at an address.
+type Client struct {
+	address string
+	service transport.Service
+	// term is that of the server. It is zero for a client that only fetches.
+	term   Term
+	tables sentTables
+}
+
+// NewClient returns the client of a server.
+func NewClient(address string, service transport.Service, term Term) *Client {
+	return &Client{address: address, service: service, term: term}
+}
+
+// inFlight is the memory of the few batches that are crossing at any time.
+var inFlight = memory.NewPool(math.MaxInt64)
 
 // Run implements compute.Node.
-func (c Client) Run(ctx context.Context, request *compute.Request, control compute.Control) (*compute.Report, error) {
-	call := runCall{Request: *request, Manifest: excerpt(request)}
+func (c *Client) Run(ctx context.Context, request *compute.Request, control compute.Control) (*compute.Report, error) {
+	call := runCall{Term: c.term, Request: *request, Tables: c.tables.name(request)}
 	call.Request.Manifest = nil
-	output, scratch := control.Output(), memory.NewPool(math.MaxInt64)
-	deliver := func(chunk []byte) error {
-		a := vector.NewArena(scratch)
+	from := &caller{control: control, request: request, tables: &c.tables}
+	var returned compute.Transfer
+	from.receive = func(_ int, chunk []byte) error {
+		a := vector.NewArena(inFlight)
 		defer a.Release()
 		rows, err := dms.Decode(a, chunk)
 		if err != nil {
 			return err
 		}
-		return compute.Send(output, a, rows)
+		returned.Add(rows.Len, chunk)
+		return compute.Send(control.Output(), a, rows)
 	}
-	r, err := c.call(ctx, call, &caller{control: control, step: request.Step, memory: scratch, receive: deliver})
-	return r.Report, err
-}
-
-// excerpt returns the part of the manifest that a request's tasks read.
-func excerpt(request *compute.Request) (changes []manifest.Change) {
-	sent := map[schema.ID]bool{}
-	for node := range plan.All(request.Step.Root) {
-		if scan, ok := node.(*plan.Scan); ok && !sent[scan.Table.ID] {
-			sent[scan.Table.ID] = true
-			changes = append(changes, request.Manifest.Table(scan.Table.ID).Share(scan.Table.ID)...)
-		}
+	r, err := c.call(ctx, call, from)
+	progressCallback{r.Progress}.answer(from)
+	if err == nil && r.Report == nil {
+		err = errors.New("a node sent no report")
 	}
-	for i := range changes {
-		changes[i].Totals = nil // which only planning needs
+	if err != nil {
+		return nil, err
 	}
-	return slices.DeleteFunc(changes, func(c manifest.Change) bool {
-		return c.Distribution >= request.Tasks.Room() || !request.Tasks.Has(c.Distribution)
-	})
+	r.Report.Returned, r.Report.MessageBytes = returned, from.messageBytes.Load()
+	return r.Report, nil
 }
 
 // Fetch implements compute.Node.
-func (c Client) Fetch(ctx context.Context, partition compute.Partition, receive func(chunk []byte) error) error {
-	_, err := c.call(ctx, fetchCall{partition}, &caller{receive: receive})
+func (c *Client) Fetch(ctx context.Context, wanted compute.Partitions, receive func(distribution int, chunk []byte) error) error {
+	_, err := c.call(ctx, fetchCall{wanted}, &caller{receive: receive})
 	return err
 }
 
 // Release implements compute.Node.
-func (c Client) Release(query compute.QueryID) {
-	_, _ = c.call(context.Background(), releaseCall{query}, &caller{}) // a node that cannot be reached holds nothing of use
+func (c *Client) Release(query compute.QueryID) {
+	_, _ = c.call(context.Background(), releaseCall{query}, &caller{}) // a node that cannot be reached frees everything
 }
 
-func (c Client) call(ctx context.Context, message call, from *caller) (reply, error) {
+// Ping fails unless the node can be reached, and is in a cluster.
+func (c *Client) Ping(ctx context.Context) error {
+	_, err := c.call(ctx, pingCall{c.term}, &caller{})
+	if lost, ok := errors.AsType[*compute.LostError](err); ok {
+		return lost.Cause
+	}
+	return err
+}
+
+func (c *Client) call(ctx context.Context, message call, from *caller) (r reply, err error) {
 	data, err := marshal.Encode(codec, message)
+	if err != nil {
+		return r, err
+	}
+	from.messageBytes.Add(int64(len(data)))
+	data, err = c.service.Call(ctx, data, from)
+	from.messageBytes.Add(int64(len(data)))
+	isLost := err != nil
 	if err == nil {
-		data, err = c.Transport.Call(ctx, data, from.callback)
+		r, err = decodeReply(data)
+		isLost = errors.Is(err, compute.ErrGone)
 	}
-	if err != nil {
-		return reply{}, err
+	switch {
+	case from.failure != nil:
+		return r, from.failure
+	case err != nil && ctx.Err() != nil:
+		return r, ctx.Err()
+	case isLost:
+		return r, &compute.LostError{Address: c.address, Cause: err}
 	}
-	r, err := decodeReply(data)
-	if err != nil {
-		return reply{}, cmp.Or(from.failure, err)
-	}
-	return r, nil
+	return r, err
 }
 
-// A caller answers the callbacks of one call.
+// A caller takes the chunks and answers the callbacks of one call. It implements transport.Caller.
 type caller struct {
 	control compute.Control
-	step    *step.Step
-	memory  *memory.Pool
-	receive func(chunk []byte) error
+	request *compute.Request
+	tables  *sentTables
+	receive func(distribution int, chunk []byte) error
 
-	streamsMu sync.Mutex
-	streams   map[int]vector.Stream
+	messageBytes atomic.Int64
 
 	mu sync.Mutex
 	// failure is the first that a callback had. The caller gets it back as it was, not as it looks after crossing twice.
 	failure error
 }
 
-func (c *caller) callback(data []byte) []byte {
+func (c *caller) Tell(distribution int, chunk []byte) (err error) {
+	defer func() { c.fail(err) }()
+	defer sqlerr.Recover(&err)
+	return c.receive(distribution, chunk)
+}
+
+func (c *caller) Ask(data []byte) ([]byte, error) {
 	var r reply
 	err := func() (err error) {
 		defer sqlerr.Recover(&err)
@@ -111,7 +139,9 @@ func (c *caller) callback(data []byte) []byte {
 	if err != nil {
 		r = c.fail(err)
 	}
-	return encodeReply(r)
+	answer := encodeReply(r)
+	c.messageBytes.Add(int64(len(data) + len(answer)))
+	return answer, nil
 }
 
 // fail returns the reply to a callback that ended with err, which may be nil.
@@ -119,5 +149,5 @@ func (c *caller) fail(err error) reply {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.failure = cmp.Or(c.failure, err)
-	return reply{Err: failure(err)}
+	return failed(err)
 }

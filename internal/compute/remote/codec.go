@@ -17,12 +17,12 @@ func init() {
 	marshal.Register[runCall](codec)
 	marshal.Register[fetchCall](codec)
 	marshal.Register[releaseCall](codec)
+	marshal.Register[pingCall](codec)
 
 	marshal.Register[functionCallback](codec)
 	marshal.Register[identitiesCallback](codec)
 	marshal.Register[numbersCallback](codec)
-	marshal.Register[morselCallback](codec)
-	marshal.Register[rowsCallback](codec)
+	marshal.Register[tableCallback](codec)
 	marshal.Register[progressCallback](codec)
 
 	marshal.Substitute(codec, (*segment.Segment).Entry, segment.FromEntry)

@@ -1,13 +1,16 @@
 package remote
 
 import (
+	"errors"
 	"sync"
+	"time"
 
 	"mppd/internal/compute"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
 	"mppd/internal/sql/step"
 )
 
@@ -18,6 +21,12 @@ type controlProxy struct {
 
 	mu           sync.Mutex
 	next, leased uint64 // of the numbers for segments and files
+	unreported   []taskWork
+	reported     time.Time
+}
+
+func newControlProxy(back callbacks, s *step.Step) *controlProxy {
+	return &controlProxy{callbacks: back, step: s, reported: time.Now()}
 }
 
 func (p *controlProxy) Answer(function string, args []types.Value) (types.Value, error) {
@@ -76,18 +85,38 @@ func (m numbersCallback) answer(c *caller) reply {
 	return r
 }
 
+// Progress is sent now and then, and the rest of it with the report.
 func (p *controlProxy) Progress(_, task int, done compute.Work) {
-	_, _ = p.ask(progressCallback{task, done}) // it is only for show
+	const interval = 250 * time.Millisecond
+	var due []taskWork
+	p.mu.Lock()
+	p.unreported = append(p.unreported, taskWork{task, done})
+	if done.End.Sub(p.reported) >= interval {
+		due, p.unreported, p.reported = p.unreported, nil, done.End
+	}
+	p.mu.Unlock()
+	if due != nil {
+		_, _ = p.ask(progressCallback{due}) // it is only for show
+	}
 }
 
-type progressCallback struct {
+type taskWork struct {
 	Task int
 	Done compute.Work
 }
 
+type progressCallback struct{ Work []taskWork }
+
 func (m progressCallback) answer(c *caller) reply {
-	c.control.Progress(c.step.Number, m.Task, m.Done)
+	for _, w := range m.Work {
+		c.control.Progress(c.request.Step.Number, w.Task, w.Done)
+	}
 	return reply{}
+}
+
+// Open always fails, since control runs the steps that read streams itself.
+func (p *controlProxy) Open(*plan.Stream, expr.Set, []plan.WantedValues) (vector.Stream, error) {
+	return nil, errors.New("a stream cannot be read on a compute node")
 }
 
 func (p *controlProxy) Output() compute.Output { return p }
@@ -97,10 +126,5 @@ func (p *controlProxy) Encode(scratch *vector.Arena, rows *vector.Batch) []byte 
 }
 
 func (p *controlProxy) Deliver(_ *vector.Arena, _ *vector.Batch, encoded []byte) error {
-	_, err := p.ask(rowsCallback{encoded})
-	return err
+	return p.Tell(0, encoded)
 }
-
-type rowsCallback struct{ Chunk []byte }
-
-func (m rowsCallback) answer(c *caller) reply { return c.fail(c.receive(m.Chunk)) }

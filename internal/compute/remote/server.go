@@ -2,88 +2,179 @@ package remote
 
 import (
 	"context"
-
-	lru "github.com/hashicorp/golang-lru/v2"
+	"math/rand/v2"
+	"sync"
 
 	"mppd/internal/compute"
 	"mppd/internal/data/marshal"
 	"mppd/internal/data/sqlerr"
-	"mppd/internal/store/manifest"
-	"mppd/internal/store/segment"
+	"mppd/internal/dms/transport"
 )
 
-// rememberedSegments is how many a server keeps. A segment's cached description and columns hang on it.
-const rememberedSegments = 1 << 16
+// Term is one stay of a node in a cluster. A node that has left and come back has lost the rows
+// of the queries that were running, so it must refuse their later steps.
+type Term uint64
 
-// Server serves the calls for a node.
+// Server serves the calls for a node, for one term.
 type Server struct {
-	node     compute.Node
-	segments *lru.Cache[uint64, *segment.Segment]
+	Term Term
+
+	node   compute.Node
+	tables *receivedTables
+
+	mu       sync.Mutex
+	queries  map[compute.QueryID]*sync.WaitGroup // of each one's running calls
+	isClosed bool
+	closing  context.Context
+	cutOff   context.CancelCauseFunc
 }
 
-// NewServer returns the server of a node.
+// NewServer returns the server of a node. The caller must close it.
 func NewServer(node compute.Node) *Server {
-	segments, _ := lru.New[uint64, *segment.Segment](rememberedSegments) // only a size below one fails
-	return &Server{node, segments}
+	s := &Server{Term: Term(rand.Uint64() | 1), node: node, tables: newReceivedTables(), queries: map[compute.QueryID]*sync.WaitGroup{}}
+	s.closing, s.cutOff = context.WithCancelCause(context.Background())
+	return s
 }
 
-// Call implements Transport.
-func (s *Server) Call(ctx context.Context, data []byte, callback func([]byte) []byte) (_ []byte, err error) {
+// Close ends the running calls, and releases every query.
+func (s *Server) Close() {
+	s.cutOff(compute.ErrGone)
+	s.mu.Lock()
+	queries := s.queries
+	s.queries, s.isClosed = nil, true
+	s.mu.Unlock()
+	for id, calls := range queries {
+		calls.Wait()
+		s.node.Release(id)
+	}
+}
+
+// Call implements transport.Service.
+func (s *Server) Call(ctx context.Context, data []byte, caller transport.Caller) (_ []byte, err error) {
 	defer sqlerr.Recover(&err)
 	message, err := marshal.Decode[call](codec, data)
 	if err != nil {
-		return nil, err
+		return encodeReply(failed(err)), nil
 	}
-	return encodeReply(message.serve(ctx, s, callback)), nil
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.closing, cancel)()
+	r := message.serve(ctx, s, callbacks{caller})
+	if r.Err != nil && s.closing.Err() != nil {
+		r = failed(compute.ErrGone)
+	}
+	return encodeReply(r), nil
 }
 
-// callbacks sends them to the client that made a call.
-type callbacks func(message []byte) (reply []byte)
+// hold keeps a query from being released until done is called. It fails for one that the node does not have, unless it may be new.
+func (s *Server) hold(id compute.QueryID, mayBeNew bool) (done func(), err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.isClosed || s.queries[id] == nil && !mayBeNew {
+		return nil, compute.ErrGone
+	}
+	if s.queries[id] == nil {
+		s.queries[id] = new(sync.WaitGroup)
+	}
+	s.queries[id].Add(1)
+	return s.queries[id].Done, nil
+}
 
-func (send callbacks) ask(message callback) (reply, error) {
+func (s *Server) release(id compute.QueryID) {
+	s.mu.Lock()
+	calls := s.queries[id]
+	delete(s.queries, id)
+	s.mu.Unlock()
+	if calls != nil {
+		calls.Wait() // for those whose callers have given up
+		s.node.Release(id)
+	}
+}
+
+// Direct returns the node for callers in its own process, which others may then fetch from.
+func (s *Server) Direct() compute.Node { return direct{s.node, s} }
+
+type direct struct {
+	compute.Node
+	server *Server
+}
+
+func (d direct) Run(ctx context.Context, request *compute.Request, control compute.Control) (*compute.Report, error) {
+	done, err := d.server.hold(request.Query, true)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	return d.Node.Run(ctx, request, control)
+}
+
+func (d direct) Release(id compute.QueryID) { d.server.release(id) }
+
+// callbacks sends them to the client that made a call.
+type callbacks struct{ transport.Caller }
+
+func (c callbacks) ask(message callback) (reply, error) {
 	data, err := marshal.Encode(codec, message)
+	if err == nil {
+		data, err = c.Ask(data)
+	}
 	if err != nil {
 		return reply{}, err
 	}
-	return decodeReply(send(data))
+	return decodeReply(data)
 }
 
 type runCall struct {
-	Request  compute.Request
-	Manifest []manifest.Change // in place of the request's
+	Term    Term
+	Request compute.Request
+	Tables  []tableName // in place of the request's manifest
 }
 
 func (c runCall) serve(ctx context.Context, s *Server, back callbacks) reply {
-	for i, change := range c.Manifest {
-		if change.Segment == nil {
-			continue
-		}
-		if known, ok := s.segments.Get(change.Segment.ID); ok && known.Equal(change.Segment) {
-			c.Manifest[i].Segment = known
-		} else {
-			s.segments.Add(change.Segment.ID, change.Segment)
-		}
+	if c.Term != s.Term {
+		return failed(compute.ErrGone)
 	}
-	c.Request.Manifest = manifest.EmptySnapshot().With(c.Manifest)
-	report, err := s.node.Run(ctx, &c.Request, &controlProxy{callbacks: back, step: c.Request.Step})
+	done, err := s.hold(c.Request.Query, true)
 	if err != nil {
-		return reply{Err: failure(err)}
+		return failed(err)
 	}
-	return reply{Report: report}
+	defer done()
+	if c.Request.Manifest, err = s.tables.manifest(c.Tables, back); err != nil {
+		return failed(err)
+	}
+	control := newControlProxy(back, c.Request.Step)
+	report, err := s.node.Run(ctx, &c.Request, control)
+	r := failed(err)
+	if err == nil {
+		r.Report = report
+	}
+	r.Progress = control.unreported
+	return r
 }
 
-type fetchCall struct{ Partition compute.Partition }
+type fetchCall struct{ Wanted compute.Partitions }
 
 func (c fetchCall) serve(ctx context.Context, s *Server, back callbacks) reply {
-	return reply{Err: failure(s.node.Fetch(ctx, c.Partition, func(chunk []byte) error {
-		_, err := back.ask(rowsCallback{chunk})
-		return err
-	}))}
+	done, err := s.hold(c.Wanted.Query, false)
+	if err != nil {
+		return failed(err)
+	}
+	defer done()
+	return failed(s.node.Fetch(ctx, c.Wanted, back.Tell))
 }
 
 type releaseCall struct{ Query compute.QueryID }
 
 func (c releaseCall) serve(_ context.Context, s *Server, _ callbacks) reply {
-	s.node.Release(c.Query)
+	s.release(c.Query)
+	return reply{}
+}
+
+type pingCall struct{ Term Term }
+
+func (c pingCall) serve(_ context.Context, s *Server, _ callbacks) reply {
+	if s.closing.Err() != nil || c.Term != 0 && c.Term != s.Term {
+		return failed(compute.ErrGone)
+	}
 	return reply{}
 }

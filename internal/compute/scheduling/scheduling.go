@@ -7,7 +7,6 @@ package scheduling
 
 import (
 	"context"
-	"runtime"
 	"sync"
 
 	"mppd/internal/data/memory"
@@ -55,8 +54,8 @@ type Scheduler struct {
 }
 
 // New returns a scheduler with so many pools.
-func New(pools int) *Scheduler {
-	s := &Scheduler{processors: runtime.GOMAXPROCS(0)}
+func New(pools, processors int) *Scheduler {
+	s := &Scheduler{processors: processors}
 	for i := range pools {
 		s.pools = append(s.pools, &pool{processors: max((s.processors+pools-1-i)/pools, 1)})
 	}

@@ -33,7 +33,7 @@ type StepProgress struct {
 	Tasks         []compute.Work // by distribution, or just one
 }
 
-// Expect lists the steps of a plan as still to come.
+// Expect lists the steps of a plan as still to come, and forgets any earlier attempt.
 func (p *Progress) Expect(plan *step.Plan) {
 	steps := make([]StepProgress, len(plan.Steps))
 	for i, s := range plan.Steps {
@@ -41,7 +41,7 @@ func (p *Progress) Expect(plan *step.Plan) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.steps = steps
+	p.steps, p.tasks, p.pieces = steps, nil, nil
 }
 
 // Start notes that the next step has started, with so many tasks.

@@ -2,82 +2,108 @@
 package dispatch
 
 import (
+	"math/rand/v2"
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"mppd/internal/compute"
-	"mppd/internal/data/kernel"
 	"mppd/internal/sql/distribute"
-	"mppd/internal/sql/step"
 )
 
 // Member is a compute node, and the address by which the others know it.
 type Member struct {
-	Address string
 	compute.Node
+	Address string
+	// Evict ends the member's stay, after a statement has found it lost. It may be called again.
+	Evict func()
+
+	traffic traffic
+	users   sync.WaitGroup // the runs that it is part of
 }
 
-// Cluster is the compute nodes, and which distributions each owns.
+// Cluster is the compute nodes. One that is open takes members in other processes, and lets them leave, at any time.
 type Cluster struct {
-	members       []*member
-	control       *member // runs the steps of the control node
-	nodes         int
-	distributions int
-	lastQuery     atomic.Uint64
+	// local is the node in this process. It runs the control node's steps, and all steps while there is no other.
+	local     *Member
+	alone     *Roster
+	isOpen    bool
+	lastQuery atomic.Uint64
+
+	mu     sync.Mutex // for changing the roster, and for holding its members
+	roster atomic.Pointer[Roster]
 }
 
-type member struct {
-	Member
-	owned kernel.Mask
-}
-
-// Embedded returns the cluster of one process, whose one member stands for so many nodes.
-func Embedded(local compute.Node, nodes, distributions int) *Cluster {
-	c := &Cluster{members: []*member{{Member: Member{Node: local}}}, nodes: nodes, distributions: distributions}
-	c.control = c.members[0]
-	c.deal()
+// NewCluster returns a cluster of only the node in this process, which stands for so many.
+func NewCluster(local compute.Node, nodes, distributions int, isOpen bool) *Cluster {
+	c := &Cluster{local: &Member{Node: local, Address: compute.ControlAddress}, isOpen: isOpen}
+	c.alone = embeddedRoster(c.local, nodes, distributions)
+	c.roster.Store(c.alone)
+	c.lastQuery.Store(rand.Uint64()) // so that the queries of an earlier control node are not mistaken for these
 	return c
 }
 
-// Separate returns a cluster whose members share nothing but the data files.
-func Separate(control Member, members []Member, distributions int) *Cluster {
-	c := &Cluster{control: &member{Member: control}, nodes: len(members), distributions: distributions}
-	for _, m := range members[:min(len(members), distributions)] {
-		c.members = append(c.members, &member{Member: m})
-	}
-	c.deal()
-	return c
-}
+// Roster returns the members as they are now.
+func (c *Cluster) Roster() *Roster { return c.roster.Load() }
 
-func (c *Cluster) deal() {
-	for _, m := range c.members {
-		m.owned = make(kernel.Mask, kernel.MaskWords(c.distributions))
-	}
-	for d := range c.distributions {
-		c.members[c.Owner(d)%len(c.members)].owned.Set(d)
-	}
-}
-
-// Nodes returns the number of nodes.
-func (c *Cluster) Nodes() int { return c.nodes }
-
-// Owner returns the node that owns a distribution.
-func (c *Cluster) Owner(distribution int) int { return distribution % c.nodes }
+// Nodes returns the number of compute nodes.
+func (c *Cluster) Nodes() int { return c.Roster().Nodes() }
 
 // Topology says what plans for the cluster must allow for.
 func (c *Cluster) Topology() distribute.Topology {
-	if c.control == c.members[0] {
+	if !c.isOpen {
 		return distribute.OneProcess
 	}
-	return distribute.ManyProcesses
+	return distribute.Processes(len(c.Roster().working))
 }
 
-// at returns the members that run a step.
-func (c *Cluster) at(location step.Location) []*member {
-	switch {
-	case location == step.Distributions:
-		return c.members
-	case location == step.Nodes || c.control == c.members[0]:
-		return c.members[:1]
+// Join adds a member for the statements that start from now on. It takes the place of any other at its address.
+func (c *Cluster) Join(m *Member) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	others := slices.DeleteFunc(c.Roster().joined(), func(other *Member) bool {
+		if other.Address == m.Address {
+			other.Evict()
+		}
+		return other.Address == m.Address
+	})
+	c.deal(append(others, m))
+}
+
+// Drain removes a member, and returns once the statements that were using it have ended.
+func (c *Cluster) Drain(m *Member) {
+	c.Remove(m)
+	m.users.Wait()
+}
+
+// Remove takes out a member, for the statements that start from now on.
+func (c *Cluster) Remove(m *Member) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.deal(slices.DeleteFunc(c.Roster().joined(), func(other *Member) bool { return other == m }))
+}
+
+func (c *Cluster) deal(members []*Member) {
+	if len(members) == 0 {
+		c.roster.Store(c.alone)
+	} else {
+		c.roster.Store(c.Roster().dealtTo(members))
 	}
-	return []*member{c.control}
+}
+
+// hold returns the roster for one run. None of its members leaves before the run has released it.
+func (c *Cluster) hold() *Roster {
+	if !c.isOpen {
+		return c.alone
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r := c.Roster()
+	if r.isEmbedded() {
+		return r
+	}
+	for _, m := range r.working {
+		m.users.Add(1)
+	}
+	return r
 }

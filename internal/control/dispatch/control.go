@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"sync/atomic"
 
 	"mppd/internal/compute"
 	"mppd/internal/control/activity"
@@ -21,6 +22,8 @@ type control struct {
 	client     client
 	progress   *activity.Progress
 	identities func(rows int) (int64, error)
+	// usedClient says that rows have gone to the client or come from it, so that the job cannot be run again.
+	usedClient atomic.Bool
 }
 
 func (c *control) Answer(function string, args []types.Value) (types.Value, error) {
@@ -38,5 +41,11 @@ func (c *control) Open(n *plan.Stream, need expr.Set, wanted []plan.WantedValues
 		source.Wanted = wanted
 		return system.Open(c.job.System, source, func(i int) bool { return need.Has(n.Columns[i]) }), nil
 	}
+	c.usedClient.Store(true)
 	return c.job.Input, nil
 }
+
+// unwatched is the control of a member that repeats another's work.
+type unwatched struct{ *control }
+
+func (unwatched) Progress(int, int, compute.Work) {}

@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"context"
-	"sync"
 
 	"mppd/internal/compute"
 	"mppd/internal/control/activity"
@@ -12,7 +11,6 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
-	"mppd/internal/sql/distribute"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/step"
 	"mppd/internal/store"
@@ -67,14 +65,14 @@ func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 	lease := d.Store.NewLease()
 	c := &control{job: job, ctx: ctx, Numbers: lease, progress: &activity.Progress{}}
 	c.client.attach(&job.IO)
-	if d.Topology() == distribute.ManyProcesses && job.Output != nil {
-		job.Output = &serialized{Output: job.Output}
+	if d.isOpen && job.Output != nil {
+		job.Output = &sharedOutput{Output: job.Output, control: c}
 	}
 	write := job.Plan.Steps.Write()
 	if write != nil && write.Table.IdentityPosition() >= 0 {
 		c.identities = d.counters.Source(d.Store, write.Table, job.View.Table(write.Table.ID))
 	}
-	e := execution{cluster: d.Cluster, plan: job.Plan.Steps, control: c}
+	e := execution{cluster: d.Cluster, store: d.Store, plan: job.Plan.Steps, control: c}
 	e.request = compute.Request{Manifest: job.Plan.Manifest(job.View), Session: job.Session, Params: job.Params, Profiles: job.Profiles}
 	if err := d.admitted(ctx, job, &e); err != nil {
 		d.Store.Discard(e.written.Added)
@@ -86,16 +84,4 @@ func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 		outcome.Changes = e.written.Changes(write.Table.ID, job.View.Table(write.Table.ID))
 	}
 	return outcome, nil
-}
-
-// serialized keeps several members from delivering at once.
-type serialized struct {
-	compute.Output
-	mu sync.Mutex
-}
-
-func (s *serialized) Deliver(scratch *vector.Arena, rows *vector.Batch, encoded []byte) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.Output.Deliver(scratch, rows, encoded)
 }

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -13,19 +14,21 @@ import (
 	"mppd/internal/data/list"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/external"
-	"mppd/internal/sql/distribute"
-	"mppd/internal/sql/expr"
 	"mppd/internal/sql/step"
+	"mppd/internal/store"
 	"mppd/internal/store/writer"
 )
 
 // An execution is one run of a plan's steps.
 type execution struct {
 	cluster *Cluster
+	store   *store.Store
 	plan    *step.Plan
 	control *control
 	// request has what is the same for all members, for the step that is running.
 	request compute.Request
+	roster  *Roster
+	placed  []placement // by step, from zero, unless the roster is embedded
 
 	rows     int64
 	written  writer.Result
@@ -35,7 +38,8 @@ type execution struct {
 
 var onlyTask = kernel.Mask{1}
 
-func (e *execution) run(ctx context.Context) error {
+func (e *execution) attempt(ctx context.Context) error {
+	e.roster, e.placed = e.cluster.hold(), nil
 	e.request.Query = compute.QueryID(e.cluster.lastQuery.Add(1))
 	e.request.KeyFilters = make([]*hashtable.KeySet, e.plan.KeyFilters+1)
 	defer e.release()
@@ -44,7 +48,7 @@ func (e *execution) run(ctx context.Context) error {
 	for _, s := range e.plan.Steps {
 		tasks := 1
 		if s.Location == step.Distributions {
-			tasks = e.cluster.distributions
+			tasks = len(e.roster.owners)
 		}
 		progress.Start(tasks)
 		if err := e.runStep(ctx, s); err != nil {
@@ -55,12 +59,22 @@ func (e *execution) run(ctx context.Context) error {
 	return nil
 }
 
+// release frees the query's rows. The client need not wait for other processes to do so.
 func (e *execution) release() {
-	for _, m := range e.cluster.members {
-		m.Release(e.request.Query)
+	query := e.request.Query
+	e.roster.local.Release(query)
+	if e.roster.isEmbedded() {
+		return
 	}
-	if e.cluster.Topology() == distribute.ManyProcesses {
-		e.cluster.control.Release(e.request.Query)
+	for _, m := range e.roster.working {
+		if !slices.ContainsFunc(e.placed, func(p placement) bool { return slices.Contains(p.members, m) }) {
+			m.users.Done()
+			continue
+		}
+		go func() {
+			defer m.users.Done()
+			m.Release(query)
+		}()
 	}
 }
 
@@ -73,12 +87,15 @@ func (e *execution) runStep(ctx context.Context, s *step.Step) (err error) {
 	if e.request.Files, err = e.listFiles(ctx, s); err != nil {
 		return err
 	}
-	members := e.cluster.at(s.Location)
-	reports := make([]*compute.Report, len(members))
-	if len(members) == 1 {
-		reports[0], err = e.runOn(ctx, members[0])
+	on := e.place(s)
+	if !e.roster.isEmbedded() {
+		e.placed = append(e.placed, on)
+	}
+	reports := make([]*compute.Report, len(on.members))
+	if len(reports) == 1 {
+		reports[0], err = e.runOn(ctx, on, 0)
 	} else {
-		err = e.runOnAll(ctx, members, reports)
+		err = e.runOnAll(ctx, on, reports)
 	}
 	for _, report := range reports {
 		if report != nil { // even if another member failed, so that its files can be removed
@@ -87,6 +104,9 @@ func (e *execution) runStep(ctx context.Context, s *step.Step) (err error) {
 	}
 	if err != nil {
 		return err
+	}
+	if on.isRepeated {
+		reports = reports[:1]
 	}
 	e.merge(reports)
 	if e.request.Profiles {
@@ -100,46 +120,45 @@ func (e *execution) runStep(ctx context.Context, s *step.Step) (err error) {
 }
 
 // runOnAll stops the other members at the first error.
-func (e *execution) runOnAll(ctx context.Context, members []*member, reports []*compute.Report) error {
+func (e *execution) runOnAll(ctx context.Context, on placement, reports []*compute.Report) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for i, m := range members {
+	for i := range on.members {
 		group.Go(func() (err error) {
 			defer sqlerr.Recover(&err)
-			reports[i], err = e.runOn(ctx, m)
+			reports[i], err = e.runOn(ctx, on, i)
 			return err
 		})
 	}
 	return group.Wait()
 }
 
-func (e *execution) runOn(ctx context.Context, m *member) (*compute.Report, error) {
-	request := e.request
+// runOn gives the i-th member of a placement its share of the step.
+func (e *execution) runOn(ctx context.Context, on placement, i int) (*compute.Report, error) {
+	m, request := on.members[i], e.request
 	request.Tasks = onlyTask
 	if request.Step.Location == step.Distributions {
-		request.Tasks = m.owned
-		request.Files = list.Map(request.Files, func(all *compute.FileInput) *compute.FileInput {
-			return external.Share(all, slices.Index(e.cluster.members, m), len(e.cluster.members))
-		})
+		request.Tasks = e.roster.tasks[m]
+		request.Files = list.Map(request.Files, func(all *compute.FileInput) *compute.FileInput { return external.Share(all, i, len(on.members)) })
 	}
-	for _, r := range request.Step.Receives {
-		if slices.ContainsFunc(request.Remote, func(input compute.RemoteInput) bool { return input.Step == r.From }) {
-			continue
-		}
-		from := e.plan.Steps[r.From-1]
-		if addresses := others(e.cluster.at(from.Location), m); addresses != nil {
-			request.Remote = append(request.Remote, compute.RemoteInput{Step: r.From, Columns: expr.ColumnTypes(from.Columns), Addresses: addresses})
-		}
+	if e.roster.isEmbedded() {
+		return m.Run(ctx, &request, e.control)
 	}
-	return m.Run(ctx, &request, e.control)
-}
-
-func others(members []*member, but *member) (addresses []string) {
-	for _, m := range members {
-		if m != but {
-			addresses = append(addresses, m.Address)
-		}
+	request.Remote = e.remoteInputs(m)
+	if m != e.roster.local {
+		request.KeyFilters = filtersUsed(request.Step, request.KeyFilters)
 	}
-	return addresses
+	var control compute.Control = e.control
+	if on.isRepeated && i > 0 {
+		control = unwatched{e.control}
+	}
+	report, err := m.Run(ctx, &request, control)
+	if lost, ok := errors.AsType[*compute.LostError](err); ok && lost.Address == compute.ControlAddress {
+		lost.Address = m.Address // of the two, only it can be done without
+	}
+	if err == nil {
+		e.roster.count(m, report)
+	}
+	return report, err
 }
 
 // merge keeps of a step's reports what the later steps need.

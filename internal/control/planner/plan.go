@@ -13,6 +13,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/dialect"
+	"mppd/internal/sql/distribute"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 	"mppd/internal/sql/step"
@@ -41,6 +42,7 @@ type Plan struct {
 	Dependencies    *resultcache.Dependencies // of a query, if the database caches results
 
 	variables procedure.Variables
+	topology  distribute.Topology
 	sizes     map[schema.ID]int64
 	files     fileVersions
 	reads     []schema.ID

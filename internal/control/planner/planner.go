@@ -33,7 +33,7 @@ import (
 // Shared is what the planners of all sessions have in common.
 type Shared struct {
 	Store    *store.Store
-	Topology distribute.Topology
+	Topology func() distribute.Topology
 	// Unoptimized runs queries as they are written.
 	Unoptimized bool
 	Statistics  statistics.Registry
@@ -95,7 +95,7 @@ type Planner struct {
 
 // Compile returns the plan of the statement's query or DML, which is the one that it last had if that is still right.
 func (p Planner) Compile(node ast.Statement) (*Plan, error) {
-	if known := p.Statement.plan; known.suits(p.Host) {
+	if known := p.Statement.plan; known.suits(p.Host) && known.topology == p.Topology() {
 		return known, nil
 	}
 	c := p.Catalog()
@@ -139,10 +139,10 @@ func (p Planner) Plan(query *plan.Query) (*Plan, error) {
 	planned := &Plan{
 		Fields: query.Fields, Params: params, Key: p.PlanKey(), Dialect: p.Statement.Dialect, Purpose: p.purpose, Overrides: p.overrides,
 		Masked: query.Masked, Filtered: query.Filtered, JoinsHidden: query.JoinsHidden,
-		ReadsTable: reads, variables: p.Variables(), sizes: stats.sizes, files: stats.versions,
+		ReadsTable: reads, variables: p.Variables(), sizes: stats.sizes, files: stats.versions, topology: p.Topology(),
 	}
 	planned.Recorded, planned.Alone = p.recognize(query)
-	planned.Steps = distribute.Plan(p.Context(), query, p.Topology)
+	planned.Steps = distribute.Plan(p.Context(), query, planned.topology)
 	planned.NeedsAdmission = needsAdmission(planned.Steps)
 	planned.noteReads()
 	for _, s := range planned.Steps.Steps {

@@ -79,7 +79,7 @@ func (r *request) functionSession(purpose planner.Purpose) function.Session {
 func (r *request) System() *system.Context {
 	server, c, isAdmin := r.server, r.Catalog(), r.identity.isAdministrator()
 	return &system.Context{
-		Catalog: c, Store: server.Store, Cluster: server.Dispatcher.Cluster, Settings: &r.settings, Version: server.Version,
+		Catalog: c, Store: server.Store, Cluster: server.Dispatcher.Roster(), Settings: &r.settings, Version: server.Version,
 		Procedural: r.procedural, Transaction: system.Transaction{Depth: r.depth, Failed: r.failed},
 		Activity: &server.Activity, Governor: r.governor, Statistics: &server.Planners.Statistics, Advisor: adviser{r},
 		Caller:  system.Caller{Session: r.id, IsAdmin: isAdmin, Context: r.context},

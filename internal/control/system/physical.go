@@ -210,12 +210,4 @@ func init() {
 			}
 			return nil
 		})
-	defineTable("sys.dm_pdw_nodes", `pdw_node_id int NOT NULL, type nvarchar(32) NOT NULL, name nvarchar(32) NOT NULL,
-		address nvarchar(32), is_passive int NOT NULL, region nvarchar(32)`, func(c *Context, add func(...types.Value)) error {
-		for node := 1; node <= c.Cluster.Nodes(); node++ {
-			add(integer(node), text("COMPUTE"), text(fmt.Sprint("compute", node)), types.Null, integer(0), text("PDW"))
-		}
-		add(integer(c.Cluster.Nodes()+1), text("CONTROL"), text("control"), types.Null, integer(0), text("PDW"))
-		return nil
-	})
 }

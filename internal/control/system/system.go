@@ -55,6 +55,10 @@ type Context struct {
 type Cluster interface {
 	Nodes() int
 	Owner(distribution int) (node int)
+	// Addresses returns that of each node, or none if they are all in the server's process.
+	Addresses() []string
+	// Traffic returns that of a node. The control node comes after the last.
+	Traffic(node int) Traffic
 }
 
 // Advisor recommends distributions for the workload of a database.

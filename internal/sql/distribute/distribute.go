@@ -16,14 +16,18 @@ import (
 	"mppd/internal/sql/step"
 )
 
-// Topology says whether the nodes that will run a plan share memory.
-type Topology uint8
+// Topology says how the nodes that will run a plan are spread over processes.
+type Topology struct {
+	// isOpen says that they may share no memory. Their number only sets prices, so such a plan runs on any number.
+	isOpen    bool
+	processes int
+}
 
-// The topologies.
-const (
-	OneProcess Topology = iota
-	ManyProcesses
-)
+// OneProcess is the topology of a warehouse that never has another.
+var OneProcess = Topology{processes: 1}
+
+// Processes returns that of a cluster which now has so many.
+func Processes(n int) Topology { return Topology{true, n} }
 
 type planner struct {
 	ctx      context.Context

@@ -12,6 +12,6 @@ const distributions = 16
 
 func TestGoldenPlans(t *testing.T) {
 	plantest.Golden(t, "testdata/plans.txt", func(q *plan.Query) []string {
-		return distribute.Explain(distribute.Plan(t.Context(), q, distribute.ManyProcesses), distributions, plantest.Evaluate, nil)
+		return distribute.Explain(distribute.Plan(t.Context(), q, distribute.Processes(1)), distributions, plantest.Evaluate, nil)
 	})
 }

@@ -96,7 +96,7 @@ func (p *planner) place(node plan.Node) placed {
 	switch n := node.(type) {
 	case *plan.Scan:
 		n.ChooseAccess()
-		if n.Files != nil && n.Files.SkipsRows() && p.topology == ManyProcesses { // one process must count the rejects
+		if n.Files != nil && n.Files.SkipsRows() && p.topology.isOpen { // one process must count the rejects
 			return placed{n, placement{at: step.Control}}
 		}
 		if n.Table.Distribution.Method == schema.Replicate {
@@ -221,7 +221,7 @@ func (p *planner) placeUnion(n *plan.Union) placed {
 
 // feedWrite brings the copies of a row that is to be changed to one node, whose writer then counts it only once.
 func (p *planner) feedWrite(n *plan.Write, input placed) placed {
-	if p.topology == OneProcess || n.RowID == nil || !input.isDistributed() || scansInPlace(input.node, n.RowID) {
+	if !p.topology.isOpen || n.RowID == nil || !input.isDistributed() || scansInPlace(input.node, n.RowID) {
 		return input
 	}
 	return input.shuffled([]*expr.Column{n.RowID})

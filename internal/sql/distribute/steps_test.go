@@ -56,7 +56,7 @@ func joinedKeys(t *testing.T, p *step.Plan, j *plan.Join) []expr.Set {
 
 func TestRowsThatMayMatchLieTogether(t *testing.T) {
 	model.Seeds(t, 40, func(t *testing.T, r *rand.Rand) {
-		p := distribute.Plan(t.Context(), plantest.Optimized(t, plantest.RandomJoin(r, r.Uint())), distribute.ManyProcesses)
+		p := distribute.Plan(t.Context(), plantest.Optimized(t, plantest.RandomJoin(r, r.Uint())), distribute.Processes(1))
 		for i, s := range p.Steps {
 			hashKeys(t, p, s.Root)
 			for _, receive := range s.Receives {
@@ -74,7 +74,7 @@ func TestStepsCrossTheCodecUnchanged(t *testing.T) {
 	codec := &marshal.Codec{}
 	step.Teach(codec)
 	plantest.Golden(t, "testdata/plans.txt", func(q *plan.Query) []string {
-		data, err := marshal.Encode(codec, distribute.Plan(t.Context(), q, distribute.ManyProcesses))
+		data, err := marshal.Encode(codec, distribute.Plan(t.Context(), q, distribute.Processes(1)))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -24,6 +24,8 @@ const (
 	broadcastCost      = 3 * shuffleCost
 	largeBroadcastCost = 5 * shuffleCost
 	largeBroadcast     = 2 * CachedRows
+	// networkCost is to encode, encrypt and decode a row of a few columns.
+	networkCost = 12
 )
 
 // CachedRows is about how many rows of a hash table fit in the processor's cache.
@@ -37,6 +39,8 @@ type Join struct {
 	Colocated bool
 	// TracksRight rules out a broadcast, since each copy of a right row would be found unmatched.
 	TracksRight bool
+	// OtherProcesses is how many the rows are spread over, beside any one.
+	OtherProcesses int
 }
 
 // Side is an input of a Join.
@@ -65,6 +69,8 @@ func (j Join) Movement() (best Movement, cost float64) {
 	if j.Colocated {
 		return InPlace, 0
 	}
+	others := float64(j.OtherProcesses)
+	shuffleCost := shuffleCost + networkCost*others/(others+1)
 	both := (j.Left.Rows + j.Right.Rows) * shuffleCost
 	best, cost = GatherBoth, math.Inf(1)
 	consider := func(m Movement, possible bool, price float64) {
@@ -72,7 +78,7 @@ func (j Join) Movement() (best Movement, cost float64) {
 			best, cost = m, price
 		}
 	}
-	consider(BroadcastRight, !j.TracksRight, j.Right.broadcastCost())
+	consider(BroadcastRight, !j.TracksRight, j.Right.broadcastCost(others))
 	consider(ShuffleRight, j.Left.HashedOnKey, j.Right.Rows*shuffleCost)
 	consider(ShuffleLeft, j.Right.HashedOnKey, j.Left.Rows*shuffleCost)
 	consider(ShuffleBoth, j.HasKeys, both)
@@ -82,14 +88,16 @@ func (j Join) Movement() (best Movement, cost float64) {
 	return best, cost
 }
 
-func (s Side) broadcastCost() float64 {
+// broadcastCost has each other process take the rows, and hash them again.
+func (s Side) broadcastCost(others float64) float64 {
+	copies := others * (networkCost + buildCost)
 	switch {
 	case s.Replicated:
 		return 0
 	case s.Rows > largeBroadcast:
-		return s.Rows * largeBroadcastCost
+		return s.Rows * (largeBroadcastCost + copies)
 	}
-	return s.Rows * broadcastCost
+	return s.Rows * (broadcastCost + copies)
 }
 
 // Cost returns the cheapest movement, and the whole cost of the join with it, given the rows of its result.

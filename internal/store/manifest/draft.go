@@ -64,7 +64,7 @@ func (d *draft) edit(distribution int) *list {
 func (d *draft) add(distribution int, p Part) {
 	l := d.edit(distribution)
 	*l = l.add(p, d.editor)
-	d.counts = counts{d.segments + 1, d.rows + int64(p.Live), d.bytes + int64(p.Size), max(d.newest, p.ID)}
+	d.counts.add(p)
 	if d.delta != nil {
 		d.delta.Added = append(d.delta.Added, Use{d.id, p.Segment})
 	}

@@ -27,6 +27,10 @@ type counts struct {
 	newest      uint64
 }
 
+func (c *counts) add(p Part) {
+	*c = counts{c.segments + 1, c.rows + int64(p.Live), c.bytes + int64(p.Size), max(c.newest, p.ID)}
+}
+
 // Part is a segment, and which of its rows are gone.
 type Part struct {
 	*segment.Segment
