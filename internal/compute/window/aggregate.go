@@ -31,7 +31,7 @@ func (c *Call) aggregate(ctx context.Context, pieces []spans) (*vector.Vector, e
 			return c.spread(s, 0, name == "STDEVP")
 		}
 	}
-	if c.Aggregate.Merge != nil {
+	if c.Aggregate.Merge != nil && !c.Aggregate.Collects { // a tree does not keep the order of the rows
 		return c.fromTree(ctx, pieces)
 	}
 	return c.rowByRow(ctx, pieces)

@@ -12,7 +12,9 @@ const negligible = 1 << 20
 // Account is one request's part of a pool.
 type Account struct {
 	Pool
-	idleSince atomic.Int64 // in Unix nanoseconds, or zero
+	// While the request waits for its client, stallsAt is when its waits in this step will add up to stallTime.
+	stallsAt atomic.Int64 // in Unix nanoseconds, or zero
+	waited   time.Duration
 
 	// These belong to the admission.
 	workers int // that it was admitted with, or is waiting for
@@ -64,12 +66,12 @@ func (a *Account) Wait(ctx context.Context) error {
 	return nil
 }
 
-// stallTime is how long a request waits for its client before others stop waiting for it.
+// stallTime is how long a step waits for its client, at once or bit by bit, before others stop waiting for it.
 const stallTime = 250 * time.Millisecond
 
 func (a *Account) isStalled() bool {
-	since := a.idleSince.Load()
-	return since != 0 && time.Since(time.Unix(0, since)) >= stallTime
+	at := a.stallsAt.Load()
+	return at != 0 && time.Now().UnixNano() >= at
 }
 
 // stalledShare is the part of the pool that stalled requests may keep when others need it.
@@ -89,8 +91,12 @@ func (a *Account) AwaitClient(wait, reclaim func()) {
 		wait()
 		return
 	}
-	a.idleSince.Store(time.Now().UnixNano())
-	defer a.idleSince.Store(0)
+	start := time.Now()
+	a.stallsAt.Store(start.Add(stallTime - a.waited).UnixNano())
+	defer func() {
+		a.stallsAt.Store(0)
+		a.waited += time.Since(start)
+	}()
 	if reclaim == nil {
 		wait()
 		return

@@ -95,3 +95,19 @@ func TestStalledMemoryIsReclaimedOnlyWhenOthersAreShort(t *testing.T) {
 		}, func() { reclaimed <- struct{}{} })
 	})
 }
+
+func TestSlowClientHoldsUpNoOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool := NewPool(WorkerBytes)
+		slow := pool.Open(0)
+		<-admit(t, slow, 1, 1)
+		other := admit(t, pool.Open(0), 1, 1)
+		for range 10 {
+			slow.AwaitClient(func() { time.Sleep(stallTime / 5) }, nil)
+		}
+		if len(other) == 0 {
+			t.Error("the slow request kept its place")
+		}
+		slow.Close()
+	})
+}

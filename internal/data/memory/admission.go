@@ -99,6 +99,7 @@ func (w *whole) dispatch() {
 
 // Leave ends a step, whether or not that was admitted.
 func (a *Account) Leave() {
+	a.waited = 0
 	if a.admission.leader.Load() == a {
 		a.admission.leader.CompareAndSwap(a, nil)
 	}
