@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mppd/internal/compute/eval"
+	"mppd/internal/compute/hashtable"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
@@ -84,7 +85,7 @@ func (g *graceJoin) joinAll(left, right *dms.Exchange, depth int) error {
 }
 
 func (g *graceJoin) joinPartition(left, right *dms.Exchange, partition, depth int) error {
-	const fewChunks = 4
+	const fewChunks, fewStretches = 4, 3
 	lanes, chunks := make([][]dms.Chunk, g.lanes), right.Partition(partition)
 	hasLeft, rows, bytes := false, 0, 0
 	for lane := range lanes {
@@ -99,8 +100,10 @@ func (g *graceJoin) joinPartition(left, right *dms.Exchange, partition, depth in
 		return nil
 	case len(chunks) > fewChunks && rows < right.Rows()/2 && !g.step.Space.Memory.HasRoomFor(bytes/2):
 		return g.splitAgain(lanes, chunks, depth+1)
+	case g.ranges != nil && rows > 0 && !g.step.Space.Memory.HasRoomFor((bytes+rows*hashtable.OrderedRowBytes)/fewStretches):
+		return g.joinSorted(lanes, chunks)
 	}
-	return g.joinStretches(lanes, chunks)
+	return g.joinStretches(lanes, chunks, nil)
 }
 
 func (g *graceJoin) splitAgain(lanes [][]dms.Chunk, chunks []dms.Chunk, depth int) error {
@@ -124,7 +127,8 @@ func (g *graceJoin) splitAgain(lanes [][]dms.Chunk, chunks []dms.Chunk, depth in
 	return g.joinAll(left.Exchange, right.Exchange, depth)
 }
 
-func (g *graceJoin) joinStretches(lanes [][]dms.Chunk, right []dms.Chunk) (err error) {
+// joinStretches takes nil for maps unless the chunks have been sorted.
+func (g *graceJoin) joinStretches(lanes [][]dms.Chunk, right []dms.Chunk, maps *zoneMaps) (err error) {
 	a := vector.NewArena(g.step.Space.Memory)
 	defer a.Release()
 	defer g.Scratch.Rewind(g.Scratch.Mark())
@@ -134,21 +138,27 @@ func (g *graceJoin) joinStretches(lanes [][]dms.Chunk, right []dms.Chunk) (err e
 			outcomes[lane] = append(outcomes[lane], g.newOutcome(chunk.Rows))
 		}
 	}
-	for last := false; !last && err == nil; a.Rewind(vector.Mark{}) {
-		g.side, right, err = g.builder.stretch(a, right)
+	for from, last := 0, false; !last && err == nil; a.Rewind(vector.Mark{}) {
+		var taken int
+		g.side, taken, err = g.builder.stretch(a, right[from:])
 		if err != nil {
 			return err
 		}
-		g.side.buildSummary, last = g.whole.buildSummary, len(right) == 0
-		err = g.against(func() error { return g.matchLanes(lanes, outcomes, last) })
+		g.side.buildSummary, last = g.whole.buildSummary, from+taken == len(right)
+		mayMatch := func(lane, chunk int) bool { return maps.mayMatch(lane, chunk, from, from+taken) }
+		err = g.against(func() error { return g.matchLanes(lanes, outcomes, mayMatch, last) })
+		from += taken
 	}
 	return err
 }
 
-func (g *graceJoin) matchLanes(lanes [][]dms.Chunk, outcomes [][]outcome, last bool) error {
+func (g *graceJoin) matchLanes(lanes [][]dms.Chunk, outcomes [][]outcome, mayMatch func(lane, chunk int) bool, last bool) error {
 	for lane, chunks := range lanes {
 		g.lane = lane
 		for i, chunk := range chunks {
+			if !last && !mayMatch(lane, i) {
+				continue
+			}
 			if err := g.matchChunk(chunk, g.keyPlaces, outcomes[lane][i], last); err != nil {
 				return err
 			}
@@ -171,18 +181,17 @@ func (j *join) matchChunk(chunk dms.Chunk, keyPlaces []int, o outcome, last bool
 	return j.finish(rows, keys, o)
 }
 
-// stretch indexes as many chunks as fit, and returns the rest.
-func (b *builder) stretch(a *vector.Arena, chunks []dms.Chunk) (*buildSide, []dms.Chunk, error) {
+// stretch indexes as many of the first chunks as fit.
+func (b *builder) stretch(a *vector.Arena, chunks []dms.Chunk) (_ *buildSide, taken int, _ error) {
 	table := vector.NewTable(a, b.storedTypes(), vector.Capacity{})
-	for len(chunks) > 0 && (table.Len == 0 || !b.isFull(a, table.Len)) {
-		err := b.replay(chunks[:1], func(rows *vector.Batch) error {
+	for ; taken < len(chunks) && (table.Len == 0 || !b.isFull(a, table.Len)); taken++ {
+		err := b.replay(chunks[taken:taken+1], func(rows *vector.Batch) error {
 			table.Append(b.Scratch, rows)
 			return nil
 		})
 		if err != nil {
-			return nil, nil, err
+			return nil, 0, err
 		}
-		chunks = chunks[1:]
 	}
-	return b.index(a, table.Batch(a)), chunks, nil
+	return b.index(a, table.Batch(a)), taken, nil
 }

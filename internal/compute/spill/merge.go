@@ -5,7 +5,6 @@ import (
 	"sort"
 
 	"mppd/internal/data/keys"
-	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 )
@@ -41,10 +40,7 @@ func (c *cursor) load(by []Key) (err error) {
 // compare orders a row of one cursor and the last row of another.
 func compare(by []Key, c *cursor, row int, fence *cursor) int {
 	for i, key := range by {
-		x, y, t := keys.CellAt(c.keys[i], row), keys.CellAt(fence.keys[i], fence.rows.Len-1), key.Type
-		if t.Class() != types.ClassBytes {
-			t = types.BigInt // normal forms compare as plain numbers
-		}
+		x, y, t := keys.CellAt(c.keys[i], row), keys.CellAt(fence.keys[i], fence.rows.Len-1), keys.NormalType(key.Type)
 		order, reversed := x.Compare(y, t), key.Descending
 		if x.Null || y.Null {
 			reversed = !key.NullsFirst

@@ -46,6 +46,14 @@ func Normal(a *vector.Arena, v *vector.Vector, t types.Type) *vector.Vector {
 	return out
 }
 
+// NormalType returns the type as which cells of Normal's result compare.
+func NormalType(t types.Type) types.Type {
+	if t.Class() == types.ClassBytes {
+		return t
+	}
+	return types.BigInt
+}
+
 // Op is a comparison, as the set of outcomes that satisfy it.
 type Op uint8
 
