@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"mppd/internal/control"
+	"mppd/internal/external/location"
 )
 
 // nodeOptions are those of any process that computes: a server, or a compute node.
@@ -15,6 +16,7 @@ type nodeOptions struct {
 	data                          string
 	memory, spillLimit, diskCache byteSize
 	externalRoots                 []string
+	mappings                      location.Mappings
 }
 
 func (o *nodeOptions) addFlags(f *pflag.FlagSet) {
@@ -22,6 +24,7 @@ func (o *nodeOptions) addFlags(f *pflag.FlagSet) {
 	f.Var(&o.memory, "memory", "memory for the cache and for queries, such as 512MiB (default half of what there is)")
 	f.Var(&o.spillLimit, "spill-limit", "the most that one statement may spill to disk, such as 50GiB (default half of the free space)")
 	f.StringArrayVar(&o.externalRoots, "external-root", nil, "a `directory` whose files SQL may read and write; repeatable")
+	f.Var(&o.mappings, "map-url", "`URL=TARGET` sends the locations under a cloud URL to a local folder or another URL; repeatable")
 }
 
 func (o nodeOptions) check() error {

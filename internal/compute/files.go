@@ -37,10 +37,41 @@ type Split struct {
 	Size       int64
 	// Version changes whenever the file does. If it is empty, nothing of the file is cached.
 	Version string
+	// IsImmutable marks a file that a table format names. Its Version is then the table's, not the store's.
+	IsImmutable bool
 	// If Shares is set, the split has only the row groups whose number leaves the remainder Share.
 	Share, Shares int
 	Values        []types.Value
+	// Defaults replaces, by their place among the stored columns, the values of those that the file lacks.
+	Defaults map[int]types.Value
+	Deletes  []Deletes
 }
+
+// UnknownSize is the Size of a split that the reader must look up.
+const UnknownSize = -1
+
+// Deletes is a record of some rows that a table format has deleted from a data file.
+type Deletes struct {
+	Kind DeletesKind
+	// File has the record, unless it is Inline.
+	File   Split
+	Inline []byte
+	Offset int64 // of a deletion vector
+	// DataFile is the name by which position deletes know the data file.
+	DataFile string
+	// Columns is those that equality deletes compare.
+	Columns []plan.FileColumn
+}
+
+// DeletesKind is a way to record deleted rows.
+type DeletesKind uint8
+
+// The kinds of deletes.
+const (
+	DeletionVector  DeletesKind = iota // a bitmap of positions
+	PositionDeletes                    // a Parquet file of data files and positions
+	EqualityDeletes                    // a Parquet file of values
+)
 
 // FileReader reads external files on a node.
 type FileReader interface {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,7 +16,9 @@ import (
 	"mppd/internal/external/filescan"
 	"mppd/internal/external/format"
 	"mppd/internal/external/location"
+	"mppd/internal/external/table"
 	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
 )
 
 // fileBytes is the size past which an export starts another file.
@@ -25,6 +28,7 @@ const fileBytes = 1 << 30
 type Export struct {
 	job    *Job
 	layout format.Layout
+	table  *newTable // nil for plain files
 	to     plan.Location
 	place  *location.Place
 	ctx    context.Context
@@ -41,7 +45,7 @@ type output struct {
 	file   io.WriteCloser
 	buffer *bufio.Writer
 	rows   format.Writer
-	size   int64
+	table.NewFile
 }
 
 // Export starts to write to a folder that has no files. The caller must close the result.
@@ -50,19 +54,25 @@ func (j *Job) Export(ctx context.Context, to plan.Location, layout format.Layout
 	if err != nil {
 		return nil, err
 	}
-	if err := checkEmpty(ctx, place); err != nil {
+	if err := checkEmpty(ctx, place, layout.Format.Type); err != nil {
 		return nil, cmp.Or(err, place.Close())
 	}
 	e := &Export{job: j, layout: layout, to: to, place: place}
+	if kind := tableFormats[layout.Format.Type]; kind != nil {
+		e.table, e.layout = startTable(kind, layout)
+	}
 	e.ctx, e.abort = context.WithCancel(ctx)
 	return e, nil
 }
 
-func checkEmpty(ctx context.Context, place *location.Place) error {
+func checkEmpty(ctx context.Context, place *location.Place, kind schema.FileType) error {
 	if place.HasWildcard() {
 		return sqlerr.New(sqlerr.InvalidParameter, "the folder of an export cannot hold a wildcard")
 	}
 	files, err := place.Find(ctx)
+	if err == nil && len(files) == 0 && kind.IsTable() { // the log of a Delta table is hidden
+		files, err = place.List(ctx, place.Beneath("_delta_log/"), location.IsHidden)
+	}
 	switch {
 	case err != nil && sqlerr.From(err).Code != sqlerr.UndefinedFile:
 		return err
@@ -81,9 +91,9 @@ func (e *Export) Encode(scratch *vector.Arena, rows *vector.Batch) []byte {
 	}
 	out, err := e.take()
 	if err == nil {
-		err = out.write(scratch, columns)
+		err = e.write(scratch, out, columns)
 	}
-	if err == nil && out.size > fileBytes {
+	if err == nil && out.Size > fileBytes {
 		out, err = nil, out.finish()
 	}
 	e.mu.Lock()
@@ -116,26 +126,42 @@ func (e *Export) take() (*output, error) {
 	}
 	kind := filescan.Formats[e.layout.Format.Type]
 	stamp := e.job.Start.UTC().Format("20060102_150405")
-	path := e.place.Beneath(fmt.Sprintf("%s_%s_%d%s", e.job.ID, stamp, len(e.paths), kind.Extension(e.layout.Format)))
-	file, err := e.place.Create(e.ctx, path)
-	if err != nil {
+	out := &output{}
+	out.Name = fmt.Sprintf("%s_%s_%d%s", e.job.ID, stamp, len(e.paths), kind.Extension(e.layout.Format))
+	if e.table != nil {
+		e.table.add(&out.NewFile)
+	}
+	var err error
+	if out.file, err = e.create(out.Name); err != nil {
 		return nil, err
 	}
-	e.paths = append(e.paths, path)
-	out := &output{file: file}
 	out.buffer = bufio.NewWriterSize(out, 256<<10)
 	out.rows, err = kind.NewWriter(out.buffer, e.layout)
 	return out, err
 }
 
+func (e *Export) create(name string) (io.WriteCloser, error) {
+	path := e.place.Beneath(name)
+	file, err := e.place.Create(e.ctx, path)
+	if err == nil {
+		e.paths = append(e.paths, path)
+	}
+	return file, err
+}
+
 func (o *output) Write(p []byte) (int, error) {
-	o.size += int64(len(p))
+	o.Size += int64(len(p))
 	return o.file.Write(p)
 }
 
-func (o *output) write(scratch *vector.Arena, columns []*vector.Vector) (err error) {
+func (e *Export) write(scratch *vector.Arena, out *output, columns []*vector.Vector) (err error) {
 	defer sqlerr.Recover(&err)
-	return o.rows.Write(scratch, columns)
+	if e.table != nil {
+		if err := e.table.prepare(scratch, &out.NewFile, columns); err != nil {
+			return err
+		}
+	}
+	return out.rows.Write(scratch, columns)
 }
 
 func (o *output) finish() (err error) {
@@ -148,7 +174,8 @@ func (o *output) finish() (err error) {
 func (e *Export) Close(failure error) (err error) {
 	defer func() { err = cmp.Or(err, e.place.Close()) }()
 	defer e.abort()
-	if err = cmp.Or(failure, e.err); err == nil && e.paths == nil { // a file with no rows still gives the columns
+	err = cmp.Or(failure, e.err)
+	if err == nil && e.paths == nil && e.table == nil { // a file with no rows still gives the columns
 		var out *output
 		if out, err = e.take(); out != nil {
 			e.idle = append(e.idle, out)
@@ -163,6 +190,9 @@ func (e *Export) Close(failure error) (err error) {
 		}
 	}
 	e.idle = nil // a transaction keeps the export, but need not keep its buffers
+	if err == nil && e.table != nil {
+		err = e.commitTable()
+	}
 	if err != nil {
 		_ = e.Remove() // the first error is the one to report
 	}
@@ -181,7 +211,7 @@ func (e *Export) Remove() error {
 	if err != nil {
 		return err
 	}
-	for _, path := range e.paths {
+	for _, path := range slices.Backward(e.paths) { // a table's metadata goes before its data
 		if failure := place.Remove(ctx, path); failure != nil && sqlerr.From(failure).Code != sqlerr.UndefinedFile {
 			err = errors.Join(err, failure)
 		}

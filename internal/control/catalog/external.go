@@ -15,7 +15,7 @@ import (
 
 // FileReader looks into external files.
 type FileReader interface {
-	FileColumns(files *plan.Files) ([]schema.Column, error)
+	FileColumns(files *plan.Files) ([]plan.FileColumn, error)
 }
 
 // ExternalKey returns the key of a credential, a data source or a file format.
@@ -88,7 +88,7 @@ func withSealedSecrets(entry *schema.Entry, keeper *secrets.Keeper) (*schema.Ent
 }
 
 // FileColumns implements bind.Externals.
-func (c Catalog) FileColumns(files *plan.Files) ([]schema.Column, error) {
+func (c Catalog) FileColumns(files *plan.Files) ([]plan.FileColumn, error) {
 	if c.Files == nil {
 		return nil, sqlerr.Unsupported("reading the columns of a file here")
 	}

@@ -35,7 +35,7 @@ type fileWatcher struct {
 	versions fileVersions
 }
 
-func (w fileWatcher) FileColumns(files *plan.Files) ([]schema.Column, error) {
+func (w fileWatcher) FileColumns(files *plan.Files) ([]plan.FileColumn, error) {
 	w.versions.note(w.Host, files)
 	return w.FileJob().Columns(w.Context(), files)
 }

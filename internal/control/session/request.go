@@ -13,7 +13,6 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/external"
 	"mppd/internal/sql/plan"
-	"mppd/internal/sql/schema"
 )
 
 // A request is one run of a statement. It implements statement.Request and planner.Host.
@@ -64,7 +63,7 @@ func (r *request) Catalog() catalog.Catalog {
 }
 
 // FileColumns implements catalog.FileReader.
-func (r *request) FileColumns(files *plan.Files) ([]schema.Column, error) {
+func (r *request) FileColumns(files *plan.Files) ([]plan.FileColumn, error) {
 	return r.files.Job().Columns(r.ctx, files)
 }
 

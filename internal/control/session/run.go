@@ -71,7 +71,7 @@ func (r *request) functionSession(purpose planner.Purpose) function.Session {
 	return function.Session{
 		Now: time.Now().UnixNano() / nanosecondsPerTick, Database: r.database.Name, User: r.identity.loginName(r.txn.View()),
 		SessionID: r.id, Version: banner, Variables: r.procedural.Variables,
-		DateFirst: effect.DateFirst, DateOrder: effect.DateOrder, Zone: effect.Zone,
+		DateFirst: effect.DateFirst, DateOrder: effect.DateOrder, DateOrderIsSet: effect.DateOrderIsSet, Zone: effect.Zone,
 	}
 }
 

@@ -33,6 +33,8 @@ type Effect struct {
 	ImplicitTransactions, XactAbort bool
 	// XactAbortIsSet says that the option is not merely at its default.
 	XactAbortIsSet bool
+	// DateOrderIsSet says the same of DATEFORMAT.
+	DateOrderIsSet bool
 }
 
 // Semantics is the settings that a statement's plan depends on.
@@ -92,6 +94,7 @@ func effectOf(get func(name string) string, dateFormat string) *Effect {
 	}
 	e.DateFirst, _ = strconv.Atoi(get("datefirst"))
 	e.DateOrder, _ = calendar.LookupOrder(cmp.Or(dateFormat, strings.TrimPrefix(get("datestyle"), "ISO, ")))
+	e.DateOrderIsSet = dateFormat != "" || e.DateOrder != calendar.MDY
 	e.Zone, _ = loadZone(e.zone)
 	e.SearchPath = splitPath(e.path)
 	e.StatementTimeout, _ = parseTimeout(get("statement_timeout"))

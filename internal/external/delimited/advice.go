@@ -19,7 +19,7 @@ type optionNames struct{ delimiter, quote, header, dates string }
 const titleLines = 4
 
 func (p *piece) countError(found, line int, text []byte) *sqlerr.Error {
-	width := p.Width()
+	width := p.width()
 	err := sqlerr.New(sqlerr.BadCopyFormat, "the row has %d fields, but %d are expected", found, width)
 	if i := slices.IndexFunc(p.Columns, func(c plan.FileColumn) bool { return c.Field >= found }); i >= 0 {
 		err = err.Detail("There is no data for column %q.", p.Columns[i].Name)
@@ -45,12 +45,18 @@ func (in *input) missingTerminator(s *fileSyntax) *sqlerr.Error {
 		Hint("Leave the option out, and LF, CRLF and CR all end a row.")
 }
 
-func (p *piece) warnOfSurplus(line, width int) {
-	p.warned = true
-	if p.Match == plan.LeadingFields {
-		warning := sqlerr.New(sqlerr.BadCopyFormat, "the row has more than %d fields, and the rest were ignored", width)
-		p.Tally.Warn("surplus", p.errorAt(line, warning.Hint("A value may hold %q without quotes.", p.delimiter)))
+// surplusFault deals with a row that has values past its last column. Inferred columns lose none.
+func (p *piece) surplusFault(count int, row rowSpan) *sqlerr.Error {
+	const hint = "A value may hold %q without quotes."
+	if p.Format.Text.Detect.Types {
+		return sqlerr.New(sqlerr.BadCopyFormat, "the row has %d fields, but %d are expected", count, p.width()).Hint(hint, p.delimiter)
 	}
+	if p.Match == plan.LeadingFields && !p.warned {
+		warning := sqlerr.New(sqlerr.BadCopyFormat, "the row has more than %d fields, and the rest were ignored", p.width())
+		p.Tally.Warn("surplus", p.errorAt(row.line, warning.Hint(hint, p.delimiter)))
+	}
+	p.warned = true
+	return nil
 }
 
 var (
@@ -74,6 +80,7 @@ func (p *piece) advise(split *fields, rejects []format.Reject) {
 		}
 		column := p.Columns[i]
 		switch value, isFile := split.columns[column.Field].Bytes(row), p.file != ""; {
+		case reject.Cause.Advice == inferredAdvice:
 		case reject.Cause.Code == sqlerr.InvalidEncoding:
 			reject.Cause.Advice = "The text seems to be in another encoding, such as Windows-1252. Save it as UTF-8."
 		case column.Type.IsNumber() && commaNumber.Match(value):
@@ -92,18 +99,20 @@ func (p *piece) advise(split *fields, rejects []format.Reject) {
 
 // warnOfEmptyRows looks for lines of only terminators, which are rows of NULLs, but are also how spreadsheets save empty rows.
 func (p *piece) warnOfEmptyRows(split *fields) {
-	size := (len(split.columns) - 1) * len(p.delimiter)
 	for _, row := range split.rows {
-		if size > 0 && row.end-row.start <= size+len("\r\n") && len(bytes.Trim(p.original[row.start:row.end], p.delimiter+"\r\n")) == 0 {
-			warning := sqlerr.New(sqlerr.BadCopyFormat, "a line with only empty fields was read as a row of NULLs")
-			p.Tally.Warn("empty", p.errorAt(row.line, warning))
+		if len(split.columns) > 1 && p.isEmptyRow(row, len(split.columns)) {
+			p.warnOfEmptyRow(row, "read as a row of NULLs")
 			return
 		}
 	}
 }
 
+func (p *piece) warnOfEmptyRow(row rowSpan, outcome string) {
+	p.Tally.Warn("empty", p.errorAt(row.line, sqlerr.New(sqlerr.BadCopyFormat, "a line with only empty fields was %s", outcome)))
+}
+
 func (p *piece) namesColumns(split *fields) bool {
-	return !slices.ContainsFunc(p.Columns, func(c plan.FileColumn) bool {
+	return len(p.Columns) > 0 && !slices.ContainsFunc(p.Columns, func(c plan.FileColumn) bool {
 		return !strings.EqualFold(string(split.columns[c.Field].Bytes(0)), c.Name)
 	})
 }

@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/external/format"
+	"mppd/internal/sql/plan"
 )
 
 // convert turns fields into values. Every column is converted, so that which rows are rejected does not depend on the query.
@@ -22,11 +24,14 @@ func (p *piece) convert(a *vector.Arena, split *fields) *format.Rows {
 	for _, fault := range split.faults {
 		rows.Reject(fault.Row, -1, fault.Cause)
 	}
+	if p.isSpaced {
+		p.dropSpaces(split)
+	}
 	for i, column := range p.Columns {
 		v, from := split.columns[column.Field].Slice(a, 0, n), types.Text
 		v.Nulls = vector.TrimNulls(v.Nulls)
 		if p.file != "" {
-			v, from = p.fileValues(a, v, column.Type, func(row int, cause *sqlerr.Error) { rows.Reject(row, i, cause) })
+			v, from = p.fileValues(a, v, &p.Columns[i], func(row int, cause *sqlerr.Error) { rows.Reject(row, i, cause) })
 		}
 		rows.Set(i, v, from)
 	}
@@ -34,12 +39,28 @@ func (p *piece) convert(a *vector.Arena, split *fields) *format.Rows {
 	return rows
 }
 
+// dropSpaces takes from each unquoted field the space after its separator.
+func (p *piece) dropSpaces(split *fields) {
+	for _, v := range split.columns[1:] {
+		for row, start := range v.Starts[:len(split.rows)] {
+			if start < v.Ends[row] && p.text[start] == ' ' && p.text[start-1] == p.delimiter[0] {
+				v.Starts[row]++
+				v.Nulls[row] = len(v.Bytes(row)) == 0 || p.isOtherNull(v.Bytes(row))
+			}
+		}
+	}
+}
+
 // fileValues reads what files spell in a way of their own, and leaves the rest as text for a cast.
-func (in *input) fileValues(a *vector.Arena, text *vector.Vector, t types.Type, reject format.Rejecter) (*vector.Vector, types.Type) {
-	f := &in.Format.Text
+func (in *input) fileValues(a *vector.Arena, text *vector.Vector, c *plan.FileColumn, reject format.Rejecter) (*vector.Vector, types.Type) {
+	f, t := &in.Format.Text, c.Type
+	order, _ := calendar.LookupOrder(cmp.Or(c.DateOrder, f.DateOrder))
 	if !t.IsText() && !t.IsBinary() {
 		text.Nulls = slices.Clone(text.Nulls) // another column may read the same field
 		text = nullIfBlank(a, text)
+	}
+	if f.Detect.Types && !t.IsText() {
+		checkInferred(text, c, reject)
 	}
 	if f.UseTypeDefault && text.Nulls != nil {
 		text = withDefault(a, text, typeDefault(t))
@@ -49,8 +70,8 @@ func (in *input) fileValues(a *vector.Arena, text *vector.Vector, t types.Type, 
 		return fromHex(a, text, reject), types.Varbinary
 	case t.IsMoney():
 		checkCommas(text, reject)
-	case t.IsTemporal() && (in.pattern != nil || f.DateOrder != "" && f.DateOrder != "mdy"):
-		return in.moments(a, text, t, reject), t
+	case t.IsTemporal() && (in.pattern != nil || order != calendar.MDY):
+		return in.moments(a, text, t, order, reject), t
 	}
 	return text, types.Text
 }
@@ -117,9 +138,8 @@ func checkCommas(text *vector.Vector, reject format.Rejecter) {
 	}
 }
 
-func (in *input) moments(a *vector.Arena, text *vector.Vector, t types.Type, reject format.Rejecter) *vector.Vector {
-	w, f := convert.NewMomentWriter(a, t, text.Len), &in.Format.Text
-	order, _ := calendar.LookupOrder(f.DateOrder)
+func (in *input) moments(a *vector.Arena, text *vector.Vector, t types.Type, order calendar.Order, reject format.Rejecter) *vector.Vector {
+	w := convert.NewMomentWriter(a, t, text.Len)
 	zone := calendar.NewClock(in.Zone)
 	for i := range text.Len {
 		m, err := in.parseMoment(text.Bytes(i), t, order)
@@ -128,7 +148,7 @@ func (in *input) moments(a *vector.Arena, text *vector.Vector, t types.Type, rej
 		}
 		if fits := w.Set(i, m); (err != nil || !fits) && !text.IsNull(i) {
 			reject(i, sqlerr.New(sqlerr.InvalidDatetime, "the value %q is not valid for %s, read as %s",
-				sqlerr.Excerpt(text.Bytes(i)), t, f.DatePattern+f.DateOrder))
+				sqlerr.Excerpt(text.Bytes(i)), t, cmp.Or(in.Format.Text.DatePattern, order.String())))
 		}
 	}
 	w.Vector.Nulls = text.Nulls

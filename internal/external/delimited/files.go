@@ -19,19 +19,29 @@ import (
 // Files is the format.Format of external text.
 type Files struct{}
 
+func openText(file *format.File, f schema.FileFormat) (*bufio.Reader, error) {
+	stored := bufio.NewReaderSize(file.Section(0, file.Size), int(min(int64(file.ReadAhead), file.Size)))
+	plain, err := codec.NewReader(codecOf(file.Name, peek(stored, headBytes), f.Codec), stored)
+	if err != nil {
+		return nil, err
+	}
+	return asUTF8(file.Name, plain, f.Text.UTF16)
+}
+
 // Read implements format.Format.
 func (Files) Read(file *format.File, q *format.Request) (vector.Stream, error) {
-	stored := bufio.NewReaderSize(file.Section(0, file.Size), int(min(int64(file.ReadAhead), file.Size)))
-	plain, err := codec.NewReader(codecOf(file.Name, peek(stored, headBytes), q.Format.Codec), stored)
+	text, err := openText(file, q.Format)
 	if err != nil {
 		return nil, err
 	}
-	text, err := asUTF8(file.Name, plain, q.Format.Text.UTF16)
+	found, err := layoutOf(file, text, q.Files)
 	if err != nil {
 		return nil, err
 	}
-	s := syntaxOf(q.Format.Text, text)
-	r := &Reader{source: text, pieceBytes: pieceBytes, input: input{Request: q, syntax: s, file: file.Name}}
+	q = new(*q)
+	q.Files = found.Files
+	s := syntaxOf(q.Format.Text, peek(text, lookahead))
+	r := &Reader{source: text, pieceBytes: pieceBytes, input: input{Request: q, syntax: s, file: file.Name, habits: found.habits}}
 	r.options = optionNames{"FIELDTERMINATOR", "FIELDQUOTE", "skip it with FIRSTROW", "DATEFORMAT"}
 	if q.Match == plan.AllFields {
 		r.options = optionNames{"FIELD_TERMINATOR", "STRING_DELIMITER", "skip it with FIRST_ROW", "DATE_FORMAT"}
@@ -61,10 +71,10 @@ func peek(r *bufio.Reader, size int) []byte {
 	return ahead
 }
 
-// syntaxOf returns the syntax of the text that a reader is at the start of.
-func syntaxOf(f schema.TextFormat, text *bufio.Reader) *fileSyntax {
+// syntaxOf returns the syntax of a file that starts with some text.
+func syntaxOf(f schema.TextFormat, text []byte) *fileSyntax {
 	s := newFileSyntax(f)
-	if f.OrLF && s.lastBreak(peek(text, lookahead)) == 0 {
+	if f.OrLF && s.lastBreak(text[:min(len(text), lookahead)]) == 0 {
 		f.RowTerminator = "\n"
 		return newFileSyntax(f)
 	}

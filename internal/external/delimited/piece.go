@@ -51,7 +51,7 @@ func (p *piece) read(a *vector.Arena, emit func(*vector.Batch) error) error {
 	text := &vector.Vector{Data: p.text, ASCII: collate.IsASCII(p.text) && (!p.escapes || bytes.IndexByte(p.text, '\\') < 0)}
 	for mark := a.Mark(); p.at < len(p.text); a.Rewind(mark) {
 		most := min(vector.BatchRows, len(p.text)-p.at)
-		split := fields{columns: make([]*vector.Vector, p.Width()), rows: vector.Make[rowSpan](a, most)[:0]}
+		split := fields{columns: make([]*vector.Vector, p.width()), rows: vector.Make[rowSpan](a, most)[:0]}
 		for i := range split.columns {
 			split.columns[i] = vector.NewSpans(a, text, most)
 			split.columns[i].Nulls = vector.Zeroed[bool](a, most)
@@ -91,6 +91,7 @@ func (p *piece) splitLine(split *fields) *sqlerr.Error {
 	text, in, row, span, count := p.text, p.input, len(split.rows), rowSpan{line: p.line, start: p.at}, 0
 	null, otherNulls := in.null, in.Format.Text.NullValues != nil
 	var fault *sqlerr.Error
+	hasSurplus := false
 	for ends := endOfField; ends == endOfField; count++ {
 		start, end := p.at, p.nextMark(p.at)
 		var isNull bool
@@ -112,18 +113,32 @@ func (p *piece) splitLine(split *fields) *sqlerr.Error {
 		if count < len(split.columns) {
 			v := split.columns[count]
 			v.Starts[row], v.Ends[row], v.Nulls[row] = uint32(start), uint32(end), isNull
-		} else if end > start && !p.warned {
-			p.warnOfSurplus(span.line, len(split.columns))
+		} else if end > start {
+			hasSurplus = true
 		}
 	}
 	span.end = p.at
 	p.line++
-	if fault != nil || count != len(split.columns) || p.atHeader {
+	if hasSurplus && fault == nil {
+		fault = p.surplusFault(count, span)
+	}
+	switch {
+	case in.skipsEmptyRows && count > 1 && p.isEmptyRow(span, count):
+		p.warnOfEmptyRow(span, "skipped")
+	case fault != nil || count != len(split.columns) || p.atHeader:
 		p.addOddLine(split, span, count, fault)
-	} else {
+	default:
 		split.rows = append(split.rows, span)
 	}
 	return nil
+}
+
+// width returns how many fields a row must have.
+func (in *input) width() int { return max(in.Width(), in.headerWidth, 1) }
+
+// isEmptyRow reports whether a line of so many fields has only terminators.
+func (p *piece) isEmptyRow(row rowSpan, count int) bool {
+	return row.end-row.start <= (count-1)*len(p.delimiter)+len("\r\n") && len(bytes.Trim(p.original[row.start:row.end], p.delimiter+"\r\n")) == 0
 }
 
 func (in *input) isOtherNull(text []byte) bool {

@@ -60,6 +60,7 @@ type input struct {
 	*format.Request
 	syntax syntax
 	signs
+	habits
 	options optionNames
 	pattern calendar.Pattern
 

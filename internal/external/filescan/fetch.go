@@ -46,7 +46,7 @@ func (s *scan) fetchLate(g *rowGroup, column int, park func(func())) error {
 func (s *scan) startFetch(g *rowGroup, columns []int) {
 	first := g.segmentAt(0)
 	missing := slices.DeleteFunc(s.stored(columns), func(column int) bool {
-		return g.fetching.has(column) || !s.streams() && g.cached(first.key(column)) != nil
+		return g.pairing.Positions[column] < 0 || g.fetching.has(column) || !s.streams() && g.cached(first.key(column)) != nil
 	})
 	if len(missing) == 0 {
 		return

@@ -34,7 +34,7 @@ type file struct {
 func (s *Source) open(split *compute.Split) *file {
 	const localReadAhead, remoteReadAhead, shareOfMemory = 64 << 10, 4 << 20, 1024
 	where := s.files.Locations[split.Location]
-	f := &file{source: s, split: split, isRemote: s.Places.IsRemote(where)}
+	f := &file{source: s, split: split, isRemote: s.isRemote[split.Location]}
 	f.File = format.File{ReaderAt: f, Name: split.Name, Size: split.Size, ReadAhead: localReadAhead, Memory: s.Memory}
 	if f.isRemote {
 		f.ReadAhead = int(min(max(s.Memory.Limit()/shareOfMemory, localReadAhead), remoteReadAhead))
@@ -56,7 +56,11 @@ func (f *file) connect() {
 	place, err := f.source.place(f.split.Location)
 	var reader location.Reader
 	if err == nil {
-		reader, err = place.Open(f.source.ctx, location.Entry{Path: f.split.Path, Size: f.Size, Version: f.split.Version})
+		entry := location.Entry{Path: f.split.Path, Size: f.Size}
+		if !f.split.IsImmutable {
+			entry.Version = f.split.Version
+		}
+		reader, err = place.Open(f.source.ctx, entry)
 	}
 	if err != nil {
 		f.failure.Store(sqlerr.From(err))

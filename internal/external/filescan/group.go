@@ -7,6 +7,7 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/eval"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/external/format"
@@ -17,12 +18,16 @@ type columnarFile struct {
 	*file
 	*constants
 	pairing *format.Pairing
+	deleted kernel.Mask // nil if no row is
 }
 
 func (in *input) pair(f *file) (*columnarFile, error) {
 	c := &columnarFile{file: f, constants: in.constantsOf(f.split)}
 	return c, f.guard(func() (err error) {
-		c.pairing, err = in.request.PairWith(&f.File, f.footer())
+		footer := f.footer()
+		if c.pairing, err = in.request.PairWith(&f.File, footer); err == nil {
+			c.pairing.Defaults, c.deleted = f.split.Defaults, f.deletedRows(footer)
+		}
 		return err
 	})
 }
@@ -126,7 +131,7 @@ func (s *scan) readGroup(a *vector.Arena, g *rowGroup, to compute.FileConsumer) 
 	}
 	if s.streams() {
 		piece := func(a *vector.Arena, emit func(*vector.Batch) error) error {
-			return g.pairing.StreamGroup(a, &g.view, g.number, nil, emit)
+			return g.pairing.StreamGroup(a, &g.view, g.number, g.deleted, emit)
 		}
 		return g.runPiece(piece, a, func(b *vector.Batch) error { return to.Consume(batchSegment{g.constants, b}) })
 	}
@@ -162,7 +167,7 @@ func (g *rowGroup) decode(a *vector.Arena, column int, first int64, rows int) (v
 		}
 		r.Skip(a, int(first-r.at))
 		r.at = first + int64(rows)
-		part := format.Group{File: &g.view, First: g.First + first, Rows: int64(rows)}
+		part := format.Group{File: &g.view, First: g.First + first, Rows: int64(rows), Deleted: g.deleted}
 		part.Open = func(int) (format.Decoder, types.Type) { return r.Decode, r.from }
 		v, isWhole, err = g.request.ReadColumn(a, part, column)
 		return err

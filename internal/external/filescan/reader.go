@@ -15,7 +15,9 @@ import (
 	"sync"
 
 	"mppd/internal/compute"
+	"mppd/internal/data/list"
 	"mppd/internal/data/memory"
+	"mppd/internal/data/vector"
 	"mppd/internal/external/delimited"
 	"mppd/internal/external/format"
 	"mppd/internal/external/location"
@@ -45,8 +47,9 @@ type Reader struct {
 // Source opens the splits of some files. It connects to their locations only if it must, and has to be closed.
 type Source struct {
 	*Reader
-	ctx   context.Context
-	files *plan.Files
+	ctx      context.Context
+	files    *plan.Files
+	isRemote []bool // by location
 
 	mu     sync.Mutex
 	places map[int]*location.Place
@@ -54,7 +57,7 @@ type Source struct {
 
 // Source returns that of some files.
 func (r *Reader) Source(ctx context.Context, files *plan.Files) *Source {
-	return &Source{Reader: r, ctx: ctx, files: files, places: map[int]*location.Place{}}
+	return &Source{Reader: r, ctx: ctx, files: files, isRemote: list.Map(files.Locations, r.Places.IsRemote), places: map[int]*location.Place{}}
 }
 
 func (s *Source) place(i int) (_ *location.Place, err error) {
@@ -81,7 +84,7 @@ func (s *Source) Close() {
 func (s *Source) Concurrency(files int) int {
 	const leastRemote = 16 // to hide the wait for each small file
 	count := runtime.GOMAXPROCS(0)
-	if slices.ContainsFunc(s.files.Locations, s.Places.IsRemote) {
+	if slices.Contains(s.isRemote, true) {
 		count = max(count, leastRemote)
 	}
 	return max(min(count, files), 1)
@@ -97,7 +100,7 @@ func Identity(l plan.Location, name, version string) string {
 	return l.Endpoint + "\x00" + name + "\x00" + version + "\x00" + string(credential[:])
 }
 
-// Fields returns the columns that a file says it has.
+// Fields returns the columns that a columnar file says it has.
 func (s *Source) Fields(split *compute.Split) (fields []format.Field, err error) {
 	f := s.open(split)
 	defer f.release()
@@ -106,4 +109,53 @@ func (s *Source) Fields(split *compute.Split) (fields []format.Field, err error)
 		return nil
 	})
 	return fields, err
+}
+
+// Use passes an open file to read, and blames the file for what goes wrong.
+func (s *Source) Use(split *compute.Split, read func(*format.File) error) error {
+	f := s.open(split)
+	defer f.release()
+	return f.guard(func() error { return read(&f.File) })
+}
+
+// ReadParquet passes on some columns of a table's file as flat vectors, with every row, deleted or not.
+func (s *Source) ReadParquet(split *compute.Split, columns []plan.FileColumn, visit func([]*vector.Vector) error) error {
+	q := &format.Request{
+		Files: &plan.Files{Columns: columns, Match: plan.StoredFields}, Needed: slices.Repeat([]bool{true}, len(columns)), Tally: newTally(schema.RejectLimit{}),
+	}
+	a, values := vector.NewArena(s.Memory), make([]*vector.Vector, len(columns))
+	defer a.Release()
+	emit := func(b *vector.Batch) error {
+		for i := range values {
+			values[i] = b.Flat(a, i)
+		}
+		return visit(values)
+	}
+	return s.Use(split, func(file *format.File) error {
+		p, err := q.PairWith(file, format.ReadFooter(parquet.Format{}, file))
+		for group := 0; err == nil && group < len(p.Groups()); group++ {
+			err = p.StreamGroup(a, file, group, nil, emit)
+		}
+		return err
+	})
+}
+
+// FieldNames returns a name for each field of a file, which means nothing if the file does not name them.
+func (s *Source) FieldNames(split *compute.Split) (names []string, err error) {
+	if s.files.IsColumnar() {
+		fields, err := s.Fields(split)
+		for _, f := range fields {
+			names = append(names, f.Name)
+		}
+		return names, err
+	}
+	err = s.Use(split, func(file *format.File) (err error) {
+		if s.files.Format.Type == schema.RCFile {
+			names = make([]string, rcfile.Width(file))
+		} else {
+			names, err = delimited.FieldNames(file, s.files)
+		}
+		return err
+	})
+	return names, err
 }

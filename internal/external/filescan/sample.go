@@ -123,7 +123,8 @@ func (s *Sample) Column(column int) *Summary {
 	if len(s.groups) == 0 || s.input.streams() {
 		return &Summary{Range: segment.Range{Min: 1}}
 	}
-	key := cache.Key{Source: s.key, Part: fmt.Sprint(column, s.input.Scan.Files.Columns[column])}
+	wanted := s.input.Scan.Files.Columns[column]
+	key := cache.Key{Source: s.key, Part: fmt.Sprint(column, wanted.Column, wanted.Field, wanted.Path)}
 	if known, ok := s.input.Cache.Get(key).(*Summary); ok {
 		return known
 	}

@@ -2,6 +2,8 @@ package filescan
 
 import (
 	"encoding/binary"
+	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -10,6 +12,7 @@ import (
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/external/format"
 	"mppd/internal/store/encoding"
 	"mppd/internal/store/segment"
 )
@@ -26,7 +29,9 @@ type groupSegment struct {
 
 func (s *groupSegment) Rows() int { return s.rows }
 
-func (s *groupSegment) LiveRows(a *vector.Arena) kernel.Mask { return a.AllRows(s.rows) }
+func (s *groupSegment) LiveRows(a *vector.Arena) kernel.Mask {
+	return format.LiveRows(a, s.group.deleted, s.group.First+s.first, s.rows)
+}
 
 func (s *groupSegment) Column(a *vector.Arena, column int) (_ *segment.Column, err error) {
 	if s.columns == nil {
@@ -51,6 +56,13 @@ func (s *groupSegment) key(column int) string {
 		int(c.Type.Kind), c.Type.Precision, c.Type.Scale, c.Type.Length, int(c.Type.Collation), kernel.Bit(c.Type.National), kernel.Bit(c.NotNull),
 	} {
 		key = binary.AppendUvarint(key, uint64(x))
+	}
+	if now := c.Stored; now != nil && (now.IsUUID || now.Fields != nil || now.Elements != nil) {
+		shape, _ := json.Marshal(now) // which is only strings and numbers
+		key = append(key, shape...)
+	}
+	if g.pairing.Positions[column] < 0 {
+		key = fmt.Append(key, g.pairing.DefaultOf(column))
 	}
 	return string(key)
 }

@@ -1,10 +1,12 @@
 package format
 
 import (
+	"mppd/internal/data/convert"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/plan"
 )
 
 // Columnar is a Format whose files have row groups, and a footer that describes them.
@@ -27,7 +29,8 @@ type Footer interface {
 	// Extents says where the values of some fields lie.
 	Extents(a *vector.Arena, file *File, group int, fields []int) []Extent
 	// Open starts on a group, and returns what opens each of its fields. They keep their buffers in lasting.
-	Open(lasting *vector.Arena, file *File, group int) func(field int) ColumnReader
+	// A field of a table format is read as that table now describes it.
+	Open(lasting *vector.Arena, file *File, group int) func(field int, now *plan.StoredField) ColumnReader
 }
 
 // RowGroup is a run of rows whose columns are stored apart. ORC calls it a stripe.
@@ -70,7 +73,9 @@ func (r ColumnReader) Skip(a *vector.Arena, n int) {
 type Pairing struct {
 	Footer
 	*Request
-	Positions []int
+	Positions []int // -1 for a column that was added to a table after the file
+	// Defaults replaces those of some columns.
+	Defaults map[int]types.Value
 }
 
 // PairWith returns how to read the request's columns from a file.
@@ -79,12 +84,16 @@ func (q *Request) PairWith(file *File, footer Footer) (*Pairing, error) {
 		return &Pairing{Footer: footer, Request: q}, nil
 	}
 	positions, err := q.Pair(file, footer.Fields())
-	return &Pairing{footer, q, positions}, err
+	return &Pairing{Footer: footer, Request: q, Positions: positions}, err
 }
 
 // SharesUnit reports whether a column holds the same integers as its field, so that the statistics of the one bound the other.
 func (p *Pairing) SharesUnit(column int) bool {
-	from, to := p.Fields()[p.Positions[column]].Type, p.Columns[column].Type
+	return p.Positions[column] >= 0 && SameUnit(p.Fields()[p.Positions[column]].Type, p.Columns[column].Type)
+}
+
+// SameUnit reports whether converting from one type to another leaves the integers as they are.
+func SameUnit(from, to types.Type) bool {
 	return from == to || from.IsExact() && to.IsExact() && from.Scale == to.Scale && to.Kind != types.KindBit
 }
 
@@ -102,14 +111,45 @@ func (p *Pairing) OpenGroup(lasting *vector.Arena, file *File, group int) func(c
 	open := p.Open(lasting, file, group)
 	return func(column int) (ColumnReader, types.Type) {
 		position, to := p.Positions[column], p.Columns[column].Type
-		stored := open(position)
-		if from := p.Fields()[position].Type; converts(from, to) {
+		if position < 0 {
+			value := p.DefaultOf(column)
+			return ColumnReader{
+				Decode:    func(a *vector.Arena, n int, _ Rejecter) *vector.Vector { return vector.Repeat(a, to, value, n).Flat(a) },
+				SkipPages: func(n int) int { return n },
+			}, to
+		}
+		now, from := p.Columns[column].Stored, p.Fields()[position].Type
+		stored := open(position, now)
+		if now != nil && now.IsUUID && from.IsBinary() {
+			stored.Decode, from = asUUIDs(stored.Decode), types.UUID
+		}
+		if converts(from, to) {
 			return stored, from
 		}
 		return ColumnReader{Decode: func(a *vector.Arena, n int, reject Rejecter) *vector.Vector {
 			Expect(Present(a, stored.Decode(a, n, reject).Flat(a)).Len == 0, "a column that is said to be all NULL has a value")
 			return vector.Repeat(a, to, types.Null, n)
 		}}, to
+	}
+}
+
+// DefaultOf returns the value of a column that the file lacks.
+func (p *Pairing) DefaultOf(column int) types.Value {
+	if value, ok := p.Defaults[column]; ok {
+		return value
+	}
+	return p.Columns[column].Default
+}
+
+func asUUIDs(decode Decoder) Decoder {
+	return func(a *vector.Arena, n int, reject Rejecter) *vector.Vector {
+		v := decode(a, n, reject).Flat(a)
+		present := Present(a, v)
+		uuids := convert.Print(a, present, func(dst []byte, row int) []byte { return append(dst, convert.StoredUUID(present.Bytes(row))...) })
+		if v.Nulls == nil {
+			return uuids
+		}
+		return Spread(a, uuids, types.UUID, v.Nulls)
 	}
 }
 

@@ -16,6 +16,13 @@ import (
 func (q *Request) Pair(file *File, fields []Field) ([]int, error) {
 	positions, byName := q.byName(fields)
 	switch {
+	case q.Match == plan.StoredFields:
+		for i, c := range q.Columns {
+			if c.Stored.NeedsID && !hasIDs(fields) {
+				return nil, sqlerr.New(sqlerr.BadCopyFormat, "file %q has no field IDs, which its table needs", file.Name)
+			}
+			positions[i] = FindStored(fields, c.Stored)
+		}
 	case q.Match == plan.NamedFields && !byName:
 		missing := q.Columns[slices.Index(positions, -1)].Name
 		return nil, sqlerr.New(sqlerr.BadCopyFormat, "file %q has no column named %q", file.Name, missing)
@@ -29,6 +36,9 @@ func (q *Request) Pair(file *File, fields []Field) ([]int, error) {
 		}
 	}
 	for i, c := range q.Columns {
+		if positions[i] < 0 {
+			continue
+		}
 		field := fields[positions[i]]
 		if field.OnlyNulls || converts(field.Type, c.Type) {
 			continue
@@ -43,10 +53,31 @@ func (q *Request) Pair(file *File, fields []Field) ([]int, error) {
 	return positions, nil
 }
 
+func hasIDs(fields []Field) bool {
+	return slices.ContainsFunc(fields, func(f Field) bool { return f.FieldID != 0 })
+}
+
+// FindStored returns the position of a table's field among those of a file, or -1.
+func FindStored(fields []Field, stored *plan.StoredField) int {
+	if stored.ID != 0 && hasIDs(fields) {
+		return slices.IndexFunc(fields, func(f Field) bool { return f.FieldID == stored.ID })
+	}
+	if i := slices.IndexFunc(fields, func(f Field) bool { return slices.Contains(stored.Names, f.Name) }); i >= 0 || stored.ID != 0 {
+		return i
+	}
+	return slices.IndexFunc(fields, func(f Field) bool { return collate.SameName(f.Name, stored.Names[0]) }) // as Delta's names have no case
+}
+
 // converts reports whether a field's values can go into a column. A number is
 // no time: it might count days from 1900, as a cast has it, or any unit from 1970.
 func converts(field, column types.Type) bool {
 	return types.Assignable(readAs(field, column), column) && (!field.IsNumber() || !column.IsTemporal())
+}
+
+// HasNames reports whether every column has the name of some field.
+func (q *Request) HasNames(fields []Field) bool {
+	_, found := q.byName(fields)
+	return found
 }
 
 func (q *Request) byName(fields []Field) (positions []int, found bool) {

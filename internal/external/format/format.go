@@ -40,6 +40,8 @@ type Field struct {
 	schema.Column
 	// OnlyNulls says that the field has no value, so its type means nothing and it fits any column.
 	OnlyNulls bool
+	// FieldID is what table formats know it by, or zero.
+	FieldID int
 }
 
 // Layout is what a new file is to hold.
@@ -48,6 +50,8 @@ type Layout struct {
 	Columns []schema.Column
 	// FineTimes says that some timestamp needs more than microseconds.
 	FineTimes bool
+	// HasFieldIDs numbers the columns from 1, for a table format.
+	HasFieldIDs bool
 }
 
 // ErrFineTimes asks for an export to start again, with FineTimes.

@@ -40,6 +40,11 @@ type Address struct {
 // Name returns the URL of a path in the same container.
 func (a Address) Name(path string) string { return a.prefix + path }
 
+// SharesContainer reports whether two addresses are in one container, or are both local.
+func (a Address) SharesContainer(b Address) bool {
+	return a.Service == b.Service && a.Host == b.Host && a.Container == b.Container
+}
+
 // NamesHost reports whether the address could lead to any server at all, and not just to a cloud's own.
 func (a Address) NamesHost() bool { return a.Endpoint != "" || a.Service == HDFS }
 

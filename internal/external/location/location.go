@@ -7,7 +7,6 @@ package location
 import (
 	"context"
 	"io"
-	"strings"
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/plan"
@@ -50,6 +49,8 @@ type Places struct {
 	// Private is a folder that is out of reach even under a root: the server's own data.
 	Private string
 	Remote  map[Service]Connector
+	// Mappings stand in for some cloud locations.
+	Mappings Mappings
 }
 
 // Place is an address, and the store that has it. It must be closed.
@@ -64,6 +65,13 @@ func (p *Places) Open(ctx context.Context, l plan.Location) (*Place, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m := p.Mappings.of(a); m != nil {
+		return p.openMapped(ctx, a, m)
+	}
+	return p.open(ctx, a)
+}
+
+func (p *Places) open(ctx context.Context, a Address) (*Place, error) {
 	if a.Service == Local {
 		disk := newDisk(p)
 		a.Path = disk.absolute(a.Path)
@@ -83,8 +91,23 @@ func (p *Places) Open(ctx context.Context, l plan.Location) (*Place, error) {
 
 // IsRemote reports whether a location is on another machine.
 func (p *Places) IsRemote(l plan.Location) bool {
-	scheme, _, isURL := strings.Cut(l.URL, "://")
-	return isURL && !strings.EqualFold(scheme, "file") && !strings.Contains(scheme, "/")
+	a, err := Parse(l)
+	if m := p.Mappings.of(a); m != nil {
+		a = m.to
+	}
+	return err == nil && a.Service != Local
+}
+
+// Stat returns the file at a path.
+func (p *Place) Stat(ctx context.Context, path string) (Entry, error) {
+	entries, err := p.List(ctx, path, func(string) bool { return true })
+	switch {
+	case err != nil:
+		return Entry{}, err
+	case len(entries) != 1 || entries[0].Path != path:
+		return Entry{}, NotFound(p.Name(path))
+	}
+	return entries[0], nil
 }
 
 // NotFound is the error for a path at which there is nothing.

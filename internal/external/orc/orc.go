@@ -18,6 +18,7 @@ import (
 	"mppd/internal/data/vector"
 	"mppd/internal/data/wide"
 	"mppd/internal/external/format"
+	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
 
@@ -176,9 +177,11 @@ func (Format) Read(f *format.File, q *format.Request) (vector.Stream, error) {
 	return format.ReadColumnar(Format{}, f, q)
 }
 
-func (r *reader) Open(lasting *vector.Arena, f *format.File, group int) func(int) format.ColumnReader {
+func (r *reader) Open(lasting *vector.Arena, f *format.File, group int) func(int, *plan.StoredField) format.ColumnReader {
 	s := r.openStripe(lasting, f, group)
-	return func(field int) format.ColumnReader { return format.ColumnReader{Decode: s.decoder(r.fields[field])} }
+	return func(field int, _ *plan.StoredField) format.ColumnReader {
+		return format.ColumnReader{Decode: s.decoder(r.fields[field])}
+	}
 }
 
 func (r *reader) Extents(a *vector.Arena, f *format.File, group int, fields []int) (extents []format.Extent) {

@@ -16,13 +16,16 @@ import (
 // A node is a field of the schema, with the levels at which it is present and at which it repeats.
 type node struct {
 	tree.Node
+	name               string
 	children           []*node
 	defined, repeats   int64
 	firstLeaf, endLeaf int
+	// A table may have added a field to a struct since the file was written, or dropped one.
+	isAdded, isDropped bool
 }
 
 func newNode(of tree.Node, parent *node, leaves *int) *node {
-	n := &node{Node: of, defined: parent.defined, repeats: parent.repeats, firstLeaf: *leaves}
+	n := &node{Node: of, name: of.Name(), defined: parent.defined, repeats: parent.repeats, firstLeaf: *leaves}
 	if of.RepetitionType() != parquet.Repetitions.Required {
 		n.defined++
 	}
@@ -125,6 +128,8 @@ func (s *assembler) isAbsent(n *node) bool {
 
 func (s *assembler) field(n *node) {
 	switch {
+	case n.isAdded:
+		s.text = append(s.text, "null"...)
 	case n.isRepeated():
 		s.each(n, "[]", s.value)
 	case s.isAbsent(n):
@@ -149,7 +154,7 @@ func (s *assembler) each(n *node, brackets string, element func(*node)) {
 
 // value writes a node that is present.
 func (s *assembler) value(n *node) {
-	wraps := len(n.children) == 1 && n.children[0].isRepeated()
+	wraps := len(n.children) == 1 && !n.children[0].isAdded && n.children[0].isRepeated()
 	switch kind := n.ConvertedType(); {
 	case n.children == nil:
 		leaf := s.leaves[n.firstLeaf]
@@ -166,16 +171,24 @@ func (s *assembler) value(n *node) {
 		s.each(n.children[0], "{}", s.pair)
 	default:
 		for i, child := range n.children {
-			s.text = append(format.AppendJSONString(append(s.text, "{,"[min(i, 1)]), []byte(child.Name())), ':')
+			start, fault := len(s.text), s.fault
+			s.text = append(format.AppendJSONString(append(s.text, "{,"[min(i, 1)]), []byte(child.name)), ':')
 			s.field(child)
+			if child.isDropped { // which is read only to keep its leaves in step
+				s.text, s.fault = s.text[:start], fault
+			}
 		}
 		s.text = append(s.text, '}')
 	}
 }
 
-// element writes an element of a list. In older files the repeated node is the element, not a wrapper of it.
+// isElement reports whether the repeated node of a list is the element, as in older files, and not a wrapper of it.
+func (n *node) isElement() bool {
+	return len(n.children) != 1 || n.children[0].isRepeated() || n.Name() == "array" || strings.HasSuffix(n.Name(), "_tuple")
+}
+
 func (s *assembler) element(n *node) {
-	if len(n.children) != 1 || n.children[0].isRepeated() || n.Name() == "array" || strings.HasSuffix(n.Name(), "_tuple") {
+	if n.isElement() {
 		s.value(n)
 	} else {
 		s.field(n.children[0])

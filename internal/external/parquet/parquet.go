@@ -15,6 +15,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/external/format"
+	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
 
@@ -79,7 +80,7 @@ func (r *reader) leaf(i int) *tree.Column { return r.footer.Schema.Column(i) }
 
 func (r *reader) describe() (fields []format.Field) {
 	for _, n := range r.fields {
-		field := format.Field{Column: schema.Column{Name: n.Name(), Type: types.Text}}
+		field := format.Field{Column: schema.Column{Name: n.Name(), Type: types.Text}, FieldID: n.fieldID()}
 		if n.isFlat() {
 			field.Type, field.OnlyNulls = r.meaningOf(r.leaf(n.firstLeaf)).Type, r.hasOnlyNulls(n.firstLeaf)
 		}
@@ -121,12 +122,12 @@ func (r *reader) Extents(_ *vector.Arena, f *format.File, group int, fields []in
 	return extents
 }
 
-func (r *reader) Open(lasting *vector.Arena, f *format.File, group int) func(int) format.ColumnReader {
+func (r *reader) Open(lasting *vector.Arena, f *format.File, group int) func(int, *plan.StoredField) format.ColumnReader {
 	open := func(leaf int) *chunk { return r.openChunk(lasting, f, group, leaf) }
-	return func(position int) format.ColumnReader {
+	return func(position int, now *plan.StoredField) format.ColumnReader {
 		field := r.fields[position]
 		if !field.isFlat() {
-			return format.ColumnReader{Decode: nestedDecoder(field, open)}
+			return format.ColumnReader{Decode: nestedDecoder(field.shaped(now), open)}
 		}
 		c := open(field.firstLeaf)
 		format.Expect(c.left == r.groups[group].Rows, "a column does not have as many values as its row group has rows")

@@ -42,9 +42,13 @@ type writer struct {
 // NewWriter implements format.Format.
 func (Format) NewWriter(out io.Writer, layout format.Layout) (format.Writer, error) {
 	var fields tree.FieldList
-	for _, c := range layout.Columns {
+	for i, c := range layout.Columns {
+		id := int32(-1)
+		if layout.HasFieldIDs {
+			id = int32(i + 1)
+		}
 		logical, physical, length := storage(c.Type, layout.FineTimes)
-		field, err := tree.NewPrimitiveNodeLogical(c.Name, parquet.Repetitions.Optional, logical, physical, length, -1)
+		field, err := tree.NewPrimitiveNodeLogical(c.Name, parquet.Repetitions.Optional, logical, physical, length, id)
 		if err != nil {
 			return nil, err
 		}

@@ -50,6 +50,13 @@ func (Format) Read(f *format.File, q *format.Request) (vector.Stream, error) {
 	return r, q.CheckWidth(f, r.columns)
 }
 
+// Width returns how many columns a file has.
+func Width(f *format.File) int {
+	r := &reader{File: f}
+	r.readHeader()
+	return r.columns
+}
+
 func (r *reader) readHeader() {
 	const longestHeader = 1 << 20
 	start := r.Bytes(nil, 0, min(r.Size, longestHeader))

@@ -16,6 +16,9 @@ var builtinSchemas = []string{"", "pg_catalog", "sys", "information_schema"}
 
 func (b *Binder) call(k *Block, call *ast.Call) *expr.Expr {
 	name := strings.ToUpper(call.Last().Text)
+	if e := b.pathCall(k, name, call); e != nil {
+		return e
+	}
 	if schema := strings.ToLower(call.Qualifier(1)); !slices.Contains(builtinSchemas, schema) {
 		return b.scalarFunction(k, call)
 	}

@@ -35,8 +35,7 @@ func (b *Binder) From(source ast.Source, outer *Block) *Block {
 		r := b.Query(s.Query, outer)
 		k.Node, k.Columns = r.Node, Show(r.Fields, "", "", s.Alias)
 	case *ast.OpenRowset:
-		r := b.openRowset(s)
-		k.Node, k.Columns = r.Node, Show(r.Fields, "", "", s.Alias)
+		b.openRowset(k, s)
 	case *ast.TableCall:
 		if b.isTableFunction(s.Name) {
 			b.tableFunction(k, s)

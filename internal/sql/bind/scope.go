@@ -21,6 +21,8 @@ type Visible struct {
 	merged bool
 	// refusal is set for a column that the user may not read.
 	refusal func(at ast.Node) error
+	// rowset is set for the first column of an OPENROWSET.
+	rowset *plan.Scan
 }
 
 // A Block is one SELECT, or the like, while its expressions are being bound.

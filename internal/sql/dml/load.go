@@ -3,6 +3,8 @@ package dml
 import (
 	"slices"
 
+	"mppd/internal/data/collate"
+	"mppd/internal/data/list"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
@@ -21,7 +23,7 @@ func AutoCreated(catalog bind.Catalog, s *ast.CopyInto) ([]schema.Column, error)
 		if _, err := b.Catalog.Relation(s.Table); err == nil || !options.AutoCreate {
 			return nil
 		}
-		return b.FileColumns(b.LoadedFiles(s.From, options, s), s)
+		return list.Map(b.FileColumns(b.LoadedFiles(s.From, options, s), s), func(c plan.FileColumn) schema.Column { return c.Column })
 	})
 }
 
@@ -47,7 +49,10 @@ func CopyInto(catalog bind.Catalog, s *ast.CopyInto) (*plan.Query, error) {
 		for i, c := range listed {
 			column := table.Columns[targets[i]]
 			column.NotNull = column.NotNull && c.Default == nil
-			files.Columns = append(files.Columns, plan.FileColumn{Column: column, Field: bind.FieldOf(c, i)})
+			files.Columns = append(files.Columns, bind.ListedColumn(column, c, i))
+		}
+		if options.AutoCreate && files.Format.Type == schema.DelimitedText {
+			b.readAsInferred(files, s)
 		}
 		r := b.ReadFiles(files)
 		for i, c := range listed {
@@ -57,6 +62,20 @@ func CopyInto(catalog bind.Catalog, s *ast.CopyInto) (*plan.Query, error) {
 		}
 		return b.Finish(bind.Relation{Node: Insert(b.Binder, table, r, targets, s)})
 	})
+}
+
+// readAsInferred reads text as AUTO_CREATE_TABLE finds it to be, if that gives all the table's columns.
+func (b *binder) readAsInferred(files *plan.Files, at ast.Node) {
+	inferred, columns := b.FileColumns(files, at), slices.Clone(files.Columns)
+	for i, c := range columns {
+		found := slices.IndexFunc(inferred, func(other plan.FileColumn) bool { return collate.SameName(other.Name, c.Name) })
+		if found < 0 {
+			return
+		}
+		columns[i] = inferred[found]
+		columns[i].Column = c.Column
+	}
+	files.Columns, files.Format.Text.Detect.Types = columns, true
 }
 
 func checkLoadedIdentity(table *schema.Table, targets []int, s *ast.CopyInto, identityInsert bool) {

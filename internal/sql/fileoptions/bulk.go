@@ -32,6 +32,7 @@ func BulkInsert(s *ast.CopyInto) (l Load, keepsNulls bool) {
 	}
 	keepsNulls = options.take("KEEPNULLS").isOn()
 	l.readText(options)
+	l.Format.Text.Detect.DateOrder = false // as in SQL Server, only the session gives it
 	l.Format.Text.UTF16 = l.Format.Text.UTF16 || isWide
 	options.finish("BULK INSERT")
 	return l, keepsNulls

@@ -38,6 +38,8 @@ func DataSource(s *ast.DefineExternal) *schema.DataSource {
 var codecs = map[schema.FileType][]schema.Codec{
 	schema.DelimitedText: {schema.Gzip, schema.Zlib, schema.Snappy},
 	schema.Parquet:       {schema.Snappy, schema.Gzip},
+	schema.Delta:         {schema.Snappy, schema.Gzip},
+	schema.Iceberg:       {schema.Snappy, schema.Gzip},
 	schema.ORC:           {schema.Snappy, schema.Zlib},
 	schema.RCFile:        {schema.Zlib, schema.Gzip, schema.Snappy},
 }
@@ -45,7 +47,7 @@ var codecs = map[schema.FileType][]schema.Codec{
 // FileFormat reads the options of a file format.
 func FileFormat(s *ast.DefineExternal) *schema.FileFormat {
 	options := newSet(s, s.Options)
-	f := &schema.FileFormat{Type: schema.FileType(options.need("FORMAT_TYPE").choice("DELIMITEDTEXT", "PARQUET", "ORC", "RCFILE"))}
+	f := &schema.FileFormat{Type: schema.FileType(options.need("FORMAT_TYPE").choice("DELIMITEDTEXT", "PARQUET", "ORC", "RCFILE", "DELTA", "ICEBERG"))}
 	if o := options.take("DATA_COMPRESSION"); o.given {
 		var names []string
 		for _, codec := range codecs[f.Type] {
@@ -111,6 +113,9 @@ func Table(s *ast.CreateExternalTable) *schema.External {
 		DataSource: options.need("DATA_SOURCE").text(""), FileFormat: options.need("FILE_FORMAT").text(""),
 		Rejects: rejectLimit(options), RejectsFolder: options.take("REJECTED_ROW_LOCATION").text(""),
 	}
+	if !e.Exported {
+		e.AsOf = asOf(options)
+	}
 	options.finish("an external table")
 	if i := slices.IndexFunc(s.Table.Columns, func(c ast.ColumnDefinition) bool { return c.Default != nil }); i >= 0 {
 		panic(sqlerr.New(sqlerr.InvalidTableDefinition, "a column of an external table has no default").At(s.Table.Columns[i].Name.Offset()))
@@ -131,4 +136,16 @@ func rejectLimit(options *set) schema.RejectLimit {
 		panic(invalid(value, "REJECT_VALUE must be a percentage from 0 to 100"))
 	}
 	return schema.RejectLimit{Value: share, Sample: options.need("REJECT_SAMPLE_VALUE").integer(1)}
+}
+
+func asOf(options *set) schema.AsOf {
+	version, timestamp := options.take("VERSION_AS_OF"), options.take("TIMESTAMP_AS_OF")
+	found := schema.AsOf{Version: version.text(""), Timestamp: timestamp.text("")}
+	switch {
+	case version.given && timestamp.given:
+		panic(invalid(timestamp, "VERSION_AS_OF and TIMESTAMP_AS_OF cannot both be given"))
+	case (version.given || timestamp.given) && found == schema.AsOf{}:
+		panic(invalid(options.at, "the version of a table cannot be empty"))
+	}
+	return found
 }

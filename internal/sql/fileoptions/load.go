@@ -11,6 +11,7 @@ type Load struct {
 	NamedFormat ast.Ident // stands in for Format
 	DataSource  ast.Ident
 	Credential  *schema.Credential
+	AsOf        schema.AsOf
 
 	MaxErrors       int64
 	ErrorFile       string
@@ -48,21 +49,19 @@ func OpenRowset(s *ast.OpenRowset) Load {
 	l := load(options, format)
 	l.MaxErrors = options.take("MAXERRORS").integer(0)
 	l.readText(options)
-	if l.Format.Type == schema.DelimitedText && options.take("HEADER_ROW").isOn() {
-		l.Format.Text.SkipLines = max(l.Format.Text.SkipLines, 1)
-	}
 	options.finish("OPENROWSET from " + format.choice(fileTypes...))
 	return l
 }
 
 var (
-	fileTypes    = []string{"CSV", "PARQUET", "ORC"}
+	fileTypes    = []string{"CSV", "PARQUET", "ORC", "DELTA", "ICEBERG"}
 	compressions = map[string]schema.Codec{"NONE": schema.Uncompressed, "GZIP": schema.Gzip, "Snappy": schema.Snappy, "DefaultCodec": schema.Zlib}
 )
 
 func load(options *set, fileType option) Load {
-	l := Load{DataSource: options.take("DATA_SOURCE").name(), Credential: optionalCredential(options.take("CREDENTIAL"))}
-	if l.Format.Type = schema.FileType(fileType.choice(fileTypes...)); l.Format.Type == "CSV" {
+	l := Load{DataSource: options.take("DATA_SOURCE").name(), Credential: optionalCredential(options.take("CREDENTIAL")), AsOf: asOf(options)}
+	l.Format.Type = schema.FileType(fileType.choice(fileTypes...))
+	if l.Format.Type == "CSV" {
 		l.Format.Type = schema.DelimitedText
 	}
 	if o := options.take("COMPRESSION"); o.given {
@@ -82,8 +81,9 @@ func (l *Load) readText(options *set) {
 	if l.Format.Type != schema.DelimitedText {
 		return
 	}
+	separator, header := options.take("FIELDTERMINATOR"), options.take("HEADER_ROW")
 	f := schema.TextFormat{
-		FieldTerminator: options.take("FIELDTERMINATOR").characters(","),
+		FieldTerminator: separator.characters(","),
 		Quote:           options.take("FIELDQUOTE").characters(`"`),
 		SkipLines:       int(options.take("FIRSTROW").integer(1) - 1),
 	}
@@ -93,6 +93,12 @@ func (l *Load) readText(options *set) {
 	f.OrLF = escapes.Replace(rowTerminator.text("")) == "\r\n"
 	if o := options.take("DATEFORMAT"); o.given {
 		f.DateOrder = o.choice("mdy", "dmy", "ymd", "ydm", "myd", "dym")
+	}
+	f.Detect = schema.Detection{Separator: !separator.given, DateOrder: f.DateOrder == ""}
+	if header.isOn() {
+		f.Detect.Header, f.SkipLines = schema.HeaderPresent, max(f.SkipLines, 1)
+	} else if header.given {
+		f.Detect.Header = schema.HeaderAbsent
 	}
 	finishText(options, &f)
 	l.Format.Text = f

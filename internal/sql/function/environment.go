@@ -27,6 +27,8 @@ type Session struct {
 	DateFirst int // the first day of the week: 1 is Monday, and 7 or 0 Sunday
 	DateOrder calendar.Order
 	Zone      *time.Location // from calendar.LookupZone; nil is UTC
+	// DateOrderIsSet says that the session chose its DateOrder.
+	DateOrderIsSet bool
 }
 
 // Variable is one of a script's. It never changes: an assignment makes a new one.

@@ -30,7 +30,18 @@ const (
 	Parquet       FileType = "PARQUET"
 	ORC           FileType = "ORC"
 	RCFile        FileType = "RCFILE"
+	Delta         FileType = "DELTA"
+	Iceberg       FileType = "ICEBERG"
 )
+
+// IsTable reports whether t is a table format: Parquet files, and metadata that says which of them count.
+func (t FileType) IsTable() bool { return t == Delta || t == Iceberg }
+
+// AsOf names an earlier version of a Delta or Iceberg table. The zero AsOf is the latest.
+type AsOf struct {
+	Version   string `json:",omitempty"`
+	Timestamp string `json:",omitempty"`
+}
 
 // Codec is a way to compress, by the name of Hadoop's class for it.
 type Codec string
@@ -71,7 +82,27 @@ type TextFormat struct {
 	UTF16           bool     `json:",omitempty"`
 	// OrLF lets LF end the rows of a file that does not have the RowTerminator. Only a statement's options set it.
 	OrLF bool `json:"-"`
+	// Detect is what a statement leaves for each file to show.
+	Detect Detection `json:"-"`
 }
+
+// Detection is what is to be worked out from the start of a text file.
+type Detection struct {
+	Separator, DateOrder bool
+	// Types says that the columns were inferred, so a value that they would not keep whole is an error.
+	Types  bool
+	Header HeaderRow
+}
+
+// HeaderRow says whether a line names the columns.
+type HeaderRow uint8
+
+// What a statement may say of a header.
+const (
+	HeaderUnstated HeaderRow = iota
+	HeaderPresent
+	HeaderAbsent
+)
 
 // External says where the rows of an external table are.
 type External struct {
@@ -79,6 +110,7 @@ type External struct {
 	Location               string
 	Rejects                RejectLimit `json:",omitzero"`
 	RejectsFolder          string      `json:",omitempty"`
+	AsOf                   AsOf        `json:",omitzero"`
 	// Exported marks a table over files that it wrote itself, whose dates are ISO whatever the format says.
 	Exported bool `json:",omitempty"`
 }
