@@ -14,7 +14,7 @@ DOCKER ?= docker
 STRIP ?= -w
 BUILD_FLAGS = -trimpath -ldflags '$(STRIP) -X main.version=$(VERSION)'
 
-.PHONY: build run demo install dist image image-files test test-integration test-plain test-invariants race fuzz soak lint bench generate clean help
+.PHONY: build run demo install dist image image-files test test-integration test-plain test-arm64 test-invariants race fuzz soak lint bench generate clean help
 
 build: ## Write bin/mppd.
 	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/mppd ./cmd/mppd
@@ -58,7 +58,11 @@ test-integration: ## Run the tests against outside clients and servers, which th
 	go test -tags integration -count 1 -timeout 60m ./test/integration/...
 
 test-plain: ## Run the SQL tests without SIMD.
-	GODEBUG=cpu.avx512f=off go test ./test -count 1 -run 'TestSQL|Generated|Format'
+	GODEBUG=cpu.all=off go test ./test -count 1 -run '^TestSQL$$/default|Generated|Format'
+
+test-arm64: ## Run the kernel tests and the SQL tests with NEON, which needs qemu-aarch64.
+	CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64 ./internal/data/kernel
+	CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64 ./test -run '^TestSQL$$/default'
 
 test-invariants: ## Run the SQL tests with freed memory poisoned, and each rewritten plan checked.
 	go test -tags invariants ./internal/data/vector ./internal/sql/... ./internal/compute/operator ./test -run 'Poison|Golden|Agree|TestSQL|Generated|EveryExpression|Loading'

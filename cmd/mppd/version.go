@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/store"
 )
 
@@ -20,7 +21,8 @@ func init() {
 }
 
 func versionLine() string {
-	return fmt.Sprintf("mppd %s (data format %d, %s, %s/%s)\n", version, store.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("mppd %s (data format %d, %s, %s/%s, SIMD: %s)\n",
+		version, store.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel.InstructionSet())
 }
 
 func versionCommand() *cobra.Command {

@@ -208,7 +208,7 @@ func (g *aggregate) assign(b *vector.Batch) (groups function.Groups) {
 		groups.IDs, _ = g.groups.Assign(a, b.Project(a, g.keys))
 		groups.Count = g.groups.Len()
 	}
-	if groups.Count <= function.FewGroups && len(g.accumulators) > 0 && kernel.HasSIMD() {
+	if groups.Count <= function.FewGroups() && len(g.accumulators) > 0 {
 		groups.Masks = make([]kernel.Mask, groups.Count)
 		for id := range groups.Masks {
 			groups.Masks[id] = a.Mask(b.Len)

@@ -4,21 +4,21 @@ import "math"
 
 // Add sets dst to a+b.
 func Add(dst, a, b []int64) {
-	for i := simdAdd(dst, a, b); i < len(dst); i++ {
+	for i := simdCombine(simd.add, dst, a, b); i < len(dst); i++ {
 		dst[i] = a[i] + b[i]
 	}
 }
 
 // Subtract sets dst to a-b.
 func Subtract(dst, a, b []int64) {
-	for i := simdSubtract(dst, a, b); i < len(dst); i++ {
+	for i := simdCombine(simd.subtract, dst, a, b); i < len(dst); i++ {
 		dst[i] = a[i] - b[i]
 	}
 }
 
 // Multiply sets dst to a×b.
 func Multiply(dst, a, b []int64) {
-	for i := simdMultiply(dst, a, b); i < len(dst); i++ {
+	for i := simdCombine(simd.multiply, dst, a, b); i < len(dst); i++ {
 		dst[i] = a[i] * b[i]
 	}
 }
@@ -69,7 +69,7 @@ func Sum(values []int64) int64 {
 
 // SumWhere adds up the values whose row is in mask.
 func SumWhere(values []int64, mask Mask) int64 {
-	sum, done := simdSumWhere(values, mask)
+	sum, done := simdSumWhere(simd.sumWhere, values, mask)
 	for i := done; i < len(values); i++ {
 		sum += values[i] & -int64(Bit(mask.Has(i)))
 	}

@@ -64,15 +64,20 @@ func InBitmap(dst Mask, p Packed, set Bitmap) {
 }
 
 func inBitmap[T lane](dst Mask, values []T, start int64, span, first uint64, set Mask) {
-	for i, x := range values {
-		offset := uint64(int64(x) - start)
-		dst.SetIf(i, Bit(offset <= span)&Bit(set.Has(int(min(offset, span)+first))) != 0)
+	for at := 0; at < len(values); at += block {
+		var word uint64 // kept in a register, since this is all of the work where there is no gather
+		for i, x := range values[at:min(at+block, len(values))] {
+			offset := uint64(int64(x) - start)
+			bit := min(offset, span) + first
+			word |= set[bit>>6] >> (bit & 63) & uint64(Bit(offset <= span)) << (i & 63)
+		}
+		dst[at/block] = word
 	}
 }
 
 // Less sets dst to the rows where a is below b.
 func Less(dst Mask, a, b []int64) {
-	done := simdLess(dst, a, b)
+	done := simdCompare(simd.less, dst, a, b)
 	clear(dst[done/block:])
 	for i := done; i < len(a); i++ {
 		dst.SetIf(i, a[i] < b[i])
@@ -81,7 +86,7 @@ func Less(dst Mask, a, b []int64) {
 
 // Equal sets dst to the rows where a equals b.
 func Equal(dst Mask, a, b []int64) {
-	done := simdEqual(dst, a, b)
+	done := simdCompare(simd.equal, dst, a, b)
 	clear(dst[done/block:])
 	for i := done; i < len(a); i++ {
 		dst.SetIf(i, a[i] == b[i])

@@ -8,35 +8,35 @@ func floats(bits []int64) []float64 { return Reinterpret[float64](bits) }
 
 // AddFloats sets dst to a+b.
 func AddFloats(dst, a, b []int64) {
-	for z, x, y, i := floats(dst), floats(a), floats(b), simdAddFloats(dst, a, b); i < len(z); i++ {
+	for z, x, y, i := floats(dst), floats(a), floats(b), simdCombine(simd.addFloats, dst, a, b); i < len(z); i++ {
 		z[i] = x[i] + y[i]
 	}
 }
 
 // SubtractFloats sets dst to a-b.
 func SubtractFloats(dst, a, b []int64) {
-	for z, x, y, i := floats(dst), floats(a), floats(b), simdSubtractFloats(dst, a, b); i < len(z); i++ {
+	for z, x, y, i := floats(dst), floats(a), floats(b), simdCombine(simd.subtractFloats, dst, a, b); i < len(z); i++ {
 		z[i] = x[i] - y[i]
 	}
 }
 
 // MultiplyFloats sets dst to a×b.
 func MultiplyFloats(dst, a, b []int64) {
-	for z, x, y, i := floats(dst), floats(a), floats(b), simdMultiplyFloats(dst, a, b); i < len(z); i++ {
+	for z, x, y, i := floats(dst), floats(a), floats(b), simdCombine(simd.multiplyFloats, dst, a, b); i < len(z); i++ {
 		z[i] = x[i] * y[i]
 	}
 }
 
 // DivideFloats sets dst to a÷b.
 func DivideFloats(dst, a, b []int64) {
-	for z, x, y, i := floats(dst), floats(a), floats(b), simdDivideFloats(dst, a, b); i < len(z); i++ {
+	for z, x, y, i := floats(dst), floats(a), floats(b), simdCombine(simd.divideFloats, dst, a, b); i < len(z); i++ {
 		z[i] = x[i] / y[i]
 	}
 }
 
 // SumFloatsWhere adds up the floats whose row is in mask, in no set order.
 func SumFloatsWhere(values []int64, mask Mask) float64 {
-	bits, done := simdSumFloatsWhere(values, mask)
+	bits, done := simdSumWhere(simd.sumFloatsWhere, values, mask)
 	sum := math.Float64frombits(uint64(bits))
 	for i := done; i < len(values); i++ {
 		sum += math.Float64frombits(uint64(values[i] & -int64(Bit(mask.Has(i)))))

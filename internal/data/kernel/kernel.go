@@ -1,8 +1,8 @@
 // Package kernel holds the innermost loops: filters, unpacking, arithmetic and
 // sums over slices of integers.
 //
-// Each kernel has one plain version. Where the processor has AVX-512, a
-// generated routine takes the leading whole blocks of 64 rows and the plain
+// Each kernel has one plain version. Where the processor has AVX-512, AVX2 or NEON,
+// a generated routine takes the leading whole blocks of 64 rows and the plain
 // version finishes the tail, so the two run side by side on every input.
 //
 // Callers own all buffers, and arithmetic wraps: overflow is ruled out
@@ -11,7 +11,7 @@ package kernel
 
 import "unsafe"
 
-//go:generate go run -C asm . -out ../avx512_amd64.s -stubs ../avx512_amd64.go -pkg kernel
+//go:generate go run ./asm
 
 // block is the number of rows in a word of a Mask.
 const block = 64

@@ -13,8 +13,20 @@ import (
 // Lengths straddle the 64-row blocks, so both the SIMD and the plain code run.
 func eachInput(t *testing.T, check func(t *testing.T, r *rand.Rand, a, b []int64, p Packed)) {
 	t.Helper()
+	eachInstructionSet(t, func(t *testing.T) { checkInputs(t, check) })
+}
+
+func eachInstructionSet(t *testing.T, test func(t *testing.T)) {
+	t.Helper()
+	defer func(best instructionSet) { simd = best }(simd)
+	for _, simd = range append(instructionSets(), plain) {
+		t.Run(simd.name, test)
+	}
+}
+
+func checkInputs(t *testing.T, check func(t *testing.T, r *rand.Rand, a, b []int64, p Packed)) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 2000 {
+	for range 1000 {
 		span := []int64{3, 200, 60_000, 1 << 31, 1 << 62}[r.IntN(5)]
 		base := []int64{0, -span / 2, math.MinInt64, math.MaxInt64 - span}[r.IntN(4)]
 		n := r.IntN(300)
@@ -59,7 +71,7 @@ func TestFilters(t *testing.T) {
 		Equal(got, a, b)
 		expect(t, "Equal", got, maskOf(n, func(i int) bool { return a[i] == b[i] }))
 
-		size := 1 + r.IntN([]int{1024, 70_000}[r.IntN(2)])
+		size := 1 + r.IntN([]int{256, 1024, 70_000}[r.IntN(3)])
 		lo = min(max(lo, math.MinInt64+9)-9, math.MaxInt64-int64(size))
 		set := Bitmap{maskOf(size, func(int) bool { return r.IntN(2) == 0 }), lo, lo + int64(size) - 1}
 		InBitmap(got, p, set)
@@ -84,8 +96,12 @@ func TestSelection(t *testing.T) {
 				wantRows, want, wantSum = append(wantRows, int32(i)), append(want, x), wantSum+x
 			}
 		}
-		rows, got := make([]int32, mask.Count()), make([]int64, len(a))
+		rows, got := make([]int32, mask.Count(), len(a)+block), make([]int64, len(a), len(a)+block)
 		mask.Rows(rows)
+		Select(got[:len(rows)], p, rows, mask)
+		if slices.Max(rows[len(rows):cap(rows)]) != 0 || slices.ContainsFunc(got[len(rows):cap(got)], func(x int64) bool { return x != 0 }) {
+			t.Fatal("Rows or Select wrote past its end")
+		}
 		expect(t, "Rows", rows, wantRows)
 		Unpack(got, p)
 		expect(t, "Unpack", got, a)
@@ -145,7 +161,9 @@ func TestFloats(t *testing.T) {
 	})
 }
 
-func TestFloatsOrderAsInPostgreSQL(t *testing.T) {
+func TestFloatsOrderAsInPostgreSQL(t *testing.T) { eachInstructionSet(t, checkFloatOrder) }
+
+func checkFloatOrder(t *testing.T) {
 	nans := []float64{math.NaN(), math.Float64frombits(0xfff8 << 48), math.Float64frombits(infinity + 1), math.Float64frombits(math.MaxUint64)}
 	ranks := [][]float64{{math.Inf(-1)}, {-math.MaxFloat64}, {-5e-324}, {0, math.Copysign(0, -1)}, {1}, {math.Inf(1)}, nans}
 	var values []float64
@@ -213,7 +231,9 @@ func TestByteSearch(t *testing.T) {
 	})
 }
 
-func TestBitPacking(t *testing.T) {
+func TestBitPacking(t *testing.T) { eachInstructionSet(t, checkBitPacking) }
+
+func checkBitPacking(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for width := range 65 {
 		for _, n := range []int{1, 63, BitGroup - 1, BitGroup, 2 * BitGroup} {
@@ -232,6 +252,42 @@ func TestBitPacking(t *testing.T) {
 				unpackBitsPlain(got, data, base, width)
 				expect(t, "plain UnpackBits", got, values)
 			}
+		}
+	}
+}
+
+func BenchmarkKernels(b *testing.B) {
+	const n = 2048
+	r := rand.New(rand.NewPCG(1, 2))
+	values, dst, rows, found := make([]int64, n), make([]int64, n), make([]int32, n), make(Mask, MaskWords(n))
+	for i := range values {
+		values[i] = r.Int64N(1 << 20)
+	}
+	p, half := Pack(make([]byte, 4*n), values, 0, 1<<20), maskOf(n, func(int) bool { return r.IntN(2) == 0 })
+	set := Bitmap{maskOf(1<<20, func(int) bool { return r.IntN(2) == 0 }), 0, 1<<20 - 1}
+	rows = rows[:half.Count()]
+	half.Rows(rows)
+	defer func(best instructionSet) { simd = best }(simd)
+	for _, kernel := range []struct {
+		name string
+		run  func()
+	}{
+		{"InRange", func() { InRange(found, p, 1000, 500_000) }},
+		{"InBitmap", func() { InBitmap(found, p, set) }},
+		{"Unpack", func() { Unpack(dst, p) }},
+		{"Select", func() { Select(dst, p, rows, half) }},
+		{"Rows", func() { half.Rows(rows) }},
+		{"Multiply", func() { Multiply(dst, values, values) }},
+		{"MixAll", func() { MixAll(dst, values) }},
+		{"SumWhere", func() { SumWhere(values, half) }},
+		{"MinMax", func() { MinMax(values) }},
+	} {
+		for _, simd = range append(instructionSets(), plain) {
+			b.Run(kernel.name+"/"+simd.name, func(b *testing.B) {
+				for b.Loop() {
+					kernel.run()
+				}
+			})
 		}
 	}
 }

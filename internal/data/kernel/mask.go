@@ -99,12 +99,9 @@ func (m Mask) Next(from, to int) int {
 
 // Rows lists the rows that are set in dst, whose length is m.Count().
 func (m Mask) Rows(dst []int32) {
-	if simdRows(dst, m) {
-		return
-	}
-	n := 0
-	for row := range m.All() {
-		dst[n] = int32(row)
+	words, n := simdRows(dst, m)
+	for row := range m[words:].All() {
+		dst[n] = int32(words*block + row)
 		n++
 	}
 }

@@ -25,9 +25,8 @@ func unpack[T lane](dst []int64, values []T, base int64) {
 // Select widens the given rows of p into dst. If not nil, mask has the same
 // rows, which lets a dense selection be read in one sweep.
 func Select(dst []int64, p Packed, rows []int32, mask Mask) {
-	const sweepAbove = 6 // one row in so many
-	if mask != nil && len(rows)*sweepAbove > len(mask)*block {
-		done := simdCompress(dst, p, mask)
+	if mask != nil {
+		done := simdCompress(dst[:len(rows)], p, mask)
 		dst, rows = dst[done:], rows[done:]
 	}
 	switch p.Width {

@@ -72,8 +72,8 @@ type Groups struct {
 	Masks []kernel.Mask
 }
 
-// FewGroups is the most groups that have masks.
-const FewGroups = 8
+// FewGroups returns the most groups that have masks. A pass for each then costs less than a step for each row.
+func FewGroups() int { return kernel.Lanes() }
 
 var aggregates = map[string]*Aggregate{}
 

@@ -1,157 +1,180 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+func arithmetic(m machine) {
+	combine(m, "add", add)
+	combine(m, "subtract", subtract)
+	combine(m, "addFloats", addFloats)
+	combine(m, "subtractFloats", subtractFloats)
+	combine(m, "multiplyFloats", multiplyFloats)
+	combine(m, "divideFloats", divideFloats)
+	orderFloats(m)
+	blend(m)
+	fillWhere(m)
+	sum(m)
+	sumWhere(m, "sumWhere", add)
+	sumWhere(m, "sumFloatsWhere", addFloats)
+	minMax(m)
+	if m.multiplies() {
+		combine(m, "multiply", multiply)
+		affine(m)
+		buckets(m)
+		mix(m)
+	}
+}
 
-// transform emits dst = change(a), eight values at a time.
-func transform(change func(x reg.VecVirtual, offset int), others ...cursor) {
-	dst, a := walk("dst", 512), walk("a", 512)
-	eachBlock(func() {
-		for offset := 0; offset < 512; offset += 64 {
-			x := ZMM()
-			VMOVDQU64(a.at(offset), x)
-			change(x, offset)
-			VMOVDQU64(x, dst.at(offset))
-		}
+// A change alters the i-th vector of a block in place.
+type change func(x register, i int)
+
+// transform emits dst = change(a). It asks for the change anew in each block.
+func transform(m machine, start func() change, others ...cursor) {
+	dst, a := walk(m, "dst", wideBlock), walk(m, "a", wideBlock)
+	eachBlock(m, func() {
+		change := start()
+		eachVector(m, func(i int) {
+			x := m.load(a.vector(m, i))
+			change(x, i)
+			m.store(x, dst.vector(m, i))
+		})
 	}, append(others, dst, a)...)
-	finish()
+	m.finish()
 }
 
-func combine(name string, instruction func(...Op)) {
-	routine(name, "func(dst, a, b *int64, blocks int)")
-	b := walk("b", 512)
-	transform(func(x reg.VecVirtual, offset int) { instruction(b.at(offset), x, x) }, b)
-}
+func always(c change) func() change { return func() change { return c } }
 
-func orderFloats() {
-	routine("orderFloatBlocks", "func(dst, a *int64, blocks int, lowest, infinity, nan int64)")
-	lowest, infinity, nan := broadcast("lowest", 8), broadcast("infinity", 8), broadcast("nan", 8)
-	transform(func(x reg.VecVirtual, _ int) {
-		magnitude, negative, isNaN := ZMM(), K(), K()
-		VPANDNQ(x, lowest, magnitude)
-		VPCMPQ(less, magnitude, infinity, isNaN)
-		VPMOVQ2M(x, negative)
-		VPSUBQ(x, lowest, negative, x)
-		VMOVDQA64(nan, isNaN, x)
+func combine(m machine, name string, op operation) {
+	m.file().routine(name, 0, "(dst, a, b *int64, blocks int)", func() {
+		b := walk(m, "b", wideBlock)
+		transform(m, always(func(x register, i int) { m.apply(op, x, x, b.vector(m, i)) }), b)
 	})
 }
 
-// maskAt loads the bits of a block's mask for the eight values at an offset.
-func maskAt(mask cursor, offset int) reg.OpmaskVirtual {
-	k := K()
-	KMOVB(mask.at(offset/64), k)
-	return k
-}
-
-func blend() {
-	routine("blendBlocks", "func(dst, a, b *int64, blocks int, mask *uint64)")
-	b, mask := walk("b", 512), walk("mask", 8)
-	transform(func(x reg.VecVirtual, offset int) { VMOVDQU64(b.at(offset), maskAt(mask, offset), x) }, b, mask)
-}
-
-func fillWhere() {
-	routine("fillBlocksWhere", "func(dst, a *int64, blocks int, x int64, mask *uint64)")
-	filler, mask := broadcast("x", 8), walk("mask", 8)
-	transform(func(x reg.VecVirtual, offset int) { VMOVDQU64(filler, maskAt(mask, offset), x) }, mask)
-}
-
-func affine() {
-	routine("affineBlocks", "func(dst, a *int64, blocks int, factor, offset int64)")
-	factor, offset := broadcast("factor", 8), broadcast("offset", 8)
-	transform(func(x reg.VecVirtual, _ int) {
-		VPMULLQ(factor, x, x)
-		VPADDQ(offset, x, x)
+func orderFloats(m machine) {
+	m.file().routine("orderFloats", 0, "(dst, a *int64, blocks int, lowest, infinity, nan int64)", func() {
+		zero, lowest, infinity, nan := m.zero(), constant(m, "lowest"), constant(m, "infinity"), constant(m, "nan")
+		transform(m, always(func(x register, _ int) {
+			isNegative, magnitude, mirrored := m.less(x, zero), m.file().vectors.take(), m.file().vectors.take()
+			m.apply(or, magnitude, x, lowest)
+			m.apply(xor, magnitude, magnitude, lowest)
+			m.apply(subtract, mirrored, lowest, x)
+			m.choose(isNegative, x, mirrored)
+			m.choose(m.less(infinity, magnitude), x, nan)
+		}))
 	})
 }
 
-func buckets() {
-	routine("bucketBlocks", "func(dst, a *int64, blocks int, factor, shift uint64)")
-	factor, shift := broadcast("factor", 8), broadcast("shift", 8)
-	transform(func(x reg.VecVirtual, _ int) {
-		foldHalves(x)
-		VPMULLQ(factor, x, x)
-		VPSRLVQ(shift, x, x)
+// replaceWhere emits dst = a, but for the rows of a mask, which get other values.
+func replaceWhere(m machine, other func(i int) operand, cursors ...cursor) {
+	mask := walk(m, "mask", 8)
+	transform(m, func() change {
+		rows := m.loadMask(mask.memory)
+		return func(x register, i int) { m.choose(rows(i), x, other(i)) }
+	}, append(cursors, mask)...)
+}
+
+func blend(m machine) {
+	m.file().routine("blend", 0, "(dst, a, b *int64, blocks int, mask *uint64)", func() {
+		b := walk(m, "b", wideBlock)
+		replaceWhere(m, func(i int) operand { return b.vector(m, i) }, b)
 	})
 }
 
-func mix() {
-	routine("mixBlocks", "func(dst, a *int64, blocks int, factor uint64)")
-	factor := broadcast("factor", 8)
-	transform(func(x reg.VecVirtual, _ int) {
-		for range 2 {
-			foldHalves(x)
-			VPMULLQ(factor, x, x)
-		}
-		foldHalves(x)
+func fillWhere(m machine) {
+	m.file().routine("fillWhere", 0, "(dst, a *int64, blocks int, x int64, mask *uint64)", func() {
+		filler := constant(m, "x")
+		replaceWhere(m, func(int) operand { return filler })
 	})
 }
 
-func foldHalves(x reg.VecVirtual) {
-	high := ZMM()
-	VPSRLQ(U8(32), x, high)
-	VPXORQ(high, x, x)
+func affine(m machine) {
+	m.file().routine("affine", 0, "(dst, a *int64, blocks int, factor, offset int64)", func() {
+		factor, offset := constant(m, "factor"), constant(m, "offset")
+		transform(m, always(func(x register, _ int) {
+			m.apply(multiply, x, x, factor)
+			m.apply(add, x, x, offset)
+		}))
+	})
 }
 
-// reduce folds every lane of some registers into the given result.
-func reduce(instruction func(...Op), result int, parts ...reg.VecVirtual) {
-	x, other, r := parts[0], ZMM(), GP64()
-	for _, part := range parts[1:] {
-		instruction(part, x, x)
-	}
-	for _, lanes := range []U8{4, 2, 1} {
-		VALIGNQ(lanes, x, x, other)
-		instruction(other, x, x)
-	}
-	VMOVQ(x.AsX(), r)
-	Store(r, ReturnIndex(result))
+func buckets(m machine) {
+	m.file().routine("buckets", 0, "(dst, a *int64, blocks int, factor, shift uint64)", func() {
+		factor, shift := constant(m, "factor"), constant(m, "shift")
+		transform(m, always(func(x register, _ int) {
+			m.apply(xor, x, x, m.high(x))
+			m.apply(multiply, x, x, factor)
+			m.apply(shiftRight, x, x, shift)
+		}))
+	})
 }
 
-func registers(n int, initialize func(reg.VecVirtual)) []reg.VecVirtual {
-	out := make([]reg.VecVirtual, n)
-	for i := range out {
-		out[i] = ZMM()
-		initialize(out[i])
-	}
-	return out
-}
-
-func sum(name string, add func(...Op), masked bool) {
-	var cursors []cursor
-	if masked {
-		routine(name, "func(a *int64, blocks int, mask *uint64) int64")
-		cursors = append(cursors, walk("mask", 8))
-	} else {
-		routine(name, "func(a *int64, blocks int) int64")
-	}
-	a, sums := walk("a", 512), registers(4, func(x reg.VecVirtual) { VPXORQ(x, x, x) })
-	eachBlock(func() {
-		for i := range 8 {
-			if part := sums[i%4]; masked {
-				add(a.at(64*i), part, maskAt(cursors[0], 64*i), part)
-			} else {
-				add(a.at(64*i), part, part)
+func mix(m machine) {
+	m.file().routine("mix", 0, "(dst, a *int64, blocks int, factor uint64)", func() {
+		factor := constant(m, "factor")
+		transform(m, always(func(x register, _ int) {
+			for range 2 {
+				m.apply(xor, x, x, m.high(x))
+				m.apply(multiply, x, x, factor)
 			}
-		}
-	}, append(cursors, a)...)
-	reduce(add, 0, sums...)
-	finish()
+			m.apply(xor, x, x, m.high(x))
+		}))
+	})
 }
 
-func minMax() {
-	routine("minMaxBlocks", "func(a *int64, blocks int) (lo, hi int64)")
-	a := walk("a", 512)
-	first := func(x reg.VecVirtual) { VMOVDQU64(a.at(0), x) }
-	lo, hi := registers(2, first), registers(2, first)
-	eachBlock(func() {
-		for i := range 8 {
-			VPMINSQ(a.at(64*i), lo[i%2], lo[i%2])
-			VPMAXSQ(a.at(64*i), hi[i%2], hi[i%2])
+// accumulators returns several, so that one addition need not wait for the last.
+func accumulators(initial func() register) []register {
+	return []register{initial(), initial(), initial(), initial()}
+}
+
+// reduce folds every lane of some vectors into a result.
+func reduce(m machine, op operation, result string, parts []register) {
+	m.file().scope(func() {
+		x := parts[0]
+		for _, part := range parts[1:] {
+			m.apply(op, x, x, part)
 		}
-	}, a)
-	reduce(VPMINSQ, 0, lo...)
-	reduce(VPMAXSQ, 1, hi...)
-	finish()
+		for lanes := m.size() / 16; lanes > 0; lanes /= 2 {
+			m.apply(op, x, x, m.swap(x, lanes))
+		}
+		m.result(result, x)
+	})
+}
+
+func sum(m machine) {
+	m.file().routine("sum", 0, "(a *int64, blocks int) (total int64)", func() {
+		a, sums := walk(m, "a", wideBlock), accumulators(m.zero)
+		eachBlock(m, func() {
+			eachVector(m, func(i int) { m.apply(add, sums[i%len(sums)], sums[i%len(sums)], a.vector(m, i)) })
+		}, a)
+		reduce(m, add, "total", sums)
+		m.finish()
+	})
+}
+
+func sumWhere(m machine, name string, op operation) {
+	m.file().routine(name, 0, "(a *int64, blocks int, mask *uint64) (total int64)", func() {
+		a, mask, sums := walk(m, "a", wideBlock), walk(m, "mask", 8), accumulators(m.zero)
+		eachBlock(m, func() {
+			rows := m.loadMask(mask.memory)
+			eachVector(m, func(i int) { m.addWhere(op, rows(i), sums[i%len(sums)], a.vector(m, i)) })
+		}, a, mask)
+		reduce(m, op, "total", sums)
+		m.finish()
+	})
+}
+
+func minMax(m machine) {
+	m.file().routine("minMax", 0, "(a *int64, blocks int) (lo, hi int64)", func() {
+		a := walk(m, "a", wideBlock)
+		first := func() register { return m.load(a.memory) }
+		lo, hi := accumulators(first), accumulators(first)
+		eachBlock(m, func() {
+			eachVector(m, func(i int) {
+				x, turn := m.load(a.vector(m, i)), i%len(lo)
+				m.apply(least, lo[turn], lo[turn], x)
+				m.apply(greatest, hi[turn], hi[turn], x)
+			})
+		}, a)
+		reduce(m, least, "lo", lo)
+		reduce(m, greatest, "hi", hi)
+		m.finish()
+	})
 }

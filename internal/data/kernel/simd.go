@@ -1,0 +1,287 @@
+package kernel
+
+import (
+	"math"
+	"math/bits"
+)
+
+// routines is the generated ones of an instruction set. Those that it lacks are nil, and the arrays go by the width of the input.
+type routines struct {
+	inRange           [4]func(dst *uint64, src *byte, blocks int, start int64, span uint64)
+	inBitmap, inSmall [4]func(dst *uint64, src *byte, blocks int, start int64, span, first uint64, set *uint64, words int)
+	less, equal       func(dst *uint64, a, b *int64, blocks int)
+	anyByte           func(dst *uint64, text *byte, blocks, a, b, c, d int)
+	candidates        func(dst *uint64, first, middle, last *byte, blocks, a, b, c, blur int)
+
+	unpack     [4]func(dst *int64, src *byte, blocks int, base int64)
+	narrow     [4]func(dst *byte, src *int64, blocks int, base int64)
+	compress   [4]func(dst *int64, src *byte, blocks int, base int64, mask *uint64) int
+	listRows   func(dst *int32, mask *uint64, blocks int) int
+	spread     func(dst, values *int64, blocks int, mask *uint64, ranks *byte)
+	packBits   func(dst *byte, src *int64, blocks int, base int64, width int)
+	unpackBits func(dst *int64, src *byte, blocks int, base int64, width int, mask uint64)
+	deposit    func(source, places uint64) uint64
+
+	add, subtract, multiply                                 combining
+	addFloats, subtractFloats, multiplyFloats, divideFloats combining
+
+	orderFloats              func(dst, a *int64, blocks int, lowest, infinity, nan int64)
+	blend                    func(dst, a, b *int64, blocks int, mask *uint64)
+	fillWhere                func(dst, a *int64, blocks int, x int64, mask *uint64)
+	affine                   func(dst, a *int64, blocks int, factor, offset int64)
+	buckets                  func(dst, a *int64, blocks int, factor, shift uint64)
+	mix                      func(dst, a *int64, blocks int, factor uint64)
+	sum                      func(a *int64, blocks int) int64
+	sumWhere, sumFloatsWhere func(a *int64, blocks int, mask *uint64) int64
+	minMax                   func(a *int64, blocks int) (lo, hi int64)
+}
+
+type combining = func(dst, a, b *int64, blocks int)
+
+// An instructionSet is its routines, and where they pay.
+type instructionSet struct {
+	name string
+	routines
+	lanes int // of 8 bytes
+	// smallWords is the longest set for inSmall.
+	smallWords int
+	// overrun is how many values compress and listRows may write past their last.
+	overrun int
+}
+
+// simd is the best that the processor has. GODEBUG=cpu.avx512f=off leaves AVX2, and cpu.all=off none.
+var simd = append(instructionSets(), plain)[0]
+
+var plain = instructionSet{name: "none", lanes: 1}
+
+// InstructionSet names the one in use.
+func InstructionSet() string { return simd.name }
+
+// Lanes returns how many values the kernels take at a time.
+func Lanes() int { return simd.lanes }
+
+// Each simd function does the leading whole blocks, and returns how many rows that was.
+
+// blocks returns how many a routine takes of so many rows.
+func blocks(exists bool, rows int) int { return Bit(exists) * (rows / block) }
+
+func (p Packed) widthIndex() int { return bits.TrailingZeros(uint(p.Width)) }
+
+func simdInRange(dst Mask, p Packed, start int64, span uint64) int {
+	routine := simd.inRange[p.widthIndex()]
+	n := blocks(routine != nil, p.Len())
+	if n > 0 {
+		routine(&dst[:n][0], &p.Data[0], n, start, span)
+	}
+	return n * block
+}
+
+func simdInBitmap(dst Mask, p Packed, start int64, span, first uint64, set Mask) int {
+	routine := simd.inBitmap[p.widthIndex()]
+	if len(set) <= simd.smallWords {
+		routine = simd.inSmall[p.widthIndex()]
+	}
+	n := blocks(routine != nil, p.Len())
+	if n > 0 {
+		routine(&dst[:n][0], &p.Data[0], n, start, span, first, &set[0], len(set))
+	}
+	return n * block
+}
+
+func simdUnpack(dst []int64, p Packed) int {
+	routine := simd.unpack[p.widthIndex()]
+	n := blocks(routine != nil, min(len(dst), p.Len()))
+	if n > 0 {
+		routine(&dst[0], &p.Data[0], n, p.Base)
+	}
+	return n * block
+}
+
+func simdNarrow(dst Packed, values []int64) int {
+	routine := simd.narrow[dst.widthIndex()]
+	n := blocks(routine != nil, min(dst.Len(), len(values)))
+	if n > 0 {
+		routine(&dst.Data[0], &values[0], n, dst.Base)
+	}
+	return n * block
+}
+
+func simdPackBits(dst []byte, values []int64, base int64, width int) bool {
+	if simd.packBits == nil || lanesFor(len(values)) != bitLanes {
+		return false
+	}
+	simd.packBits(&dst[:BitBytes(len(values), width)][0], &values[0], len(values)/bitLanes, base, width)
+	return true
+}
+
+func simdUnpackBits(dst []int64, data []byte, base int64, width int) bool {
+	if simd.unpackBits == nil || lanesFor(len(dst)) != bitLanes {
+		return false
+	}
+	simd.unpackBits(&dst[0], &data[:BitBytes(len(dst), width)][0], len(dst)/bitLanes, base, width, 1<<uint(width)-1)
+	return true
+}
+
+// leaving returns the most of the first n words of a mask that leave so many of its rows after them.
+func (m Mask) leaving(n, rows int) int {
+	for rows -= m[n:].Count(); n > 0 && rows > 0; n-- {
+		rows -= bits.OnesCount64(m[n-1])
+	}
+	return n
+}
+
+// simdCompress returns how many values it wrote. It leaves a sparse selection to be fetched row by row.
+func simdCompress(dst []int64, p Packed, mask Mask) int {
+	routine := simd.compress[p.widthIndex()]
+	if routine == nil || 4*len(mask)*block >= 3*simd.lanes*len(dst) {
+		return 0
+	}
+	n := mask.leaving(min(p.Len()/block, len(mask)), simd.overrun)
+	if n == 0 {
+		return 0
+	}
+	return routine(&dst[0], &p.Data[0], n, p.Base, &mask[0])
+}
+
+// simdRows returns how many words of the mask it took, and how many rows it wrote.
+func simdRows(dst []int32, m Mask) (words, rows int) {
+	const worthIt = 2 // rows to a word
+	if simd.listRows == nil || len(dst) <= worthIt*len(m) {
+		return 0, 0
+	}
+	if words = m.leaving(len(m), simd.overrun); words == 0 {
+		return 0, 0
+	}
+	return words, simd.listRows(&dst[0], &m[0], words)
+}
+
+func deposit(source, places uint64) uint64 {
+	if simd.deposit != nil {
+		return simd.deposit(source, places)
+	}
+	return depositPlain(source, places)
+}
+
+func simdCompare(routine func(*uint64, *int64, *int64, int), dst Mask, a, b []int64) int {
+	n := blocks(routine != nil, len(a))
+	if n > 0 {
+		routine(&dst[:n][0], &a[0], &b[:len(a)][0], n)
+	}
+	return n * block
+}
+
+func simdCombine(routine combining, dst, a, b []int64) int {
+	n := blocks(routine != nil, len(dst))
+	if n > 0 {
+		routine(&dst[0], &a[:len(dst)][0], &b[:len(dst)][0], n)
+	}
+	return n * block
+}
+
+func simdOrderFloats(dst, a []int64) int {
+	n := blocks(simd.orderFloats != nil, len(dst))
+	if n > 0 {
+		simd.orderFloats(&dst[0], &a[:len(dst)][0], n, math.MinInt64, infinity, NaN)
+	}
+	return n * block
+}
+
+func simdBlend(dst, a, b []int64, mask Mask) int {
+	n := blocks(simd.blend != nil, len(dst))
+	if n > 0 {
+		simd.blend(&dst[0], &a[:len(dst)][0], &b[:len(dst)][0], n, &mask[:n][0])
+	}
+	return n * block
+}
+
+func simdFillWhere(dst []int64, x int64, mask Mask) int {
+	n := blocks(simd.fillWhere != nil, len(dst))
+	if n > 0 {
+		simd.fillWhere(&dst[0], &dst[0], n, x, &mask[:n][0])
+	}
+	return n * block
+}
+
+func simdAffine(dst, a []int64, factor, offset int64) int {
+	n := blocks(simd.affine != nil, len(dst))
+	if n > 0 {
+		simd.affine(&dst[0], &a[:len(dst)][0], n, factor, offset)
+	}
+	return n * block
+}
+
+func simdBuckets(dst, keys []int64, shift uint64) int {
+	n := blocks(simd.buckets != nil, len(dst))
+	if n > 0 {
+		simd.buckets(&dst[0], &keys[:len(dst)][0], n, spreader, shift)
+	}
+	return n * block
+}
+
+func simdMix(dst, a []int64) int {
+	n := blocks(simd.mix != nil, len(dst))
+	if n > 0 {
+		simd.mix(&dst[0], &a[:len(dst)][0], n, mixer)
+	}
+	return n * block
+}
+
+func simdSum(values []int64) (sum int64, done int) {
+	n := blocks(simd.sum != nil, len(values))
+	if n > 0 {
+		sum = simd.sum(&values[0], n)
+	}
+	return sum, n * block
+}
+
+func simdSumWhere(routine func(*int64, int, *uint64) int64, values []int64, mask Mask) (sum int64, done int) {
+	n := blocks(routine != nil, len(values))
+	if n > 0 {
+		sum = routine(&values[0], n, &mask[:n][0])
+	}
+	return sum, n * block
+}
+
+func simdMinMax(values []int64, lo, hi int64) (int64, int64, int) {
+	n := blocks(simd.minMax != nil, len(values))
+	if n > 0 {
+		lo, hi = simd.minMax(&values[0], n)
+	}
+	return lo, hi, n * block
+}
+
+func simdAnyByte(dst Mask, text []byte, of [4]byte) int {
+	n := blocks(simd.anyByte != nil, len(text))
+	if n > 0 {
+		simd.anyByte(&dst[:n][0], &text[0], n, int(of[0]), int(of[1]), int(of[2]), int(of[3]))
+	}
+	return n * block
+}
+
+func simdCandidates(dst Mask, text []byte, middle, last int, want [4]byte) int {
+	n := blocks(simd.candidates != nil, max(len(text)-last, 0))
+	if n > 0 {
+		simd.candidates(&dst[:n][0], &text[0], &text[middle], &text[last], n, int(want[0]), int(want[1]), int(want[2]), int(want[3]))
+	}
+	return n * block
+}
+
+// ranks has, for each byte of a mask, how many of its bits are set from the second up to each.
+var ranks = func() (table [256][8]byte) {
+	for eight := range table {
+		for lane := range table[eight] {
+			table[eight][lane] = byte(bits.OnesCount8(uint8(eight) & (2<<lane - 2)))
+		}
+	}
+	return table
+}()
+
+// simdSpread takes the value of the row before dst first. It reads eight values at a time, so it stops short of the last.
+func simdSpread(dst, values []int64, mask Mask) int {
+	n := blocks(simd.spread != nil, len(dst))
+	n = mask[:n].leaving(n, bitLanes-(len(values)-mask[:n].Count()))
+	if n > 0 {
+		simd.spread(&dst[0], &values[0], n, &mask[0], &ranks[0][0])
+	}
+	return n * block
+}
