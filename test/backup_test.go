@@ -13,6 +13,7 @@ import (
 	"mppd/internal/control/backup"
 	"mppd/internal/external/location"
 	"mppd/internal/sql/plan"
+	"mppd/internal/store"
 	"mppd/internal/store/vfs"
 	"mppd/test/harness"
 )
@@ -43,10 +44,15 @@ func (v vault) expectBackup(c harness.Conn, want string) string {
 }
 
 func (v vault) restore(name string) (vfs.FS, error) {
-	disk, places := vfs.NewMemory(), v.config().Places
+	disk := vfs.NewMemory()
+	return disk, v.restoreInto(name, store.IntoDirectory(disk))
+}
+
+func (v vault) restoreInto(name string, to store.Destination) error {
+	places := v.config().Places
 	place, err := places.Open(v.t.Context(), plan.Location{URL: "b"})
 	harness.Must(v.t, err)
-	return disk, backup.Restore(v.t.Context(), place, name, disk)
+	return backup.Restore(v.t.Context(), place, name, to)
 }
 
 func (v vault) restored(name string) harness.Conn {

@@ -21,7 +21,7 @@ func TestCommandLine(t *testing.T) {
 	binary := harness.Build(t)
 	for name, test := range map[string]func(*testing.T, harness.Command){
 		"restart": testRestart, "drain": testDrain, "refusals": testRefusals, "init": testInitDir,
-		"demo": testDemo, "sql": testScripts, "interrupt": testInterrupt, "help": testHelp,
+		"demo": testDemo, "sql": testScripts, "interrupt": testInterrupt, "help": testHelp, "storage": testStorage,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, harness.Command{Binary: binary, Dir: t.TempDir()}) })
 	}

@@ -2,6 +2,7 @@ package test
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"mppd/internal/external/location"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store"
+	"mppd/internal/store/object/objecttest"
 	"mppd/internal/store/vfs"
 	"mppd/test/harness"
 )
@@ -84,6 +86,13 @@ func TestFormat1(t *testing.T) {
 	v.expectBackup(server.Connect(t), "1|0")
 	server.Stop()
 	expectWhole(harness.StartIn(t, disk, v.config()))
+
+	link := new(objecttest.Memory).Link()
+	to, err := store.IntoShared(t.Context(), store.Shared{Bucket: link.Bucket, Scratch: vfs.NewMemory()})
+	harness.Must(t, err)
+	harness.Must(t, errors.Join(v.restoreInto(name, to), to.Close()))
+	startShared(t, link, control.Config{}).Stop()
+	expectWhole(startShared(t, link, control.Config{}))
 }
 
 // writeSample takes its answers from a second server, which runs the same scripts and never restarts.

@@ -19,16 +19,26 @@ import (
 
 func checkCommand() *cobra.Command {
 	var data string
+	var storage storageOptions
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Verify every checksum of a data directory",
-		Long: `Verify every checksum of a data directory, whose server must be stopped.
+		Long: `Verify every checksum of a data directory, whose server must be stopped, or of a --storage.
 
 It names each damaged file and the tables that have lost rows, and then exits with 1.
 It changes no data.`,
 		Args:    cobra.NoArgs,
 		PreRunE: readEnvironment,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if storage.url != "" {
+				return storage.use(cmd.Context(), func(at store.Shared) error {
+					report, err := store.CheckShared(cmd.Context(), at)
+					if err != nil {
+						return err
+					}
+					return printReport(report, cmd.OutOrStdout())
+				})
+			}
 			if _, err := os.Stat(data); err != nil {
 				return fmt.Errorf("%w; name the data directory with --data", err)
 			}
@@ -40,6 +50,7 @@ It changes no data.`,
 		},
 	}
 	cmd.Flags().StringVar(&data, "data", "mppd-data", "the `directory` that holds the warehouse")
+	storage.addURLFlag(cmd.Flags())
 	return cmd
 }
 
@@ -48,6 +59,10 @@ func check(ctx context.Context, dir string, out io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", dir, err)
 	}
+	return printReport(report, out)
+}
+
+func printReport(report *store.Report, out io.Writer) error {
 	if report.Damage == nil {
 		_, err := fmt.Fprintf(out, "No damage in the catalog, or in %d data files with %d segments (%s).\n",
 			report.Files, report.Segments, humanize.IBytes(uint64(report.Bytes)))

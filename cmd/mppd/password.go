@@ -18,24 +18,38 @@ import (
 
 func resetPasswordCommand() *cobra.Command {
 	var data, login string
+	var storage storageOptions
 	cmd := &cobra.Command{
 		Use:   "reset-password",
 		Short: "Give a login a new password, while the server is stopped",
 		Long: `Give a login a new password, and enable it, while the server is stopped.
 
-The password is MPPD_NEW_PASSWORD or, without that, a random one that is shown once.`,
+The password is MPPD_NEW_PASSWORD or, without that, a random one that is shown once.
+With --storage, a server that is running there is fenced, and stops.`,
 		Args:    cobra.NoArgs,
 		PreRunE: readEnvironment,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return resetPassword(data, login, os.Getenv("MPPD_NEW_PASSWORD"), cmd.OutOrStdout())
+			reset := func(folder vfs.FS, at *store.Shared) error {
+				return resetPassword(folder, at, login, os.Getenv("MPPD_NEW_PASSWORD"), cmd.OutOrStdout())
+			}
+			if storage.url == "" {
+				return inStoppedWarehouse(data, func() error { return reset(vfs.Dir(data), nil) })
+			}
+			return storage.use(cmd.Context(), func(at store.Shared) error {
+				if err := at.MustExist(cmd.Context()); err != nil {
+					return err
+				}
+				return reset(at.Scratch, &at)
+			})
 		},
 	}
 	cmd.Flags().StringVar(&data, "data", "mppd-data", "the `directory` that holds the warehouse")
 	cmd.Flags().StringVar(&login, "login", control.Admin, "the login's `name`")
+	storage.addURLFlag(cmd.Flags())
 	return cmd
 }
 
-func resetPassword(data, login, given string, out io.Writer) (err error) {
+func inStoppedWarehouse(data string, run func() error) error {
 	if names, err := vfs.Dir(data).List(); err != nil || !store.Exists(names) {
 		return fmt.Errorf("there is no warehouse in %s; name its directory with --data", data)
 	}
@@ -43,8 +57,11 @@ func resetPassword(data, login, given string, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	w, err := control.Open(vfs.Dir(data), control.Config{Nodes: 1, Memory: new(byteSize).orDefault(), Log: zap.NewNop()})
+	return errors.Join(run(), lock.Unlock())
+}
+
+func resetPassword(folder vfs.FS, at *store.Shared, login, given string, out io.Writer) error {
+	w, err := control.Open(folder, control.Config{Nodes: 1, Storage: at, Memory: new(byteSize).orDefault(), Log: zap.NewNop()})
 	if err != nil {
 		return err
 	}

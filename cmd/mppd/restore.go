@@ -24,18 +24,20 @@ type restoreOptions struct {
 	from       plan.Location
 	data, name string
 	list       bool
+	storage    storageOptions
 }
 
 func restoreCommand() *cobra.Command {
 	var o restoreOptions
 	cmd := &cobra.Command{
 		Use:   "restore LOCATION",
-		Short: "Make a new data directory from a backup",
-		Long: `Make a new data directory from a backup, and verify it.
+		Short: "Make a new warehouse from a backup",
+		Long: `Make a new data directory, or fill an empty --storage, from a backup, and verify it.
 
 LOCATION is a folder or a URL that BACKUP WAREHOUSE has written to.
 For an object store, the secret that goes with --identity is MPPD_SECRET.`,
 		Example: `  mppd restore /mnt/backups/nightly --data /var/lib/mppd
+  mppd restore /mnt/backups/nightly --storage s3://bucket/warehouse
   MPPD_SECRET=KEY_ID:KEY mppd restore s3://bucket/nightly --identity 'S3 Access Key'`,
 		Args:    cobra.ExactArgs(1),
 		PreRunE: readEnvironment,
@@ -48,6 +50,7 @@ For an object store, the secret that goes with --identity is MPPD_SECRET.`,
 	}
 	f := cmd.Flags()
 	f.StringVar(&o.data, "data", "mppd-data", "the `directory` to make")
+	o.storage.addURLFlag(f)
 	f.StringVar(&o.name, "backup", "", "the backup's `name` (default the latest)")
 	f.BoolVar(&o.list, "list", false, "only list the backups")
 	f.StringVar(&o.from.Identity, "identity", "", "the `IDENTITY` of a credential")
@@ -74,13 +77,22 @@ func (o restoreOptions) run(ctx context.Context, out io.Writer) error {
 	message := strings.Join(names, "\n")
 	if !o.list {
 		name := cmp.Or(o.name, slices.Max(names))
-		if err := makeDirectory(o.data, func(dir string) error { return backup.Restore(ctx, place, name, vfs.Dir(dir)) }); err != nil {
+		flag, err := o.restore(ctx, func(to store.Destination) error { return backup.Restore(ctx, place, name, to) })
+		if err != nil {
 			return err
 		}
-		message = fmt.Sprintf("Restored and verified %s. Start it with: mppd serve --data %s", name, o.data)
+		message = fmt.Sprintf("Restored and verified %s. Start it with: mppd serve %s", name, flag)
 	}
 	_, err = fmt.Fprintln(out, message)
 	return err
+}
+
+// restore has build fill the new warehouse, and returns the flag that names that.
+func (o restoreOptions) restore(ctx context.Context, build func(store.Destination) error) (flag string, _ error) {
+	if o.storage.url != "" {
+		return "--storage '" + o.storage.url + "'", o.storage.use(ctx, func(at store.Shared) error { return fill(ctx, at, build) })
+	}
+	return "--data " + o.data, makeDirectory(o.data, func(dir string) error { return build(store.IntoDirectory(vfs.Dir(dir))) })
 }
 
 // makeDirectory has build fill a data directory that has no warehouse, all or nothing.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -19,10 +18,8 @@ import (
 
 	"mppd/internal/client/script"
 	"mppd/internal/control"
-	"mppd/internal/store"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/sharedlog"
-	"mppd/internal/store/vfs"
 	"mppd/internal/wire/postgres"
 	"mppd/internal/wire/server"
 )
@@ -148,42 +145,6 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 		return errors.Join(cause, w.Close())
 	}
 	return w.Close()
-}
-
-// open opens the warehouse. If there is none, it first makes one with the scripts.
-func (o serveOptions) open(ctx context.Context, config control.Config) (_ *control.Warehouse, err error) {
-	if config.SealingKeys, err = o.storage.sealingKeys(); err != nil {
-		return nil, err
-	}
-	if config.Storage, err = o.storage.open(ctx, o.data, o.diskCache); err != nil {
-		return nil, err
-	}
-	if config.Storage != nil {
-		return control.Open(config.Storage.Scratch, config)
-	}
-	if err := settleFirstStart(o.data); err != nil {
-		return nil, err
-	}
-	names, err := vfs.Dir(o.data).List()
-	if err != nil {
-		return nil, err
-	}
-	if o.initialize == nil || store.Exists(names) {
-		return control.Open(vfs.Dir(o.data), config)
-	}
-	newPassword := ""
-	if config.AdminPassword == "" {
-		newPassword = rand.Text()
-		config.AdminPassword = newPassword
-	}
-	if err := buildAside(o.data, func(dir string) error { return initialize(ctx, dir, config, o.initialize) }); err != nil {
-		return nil, fmt.Errorf("%w (nothing is kept, and the next start runs the scripts again)", err)
-	}
-	w, err := control.Open(vfs.Dir(o.data), config)
-	if err == nil {
-		w.NewPassword = newPassword
-	}
-	return w, err
 }
 
 func newLogger() *zap.Logger {

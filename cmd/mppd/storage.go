@@ -2,16 +2,19 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
 
 	"mppd/internal/control"
+	"mppd/internal/control/secrets"
 	"mppd/internal/store"
 	"mppd/internal/store/object"
 	"mppd/internal/store/sharedlog"
 	"mppd/internal/store/vfs"
-
-	"github.com/spf13/pflag"
 )
 
 // storageOptions say where a warehouse is kept, if not in the data directory.
@@ -21,6 +24,11 @@ type storageOptions struct {
 
 func (o *storageOptions) addFlags(f *pflag.FlagSet) {
 	f.StringVar(&o.url, "storage", "", "the s3://, azblob:// or file:// `URL` that holds the warehouse; --data is then only a cache")
+}
+
+// addURLFlag is addFlags for a command that is not a server.
+func (o *storageOptions) addURLFlag(f *pflag.FlagSet) {
+	f.StringVar(&o.url, "storage", "", "the s3://, azblob:// or file:// `URL` of the warehouse, in place of --data")
 }
 
 // open returns the shared storage, or nil if there is none.
@@ -37,6 +45,46 @@ func (o storageOptions) open(ctx context.Context, data string, cache byteSize) (
 		return nil, err
 	}
 	return &store.Shared{Bucket: bucket, Scratch: vfs.Scratch(data), CacheBytes: int64(cache)}, nil
+}
+
+// use runs a command that is not a server on the shared storage, with a temporary directory.
+func (o storageOptions) use(ctx context.Context, run func(at store.Shared) error) error {
+	scratch, err := os.MkdirTemp("", "mppd")
+	if err != nil {
+		return err
+	}
+	at, err := o.open(ctx, scratch, 0)
+	if err == nil {
+		err = run(*at)
+	}
+	return errors.Join(err, os.RemoveAll(scratch))
+}
+
+// fill has build make a warehouse in shared storage that has none, all or nothing.
+func fill(ctx context.Context, at store.Shared, build func(store.Destination) error) error {
+	to, err := store.IntoShared(ctx, at)
+	if err != nil {
+		return err
+	}
+	return errors.Join(build(to), to.Close())
+}
+
+// uploadAside is buildAside for shared storage. Only the sealing key, if one was made, stays in dir.
+func uploadAside(ctx context.Context, at store.Shared, dir string, build func(dir string) error) (err error) {
+	aside := filepath.Join(dir, buildingFolder)
+	if err := os.Mkdir(aside, 0o700); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(aside)) }()
+	if err := build(aside); err != nil {
+		return err
+	}
+	if key, err := vfs.ReadFile(vfs.Dir(aside), secrets.KeyFile); err == nil {
+		if err := vfs.WriteFile(vfs.Dir(dir), secrets.KeyFile, key); err != nil {
+			return err
+		}
+	}
+	return fill(ctx, at, func(to store.Destination) error { return store.Copy(ctx, vfs.Dir(aside), to) })
 }
 
 // sealingKeys returns the keys for credentials' secrets that the environment gives. The

@@ -25,7 +25,7 @@ func TestResetPasswordAndRequiredTLS(t *testing.T) {
 	w, err := control.Open(vfs.Dir(data), config)
 	harness.Must(t, err)
 	harness.Must(t, w.Close())
-	harness.Must(t, resetPassword(data, control.Admin, "found", io.Discard))
+	harness.Must(t, resetPassword(vfs.Dir(data), nil, control.Admin, "found", io.Discard))
 	w, err = control.Open(vfs.Dir(data), config)
 	harness.Must(t, err)
 

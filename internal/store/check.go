@@ -10,11 +10,13 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/blob"
 	"mppd/internal/store/encoding"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
+	"mppd/internal/store/sharedlog"
 	"mppd/internal/store/vfs"
 )
 
@@ -37,6 +39,35 @@ type Damage struct {
 // Check verifies every checksum of a store that is not open, and changes nothing. It fails
 // if any file but a data file is damaged, as the rest is then unknown.
 func Check(ctx context.Context, folder vfs.FS) (*Report, error) {
+	s, err := loadDirectory(folder)
+	if err != nil {
+		return nil, err
+	}
+	return s.check(ctx)
+}
+
+// CheckShared is Check for shared storage. It does not disturb a control node.
+func CheckShared(ctx context.Context, at Shared) (_ *Report, err error) {
+	if err := at.MustExist(ctx); err != nil {
+		return nil, err
+	}
+	contents, err := sharedlog.Read(ctx, at.Bucket)
+	if err != nil {
+		return nil, err
+	}
+	s := newStore(Options{})
+	if _, err := s.loadShared(contents); err != nil {
+		return nil, err
+	}
+	if s.blobs, err = at.readOnlyBlobs(); err != nil {
+		return nil, err
+	}
+	report, err := s.check(ctx)
+	return report, errors.Join(err, s.blobs.Close())
+}
+
+// loadDirectory returns a store that can only be read.
+func loadDirectory(folder vfs.FS) (*Store, error) {
 	names, err := folder.List()
 	if err != nil {
 		return nil, err
@@ -45,10 +76,8 @@ func Check(ctx context.Context, folder vfs.FS) (*Report, error) {
 		return nil, errors.New("it is not a data directory")
 	}
 	d := newDirectory(folder, Options{})
-	if _, err := d.load(names); err != nil {
-		return nil, err
-	}
-	return d.store.check(ctx)
+	_, err = d.load(names)
+	return d.store, err
 }
 
 func (s *Store) check(ctx context.Context) (*Report, error) {
@@ -57,6 +86,9 @@ func (s *Store) check(ctx context.Context) (*Report, error) {
 		damage := s.Verify(ctx, file)
 		if err := ctx.Err(); err != nil {
 			return nil, err
+		}
+		if damage.Err != nil && sqlerr.From(damage.Err).Code != sqlerr.DataCorrupted { // the storage does not answer
+			return nil, damage.Err
 		}
 		if damage.Err != nil {
 			report.Damage = append(report.Damage, damage)
@@ -132,6 +164,9 @@ func (s *Store) Checksums(f DataFile) (all Checksums, unread error) {
 		}
 		note(shared.DescriptionChunk())
 		if d, err := s.blobs.Describe(shared.Segment); err != nil {
+			if sqlerr.From(err).Code == sqlerr.IOError { // each of the others would be tried for as long
+				return all, err
+			}
 			unread = cmp.Or(unread, err)
 		} else {
 			d.AllChunks(note)
@@ -192,7 +227,7 @@ func (s *Store) Verify(ctx context.Context, f DataFile) (damage Damage) {
 	report := func(shared *SharedSegment, err error) bool {
 		damage.File, damage.Err = f.Name(), cmp.Or(damage.Err, blob.Unreadable(f.Number, err))
 		damaged[shared] = true
-		return true
+		return sqlerr.From(damage.Err).Code == sqlerr.DataCorrupted
 	}
 	s.blobs.Evict(f.Number)
 	if file, err := s.blobs.Open(f.Number); err != nil {
@@ -200,8 +235,12 @@ func (s *Store) Verify(ctx context.Context, f DataFile) (damage Damage) {
 			report(shared, err)
 		}
 	} else {
-		checksums, _ := s.Checksums(f) // a bad description fails its own checksum, in the file that has it
-		checksums.verify(ctx, file, report)
+		// A bad description fails its own checksum, in the file that has it.
+		if checksums, err := s.Checksums(f); err != nil && sqlerr.From(err).Code == sqlerr.IOError {
+			report(f.Segments[0], err)
+		} else {
+			checksums.verify(ctx, file, report)
+		}
 		_ = file.Close() // nothing was written
 	}
 	for shared := range damaged {

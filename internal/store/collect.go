@@ -3,11 +3,12 @@ package store
 import (
 	"context"
 	"maps"
-	"mppd/internal/store/blob"
-	"mppd/internal/store/object"
 	"slices"
 	"sync"
 	"time"
+
+	"mppd/internal/store/blob"
+	"mppd/internal/store/object"
 
 	"golang.org/x/sync/errgroup"
 )

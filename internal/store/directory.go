@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+
 	"mppd/internal/store/blob"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/vfs"

@@ -7,13 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync/atomic"
+	"time"
+
 	"mppd/internal/store/blob"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/object"
 	"mppd/internal/store/sharedlog"
 	"mppd/internal/store/vfs"
-	"sync/atomic"
-	"time"
 )
 
 // Shared says how to reach a store in shared storage.
@@ -26,6 +27,27 @@ type Shared struct {
 	// Grace is how long a data file outlives its last reader here, for those of a fenced node. Zero stands for a minute.
 	Grace time.Duration
 }
+
+// Exists reports whether the storage holds a store, or what is left of one.
+func (at Shared) Exists(ctx context.Context) (bool, error) { return sharedlog.Exists(ctx, at.Bucket) }
+
+// MustExist fails unless it does.
+func (at Shared) MustExist(ctx context.Context) error {
+	exists, err := at.Exists(ctx)
+	if err == nil && !exists {
+		return fmt.Errorf("there is no warehouse in the storage %s", at.Bucket.Name)
+	}
+	return err
+}
+
+// readOnlyBlobs opens the data files for one pass, and for a process that deletes none.
+func (at Shared) readOnlyBlobs() (*blob.Folder, error) {
+	const readAheadBytes = 256 << 20
+	return blob.Shared(at.Bucket, at.Scratch, min(readAheadBytes, at.Scratch.Space().Free/4), func(uint64) {})
+}
+
+// The object at originKey says how a store began, so that a server cannot make an empty one where a restore is at work.
+const originKey, originEmpty, originCopy = "origin", "empty", "copy"
 
 const (
 	// leaseNumbers is how far ahead of those in use a record reserves the numbers of files and segments.
@@ -88,11 +110,13 @@ func createIfAbsent(ctx context.Context, bucket *object.Bucket, distributions in
 		return err
 	}
 	sizes, err := listDataFiles(ctx, bucket)
-	if err != nil {
-		return err
+	if err == nil && len(sizes) == 0 {
+		err = bucket.Create(ctx, originKey, []byte(originEmpty))
 	}
-	if len(sizes) > 0 {
-		return fmt.Errorf("the storage %s has data files but no log; run again the restore that was cut short, or choose an empty place", bucket.Name)
+	if len(sizes) > 0 || errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("the storage %s has part of a warehouse but no log; if a restore is filling it or was cut short, let that finish", bucket.Name)
+	} else if err != nil {
+		return err
 	}
 	state, err := encodeState(distributions, manifest.EmptySnapshot(), manifest.Counters{})
 	if err != nil {

@@ -2,15 +2,15 @@ package backup
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"mppd/internal/external/location"
 	"mppd/internal/store"
-	"mppd/internal/store/vfs"
+	"mppd/internal/store/blob"
 )
 
 // Names lists the backups in a place, oldest first. It fails if there is none.
@@ -25,8 +25,8 @@ func Names(ctx context.Context, from *location.Place) ([]string, error) {
 	return f.backups, nil
 }
 
-// Restore makes a store in an empty folder, and verifies it.
-func Restore(ctx context.Context, from *location.Place, name string, to vfs.FS) error {
+// Restore makes a store in an empty place, and verifies it.
+func Restore(ctx context.Context, from *location.Place, name string, to store.Destination) error {
 	f, err := list(ctx, from)
 	if err != nil {
 		return err
@@ -39,17 +39,15 @@ func Restore(ctx context.Context, from *location.Place, name string, to vfs.FS) 
 		return err
 	}
 	for _, file := range m.Files {
-		if !f.has(file) || filepath.Base(file.Name) != file.Name {
+		number, err := strconv.ParseUint(strings.TrimSuffix(file.Name, blob.DataSuffix), 10, 64)
+		if err != nil || !f.has(file) {
 			return f.damaged(file.Copy)
 		}
-		if err := f.fetch(ctx, file, to); err != nil {
+		if err := store.Fill(to, number, func(w io.Writer) error { return f.read(ctx, file.Copy, w) }); err != nil {
 			return err
 		}
 	}
-	if err := (store.Image{Format: m.Format, Checkpoint: m.checkpoint}).Install(to); err != nil {
-		return err
-	}
-	report, err := store.Check(ctx, to)
+	report, err := to.Install(ctx, store.Image{Format: m.Format, Checkpoint: m.checkpoint})
 	if err != nil {
 		return err
 	}
@@ -62,12 +60,4 @@ func Restore(ctx context.Context, from *location.Place, name string, to vfs.FS) 
 		return report.Damage[0].Err
 	}
 	return nil
-}
-
-func (f *folder) fetch(ctx context.Context, file file, to vfs.FS) error {
-	out, err := to.Open(file.Name, true)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.read(ctx, file.Copy, io.NewOffsetWriter(out, 0)), out.Sync(), out.Close())
 }

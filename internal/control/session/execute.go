@@ -129,6 +129,9 @@ func (r *request) ready(a statement.Access) error {
 		return errFailedTransaction()
 	}
 	if a >= statement.ReadsDatabase {
+		if err := r.server.Store.CheckCurrent(r.ctx); err != nil {
+			return err
+		}
 		r.refresh()
 	}
 	return nil

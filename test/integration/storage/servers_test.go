@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,6 +72,8 @@ func TestAzurite(t *testing.T) {
 	objectBesideFolder(t, c, store)
 	refuses(t, c, "Storage Account Key", base64.StdEncoding.EncodeToString([]byte("another key")))
 	refuses(t, c, "Managed Identity", "unused")
+	holdsWarehouse(t, r, "azblob://files/warehouse", "AZURE_STORAGE_KEY", key, "AZURE_STORAGE_ACCOUNT=account",
+		"AZURE_STORAGE_DOMAIN="+strings.TrimPrefix(r.URL, "http://"), "AZURE_STORAGE_PROTOCOL=http", "AZURE_STORAGE_IS_LOCAL_EMULATOR=true")
 
 	_, err = admin.NewBlockBlobClient("theirs/50% #1?.csv").UploadBuffer(t.Context(), []byte("7\n"), nil)
 	harness.Must(t, err)
@@ -111,6 +114,7 @@ func TestSeaweedFS(t *testing.T) {
 	strain(t, c, r, store)
 	oddNames(t, c, store)
 	refuses(t, c, "S3 Access Key", "id:mistaken")
+	holdsWarehouse(t, r, "s3://files/warehouse?endpoint="+r.URL, "AWS_SECRET_ACCESS_KEY", "key", "AWS_ACCESS_KEY_ID=id", "AWS_EC2_METADATA_DISABLED=true")
 }
 
 func TestHDFS(t *testing.T) {

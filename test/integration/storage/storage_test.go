@@ -1,6 +1,6 @@
 //go:build integration
 
-// Package storage tries loads and exports against real storage servers, which it starts on loopback.
+// Package storage tries loads, exports and --storage against real storage servers, which it starts on loopback.
 package storage
 
 import (
@@ -80,10 +80,10 @@ func connect(t *testing.T, roots ...string) harness.Conn {
 	return harness.Start(t, control.Config{Places: location.Places{Roots: roots, Remote: remote}}).Connect(t)
 }
 
-// A relay passes requests on to a server. It counts listings, and can cut responses short.
+// A relay passes requests on to a server. It counts listings, and can cut responses short, throttle, or lose the answers to writes.
 type relay struct {
-	URL            string
-	listings, cuts atomic.Int64
+	URL                               string
+	listings, cuts, throttles, losses atomic.Int64
 }
 
 func newRelay(t *testing.T, port string) *relay {
@@ -93,6 +93,12 @@ func newRelay(t *testing.T, port string) *relay {
 			r.listings.Add(1)
 		} else if request.Method == http.MethodGet && r.cuts.Add(-1) >= 0 {
 			w = cutShort{w}
+		} else if r.throttles.Add(-1) >= 0 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		} else if request.Method == http.MethodPut && r.losses.Add(-1) >= 0 {
+			proxy.ServeHTTP(httptest.NewRecorder(), request)
+			panic(http.ErrAbortHandler)
 		}
 		proxy.ServeHTTP(w, request)
 	}))
