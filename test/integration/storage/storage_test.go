@@ -138,9 +138,10 @@ func roundTrip(t *testing.T, c harness.Conn) {
 
 // strain reads through cut connections, and lists more than a page of files.
 func strain(t *testing.T, c harness.Conn, r *relay, store location.Store) {
-	for _, table := range []string{"out_csv", "out_parquet"} {
+	for _, format := range []string{"csv", "parquet"} { // in new files, which are not cached
+		c.Run(fmt.Sprintf("CREATE EXTERNAL TABLE cut_%s WITH (LOCATION = '/cut/%[1]s', DATA_SOURCE = remote, FILE_FORMAT = %[1]s) AS SELECT * FROM out_%[1]s", format))
 		r.cuts.Store(3)
-		c.Expect("SELECT COUNT(*), SUM(n) FROM "+table, "200000|20000100000")
+		c.Expect("SELECT COUNT(*), SUM(n) FROM cut_"+format, "200000|20000100000")
 		if r.cuts.Load() > 0 {
 			t.Error("no connection was cut")
 		}

@@ -16,7 +16,9 @@ func holdsWarehouse(t *testing.T, r *relay, url, variable, secret string, env ..
 	mppd := harness.Command{Binary: harness.Build(t), Dir: t.TempDir()}
 	mppd = mppd.With(env...).With(variable+"="+secret, "MPPD_ADMIN_PASSWORD="+harness.Password, "MPPD_STORAGE="+url, "MPPD_EXTERNAL_ROOT="+mppd.Dir)
 	mppd.With(variable+"=bWlzdGFrZW4=").Refuses(t, "in the storage", "serve")
-	mppd.Refuses(t, "no such bucket", "serve", "--storage", strings.Replace(url, "files", "absent", 1))
+	if strings.HasPrefix(url, "azblob:") { // SeaweedFS makes a bucket at its first write
+		mppd.Refuses(t, "no such bucket", "serve", "--storage", strings.Replace(url, "files", "absent", 1))
+	}
 
 	old := mppd.Serve(t, "serve", "--data", "a")
 	c := old.Connect(t)
