@@ -114,6 +114,33 @@ func TestLongValuesWorkInLittleMemory(t *testing.T) {
 	c.Fails("SELECT LEN(STRING_AGG(s, '')) FROM t", "53200")
 }
 
+func TestManyColumnsWorkInLittleMemory(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{Memory: 64 << 20, Distributions: 2}).Connect(t)
+	columns := "value AS id"
+	for i := range 1000 {
+		columns += fmt.Sprintf(", value + %d AS c%[1]d", i)
+	}
+	c.Run("CREATE TABLE t AS SELECT " + columns + " FROM generate_series(1, 4500)")
+	c.Expect("SELECT COUNT(*), MAX(c999) FROM t", "4500|5499")
+}
+
+func TestHistogramsKeepTheStartOfLongValues(t *testing.T) {
+	t.Parallel()
+	c := harness.Start(t, control.Config{}).Connect(t)
+	c.Run("CREATE TABLE t AS SELECT 'x' + REPLICATE(CAST(N'é' AS nvarchar(max)), 5000) AS s; CREATE STATISTICS st ON t (s) WITH FULLSCAN")
+	if got, want := c.Run("DBCC SHOW_STATISTICS (t, st) WITH HISTOGRAM"), "x"+strings.Repeat("é", 449)+"|"; !strings.HasPrefix(got, want) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestFramesAreJoinedInOrder(t *testing.T) {
+	t.Parallel()
+	harness.Start(t, control.Config{}).Connect(t).Expect(
+		"SELECT STRING_AGG(CHAR(96 + value), '') OVER (ORDER BY value ROWS 3 PRECEDING) FROM generate_series(1, 6) ORDER BY value",
+		"a\nab\nabc\nabcd\nbcde\ncdef")
+}
+
 func TestSpillLimitsFailOnlyTheirStatement(t *testing.T) {
 	t.Parallel()
 	c := harness.Start(t, control.Config{AlwaysSpill: true, SpillLimit: 2 << 20}).Connect(t)

@@ -2,9 +2,11 @@ package test
 
 import (
 	"io"
+	"strconv"
 	"testing"
 	"time"
 
+	"mppd/internal/control"
 	"mppd/test/harness"
 )
 
@@ -49,6 +51,30 @@ func TestStalledReaderHoldsNoPlace(t *testing.T) {
 		read++
 		if read == 1 {
 			s.admin.Expect("SET statement_timeout = '1min'; SELECT n FROM t", "1")
+		}
+	}
+	harness.Must(t, results.Close())
+	if read != rows {
+		t.Errorf("read %d rows, want %d", read, rows)
+	}
+}
+
+func TestStalledReaderGetsItsSpooledRowsInOrder(t *testing.T) {
+	t.Parallel()
+	const rows = 30_000 // of 1,000 bytes
+	c := harness.Start(t, control.Config{AlwaysSpill: true}).Connect(t)
+	results := c.PgConn().Exec(t.Context(), "SELECT 30001 - value, REPLICATE('x', 1000) FROM generate_series(1, 30000) ORDER BY 1")
+	if !results.NextResult() {
+		t.Fatal(results.Close())
+	}
+	reader, read := results.ResultReader(), 0
+	for reader.NextRow() {
+		read++
+		if read == 1 {
+			time.Sleep(time.Second) // after which a server that always spills takes the memory back
+		}
+		if got := string(reader.Values()[0]); got != strconv.Itoa(read) {
+			t.Fatalf("row %d is %s", read, got)
 		}
 	}
 	harness.Must(t, results.Close())

@@ -82,7 +82,7 @@ type Pipeline struct {
 
 // NewPipeline returns a pipeline with no fragment yet. The caller must Release it.
 func NewPipeline(ctx context.Context, q *Context, worker scheduling.Worker, shared *Task, tasks int) *Pipeline {
-	const leastLargestBuffer = 4 << 20
+	const leastLargestBuffer = 2 << 20
 	pl := &Pipeline{ctx: ctx, step: q, worker: worker, shared: shared, task: shared, tasks: tasks}
 	pl.Context = eval.Context{
 		Pause: pl.pause, LargestBuffer: max(4*q.Space.BatchBytes(), leastLargestBuffer),
@@ -169,12 +169,32 @@ func (pl *Pipeline) emit(rows *vector.Batch, out Consumer) error {
 	})
 }
 
-// cutting goes before a consumer that copies its rows. If those may have long text, it gives it fewer at a time.
+// cutting goes before a consumer that copies its rows. If those are wide or may have long text, it gives it fewer at a time.
 func (pl *Pipeline) cutting(columns []types.Type, out Consumer) Consumer {
+	out = pl.shortening(len(columns), out)
 	if !slices.ContainsFunc(columns, mayBeLong) {
 		return out
 	}
 	return func(b *vector.Batch) error { return b.Cut(pl.Scratch, pl.step.Space.BatchBytes(), out) }
+}
+
+// shortening goes before a consumer that makes so many values for each row. It splits the batches that those would make too large.
+func (pl *Pipeline) shortening(columns int, out Consumer) Consumer {
+	const valueBytes = 8
+	rows := max(pl.LargestBuffer/(valueBytes*max(columns, 1)), 1)
+	if rows >= vector.BatchRows {
+		return out
+	}
+	return func(b *vector.Batch) error {
+		a := pl.Scratch
+		for from, mark := 0, a.Mark(); from < b.Len; from += rows {
+			if err := out(b.Slice(a, from, min(from+rows, b.Len))); err != nil {
+				return err
+			}
+			a.Rewind(mark)
+		}
+		return nil
+	}
 }
 
 func mayBeLong(t types.Type) bool {
@@ -185,5 +205,5 @@ func mayBeLong(t types.Type) bool {
 // evaluating returns a consumer that passes rows to use, with the values of some expressions for them.
 func (pl *Pipeline) evaluating(exprs []eval.Expr, use func(rows, values *vector.Batch) error) Consumer {
 	splitter := eval.Splitter{Context: &pl.Context}
-	return func(b *vector.Batch) error { return splitter.Batches(b, exprs, use) }
+	return pl.shortening(len(exprs), func(b *vector.Batch) error { return splitter.Batches(b, exprs, use) })
 }

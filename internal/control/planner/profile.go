@@ -36,7 +36,7 @@ func (p Planner) CollectProfile(table *schema.Table, s schema.Statistics, percen
 		if err != nil {
 			return nil, err
 		}
-		found := &statistics.Collector{Ordered: i == 0}
+		found := &statistics.Collector{Ordered: i == 0, Type: planned.Fields[0].Column.Type}
 		if err := p.Collect(planned, found.Add); err != nil {
 			return nil, err
 		}

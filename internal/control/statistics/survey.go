@@ -1,17 +1,21 @@
 package statistics
 
 import (
+	"strings"
+
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
 )
 
-const maxSteps = 200
+const maxSteps, maxKeyBytes = 200, 900
 
 // A Collector takes values with their counts, and sums them up in bounded memory.
 type Collector struct {
 	// Ordered says that the values come in order, NULL first, and so make a histogram.
 	Ordered bool
+	// Type is that of the values, if they are Ordered.
+	Type types.Type
 
 	rows, values, singles, bytes, nulls float64
 	steps                               []schema.Step
@@ -41,7 +45,7 @@ func (s *Collector) Add(a *vector.Arena, b *vector.Batch) error {
 		}
 	}
 	if s.open.Equal > 0 {
-		s.open.Key = schema.BoundaryAt(values.Value(b.Len - 1))
+		s.open.Key = s.keyOf(values.Value(b.Len - 1))
 	}
 	return nil
 }
@@ -49,9 +53,21 @@ func (s *Collector) Add(a *vector.Arena, b *vector.Batch) error {
 func (s *Collector) extend(values *vector.Vector, i int, rows float64) {
 	s.open = joined(s.open, schema.Step{Equal: rows})
 	if s.open.Below+s.open.Equal >= s.width {
-		s.open.Key = schema.BoundaryAt(values.Value(i))
+		s.open.Key = s.keyOf(values.Value(i))
 		s.closeStep()
 	}
+}
+
+// keyOf keeps only the start of a long value, since a histogram is held in memory and written to the log.
+func (s *Collector) keyOf(v types.Value) schema.Boundary {
+	switch {
+	case len(v.Bytes) <= maxKeyBytes:
+	case s.Type.IsText():
+		v.Bytes = strings.Clone(strings.ToValidUTF8(v.Bytes[:maxKeyBytes], ""))
+	case s.Type.IsBinary():
+		v.Bytes = strings.Clone(v.Bytes[:maxKeyBytes])
+	}
+	return schema.BoundaryAt(v)
 }
 
 // joined returns a step that also has the rows of the one before it.
