@@ -92,10 +92,25 @@ func TestTextFitsDeclaredColumns(t *testing.T) {
 		{name: "month first", text: "1,\"a, b\",1/2/2024\n2,c,1/13/2024\n", want: rows},
 		{name: "month first, far on", text: strings.Repeat("1,\"a, b\",1/2/2024\n", 5000) + "2,c,1/13/2024\n", want: rows},
 		{name: "day or month", text: "1,a,1/2/2024\n", code: "22007", want: "ambiguous"},
-		{name: "day first", text: "1,a,1/2/2024\n2,b,13/2/2024\n", options: ", MAXERRORS = 9", code: "22007", want: "'dmy'"},
+		{name: "day first", text: "1,\"a, b\",2/1/2024\n2,c,13/1/2024\n", want: rows},
+		{name: "day first, or year", text: "1,a,2/1/24\n2,b,13/1/24\n", options: ", MAXERRORS = 9", code: "22007", want: "DATEFORMAT"},
 	}, func(options string) string {
 		return `DROP TABLE IF EXISTS t; CREATE TABLE t (id int, name varchar(9), day date);
 			COPY INTO t FROM 'f.csv' WITH (FILE_TYPE = 'CSV'` + options + "); SELECT DISTINCT * FROM t ORDER BY id"
+	})
+}
+
+func TestMarksInDeclaredNumbers(t *testing.T) {
+	const rows = "1200|1250.50\n2|0.25"
+	runTextCases(t, []textCase{
+		{name: "points and a comma", text: "1.200;1.250,5\n2;0,25\n", want: rows},
+		{name: "spaces and a comma", text: "1\u00a0200\t1 250,5\n2\t0,25\n", want: rows},
+		{name: "commas and a point", text: "\"1,200\",\"1,250.5\"\n2,0.25\n", want: rows},
+		{name: "quoted decimal commas", text: "1200,\"1250,5\"\n2,\"0,25\"\n", want: rows},
+		{name: "fraction or thousands", text: "1;1,250\n2;3\n", code: "22P02", want: "ambiguous"},
+		{name: "a later point", text: strings.Repeat("1;0,25\n", 100) + "2;0.25\n", code: "22P02", want: "line 101"},
+	}, func(string) string {
+		return "SELECT * FROM OPENROWSET(BULK 'f.csv', FORMAT = 'CSV') WITH (n int, price decimal(9,2)) AS r ORDER BY n DESC"
 	})
 }
 

@@ -61,6 +61,8 @@ func (in *input) fileValues(a *vector.Arena, text *vector.Vector, c *plan.FileCo
 	}
 	if f.Detect.Types && !t.IsText() {
 		checkInferred(text, c, reject)
+	} else if in.hasMarkedNumbers && t.IsNumber() {
+		dropMarks(text, c.DecimalComma, reject)
 	}
 	if f.UseTypeDefault && text.Nulls != nil {
 		text = withDefault(a, text, typeDefault(t))

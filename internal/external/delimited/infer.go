@@ -101,7 +101,7 @@ func (n *Inference) name(f schema.TextFormat) (columns []plan.FileColumn, _ erro
 func (s *survey) likelyHeader() *record {
 	width, _ := s.usualWidth()
 	full := slices.IndexFunc(s.records, func(r record) bool { return len(r.fields) >= width && r.filled() > width/2 })
-	if full >= 0 && s.mayBeNames(&s.records[full]) {
+	if full >= 0 && s.records[full].mayBeNames() {
 		return &s.records[full]
 	}
 	// A row may end with a separator that its header lacks.
@@ -111,9 +111,9 @@ func (s *survey) likelyHeader() *record {
 	return &s.records[max(slices.IndexFunc(s.records, func(r record) bool { return len(r.fields) >= width }), 0)]
 }
 
-func (s *survey) mayBeNames(r *record) bool {
+func (r *record) mayBeNames() bool {
 	for i := range r.fields {
-		if text := r.field(i); s.isTyped(text) || len(text) > 0 && countDigits(text) == len(text) {
+		if text := r.field(i); isTyped(text) || len(text) > 0 && countDigits(text) == len(text) {
 			return false
 		}
 	}
@@ -142,7 +142,7 @@ func (s *survey) contrast(r *record, rows []record) (c contrast) {
 		case !p.isTyped():
 		case len(own) == 0:
 			c.blanks++
-		case s.isTyped(own):
+		case isTyped(own):
 			c.values++
 		default:
 			c.text++
@@ -156,9 +156,9 @@ func (s *survey) isHeader(r *record) (bool, error) {
 	case s.Detect.Header != schema.HeaderUnstated:
 		return s.Detect.Header == schema.HeaderPresent, nil
 	case r.line <= s.SkipLines:
-		return s.mayBeNames(r), nil
+		return r.mayBeNames(), nil
 	}
-	switch c, mayBeNames := s.contrast(r, s.after(r.lastLine)), s.mayBeNames(r); {
+	switch c, mayBeNames := s.contrast(r, s.after(r.lastLine)), r.mayBeNames(); {
 	case mayBeNames && c.text+c.lacksDigits > 0:
 		return true, nil
 	case c.text == 0 && (!mayBeNames || c.recurs > 0):

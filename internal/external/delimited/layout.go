@@ -3,7 +3,6 @@ package delimited
 import (
 	"bufio"
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/list"
 	"mppd/internal/data/sqlerr"
-	"mppd/internal/data/types"
 	"mppd/internal/external/format"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
@@ -24,10 +22,12 @@ type layout struct {
 	habits
 }
 
-// habits is what a header shows of how the rest of its file is written.
+// habits is what the start of a file shows of how the rest is written.
 type habits struct {
 	headerWidth              int // zero unless it settles how many fields a row has
 	isSpaced, skipsEmptyRows bool
+	// hasMarkedNumbers says that they have decimal commas, or marks between thousands.
+	hasMarkedNumbers bool
 }
 
 // layoutOf looks at the text that a reader of a file is at the start of.
@@ -46,10 +46,16 @@ func layoutOf(file *format.File, text *bufio.Reader, files *plan.Files) (*layout
 		return nil, err
 	}
 	l, err := s.layOut(files)
-	if err != nil || !s.Detect.DateOrder || s.Detect.Types {
+	if err != nil || s.Detect.Types {
 		return l, err
 	}
-	return l, s.checkDates(file, l)
+	if s.Detect.Separator {
+		err = s.findNumberMarks(l)
+	}
+	if err == nil && s.Detect.DateOrder {
+		err = s.findDateOrder(file, l)
+	}
+	return l, err
 }
 
 // names returns a name for each field of a header, and makes one up where it is blank or taken.
@@ -110,6 +116,7 @@ func (s *survey) findHeader(columns []plan.FileColumn) (*record, []int) {
 
 func (s *survey) layOut(files *plan.Files) (*layout, error) {
 	l := &layout{Files: new(*files)}
+	l.Columns = slices.Clone(files.Columns)
 	l.Format.Text, l.skipsEmptyRows = s.TextFormat, s.Detect.Types
 	skip := &l.Format.Text.SkipLines
 	*skip = max(*skip, kernel.Bit(s.hasSepLine))
@@ -126,7 +133,7 @@ func (s *survey) layOut(files *plan.Files) (*layout, error) {
 	*skip = max(*skip, header.lastLine)
 	l.isSpaced, l.skipsEmptyRows = header.isSpaced && s.Detect.Separator, files.Match != plan.AllFields
 	if isMoved || s.Detect.Types {
-		l.headerWidth, l.Columns = header.namedWidth(), slices.Clone(files.Columns)
+		l.headerWidth = header.namedWidth()
 		for i, field := range fields {
 			l.Columns[i].Field = field
 		}
@@ -154,35 +161,6 @@ func (s *survey) checkUnmatched(columns []plan.FileColumn, skipped int) error {
 		}
 	}
 	return nil
-}
-
-// checkDates refuses dates that could be read two ways, unless one of the file's shows that its months come first.
-func (s *survey) checkDates(file *format.File, l *layout) (err error) {
-	var dates dateEvidence
-	look := func() {
-		for _, r := range s.after(l.Format.Text.SkipLines) {
-			for _, c := range l.Columns {
-				if c.Type.IsTemporal() && c.Type.Kind != types.KindTime {
-					dates.add(spot{s, r.line, c.Name, r.field(c.Field)})
-				}
-			}
-		}
-	}
-	look()
-	if dates.isNumeric && dates.monthFirst == nil {
-		if s.head, err = readHead(file, l.Format, 4*sampleBytes); err != nil {
-			return err
-		}
-		s.split(math.MaxInt)
-		look()
-	}
-	switch {
-	case dates.twoWays == nil || dates.monthFirst != nil:
-		return nil
-	case dates.dayFirst != nil:
-		return dates.dayFirst.fail(sqlerr.InvalidDatetime, "has the day before the month").Hint("Set DATEFORMAT = 'dmy'.")
-	}
-	return dates.ambiguity()
 }
 
 // FieldNames returns the fields of the header of a file, or else of its first row, as names.

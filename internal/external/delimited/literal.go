@@ -2,18 +2,13 @@ package delimited
 
 import (
 	"bytes"
-	"cmp"
 	"regexp"
 	"slices"
 	"unicode/utf8"
 
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/kernel"
-	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
-	"mppd/internal/data/vector"
-	"mppd/internal/external/format"
-	"mppd/internal/sql/plan"
 )
 
 // A number is the spelling of one.
@@ -136,79 +131,9 @@ func temporalKind(text []byte) (types.Kind, bool) {
 }
 
 // isTyped reports whether a value is anything but text.
-func (s *survey) isTyped(text []byte) bool {
+func isTyped(text []byte) bool {
 	_, withPoint := parseNumber(text, false)
 	_, withComma := parseNumber(text, true)
 	_, isTemporal := temporalKind(text)
-	return withPoint || withComma && s.FieldTerminator != "," || isTemporal || isBoolean(text)
-}
-
-// A spot is one value of a file.
-type spot struct {
-	*survey
-	line   int
-	column string
-	text   []byte
-}
-
-func (s *spot) fail(code sqlerr.Code, why string) *sqlerr.Error {
-	return s.errorAt(s.line, code, "the value %q of column %q %s", sqlerr.Excerpt(s.text), s.column, why)
-}
-
-// dateEvidence has the first date of each sort that bears on the order of day and month.
-type dateEvidence struct {
-	isNumeric                     bool // some date has the form 01/02/2003
-	monthFirst, dayFirst, twoWays *spot
-}
-
-func (e *dateEvidence) add(at spot) {
-	if countDigits(at.text) > 2 || !yearLast.Match(at.text) {
-		return
-	}
-	e.isNumeric = true
-	mdy, notMDY := calendar.MDY.Parse(at.text)
-	dmy, notDMY := calendar.DMY.Parse(at.text)
-	switch {
-	case notMDY == nil && notDMY != nil:
-		e.monthFirst = cmp.Or(e.monthFirst, new(at))
-	case notMDY != nil && notDMY == nil:
-		e.dayFirst = cmp.Or(e.dayFirst, new(at))
-	case notMDY == nil && mdy != dmy:
-		e.twoWays = cmp.Or(e.twoWays, new(at))
-	}
-}
-
-func (e *dateEvidence) ambiguity() error {
-	return e.twoWays.fail(sqlerr.InvalidDatetime, "is ambiguous: its day may come before its month, or after it").
-		Hint("Set DATEFORMAT = 'dmy' or 'mdy'.")
-}
-
-const inferredAdvice = "The type was inferred from the first rows. Declare the columns, or list a spelling of NULL in NULL_VALUES."
-
-// checkInferred rejects the values that the type of a column would change, and makes its numbers plain.
-func checkInferred(text *vector.Vector, c *plan.FileColumn, reject format.Rejecter) {
-	t := c.Type
-	for row := range text.Len {
-		if text.IsNull(row) {
-			continue
-		}
-		value, fits := bytes.TrimSpace(text.Bytes(row)), true
-		switch {
-		case t.Kind == types.KindBit:
-			fits = isBoolean(value) || string(value) == "0" || string(value) == "1"
-		case t.IsNumber():
-			n, ok := parseNumber(value, c.DecimalComma)
-			fits = ok && (t.IsFloat() && n.fitsFloat(value) || t.IsExact() && !n.isFloat && n.places <= t.Scale)
-			if fits && (n.hasGroups || c.DecimalComma) {
-				text.Ends[row] = text.Starts[row] + uint32(makePlain(text.Bytes(row), c.DecimalComma))
-			}
-		case t.IsTemporal():
-			kind, ok := temporalKind(value)
-			fits = ok && (kind == t.Kind || t.IsTimestamp() && (kind == types.KindDate || kind == types.KindDateTime2))
-			fits = fits && (c.DateOrder != "" || countDigits(value) > 2 || !yearLast.Match(value))
-		}
-		if !fits {
-			reject(row, sqlerr.New(sqlerr.InvalidText, "the value %q does not fit %s", sqlerr.Excerpt(value), t).Hint(inferredAdvice))
-		}
-	}
+	return withPoint || withComma || isTemporal || isBoolean(text)
 }

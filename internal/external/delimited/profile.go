@@ -3,6 +3,7 @@ package delimited
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/kernel"
@@ -25,6 +26,7 @@ type profile struct {
 	// firstMarked is the first number with a point or a comma in it.
 	firstMarked *spot
 	hasComma    bool
+	amongCommas bool // as separators
 	dates       dateEvidence
 }
 
@@ -69,9 +71,8 @@ func (p *profile) add(at spot) {
 	p.withDigits += kernel.Bit(bytes.ContainsAny(text, "0123456789"))
 	p.booleans += kernel.Bit(isBoolean(text))
 	p.numbers[0].add(text, false)
-	if at.FieldTerminator != "," {
-		p.numbers[1].add(text, true)
-	}
+	p.numbers[1].add(text, true)
+	p.amongCommas = at.FieldTerminator == ","
 	if p.isNumeric(0) || p.isNumeric(1) {
 		p.hasComma = p.hasComma || bytes.IndexByte(text, ',') >= 0
 		if p.firstMarked == nil && bytes.ContainsAny(text, ".,") {
@@ -146,29 +147,40 @@ func conventionsOf(profiles []profile) (c conventions) {
 			c.monthFirst, c.dayFirst = c.monthFirst || p.dates.monthFirst != nil, c.dayFirst || p.dates.dayFirst != nil
 		}
 	}
+	if !c.decimalComma && slices.ContainsFunc(profiles, func(p profile) bool { return p.amongCommas }) {
+		c.decimalPoint = true
+	}
 	return c
+}
+
+func (p *profile) checkMarks(file conventions) error {
+	isEither := p.isNumeric(0) && p.isNumeric(1) && p.firstMarked != nil
+	if !isEither || file.decimalPoint != file.decimalComma || !p.hasComma && !file.decimalComma {
+		return nil
+	}
+	return p.firstMarked.fail(sqlerr.InvalidText, "is ambiguous: its mark may start a fraction, or stand between thousands").
+		Hint("Declare the column as text, and convert it with REPLACE and CAST.")
+}
+
+func (p *profile) hasDecimalComma(file conventions) bool {
+	return file.decimalComma && (!file.decimalPoint || p.isNumeric(1) && !p.isNumeric(0))
 }
 
 // settle gives a column its type and its spelling. Its DateOrder is already set if the statement has one.
 func (p *profile) settle(c *plan.FileColumn, file conventions) (err error) {
-	c.Type = p.temporalType()
-	switch withPoint, withComma := p.isNumeric(0), p.isNumeric(1); {
+	c.Type, c.DecimalComma = p.temporalType(), p.hasDecimalComma(file)
+	notation := kernel.Bit(c.DecimalComma)
+	switch {
 	case !c.Type.IsText():
 		c.DateOrder, err = p.dateOrder(c.DateOrder, file)
 		return err
 	case p.values > 0 && p.booleans == p.values:
 		c.Type = types.Bit
-		return nil
-	case withPoint && withComma && p.firstMarked != nil && file.decimalPoint == file.decimalComma && (p.hasComma || file.decimalComma):
-		return p.firstMarked.fail(sqlerr.InvalidText, "is ambiguous: its mark may start a fraction, or stand between thousands").
-			Hint("Declare the column as text, and convert it with REPLACE and CAST.")
-	case withComma && file.decimalComma && (!withPoint || !file.decimalPoint):
-		c.DecimalComma = true
-	case !withPoint:
-		return nil
+	case c.DecimalComma && p.amongCommas && p.firstMarked != nil: // "1,2" may as well be a list
+	case p.isNumeric(notation):
+		c.Type = p.numbers[notation].sqlType()
 	}
-	c.Type = p.numbers[kernel.Bit(c.DecimalComma)].sqlType()
-	return nil
+	return p.checkMarks(file)
 }
 
 func (p *profile) dateOrder(given string, file conventions) (string, error) {

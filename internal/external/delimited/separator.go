@@ -47,7 +47,10 @@ func surveyOf(h head, f schema.TextFormat, columns []plan.FileColumn) (*survey, 
 	if fitting == nil {
 		return s, nil
 	}
-	return choose(fitting, columns == nil || f.Detect.Types)
+	if f.Detect.Types { // the choice must be the one that inference made, which had no columns
+		columns = nil
+	}
+	return choose(fitting, columns)
 }
 
 // A candidate is a separator that gives enough fields, with the evidence for it.
@@ -69,18 +72,21 @@ func (s *survey) asCandidate(columns []plan.FileColumn) (c candidate, fits bool)
 	return c, mayBe && width > 1 && !slices.ContainsFunc(columns, func(c plan.FileColumn) bool { return c.Field >= width })
 }
 
-func (s *survey) countTyped() (n int) {
+// countTyped counts the numbers and dates, but for those in columns that are declared as text.
+func (s *survey) countTyped(columns []plan.FileColumn) (n int) {
 	for _, r := range s.records {
 		for i := range r.fields {
-			n += kernel.Bit(s.isTyped(r.field(i)))
+			n += kernel.Bit(columns == nil && isTyped(r.field(i)))
+		}
+		for _, c := range columns {
+			n += kernel.Bit(!c.Type.IsText() && isTyped(r.field(c.Field)))
 		}
 	}
 	return n
 }
 
-// choose goes by the header, and then by how regular the rows are. Declared
-// columns are not taken from commas for the look of their values alone.
-func choose(fitting []candidate, isInferred bool) (*survey, error) {
+// choose goes by the header, then by how regular the rows are, and then by their values.
+func choose(fitting []candidate, columns []plan.FileColumn) (*survey, error) {
 	byShape := func(x, y candidate) int {
 		return cmp.Or(cmp.Compare(y.namesColumns, x.namesColumns), cmp.Compare(y.agreeing, x.agreeing))
 	}
@@ -91,11 +97,11 @@ func choose(fitting []candidate, isInferred bool) (*survey, error) {
 		return leader.survey, nil
 	}
 	for i := range tied {
-		tied[i].typed = tied[i].countTyped()
+		tied[i].typed = tied[i].countTyped(columns)
 	}
 	slices.SortStableFunc(tied, func(x, y candidate) int { return cmp.Compare(y.typed, x.typed) })
 	best, next := tied[0], tied[1]
-	if best.typed > next.typed && (isInferred || best.FieldTerminator == leader.FieldTerminator) {
+	if best.typed > next.typed {
 		return best.survey, nil
 	}
 	return nil, sqlerr.New(sqlerr.BadCopyFormat, "the fields of file %q may be separated by %q or by %q", best.file, best.FieldTerminator, next.FieldTerminator).

@@ -43,7 +43,7 @@ func parseMapping(text string) (m Mapping, err error) {
 	const form = "a mapping has the form URL=FOLDER or URL=URL"
 	scheme := strings.Index(text, "://")
 	from, to, ok := strings.Cut(text, "=")
-	if !ok || scheme < 0 || scheme > len(from) {
+	if !ok || to == "" || scheme < 0 || scheme > len(from) {
 		return m, badAddress(form)
 	}
 	target := plan.Location{URL: to}

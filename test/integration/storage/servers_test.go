@@ -113,6 +113,7 @@ func TestSeaweedFS(t *testing.T) {
 	backUp(t, c, store)
 	strain(t, c, r, store)
 	oddNames(t, c, store)
+	exchangeTables(t, c, "s3://files", "http://127.0.0.1:"+port)
 	refuses(t, c, "S3 Access Key", "id:mistaken")
 	holdsWarehouse(t, r, "s3://files/warehouse?endpoint="+r.URL, "AWS_SECRET_ACCESS_KEY", "key", "AWS_ACCESS_KEY_ID=id", "AWS_EC2_METADATA_DISABLED=true")
 }
