@@ -114,6 +114,15 @@ func TestMarksInDeclaredNumbers(t *testing.T) {
 	})
 }
 
+func TestHeaderOfAnExternalTable(t *testing.T) {
+	root := t.TempDir()
+	writeFiles(t, root, map[string]string{"a.csv": "id,n\n1,10\n", "b.csv": "n,extra,id\n20,x,2\n", "c.csv": "id,n,\n3,30,\n"})
+	startWithRoots(t, root).Connect(t).Expect(`CREATE EXTERNAL DATA SOURCE here WITH (LOCATION = '`+root+`');
+		CREATE EXTERNAL FILE FORMAT csv WITH (FORMAT_TYPE = DELIMITEDTEXT, FORMAT_OPTIONS (FIELD_TERMINATOR = ',', FIRST_ROW = 2));
+		CREATE EXTERNAL TABLE t (id int, n int) WITH (LOCATION = '/', DATA_SOURCE = here, FILE_FORMAT = csv);
+		SELECT SUM(id), SUM(n) FROM t`, "6|60")
+}
+
 func TestSessionSettlesDayAndMonth(t *testing.T) {
 	root := t.TempDir()
 	writeFiles(t, root, map[string]string{"f.csv": "1/2/2024\n"})

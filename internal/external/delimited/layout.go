@@ -131,12 +131,14 @@ func (s *survey) layOut(files *plan.Files) (*layout, error) {
 		return l, s.checkUnmatched(files.Columns, *skip)
 	}
 	*skip = max(*skip, header.lastLine)
-	l.isSpaced, l.skipsEmptyRows = header.isSpaced && s.Detect.Separator, files.Match != plan.AllFields
-	if isMoved || s.Detect.Types {
+	l.isSpaced, l.skipsEmptyRows = header.isSpaced && s.Detect.Separator, files.Match != plan.AllFields || s.Detect.Separator
+	for i, field := range fields {
+		l.Columns[i].Field = field
+	}
+	if files.Match == plan.AllFields && len(s.after(*skip)) > 0 && len(s.after(*skip)[0].fields) == len(header.fields) {
+		l.headerWidth = len(header.fields)
+	} else if isMoved || s.Detect.Types {
 		l.headerWidth = header.namedWidth()
-		for i, field := range fields {
-			l.Columns[i].Field = field
-		}
 	}
 	return l, nil
 }
