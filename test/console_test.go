@@ -22,7 +22,7 @@ func TestConsoleActsAsItsUser(t *testing.T) {
 	c := server.Connect(t)
 	c.Run(`CREATE TABLE [<i>hot] WITH (DISTRIBUTION = HASH(k)) AS SELECT 1 AS k FROM generate_series(1, 2000) g(n);
 		CREATE LOGIN ann WITH PASSWORD = 'Long-enough-1'; CREATE USER ann FOR LOGIN ann`)
-	handler := console.New(server.Address, func(io.Writer) {})
+	handler := console.New(server.Address, server.Warehouse.Metrics)
 	web := httptest.NewServer(handler)
 	defer web.Close()
 	defer handler.Close()

@@ -29,7 +29,7 @@ func (s webServer) start(ctx context.Context, w *control.Warehouse, clients net.
 	if s.listener == nil {
 		return ""
 	}
-	handler := console.New(net.JoinHostPort(reachable(clients)), w.WriteMetrics)
+	handler := console.New(net.JoinHostPort(reachable(clients)), w.Metrics)
 	server := &http.Server{Handler: handler, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
 	go func() { _ = server.Serve(s.listener) }() // it ends when it is closed
 	context.AfterFunc(ctx, func() {

@@ -61,7 +61,8 @@ type Request struct {
 	// KeyFilters has, by number, those that earlier steps made. One that is nil passes everything.
 	KeyFilters []*hashtable.KeySet
 	// Samples is those of the step before, for a shuffle by ranges.
-	Samples  [][]byte
+	Samples [][]byte
+	// Profiles asks for a measure of each operator, even if the step is so small that this would slow it.
 	Profiles bool
 }
 
@@ -96,7 +97,8 @@ type Report struct {
 	Sample     []byte // in the layout of dms.Encode
 	Written    writer.Result
 	Warnings   []*sqlerr.Error // of the files that were read
-	Operators  []step.Measure  // if the request Profiles
+	Operators  []step.Measure  // if the step was profiled
+	Spilled    int64           // bytes
 
 	// The rest is what crossed between processes: rows from other nodes, rows to control, and all else to and from control.
 	Pulled       []Transfer
@@ -111,4 +113,6 @@ type Transfer struct {
 }
 
 // Add counts a chunk.
-func (t *Transfer) Add(rows int, chunk []byte) { t.Rows, t.Bytes = t.Rows+int64(rows), t.Bytes+int64(len(chunk)) }
+func (t *Transfer) Add(rows int, chunk []byte) {
+	t.Rows, t.Bytes = t.Rows+int64(rows), t.Bytes+int64(len(chunk))
+}

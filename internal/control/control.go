@@ -6,14 +6,17 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"sync/atomic"
+	"net/http"
+	"time"
 
 	"go.uber.org/zap"
 
 	"mppd/internal/compute/upkeep"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/dispatch"
+	"mppd/internal/control/history"
 	"mppd/internal/control/membership"
+	"mppd/internal/control/metrics"
 	"mppd/internal/control/planner"
 	"mppd/internal/control/resultcache"
 	"mppd/internal/control/secrets"
@@ -78,11 +81,14 @@ type Config struct {
 type Warehouse struct {
 	// NewPassword is the admin's password, if Open made it up.
 	NewPassword string
+	// Metrics serves the figures for Prometheus.
+	Metrics http.Handler
 
-	server      statement.Server
-	mover       *upkeep.Mover
-	host        *membership.Host
-	lastSession atomic.Int32
+	server    statement.Server
+	mover     *upkeep.Mover
+	host      *membership.Host
+	history   *history.Keeper
+	scheduler *scheduler
 }
 
 func (c Config) openStore(folder vfs.FS, pool *memory.Pool) (*store.Store, error) {
@@ -107,7 +113,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	w := &Warehouse{host: c.Host, mover: upkeep.StartMover(s, c.Log), server: statement.Server{
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),
 		Planners: planner.Shared{Store: s, Topology: cluster.Topology, Unoptimized: c.Unoptimized},
-		Log:      c.Log, Places: c.Places, Redesign: c.Redesign, Secrets: &secrets.Keeper{Folder: folder, Keys: c.SealingKeys},
+		Log:      c.Log, Started: time.Now(), Places: c.Places, Redesign: c.Redesign, Secrets: &secrets.Keeper{Folder: folder, Keys: c.SealingKeys},
 		Version: c.Version, Banner: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + c.Version + ")", PoolBanner: system.Banner(c.Version),
 	}}
 	if s.Latest().Entry(catalog.LoginKey(Admin)) == nil {
@@ -116,11 +122,17 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 		err = catalog.Discard(s, catalog.Leftovers(s.Latest()))
 	}
 	if err != nil {
-		return nil, errors.Join(err, w.Close())
+		w.mover.Stop()
+		return nil, errors.Join(err, s.Close())
 	}
 	if err := w.sealSecrets(); err != nil { // a full disk must not stop the start, and the next one tries again
 		c.Log.Warn("the secrets of credentials could not be sealed", zap.Error(err))
 	}
+	w.server.Planners.Workload.Version = c.Version
+	w.history = history.Keep(folder, c.Log, map[string]history.Part{
+		"requests": &w.server.Activity, "workload": &w.server.Planners.Workload, "schedules": &w.server.Outcomes,
+	})
+	w.Metrics, w.scheduler = metrics.Handler(&w.server), w.startScheduler()
 	return w, nil
 }
 
@@ -186,11 +198,16 @@ func (w *Warehouse) ResetPassword(name, password string) error {
 
 // Connect starts a session for a login that has proved itself. The caller must close it.
 func (w *Warehouse) Connect(ctx context.Context, login *schema.Login, database string) (*session.Session, error) {
-	return session.Open(ctx, &w.server, int(w.lastSession.Add(1)), login, database)
+	return session.Open(ctx, &w.server, w.server.Activity.NewSessionID(), login, database)
 }
+
+// MarkMonitor keeps a session's queries out of the request history. It is for the console, which would otherwise fill that.
+func (w *Warehouse) MarkMonitor(session int) { w.server.Activity.MarkMonitor(session) }
 
 // Close stops the warehouse, after all its sessions are closed.
 func (w *Warehouse) Close() error {
+	w.scheduler.stop()
+	w.history.Stop()
 	w.mover.Stop()
 	if w.host != nil {
 		w.host.Close()

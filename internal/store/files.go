@@ -31,6 +31,16 @@ type usage struct {
 	shrunk     time.Time
 }
 
+// DataBytes returns the size of the data files, and of the segments that the manifest itself holds.
+func (s *Store) DataBytes() (bytes int64) {
+	s.files.mu.Lock()
+	defer s.files.mu.Unlock()
+	for _, u := range s.files.usage {
+		bytes += u.size
+	}
+	return bytes + s.files.inline
+}
+
 func (f *files) init(s *manifest.Snapshot) {
 	f.usage, f.dead, f.sparse, f.pins = map[uint64]*usage{}, map[uint64]bool{}, map[uint64]bool{}, map[*Pin]bool{}
 	for id, table := range s.Tables() {

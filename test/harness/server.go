@@ -29,6 +29,7 @@ const Password = "harness"
 
 // Server is a warehouse on a free port of the loopback interface.
 type Server struct {
+	Warehouse *control.Warehouse
 	// Address is for PostgreSQL's protocol, and TDSAddress for SQL Server's.
 	Address, TDSAddress string
 	// Stop drains the server and closes its data. The end of the test does so too.
@@ -66,7 +67,7 @@ func StartIn(t testing.TB, folder vfs.FS, config control.Config) *Server {
 		})
 	}
 	s := &Server{
-		Address: ports[0].Addr().String(), TDSAddress: ports[1].Addr().String(),
+		Warehouse: warehouse, Address: ports[0].Addr().String(), TDSAddress: ports[1].Addr().String(),
 		Stop: func() { stop(Must) }, Abandon: func() { stop(func(testing.TB, error) {}) },
 	}
 	t.Cleanup(s.Stop)

@@ -34,14 +34,11 @@ type Console struct {
 }
 
 // New returns the console of the server that takes clients at an address. The caller must close it.
-func New(address string, writeMetrics func(io.Writer)) *Console {
+func New(address string, metrics http.Handler) *Console {
 	const largestForm = 16 << 10
 	c, mux := &Console{address: address, visits: map[string]*visit{}}, http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-		writeMetrics(w)
-	})
+	mux.Handle("GET /metrics", metrics)
 	mux.Handle("GET /style.css", http.FileServerFS(files))
 	mux.HandleFunc("GET /login", func(w http.ResponseWriter, _ *http.Request) { render(w, http.StatusOK, "login", page{}) })
 	mux.HandleFunc("POST /login", c.logIn)

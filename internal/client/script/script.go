@@ -64,6 +64,8 @@ type Reader struct {
 	KeepGoing bool
 	// Literal leaves $(name) as it is.
 	Literal bool
+	// NoCommands leaves a line that starts with a colon to the server, so that a script cannot name a file.
+	NoCommands bool
 
 	variables map[string]string
 	depth     int // of :r
@@ -140,7 +142,7 @@ func (r *Reader) readLine(at Place, line string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", at, err)
 	}
-	if inCode && commandLine.MatchString(line) {
+	if inCode && !r.NoCommands && commandLine.MatchString(line) {
 		r.quoting = quoting{}
 		return r.command(at, strings.TrimSpace(line))
 	}

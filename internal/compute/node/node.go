@@ -55,6 +55,7 @@ type query struct {
 	space   dms.Space
 	arena   *vector.Arena   // for what reports point to
 	sent    []*dms.Exchange // by step
+	spilled atomic.Int64    // bytes that no report has yet
 }
 
 // New returns a node.
@@ -94,7 +95,7 @@ func (n *Node) newQuery(grant compute.Grant) *query {
 		bytes = int64(float64(n.Memory.Limit()) * grant.Memory)
 	}
 	q := &query{account: n.Memory.Open(bytes), quota: dms.Quota{Disk: n.Blobs, Limit: grant.Spill}}
-	q.space, q.arena = dms.Space{Memory: &q.account.Pool, TempFile: q.quota.TempFile}, vector.NewArena(&q.account.Pool)
+	q.space, q.arena = dms.Space{Memory: &q.account.Pool, TempFile: q.quota.TempFile}.Metered(&q.spilled), vector.NewArena(&q.account.Pool)
 	return q
 }
 

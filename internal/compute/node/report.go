@@ -15,8 +15,8 @@ import (
 
 // finish fills in the report, once all the tasks have run.
 func (r *stepRun) finish(ctx context.Context) error {
-	r.report.Rows = r.rows.Load()
-	if r.Profiles {
+	r.report.Rows, r.report.Spilled = r.rows.Load(), r.query.spilled.Swap(0)
+	if r.operators.Profile != nil {
 		r.report.Operators = r.operators.Profile.Measures(r.Step.Root)
 	}
 	for _, f := range r.Step.KeyFilters {

@@ -23,6 +23,13 @@ import (
 	"mppd/internal/store/writer"
 )
 
+const (
+	// leastProfiled is the rows from which measuring each operator is lost in the step's own time.
+	leastProfiled = 1000
+	// progressRows is how many rows a long task sends between reports of its progress.
+	progressRows = 1 << 17
+)
+
 // A stepRun is one request, while it runs.
 type stepRun struct {
 	*compute.Request
@@ -48,8 +55,12 @@ func (r *stepRun) run(ctx context.Context) (*compute.Report, error) {
 	if err := r.prepare(ctx); err != nil {
 		return nil, err
 	}
+	rows := r.inputRows()
+	if r.Profiles || rows >= leastProfiled {
+		r.operators.Profile = &operator.Profile{}
+	}
 	queue := newTaskQueue(r.node.Pools, r.Tasks, operator.CanSplit(r.Step.Root))
-	err := r.schedule(ctx, queue.workersFor(r.inputRows()), func(ctx context.Context, home int, w scheduling.Worker) error {
+	err := r.schedule(ctx, queue.workersFor(rows), func(ctx context.Context, home int, w scheduling.Worker) error {
 		return r.work(ctx, queue, home, w)
 	})
 	if r.outbox.isBehind() {
@@ -108,9 +119,6 @@ func (r *stepRun) prepare(ctx context.Context) (err error) {
 	r.operators = operator.Context{
 		Manifest: r.Manifest, Cache: n.Cache, Space: r.query.space, Streams: streams{r}, Tasks: r.Tasks, Inputs: r.query.sent, KeyFilters: r.KeyFilters,
 		Env: function.Environment{Session: r.Session, Control: r.control}, Params: r.Params, Files: &r.files,
-	}
-	if r.Profiles {
-		r.operators.Profile = &operator.Profile{}
 	}
 	if write, ok := r.Step.Root.(*plan.Write); ok {
 		r.operators.Writer = writer.New(writer.Target{Blobs: n.Blobs, Memory: r.writerMemory(), Distributions: n.Distributions, Numbers: r.control}, write.Table)
@@ -176,19 +184,23 @@ func (r *stepRun) work(ctx context.Context, queue *taskQueue, home int, w schedu
 	pipeline := operator.NewPipeline(ctx, &r.operators, w, &r.shared, tasks)
 	defer pipeline.Release()
 	out, sender := r.destination(pipeline, w)
-	var sent int64
+	var sent, shown int64
+	var start time.Time
 	pipeline.Load(r.Step, func(b *vector.Batch) error {
 		sent += int64(b.Len)
+		if sent-shown >= progressRows {
+			r.control.Progress(r.Step.Number, pipeline.Distribution(), compute.Work{Start: start, Rows: sent - shown})
+			shown = sent
+		}
 		return out(b)
 	})
 	queue.keepOnly(pipeline.Visited())
 	reported := func(run func() error) error {
-		start := time.Now()
-		sent, pipeline.Written = 0, 0
+		start, sent, shown, pipeline.Written = time.Now(), 0, 0, 0
 		err := run()
 		rows := max(sent, pipeline.Written) // a row that is deleted is not sent on
 		r.rows.Add(rows)
-		r.control.Progress(r.Step.Number, pipeline.Distribution(), compute.Work{Start: start, End: time.Now(), Rows: rows})
+		r.control.Progress(r.Step.Number, pipeline.Distribution(), compute.Work{Start: start, End: time.Now(), Rows: rows - shown})
 		return err
 	}
 	err := queue.work(home, func(t *operator.Task) error { return reported(func() error { return pipeline.Run(t) }) })

@@ -72,7 +72,7 @@ func (pl *Pipeline) aggregate(n *plan.Aggregate, need []*expr.Column, out Consum
 	g.out, g.expected = pl.projecting(columns, need, out), int(min(n.Rows, 1<<30))
 	input := pl.compile(n.Input, layout, g.consumer(computed))
 	if n.Partial {
-		pl.atEnd = append(pl.atEnd, g.flush)
+		pl.atFinish(g.flush)
 		return input
 	}
 	g.expected /= pl.tasks

@@ -74,7 +74,7 @@ func (g *aggregate) evictIfShort() error {
 		if !grows(a) {
 			continue
 		}
-		g.evicted[i] = spill.NewSorter(g.step.Space, []types.Type{types.BigInt, a.Arg.Type}, evictionKeys(a))
+		g.evicted[i] = spill.NewSorter(g.spillSpace(), []types.Type{types.BigInt, a.Arg.Type}, evictionKeys(a))
 		if err := g.emit(g.kept(i), func(b *vector.Batch) error { return g.evicted[i].Add(g.Scratch, b) }); err != nil {
 			return err
 		}
@@ -115,7 +115,7 @@ func (g *aggregate) dropEvicted() {
 
 // sendEvicted passes on some groups, given their keys and the results that were not evicted.
 func (g *aggregate) sendEvicted(keys, results *vector.Batch) error {
-	a, set := g.Scratch, spill.NewColumns(g.step.Space)
+	a, set := g.Scratch, spill.NewColumns(g.spillSpace())
 	defer set.Release()
 	defer g.dropEvicted()
 	columns, rowBytes := make([]*spill.Column, len(g.evicted)), 0

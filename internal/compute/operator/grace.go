@@ -61,7 +61,7 @@ func (j *join) runSpilled(b *builder, probe producer) error {
 }
 
 func (g *graceJoin) newLeft() *dms.Exchange {
-	return dms.NewExchange(g.step.Space, g.leftColumns, g.lanes*spillPartitions)
+	return dms.NewExchange(g.spillSpace(), g.leftColumns, g.lanes*spillPartitions)
 }
 
 // divertTo runs the left side of the current task into a lane.

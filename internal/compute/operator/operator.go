@@ -154,6 +154,9 @@ func (pl *Pipeline) Finish() error {
 
 // Release frees the pipeline's memory.
 func (pl *Pipeline) Release() {
+	if pl.profiler != nil {
+		pl.profiler.finish()
+	}
 	for _, a := range pl.arenas {
 		a.Release()
 	}

@@ -23,7 +23,7 @@ type partitions struct {
 // newPartitions splits on the key columns, which are hashed as keyTypes. Rows that
 // are split a second time need a greater depth, or they would all go one way.
 func (pl *Pipeline) newPartitions(columns []types.Type, keys []int, keyTypes []types.Type, depth int) *partitions {
-	return pl.partitionsIn(dms.NewExchange(pl.step.Space, columns, spillPartitions), keys, keyTypes, depth)
+	return pl.partitionsIn(dms.NewExchange(pl.spillSpace(), columns, spillPartitions), keys, keyTypes, depth)
 }
 
 func (pl *Pipeline) partitionsIn(exchange *dms.Exchange, keys []int, keyTypes []types.Type, depth int) *partitions {

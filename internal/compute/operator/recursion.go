@@ -35,7 +35,7 @@ func (pl *Pipeline) recursion(n *plan.Recursion, need []*expr.Column, out Consum
 	anchor, step := pl.compile(n.Branches[0].Input, n.Branches[0].Columns, add), pl.compile(n.Branches[1].Input, n.Branches[1].Columns, add)
 	pl.recurring = outer
 	return func() error {
-		r.level, r.last, r.next = 0, spill.NewBuffer(pl.step.Space, r.columns), spill.NewBuffer(pl.step.Space, r.columns)
+		r.level, r.last, r.next = 0, spill.NewBuffer(pl.spillSpace(), r.columns), spill.NewBuffer(pl.spillSpace(), r.columns)
 		defer r.release()
 		if n.Distinct {
 			r.forgetSeen()
@@ -92,7 +92,7 @@ func (r *recursion) add(b *vector.Batch) error {
 	case r.known != nil:
 		return r.checkCandidates()
 	}
-	r.known = spill.NewBuffer(r.step.Space, r.columns)
+	r.known = spill.NewBuffer(r.spillSpace(), r.columns)
 	defer r.forgetSeen()
 	return r.emit(r.seen.Keys(a), r.cutting(r.columns, func(b *vector.Batch) error { return r.known.Add(a, b) }))
 }

@@ -104,7 +104,7 @@ func (s *tableScan) read(p manifest.Part, ahead *cache.Prefetch) error {
 	if s.excludes(d, s.bounds) {
 		return nil
 	}
-	if s.step.Profile != nil {
+	if s.step.Profile != nil && s.node.Table.Partitioning != nil {
 		s.step.Profile.noteRead(s.node, part.Partition)
 	}
 	mask, err := s.candidates(part)

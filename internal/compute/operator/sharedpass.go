@@ -37,7 +37,7 @@ func (p *sharedPass) release() {
 func (g *graceJoin) runShared(p *sharedPass) error {
 	g.lanes = g.tasks
 	p.start.Do(func() {
-		p.left, p.results = g.newLeft(), dms.NewExchange(g.step.Space, expr.ColumnTypes(g.output.columns), g.lanes)
+		p.left, p.results = g.newLeft(), dms.NewExchange(g.spillSpace(), expr.ColumnTypes(g.output.columns), g.lanes)
 	})
 	distributions := slices.Collect(g.step.Tasks.All())
 	err := g.shareIn(p.splitting, func(i int) error { return g.splitTask(p, distributions[i]) })

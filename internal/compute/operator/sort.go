@@ -56,7 +56,7 @@ func (pl *Pipeline) sort(n *plan.Sort, need []*expr.Column, out Consumer) produc
 	}
 	input := pl.compile(n.Input, s.layout, s.add)
 	if n.Partial {
-		pl.atEnd = append(pl.atEnd, s.flush)
+		pl.atFinish(s.flush)
 		return input
 	}
 	return func() error {
@@ -129,7 +129,7 @@ func (s *sorter) store(b *vector.Batch) error {
 // spillRun sorts the rows in memory and sends them to disk.
 func (s *sorter) spillRun() error {
 	if s.runs == nil {
-		s.runs = spill.NewSorter(s.step.Space, expr.ColumnTypes(s.layout), s.keys)
+		s.runs = spill.NewSorter(s.spillSpace(), expr.ColumnTypes(s.layout), s.keys)
 	}
 	a := s.Scratch
 	defer a.Rewind(a.Mark())

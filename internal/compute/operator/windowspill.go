@@ -50,7 +50,7 @@ func (w *windowOperator) spill() error {
 		s.repeats.Keys = append(s.repeats.Keys, spill.Key{Place: len(w.stored) + i, Type: c.Type})
 	}
 	if by := slices.Concat(s.repeats.Keys, w.order); len(by) > 0 && !w.node.IsSorted {
-		s.sorter = spill.NewSorter(w.step.Space, expr.ColumnTypes(slices.Concat(w.stored, w.node.Partition)), by)
+		s.sorter = spill.NewSorter(w.spillSpace(), expr.ColumnTypes(slices.Concat(w.stored, w.node.Partition)), by)
 	}
 	done := 0
 	err := w.emit(w.rows.Batch(a), func(b *vector.Batch) error {
@@ -89,7 +89,7 @@ func (s *spilledWindow) page(b *vector.Batch) error {
 		evaluate := func(e *expr.Expr, rows *vector.Batch) (*vector.Vector, error) {
 			return eval.Flat(s.Scratch, s.exprs[e], rows)
 		}
-		s.paged = window.NewPaged(s.step.Space, s.node, s.stored, evaluate)
+		s.paged = window.NewPaged(s.spillSpace(), s.node, s.stored, evaluate)
 	}
 	return s.paged.Append(s.Scratch, b)
 }

@@ -1,5 +1,5 @@
 // Package activity records the sessions and requests of the server, for the activity views and for KILL.
-// It keeps those that are open, and the latest of those that have ended, in memory.
+// It keeps those that are open, and the latest of those that have ended, in memory. Package history saves them.
 package activity
 
 import (
@@ -23,12 +23,17 @@ const (
 
 // Log is the activity of one server. One lock guards it and all that it holds.
 type Log struct {
+	// OnEnd, if set, is told of each request that has ended. It must not look at its text or progress.
+	OnEnd func(*Request)
+
 	mu          sync.Mutex
 	open        map[int]*Session
 	closed      ring[*Session]
 	running     map[int64]*Request
 	ended       ring[*Request]
 	lastRequest int64
+	lastSession int
+	begun       uint64 // requests that are listed
 }
 
 // A ring keeps the latest items that were added.
@@ -54,15 +59,16 @@ type Session struct {
 	Application, Client   string
 	Opened                time.Time
 	Requests, LastRequest int64
-	Running               int // requests
-	InTransaction         bool
+	Running               int  `json:"-"` // requests
+	InTransaction         bool `json:"-"`
 	Closed, Killed        bool
 	// Locks has those of the transaction, in the order that they were asked for.
-	Locks []Lock
+	Locks []Lock `json:"-"`
 
 	log       *Log
 	locked    map[string]int // positions in Locks
 	terminate func(cause error)
+	monitors  bool
 }
 
 // Lock is one that a session holds or, until Granted is set, waits for.
@@ -71,6 +77,37 @@ type Lock struct {
 	Mode           txn.Mode
 	Request        int64
 	Asked, Granted time.Time
+}
+
+// NewSessionID returns a number that no session in the log has.
+func (l *Log) NewSessionID() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lastSession++
+	return l.lastSession
+}
+
+// LastSession returns the highest number so far.
+func (l *Log) LastSession() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.lastSession
+}
+
+// OpenSessions counts them.
+func (l *Log) OpenSessions() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.open)
+}
+
+// MarkMonitor keeps the queries of an open session out of the log. Its other statements are recorded. No SQL can ask for this.
+func (l *Log) MarkMonitor(session int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if s := l.open[session]; s != nil {
+		s.monitors = true
+	}
 }
 
 // Open records a new session.
@@ -160,7 +197,7 @@ func (l *Log) RunningRequests() map[int]Request {
 	defer l.mu.Unlock()
 	latest := map[int]Request{}
 	for _, r := range l.running {
-		if r.ID > latest[r.Session].ID {
+		if r.ID > latest[r.Session].ID && !r.unlisted {
 			latest[r.Session] = *r
 		}
 	}

@@ -26,18 +26,31 @@ type workPiece struct {
 // StepProgress is the progress of one step. It does not hold on to the plan.
 type StepProgress struct {
 	compute.Work
-	Move          step.Move
-	Location      step.Location
-	Text          string
-	EstimatedRows float64
-	Tasks         []compute.Work // by distribution, or just one
+	Move     step.Move
+	Location step.Location
+	MoveText string
+	Outline  []step.Operator
+	// Measures has one for each operator of the Outline, once a step that was profiled has succeeded.
+	Measures []Measure      `json:",omitempty"`
+	Spilled  int64          `json:",omitempty"` // bytes
+	Tasks    []compute.Work `json:"-"`          // by distribution, or just one
 }
 
-// Expect lists the steps of a plan as still to come, and forgets any earlier attempt.
-func (p *Progress) Expect(plan *step.Plan) {
+// Measure is what an operator did.
+type Measure struct {
+	Rows, Spilled int64
+	Time          time.Duration // in the operator itself, summed over workers
+}
+
+// Expect lists the steps of a plan as still to come, and forgets any earlier attempt. Unless they are detailed, it shows only
+// the last operator of each: the counts of the others might tell of rows that a filter hides.
+func (p *Progress) Expect(plan *step.Plan, detailed bool) {
 	steps := make([]StepProgress, len(plan.Steps))
 	for i, s := range plan.Steps {
-		steps[i] = StepProgress{Move: s.Move, Location: s.Location, Text: s.Text, EstimatedRows: s.Root.Estimated().Rows}
+		steps[i] = StepProgress{Move: s.Move, Location: s.Location, MoveText: s.MoveText, Outline: s.Outline}
+		if !detailed {
+			steps[i].Outline = s.Outline[:1]
+		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -58,11 +71,17 @@ func (p *Progress) Add(number, task int, done compute.Work) {
 	p.pieces = append(p.pieces, workPiece{number - 1, task, done})
 }
 
-// Finish notes that a step has succeeded.
-func (p *Progress) Finish(number int) {
+// Finish notes that a step has succeeded, and returns how long it took.
+func (p *Progress) Finish(number int, profile step.Profile) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.steps[number-1].End = time.Now()
+	s := &p.steps[number-1]
+	s.End, s.Spilled, s.Measures = time.Now(), profile.Spilled, make([]Measure, min(len(profile.Operators), len(s.Outline)))
+	for i := range s.Measures {
+		m := &profile.Operators[i]
+		s.Measures[i] = Measure{Rows: m.Rows(), Spilled: m.Spilled, Time: m.Time}
+	}
+	return s.End.Sub(s.Start)
 }
 
 // Steps returns a copy of the progress of each step.

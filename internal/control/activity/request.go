@@ -46,13 +46,14 @@ type Request struct {
 	Class *workload.Class
 	Grant schema.Percent
 	// Progress is nil for a request that ran no plan, or is too old.
-	Progress *Progress
+	Progress *Progress   `json:"-"`
 	Code     sqlerr.Code // of its error
 	// CacheHit is how a query fared in the result-set cache. It is nil for other requests.
 	CacheHit *int
 
 	text, message string
 	unparsed      bool
+	unlisted      bool // as a monitor's, unless it ends without having run a plan
 	session       *Session
 	cancel        context.CancelCauseFunc
 }
@@ -97,7 +98,10 @@ func (s *Session) begin(ctx context.Context, text, label string, d dialect.Diale
 	s.update(func() {
 		s.log.lastRequest++
 		r.ID = s.log.lastRequest
-		s.log.running[r.ID] = r
+		s.log.running[r.ID], r.unlisted = r, s.monitors
+		if !r.unlisted {
+			s.log.begun++
+		}
 		s.Requests, s.Running, s.LastRequest = s.Requests+1, s.Running+1, r.ID
 	})
 	return ctx, r
@@ -143,22 +147,33 @@ func (r *Request) End(err error, inTransaction bool, application string) {
 		}
 		s.Running, s.InTransaction, s.Application = s.Running-1, inTransaction, application
 		delete(log.running, r.ID)
-		log.ended.add(r)
-		if log.ended.added > keptDetailed {
-			old := log.ended.items[(log.ended.added-1-keptDetailed)%kept]
-			old.Progress = nil
-			if len(old.text) > shortText {
-				old.text = cut(old.text, shortText)
-			}
+		r.unlisted = r.unlisted && r.Progress != nil
+		if !r.unlisted {
+			log.retire(r)
 		}
 	})
+	if log.OnEnd != nil && !r.unlisted {
+		log.OnEnd(r)
+	}
+}
+
+// retire keeps a request that has ended, and lets go of the details of an old one.
+func (l *Log) retire(r *Request) {
+	l.ended.add(r)
+	if l.ended.added > keptDetailed {
+		old := l.ended.items[(l.ended.added-1-keptDetailed)%kept]
+		old.Progress = nil
+		if len(old.text) > shortText {
+			old.text = cut(old.text, shortText)
+		}
+	}
 }
 
 // Requests returns a copy of the records of some databases, oldest first.
 func (l *Log) Requests(in func(database schema.ID) bool) (requests []Request) {
 	l.mu.Lock()
 	for _, r := range slices.AppendSeq(slices.Clone(l.ended.items), maps.Values(l.running)) {
-		if in(r.Database) {
+		if in(r.Database) && !r.unlisted {
 			requests = append(requests, *r)
 		}
 	}

@@ -44,8 +44,13 @@ func NewStatement(q *plan.Query) *Statement {
 		switch n := node.(type) {
 		case *plan.Scan:
 			n.Filters = nil
+			if n.Files != nil { // whose locations have their credentials
+				n.Files = &plan.Files{}
+			}
 		case *plan.Values:
 			n.Tuples = nil
+		case *plan.Stream:
+			n.Hints = nil
 		}
 	}
 	return s
@@ -53,8 +58,20 @@ func NewStatement(q *plan.Query) *Statement {
 
 // Workload is the statements that have lately run. Its zero value is ready, and any goroutine may use it.
 type Workload struct {
+	// Version is the server's. A saved workload is of no use to another.
+	Version string
+
 	mu         sync.Mutex
 	statements *simplelru.LRU[shape, *Statement]
+	counted    uint64 // runs
+}
+
+// latest returns the statements, whose lock is held.
+func (w *Workload) latest() *simplelru.LRU[shape, *Statement] {
+	if w.statements == nil {
+		w.statements, _ = simplelru.NewLRU[shape, *Statement](rememberedStatements, nil) // the size is valid
+	}
+	return w.statements
 }
 
 // Recognize returns the Statement to Count for each run of an optimized plan, or nil if no distribution could spare it a move.
@@ -66,10 +83,7 @@ func (w *Workload) Recognize(database schema.ID, q *plan.Query) *Statement {
 	key := shape{database, hash}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.statements == nil {
-		w.statements, _ = simplelru.NewLRU[shape, *Statement](rememberedStatements, nil) // the size is valid
-	}
-	s, known := w.statements.Get(key)
+	s, known := w.latest().Get(key)
 	if !known {
 		s = NewStatement(q)
 		s.shape = key
@@ -92,16 +106,19 @@ func (w *Workload) Count(s *Statement) {
 		w.statements.Add(s.shape, s)
 	}
 	current.runs.Add(1)
+	w.counted++
 }
 
 // Statements lists those that have run in a database.
 func (w *Workload) Statements(database schema.ID) []*Statement {
+	return slices.DeleteFunc(w.all(), func(s *Statement) bool { return s.shape.database != database })
+}
+
+// all lists those that have run, the latest last.
+func (w *Workload) all() []*Statement {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.statements == nil {
-		return nil
-	}
-	return slices.DeleteFunc(w.statements.Values(), func(s *Statement) bool { return s.shape.database != database || s.runs.Load() == 0 })
+	return slices.DeleteFunc(w.latest().Values(), func(s *Statement) bool { return s.runs.Load() == 0 })
 }
 
 func shapeOf(q *plan.Query) (hash uint64, matters bool) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"mppd/internal/control/catalog"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/external/location"
 	"mppd/internal/store"
@@ -23,8 +24,8 @@ type Summary struct {
 // running lets one backup run at a time, so that an unfinished file in the folder is one that a crash left.
 var running = make(chan struct{}, 1)
 
-// Write backs up all that has been committed.
-func Write(ctx context.Context, s *store.Store, to *location.Place) (*Summary, error) {
+// Write backs up all that has been committed. Only once that is whole does it prune the older backups of its series.
+func Write(ctx context.Context, s *store.Store, to *location.Place, r Retention) (*Summary, error) {
 	select {
 	case running <- struct{}{}:
 		defer func() { <-running }()
@@ -33,8 +34,8 @@ func Write(ctx context.Context, s *store.Store, to *location.Place) (*Summary, e
 	}
 	pin := s.Pin(nil)
 	defer pin.Release()
-	w := &writer{store: s, Summary: Summary{Name: time.Now().UTC().Format("20060102T150405.000000Z")}}
-	image, err := s.Image(pin.Snapshot)
+	w := &writer{store: s, Summary: Summary{Name: time.Now().UTC().Format(nameLayout)}}
+	image, err := s.Image(pin.Snapshot.With(catalog.DisableBackups(pin.Snapshot)))
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func Write(ctx context.Context, s *store.Store, to *location.Place) (*Summary, e
 	if err := w.recall(ctx); err != nil {
 		return nil, err
 	}
-	m := manifest{Format: image.Format, checkpoint: image.Checkpoint}
+	m := manifest{Format: image.Format, Series: r.Series, checkpoint: image.Checkpoint}
 	for _, data := range store.DataFiles(pin.Snapshot) {
 		copied, err := w.save(ctx, data)
 		if err != nil {
@@ -52,7 +53,14 @@ func Write(ctx context.Context, s *store.Store, to *location.Place) (*Summary, e
 		}
 		m.Files, w.Files = append(m.Files, copied), w.Files+1
 	}
-	return &w.Summary, w.folder.writeManifest(ctx, w.Name, m)
+	if err := w.folder.writeManifest(ctx, w.Name, m); err != nil || r.Series == "" {
+		return &w.Summary, err
+	}
+	if err := prune(ctx, to, r, w.Name); err != nil {
+		cause := sqlerr.From(err)
+		return nil, sqlerr.New(cause.Code, "backup %s was written, but older ones could not be pruned: %s", w.Name, cause.Message)
+	}
+	return &w.Summary, nil
 }
 
 type writer struct {

@@ -30,6 +30,7 @@ const dataFolder = "data/"
 
 type manifest struct {
 	Format     []byte
+	Series     string `json:",omitempty"` // that of its Retention
 	Files      []file
 	checkpoint []byte
 }

@@ -25,6 +25,12 @@ func Names(ctx context.Context, from *location.Place) ([]string, error) {
 	return f.backups, nil
 }
 
+// Reach fails if a place cannot be listed. One that does not exist yet is fine.
+func Reach(ctx context.Context, place *location.Place) error {
+	_, err := list(ctx, place)
+	return err
+}
+
 // Restore makes a store in an empty place, and verifies it.
 func Restore(ctx context.Context, from *location.Place, name string, to store.Destination) error {
 	f, err := list(ctx, from)

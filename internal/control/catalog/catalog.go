@@ -9,6 +9,7 @@
 //	principal DATABASE-ID NAME           a user or role
 //	policy   DATABASE-ID SCHEMA NAME
 //	point    DATABASE-ID NAME            a restore point
+//	schedule DATABASE-ID NAME
 //	access   ID                          the owner and permissions of anything
 //	counter  ID                          of an IDENTITY column
 //	profile  ID                          of some statistics

@@ -26,8 +26,8 @@ func (c Catalog) RestorePoints() iter.Seq2[string, *schema.Entry] {
 }
 
 // NewRestorePoint returns the changes that keep the database as the snapshot has it.
-func (c Catalog) NewRestorePoint(s *store.Store, name string) ([]manifest.Change, error) {
-	point := &schema.RestorePoint{Object: schema.Object{ID: s.NewID(), Name: name, Created: Now()}}
+func (c Catalog) NewRestorePoint(s *store.Store, name, schedule string) ([]manifest.Change, error) {
+	point := &schema.RestorePoint{Object: schema.Object{ID: s.NewID(), Name: name, Created: Now()}, Schedule: schedule}
 	copies := newCopier(s, c.Snapshot)
 	if err := copies.add(schema.Definition{Entry: &schema.Entry{Database: c.Of}}); err != nil {
 		return nil, err
@@ -61,6 +61,9 @@ func Restore(s *store.Store, from *manifest.Snapshot, point *schema.RestorePoint
 	database := first.Entry.Database
 	first.Key, database.Name, database.Created, database.RestoredAt = DatabaseKey(name), name, Now(), point.Name
 	for _, d := range copies.definitions {
+		if schedule := d.Entry.Schedule; schedule != nil && schedule.Backup != nil { // which would back up the warehouse twice
+			schedule.Disabled = true
+		}
 		changes = append(changes, Define(d.Key, d.Entry))
 	}
 	return append(changes, copies.rows...), nil

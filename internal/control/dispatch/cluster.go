@@ -29,6 +29,7 @@ type Cluster struct {
 	alone     *Roster
 	isOpen    bool
 	lastQuery atomic.Uint64
+	spilled   atomic.Int64
 
 	mu     sync.Mutex // for changing the roster, and for holding its members
 	roster atomic.Pointer[Roster]
@@ -48,6 +49,9 @@ func (c *Cluster) Roster() *Roster { return c.roster.Load() }
 
 // Nodes returns the number of compute nodes.
 func (c *Cluster) Nodes() int { return c.Roster().Nodes() }
+
+// Spilled returns the bytes that the nodes have spilled, in the steps that ran to their end.
+func (c *Cluster) Spilled() int64 { return c.spilled.Load() }
 
 // Topology says what plans for the cluster must allow for.
 func (c *Cluster) Topology() distribute.Topology {

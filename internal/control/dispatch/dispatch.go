@@ -32,7 +32,7 @@ type IO struct {
 	Exports bool
 	// Input is what a plan reads from the client, for COPY.
 	Input vector.Stream
-	// Profiles asks for a measure of each operator.
+	// Profiles asks for the measures of each operator in the outcome.
 	Profiles bool
 }
 
@@ -73,7 +73,8 @@ func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 		c.identities = d.counters.Source(d.Store, write.Table, job.View.Table(write.Table.ID))
 	}
 	e := execution{cluster: d.Cluster, store: d.Store, plan: job.Plan.Steps, control: c}
-	e.request = compute.Request{Manifest: job.Plan.Manifest(job.View), Session: job.Session, Params: job.Params, Profiles: job.Profiles}
+	e.request = compute.Request{Manifest: job.Plan.Manifest(job.View), Session: job.Session, Params: job.Params}
+	e.request.Profiles = job.Profiles || len(e.plan.Steps) > 1
 	if err := d.admitted(ctx, job, &e); err != nil {
 		d.Store.Discard(e.written.Added)
 		lease.Abandon()

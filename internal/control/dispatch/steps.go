@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -44,7 +43,7 @@ func (e *execution) attempt(ctx context.Context) error {
 	e.request.KeyFilters = make([]*hashtable.KeySet, e.plan.KeyFilters+1)
 	defer e.release()
 	progress := e.control.progress
-	progress.Expect(e.plan)
+	progress.Expect(e.plan, !e.control.job.Plan.JoinsHidden)
 	for _, s := range e.plan.Steps {
 		tasks := 1
 		if s.Location == step.Distributions {
@@ -54,7 +53,6 @@ func (e *execution) attempt(ctx context.Context) error {
 		if err := e.runStep(ctx, s); err != nil {
 			return err
 		}
-		progress.Finish(s.Number)
 	}
 	return nil
 }
@@ -79,10 +77,6 @@ func (e *execution) release() {
 }
 
 func (e *execution) runStep(ctx context.Context, s *step.Step) (err error) {
-	var start time.Time
-	if e.request.Profiles {
-		start = time.Now()
-	}
 	e.request.Step = s
 	if e.request.Files, err = e.listFiles(ctx, s); err != nil {
 		return err
@@ -109,11 +103,16 @@ func (e *execution) runStep(ctx context.Context, s *step.Step) (err error) {
 		reports = reports[:1]
 	}
 	e.merge(reports)
-	if e.request.Profiles {
-		profile := step.Profile{Elapsed: time.Since(start)}
-		for _, report := range reports {
-			profile.Add(report.Operators)
-		}
+	var profile step.Profile
+	for _, report := range reports {
+		profile.Add(report.Operators)
+		profile.Spilled += report.Spilled
+	}
+	if profile.Spilled > 0 {
+		e.cluster.spilled.Add(profile.Spilled)
+	}
+	profile.Elapsed = e.control.progress.Finish(s.Number, profile)
+	if e.control.job.Profiles {
 		e.profiles = append(e.profiles, profile)
 	}
 	return nil

@@ -17,7 +17,7 @@ var isolation = oneOf(map[string]string{
 })
 
 // dialectSetting has the value of the client's own dialect until it is set.
-var dialectSetting = &Setting{Name: "dialect", accept: dialectName, Doc: "What the spellings mean that T-SQL and PostgreSQL share."}
+var dialectSetting = &Setting{Name: "dialect", Reported: true, accept: dialectName, Doc: "What the spellings mean that T-SQL and PostgreSQL share."}
 
 var all = []*Setting{
 	{Name: "application_name", Reported: true, accept: anything, Doc: "Names the client in the activity views."},

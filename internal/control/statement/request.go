@@ -2,6 +2,7 @@ package statement
 
 import (
 	"context"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -11,6 +12,7 @@ import (
 	"mppd/internal/control/materialized"
 	"mppd/internal/control/planner"
 	"mppd/internal/control/resultcache"
+	"mppd/internal/control/schedule"
 	"mppd/internal/control/secrets"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/system"
@@ -35,10 +37,12 @@ type Server struct {
 	Places     location.Places
 	Secrets    *secrets.Keeper
 	Activity   activity.Log
+	Outcomes   schedule.Outcomes
 	Governors  workload.Governors
 	Postgres   pgcatalog.Cache
 	ViewSizes  materialized.Sizes
 	Log        *zap.Logger
+	Started    time.Time
 	Version    string
 	// Banner is what @@VERSION gives, and PoolBanner that in the synapse dialect.
 	Banner, PoolBanner string

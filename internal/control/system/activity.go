@@ -41,6 +41,12 @@ func requestID(id int64) types.Value {
 	return text("QID" + strconv.FormatInt(id, 10))
 }
 
+// wantedRequests returns a test of whether the filters on the view may let through a row of a request.
+func (c *Context) wantedRequests() func(id int64) bool {
+	filter := c.view.Filter("request_id")
+	return func(id int64) bool { return filter == nil || filter(requestID(id)) }
+}
+
 func errorID(r *activity.Request) types.Value {
 	if r.Code == "" {
 		return types.Null
@@ -117,7 +123,11 @@ func (c *Context) controlNode() types.Value { return integer(c.Cluster.Nodes() +
 
 func requestRows(c *Context, add func(...types.Value)) error {
 	const shown = 4000
+	isWanted := c.wantedRequests()
 	for _, r := range c.Activity.Requests(c.Oversees) {
+		if !isWanted(r.ID) {
+			continue
+		}
 		command, whole := r.Command(), types.Null
 		if runes := []rune(command); len(runes) > shown {
 			command, whole = string(runes[:shown]), text(command)

@@ -14,18 +14,21 @@ import (
 // A ranStep is a step of a request.
 type ranStep struct {
 	activity.StepProgress
-	request *activity.Request
-	index   int
+	request   *activity.Request
+	index     int
+	hasSecret bool
 }
 
 func (c *Context) steps() iter.Seq[ranStep] {
 	return func(yield func(ranStep) bool) {
+		isWanted := c.wantedRequests()
 		for _, r := range c.Activity.Requests(c.Oversees) {
-			if r.Progress == nil {
+			if r.Progress == nil || !isWanted(r.ID) {
 				continue
 			}
+			hasSecret := r.HasSecret()
 			for i, report := range r.Progress.Steps() {
-				if !yield(ranStep{report, &r, i}) {
+				if !yield(ranStep{report, &r, i, hasSecret}) {
 					return
 				}
 			}
@@ -83,22 +86,25 @@ func (c *Context) taskPlace(s ranStep, task int) []types.Value {
 
 func (s ranStep) key() []types.Value { return []types.Value{requestID(s.request.ID), integer(s.index)} }
 
-// command is left out where the request's text is, since a plan shows its constants.
-func (s ranStep) command() types.Value {
-	if s.request.HasSecret() {
+// command describes the step by its last operator.
+func (s ranStep) command() types.Value { return s.shown(s.Outline[0].Text) }
+
+// shown leaves out the text of a plan where that of the request has a secret, since a plan shows its constants.
+func (s ranStep) shown(planText string) types.Value {
+	if s.hasSecret {
 		return types.Null
 	}
-	return text(s.Text)
+	return text(planText)
 }
 
 func init() {
 	const keyColumns = "request_id nvarchar(32) NOT NULL, step_index int NOT NULL, "
 	defineTable("sys.dm_pdw_request_steps", keyColumns+"operation_type nvarchar(35), distribution_type nvarchar(32), location_type nvarchar(32), "+
-		workColumns+", row_count bigint, estimated_rows bigint, command nvarchar(4000)",
+		workColumns+", row_count bigint, estimated_rows bigint, command nvarchar(4000), move nvarchar(max), spilled_bytes bigint",
 		func(c *Context, add func(...types.Value)) error {
 			for s := range c.steps() {
 				kind := []types.Value{text(operations[s.Move]), text(spreads[s.Location]), text(s.location())}
-				counts := []types.Value{integer(s.Rows), integer(int64(min(s.EstimatedRows, 1e18))), s.command()}
+				counts := []types.Value{integer(s.Rows), integer(int64(s.Outline[0].EstimatedRows)), s.command(), s.shown(s.MoveText), integer(s.Spilled)}
 				add(slices.Concat(s.key(), kind, s.work(s.Work, "Complete"), counts)...)
 			}
 			return nil
@@ -118,6 +124,23 @@ func init() {
 	defineTable("sys.dm_pdw_dms_workers", keyColumns+"dms_step_index int, pdw_node_id int, distribution_id int, type nvarchar(32), "+workColumns+
 		`, rows_processed bigint, bytes_per_sec bigint, bytes_processed bigint, cpu_time bigint, sql_spid int,
 		source_info nvarchar(4000), destination_info nvarchar(4000)`, moveRows)
+	defineTable("sys.dm_pdw_request_operators", keyColumns+`operator_index int NOT NULL, depth int NOT NULL, command nvarchar(4000),
+		estimated_rows bigint, row_count bigint, worker_time_us bigint, spilled_bytes bigint`, operatorRows)
+}
+
+func operatorRows(c *Context, add func(...types.Value)) error {
+	for s := range c.steps() {
+		for i, o := range s.Outline {
+			row := append(s.key(), integer(i), integer(o.Depth), s.shown(o.Text), integer(int64(o.EstimatedRows)))
+			if i < len(s.Measures) {
+				m := s.Measures[i]
+				add(append(row, integer(m.Rows), integer(m.Time.Microseconds()), integer(m.Spilled))...)
+			} else {
+				add(append(row, types.Null, types.Null, types.Null)...)
+			}
+		}
+	}
+	return nil
 }
 
 func moveRows(c *Context, add func(...types.Value)) error {

@@ -7,6 +7,7 @@ package system
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -14,6 +15,7 @@ import (
 	"mppd/internal/control/advisor"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/procedure"
+	"mppd/internal/control/schedule"
 	"mppd/internal/control/settings"
 	"mppd/internal/control/statistics"
 	"mppd/internal/control/system/pgcatalog"
@@ -41,6 +43,9 @@ type Context struct {
 	Statistics  *statistics.Registry
 	Caller      Caller
 	Version     string
+	Started     time.Time // the server
+	Outcomes    *schedule.Outcomes
+	Spilled     int64 // bytes, since then
 	Postgres    *pgcatalog.Context
 	Advisor     Advisor
 	Objects     *ObjectIndex

@@ -34,6 +34,7 @@ type planner struct {
 	topology Topology
 	maker    *expr.ColumnMaker
 	plan     step.Plan
+	outlined int // operators
 	ctes     map[*plan.CTE]*sharedCTE
 	// shuffleKeys has, for some groupings, the part of their key to shuffle on.
 	shuffleKeys map[*plan.Aggregate][]*expr.Column
@@ -91,18 +92,12 @@ func noteLiveSteps(steps []*step.Step) {
 	}
 }
 
-func describe(root plan.Node) string {
-	const longest = 400
-	runes := []rune(root.String())
-	return string(runes[:min(len(runes), longest)])
-}
-
 // newStep makes the step that ends in a move, after those that it reads.
 func (p *planner) newStep(m *move, columns []*expr.Column) *step.Step {
 	s := &step.Step{Location: m.from, Columns: columns, Move: m.kind, Keys: m.keys, Ranges: m.ranges, Sampled: m.sampled, KeyFilters: m.keyFilters}
 	s.Root = p.cut(s, m.Input, expr.SetOf(columns...))
 	p.plan.Steps = append(p.plan.Steps, s)
-	s.Number, s.Text = len(p.plan.Steps), describe(s.Root)
+	s.Number, s.Outline, s.MoveText = len(p.plan.Steps), p.outline(nil, s.Root, 0), describeMove(s)
 	return s
 }
 

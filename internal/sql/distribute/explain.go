@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"mppd/internal/data/kernel"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
@@ -20,7 +22,7 @@ func Explain(p *step.Plan, distributions int, evaluate plan.Evaluator, profiles 
 		if s.Location == step.Distributions {
 			e.copies = distributions
 		}
-		line := fmt.Sprintf("Step %d on %s, then %s%s", s.Number, s.Location, describeMove(s), describeFilters(s.KeyFilters))
+		line := fmt.Sprintf("Step %d on %s, then %s%s", s.Number, s.Location, s.MoveText, describeFilters(s.KeyFilters))
 		if e.analyzes {
 			line += "  (" + milliseconds(profiles[i].Elapsed) + ")"
 			e.measures = profiles[i].Operators
@@ -102,6 +104,9 @@ func (e *explainer) node(node plan.Node, depth int) {
 		m := e.measures[0]
 		e.measures = e.measures[1:]
 		facts = append(facts, fmt.Sprintf("rows: %d", m.Rows()), "time: "+milliseconds(m.Time), fmt.Sprintf("skew: %.2f", m.Skew(e.copies)))
+		if m.Spilled > 0 {
+			facts = append(facts, "spilled: "+humanize.IBytes(uint64(m.Spilled)))
+		}
 	}
 	e.lines = append(e.lines, strings.Repeat("  ", depth)+line+"  ("+strings.Join(facts, ", ")+")")
 	for _, input := range node.Inputs() {

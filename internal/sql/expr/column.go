@@ -20,6 +20,12 @@ func (c *Column) Ref() *Expr { return New(Head{Op: OpColumn, Type: c.Type, Colum
 // ColumnMaker numbers the columns of one statement.
 type ColumnMaker struct{ next int }
 
+// MakerAfter returns a maker that goes on from one that has Made so many columns.
+func MakerAfter(made int) *ColumnMaker { return &ColumnMaker{made} }
+
+// Made counts the columns so far.
+func (m *ColumnMaker) Made() int { return m.next }
+
 // New returns a new column.
 func (m *ColumnMaker) New(name string, t types.Type) *Column {
 	m.next++

@@ -8,6 +8,8 @@ import (
 // RestorePoint is a database as it once was. Its tables have IDs of their own, under which the store keeps their rows.
 type RestorePoint struct {
 	Object
+	// Schedule names the one that made it, and that will drop it, if any.
+	Schedule string `json:",omitempty"`
 	// Definitions starts with that of the database itself.
 	Definitions []Definition
 }

@@ -19,6 +19,7 @@ type ID uint64
 // Entry is one definition. Exactly one field is set.
 type Entry struct {
 	RestorePoint *RestorePoint `json:",omitempty"`
+	Schedule     *Schedule     `json:",omitempty"`
 	Principal    *Principal    `json:",omitempty"`
 	Access       *Access       `json:",omitempty"`
 	Policy       *Policy       `json:",omitempty"`

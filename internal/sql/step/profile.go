@@ -8,10 +8,11 @@ import (
 	"mppd/internal/data/vector"
 )
 
-// Profile is what a run of a step measured, for EXPLAIN ANALYZE.
+// Profile is what a run of a step measured.
 type Profile struct {
 	Elapsed   time.Duration
 	Operators []Measure // in the order of plan.All
+	Spilled   int64     // bytes, of its operators and its move
 }
 
 // Measure is the work of one operator.
@@ -19,6 +20,7 @@ type Measure struct {
 	// Time is spent in the operator itself, summed over workers.
 	Time           time.Duration
 	ByDistribution []int64 // rows
+	Spilled        int64   // bytes
 	// Partitions has those of which a scan read a segment.
 	Partitions kernel.Mask
 }
@@ -27,15 +29,20 @@ type Measure struct {
 func (p *Profile) Add(operators []Measure) {
 	p.Operators = vector.GrowTo(nil, p.Operators, len(operators), Measure{})
 	for i, other := range operators {
-		m := &p.Operators[i]
-		m.Time += other.Time
-		m.ByDistribution = vector.GrowTo(nil, m.ByDistribution, len(other.ByDistribution), 0)
-		for d, rows := range other.ByDistribution {
-			m.ByDistribution[d] += rows
-		}
-		m.Partitions = vector.GrowTo(nil, m.Partitions, len(other.Partitions), 0)
-		m.Partitions[:len(other.Partitions)].Or(other.Partitions)
+		p.Operators[i].Add(other)
 	}
+}
+
+// Add counts more work of the same operator.
+func (m *Measure) Add(other Measure) {
+	m.Spilled += other.Spilled
+	m.Time += other.Time
+	m.ByDistribution = vector.GrowTo(nil, m.ByDistribution, len(other.ByDistribution), 0)
+	for d, rows := range other.ByDistribution {
+		m.ByDistribution[d] += rows
+	}
+	m.Partitions = vector.GrowTo(nil, m.Partitions, len(other.Partitions), 0)
+	m.Partitions[:len(other.Partitions)].Or(other.Partitions)
 }
 
 // Rows counts the rows that the node gave.

@@ -32,7 +32,6 @@ func (l Location) String() string {
 type Step struct {
 	Number   int // from 1, in order of running
 	IsLast   bool
-	Text     string // describes it by its last operator
 	Location Location
 	Root     plan.Node
 	Columns  []*expr.Column
@@ -45,9 +44,21 @@ type Step struct {
 	// KeyFilters are made from the moved rows, for later steps to use.
 	KeyFilters []plan.KeyFilter
 
+	// Outline describes the operators of Root, in the order of plan.All. That of a very large plan stops early.
+	Outline []Operator
+	// MoveText describes Move, with its keys.
+	MoveText string
+
 	Receives []*Receive // those in Root
 	// Live lists the earlier steps whose rows this step or a later one reads. The rows of the others can go.
 	Live []int
+}
+
+// Operator is what the activity views keep of one.
+type Operator struct {
+	Depth         int // below the root
+	Text          string
+	EstimatedRows float64
 }
 
 // Receive reads the rows that an earlier step moved.

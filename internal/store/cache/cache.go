@@ -28,6 +28,7 @@ type Cache struct {
 
 	mu             sync.Mutex
 	limit, size    int64
+	loaded         int64
 	queries        *memory.Pool // shares the limit, and comes first
 	chunks         map[*segment.Chunk]int64
 	items          map[Key]*keyedItem
@@ -58,6 +59,16 @@ func New(blobs *blob.Folder, queries *memory.Pool, limit int64) *Cache {
 	return c
 }
 
+// Usage is the bytes that a cache holds, and those of all the columns that it has had to load.
+type Usage struct{ Bytes, Loaded int64 }
+
+// Usage returns the cache's.
+func (c *Cache) Usage() Usage {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return Usage{c.size, c.loaded}
+}
+
 // add keeps a column that is wholly on the heap, whatever must make way.
 func (c *Cache) add(chunk *segment.Chunk, column *segment.Column) {
 	c.dictionaries.share(column.Vector)
@@ -67,6 +78,7 @@ func (c *Cache) add(chunk *segment.Chunk, column *segment.Column) {
 	c.evict(chunk)
 	c.makeRoom(size)
 	c.chunks[chunk], c.size = size, c.size+size
+	c.loaded += size
 	chunk.Cached.Store(column)
 }
 

@@ -30,18 +30,23 @@ func init() {
 }
 
 func createRestorePoint(r statement.Request, s *ast.CreateRestorePoint) (statement.Completion, error) {
-	key := r.Catalog().RestorePointKey(s.Name.Text)
+	return statement.Done("CREATE RESTORE POINT"), addRestorePoint(r, s.Name, "")
+}
+
+// addRestorePoint makes one, for a schedule if that is named.
+func addRestorePoint(r statement.Request, name ast.Ident, schedule string) error {
+	key := r.Catalog().RestorePointKey(name.Text)
 	if err := r.Lock(key, txn.Exclusive); err != nil {
-		return statement.None, err
+		return err
 	}
 	if r.Txn().View().Entry(key) != nil {
-		return statement.None, sqlerr.New(sqlerr.DuplicateObject, "restore point %q already exists", s.Name.Text).At(s.Name.Offset())
+		return sqlerr.New(sqlerr.DuplicateObject, "restore point %q already exists", name.Text).At(name.Offset())
 	}
-	changes, err := r.Catalog().NewRestorePoint(r.Server().Store, s.Name.Text)
+	changes, err := r.Catalog().NewRestorePoint(r.Server().Store, name.Text, schedule)
 	if err != nil {
-		return statement.None, err
+		return err
 	}
-	return statement.Done("CREATE RESTORE POINT"), r.Txn().Share(changes)
+	return r.Txn().Share(changes)
 }
 
 func noRestorePoint(name ast.Ident, of *schema.Database) *sqlerr.Error {

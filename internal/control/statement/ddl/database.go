@@ -93,6 +93,9 @@ func dropDatabase(r statement.Request, s *ast.Drop, name ast.Name) error {
 	for key, entry := range contents.RestorePoints() {
 		changes = append(changes, catalog.RemoveRestorePoint(key, entry.RestorePoint)...)
 	}
+	for key := range contents.Schedules() {
+		changes = append(changes, catalog.Define(key, nil))
+	}
 	for key, entry := range contents.Schemas() {
 		changes = append(changes, catalog.Remove(key, entry)...)
 	}

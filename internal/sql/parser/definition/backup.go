@@ -5,10 +5,12 @@ import (
 	"mppd/internal/sql/ast"
 )
 
-func init() { define((*Parser).backup, "BACKUP") }
+func init() {
+	define(func(p *Parser, start ast.Start) ast.Statement { return p.backup(start) }, "BACKUP")
+}
 
 // backup = WAREHOUSE TO string [ WITH "(" DATA_SOURCE "=" ident ")" ]
-func (p *Parser) backup(start ast.Start) ast.Statement {
+func (p *Parser) backup(start ast.Start) *ast.Backup {
 	if p.Is("DATABASE") || p.Is("LOG") {
 		panic(sqlerr.Unsupported("BACKUP %s", p.Peek().Key).At(p.Peek().Pos).Hint("Use BACKUP WAREHOUSE TO 'folder'."))
 	}

@@ -157,7 +157,9 @@ func wordReader(t types.Type) func(w uint64) (int64, bool) {
 	return func(w uint64) (int64, bool) { return int64(w), true }
 }
 
-func finite(x float64) (int64, bool) { return int64(math.Float64bits(x)), math.Abs(x) <= math.MaxFloat64 }
+func finite(x float64) (int64, bool) {
+	return int64(math.Float64bits(x)), math.Abs(x) <= math.MaxFloat64
+}
 
 func readDate(w uint64) (int64, bool) {
 	days := int64(w) + calendar.FirstDay

@@ -31,7 +31,9 @@ func (f *Fields) Uint16() uint16 { return binary.LittleEndian.Uint16(f.Bytes(2))
 func (f *Fields) Uint32() uint32 { return binary.LittleEndian.Uint32(f.Bytes(4)) }
 
 // Text reads so many units of UTF-16.
-func (f *Fields) Text(units int) string { return string(convert.AppendFromUTF16(nil, f.Bytes(2*units))) }
+func (f *Fields) Text(units int) string {
+	return string(convert.AppendFromUTF16(nil, f.Bytes(2*units)))
+}
 
 // Name reads text that follows its length in one byte.
 func (f *Fields) Name() string { return f.Text(int(f.Byte())) }
