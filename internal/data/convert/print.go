@@ -64,6 +64,8 @@ func Microseconds(ticks int64, t types.Type) int64 {
 func displayPrinter(v *vector.Vector, t types.Type) Printer {
 	rounded := func(ticks int64) int64 { return Microseconds(ticks, t) * calendar.Microsecond }
 	switch {
+	case t == types.VariantKey: // which only a plan shows
+		return displayPrinter(v, types.Varbinary)
 	case t.IsVariant():
 		_, texts := variantParts(nil, v)
 		return func(dst []byte, i int) []byte { return append(dst, texts.Bytes(i)...) }
