@@ -114,7 +114,7 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	web, err := listenHTTP(ctx, o.http)
+	web, err := o.listenHTTP(ctx)
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
@@ -136,7 +136,7 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	leaveProcessorForNetwork()
 	log.Info("ready", zap.Stringer("address", listener.Addr()), zap.String("data", o.data),
 		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(config.Memory))))
-	greet(out, listener.Addr(), w.NewPassword, sqlServer.greeting()+web.start(ctx, w, listener.Addr())+o.welcome)
+	greet(out, listener.Addr(), w.NewPassword, sqlServer.greeting()+web.start(ctx, w, listener.Addr(), log)+o.welcome)
 	ctx, release := untilFenced(ctx, w)
 	defer release()
 	server.New(log).Serve(ctx, drainTime, append(sqlServer.ports(w), server.Port{Listener: listener, Protocol: postgres.New(w, encryption)})...)

@@ -41,11 +41,15 @@ func (o *tlsOptions) addFlags(f *pflag.FlagSet) {
 
 // encryption is load, except over loopback where nothing asks for TLS.
 func (o tlsOptions) encryption(data string, address net.Addr) (server.Encryption, error) {
-	host, _, _ := net.SplitHostPort(address.String())
-	if o == (tlsOptions{}) && net.ParseIP(host).IsLoopback() {
+	if o == (tlsOptions{}) && isLoopback(address) {
 		return server.Encryption{}, nil
 	}
 	return o.load(data, address)
+}
+
+func isLoopback(address net.Addr) bool {
+	host, _, _ := net.SplitHostPort(address.String())
+	return net.ParseIP(host).IsLoopback()
 }
 
 // load reads the given certificate or, where none is given, the data directory's own.

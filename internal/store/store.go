@@ -123,9 +123,6 @@ func (s *Store) WriteTarget() writer.Target {
 	return writer.Target{Blobs: s.blobs, Memory: s.Memory(), Distributions: s.distributions, Numbers: s}
 }
 
-// Disk measures the one that the folder is on.
-func (s *Store) Disk() vfs.Space { return s.fs.Space() }
-
 // IsShortOfSpace reports whether the disk has no room for data files.
 func (s *Store) IsShortOfSpace() bool { return s.journal.isShortOfSpace() }
 

@@ -1,104 +1,90 @@
 // Package console serves the web console, /metrics and /healthz.
 //
-// It is an ordinary client. Logging in opens a connection as that user, and
-// every page is SQL on it, so it shows no more than the user could select.
-// Pages have no scripts, and load nothing but their style sheet.
+// It is an ordinary client. Logging in opens a connection as that user, and every page is SQL on it, so it
+// shows no more than the user could select. Each tab of the query page has a further connection of its own.
+//
+// Pages are templates, rendered here. The scripts in static are plain modules: they run the query page, and
+// refresh a live page by fetching it again. The content policy allows nothing inline, and nothing from elsewhere.
 package console
 
 import (
-	"bytes"
-	"context"
 	"embed"
-	"errors"
-	"html/template"
 	"io"
 	"net/http"
 	"sync"
+	"time"
 
-	"github.com/dustin/go-humanize"
-	"github.com/jackc/pgx/v5/pgconn"
+	"mppd/internal/sql/schema"
 )
 
-var (
-	//go:embed pages.html style.css
-	files embed.FS
-	pages = template.Must(template.New("").Funcs(template.FuncMap{"count": humanize.Comma, "bytes": humanize.IBytes}).ParseFS(files, "pages.html"))
+//go:embed templates static
+var files embed.FS
+
+const (
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	largestForm   = 16 << 10
+	largestScript = 4 << 20 // as a form encodes it
 )
+
+// Warehouse is the little that the console cannot do with SQL.
+type Warehouse interface {
+	// Login returns what a password is now checked against.
+	Login(name string) *schema.Login
+	// MarkMonitor keeps a session's queries out of the request history.
+	MarkMonitor(session int)
+}
+
+// Config says which server a console is for.
+type Config struct {
+	// Address is where the server takes PostgreSQL's clients.
+	Address   string
+	Warehouse Warehouse
+	Metrics   http.Handler
+	// IdleTime ends a login, or a tab's session, that its user has left alone for so long.
+	IdleTime time.Duration
+}
 
 // Console is an http.Handler.
 type Console struct {
-	http.Handler
-	address string
+	config  Config
+	handler http.Handler
 	mu      sync.Mutex
 	visits  map[string]*visit // by cookie
 }
 
-// New returns the console of the server that takes clients at an address. The caller must close it.
-func New(address string, metrics http.Handler) *Console {
-	const largestForm = 16 << 10
-	c, mux := &Console{address: address, visits: map[string]*visit{}}, http.NewServeMux()
+// New returns a console, which the caller must close.
+func New(config Config) *Console {
+	c, mux := &Console{config: config, visits: map[string]*visit{}}, http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	mux.Handle("GET /metrics", metrics)
-	mux.Handle("GET /style.css", http.FileServerFS(files))
-	mux.HandleFunc("GET /login", func(w http.ResponseWriter, _ *http.Request) { render(w, http.StatusOK, "login", page{}) })
-	mux.HandleFunc("POST /login", c.logIn)
-	mux.HandleFunc("POST /logout", c.act(c.logOut))
-	mux.HandleFunc("POST /requests/{id}/cancel", c.act(cancelRequest))
-	mux.HandleFunc("GET /{$}", show(c, "requests", readRequests))
-	mux.HandleFunc("GET /requests/{id}", show(c, "plan", readPlan))
-	mux.HandleFunc("GET /tables", show(c, "tables", readTables))
-	mux.HandleFunc("GET /advice", show(c, "advice", readAdvice))
-	guarded := http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, largestForm))
-	c.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Cache-Control", "no-store")
-		guarded.ServeHTTP(w, r)
-	})
+	mux.Handle("GET /metrics", config.Metrics)
+	mux.Handle("GET /static/{file}", http.FileServerFS(files))
+	mux.HandleFunc("GET /login", showLogin)
+	mux.Handle("POST /login", http.MaxBytesHandler(http.HandlerFunc(c.logIn), largestForm))
+	mux.Handle("POST /logout", c.act(largestForm, c.logOut))
+
+	mux.Handle("GET /{$}", show(c, "overview", readOverview))
+	mux.Handle("GET /query", show(c, "query", readObjects))
+	mux.Handle("GET /query/objects", show(c, "objects", readObjects))
+	mux.Handle("GET /query/objects/{id}", show(c, "columns", readColumns))
+	mux.Handle("POST /query/run", c.act(largestScript, runScript))
+	mux.Handle("POST /query/cancel", c.act(largestForm, cancelScript))
+	mux.Handle("GET /requests", show(c, "requests", readRequests))
+	mux.Handle("GET /requests/{id}", show(c, "plan", readPlan))
+	mux.Handle("GET /requests/{id}/cancel", show(c, "cancel", readRequest))
+	mux.Handle("POST /requests/{id}/cancel", c.act(largestForm, cancelRequest))
+	mux.Handle("GET /tables", show(c, "tables", readTables))
+	mux.Handle("GET /tables/{id}", show(c, "table", readTable))
+	mux.Handle("GET /advice", show(c, "advice", readAdvice))
+	mux.HandleFunc("/", c.showUnknown)
+	c.handler = http.NewCrossOriginProtection().Handler(mux)
 	return c
 }
 
-// A page is what every template is given.
-type page struct {
-	Name, User, Database, Token, Error string
-	Content                            any
-}
-
-func render(w http.ResponseWriter, status int, name string, p page) {
-	var html bytes.Buffer
-	p.Name = name
-	if err := pages.ExecuteTemplate(&html, name, p); err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(status)
-	_, _ = html.WriteTo(w) // the browser may have left
-}
-
-func (v *visit) fail(w http.ResponseWriter, err error) {
-	const insufficientPrivilege = "42501"
-	status, p := http.StatusBadRequest, v.page
-	p.Error = err.Error()
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == insufficientPrivilege {
-		status = http.StatusForbidden
-	}
-	render(w, status, "failure", p)
-}
-
-// show makes the handler of a page from what reads its content.
-func show[T any](c *Console, name string, read func(ctx context.Context, v *visit, id string) (T, error)) http.HandlerFunc {
-	return c.visited(func(w http.ResponseWriter, r *http.Request, v *visit) {
-		// To cancel a query is to close its connection, which would log out someone who only left the page.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), patience)
-		defer cancel()
-		content, err := read(ctx, v, r.PathValue("id"))
-		if err != nil {
-			v.fail(w, err)
-			return
-		}
-		p := v.page
-		p.Content = content
-		render(w, http.StatusOK, name, p)
-	})
+func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Security-Policy", contentPolicy)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Referrer-Policy", "same-origin")
+	w.Header().Set("Cache-Control", "no-store")
+	c.handler.ServeHTTP(w, r)
 }

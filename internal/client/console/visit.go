@@ -1,128 +1,132 @@
 package console
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
-	"errors"
-	"maps"
-	"net/http"
 	"net/url"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
+
+	"mppd/internal/sql/schema"
 )
 
-const (
-	cookieName = "mppd_console"
-	idleTime   = 30 * time.Minute
-	patience   = time.Minute
-)
+// patience is how long a page waits for the server.
+const patience = time.Minute
 
-// A visit is one login. It keeps the connection, and not the password.
+// An account is what pages show of a visit, and the token of their forms.
+type account struct{ User, Database, Token string }
+
+// A visit is one browser's login. It keeps the password in memory, to open the sessions of the query page.
 type visit struct {
-	page
-	cookie string
-	mu     sync.Mutex // over conn
-	conn   *pgx.Conn
-	idle   *time.Timer
+	account
+	console *Console
+	cookie  string
+	config  *pgx.ConnConfig
+	login   *schema.Login // as it was when the password was checked
+	idle    *time.Timer
+	// ctx ends with the visit, and all its connections with that.
+	ctx    context.Context
+	cancel context.CancelFunc
+	tabs   tabs
+
+	mu      sync.Mutex // over monitor
+	monitor *pgx.Conn  // runs the SQL of pages
 }
 
-func (c *Console) logIn(w http.ResponseWriter, r *http.Request) {
-	p := page{User: r.PostFormValue("user"), Database: r.PostFormValue("database"), Token: rand.Text()}
-	conn, err := c.connect(r.Context(), p, r.PostFormValue("password"))
-	if err != nil {
-		p.Error = "The warehouse does not answer."
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-			p.Error = refusal.Message
-		}
-		render(w, http.StatusForbidden, "login", p)
-		return
-	}
-	v := &visit{page: p, cookie: rand.Text(), conn: conn}
-	v.idle = time.AfterFunc(idleTime, func() {
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		c.end(v)
-	})
-	c.mu.Lock()
-	c.visits[v.cookie] = v
-	c.mu.Unlock()
-	http.SetCookie(w, &http.Cookie{Name: cookieName, Value: v.cookie, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
-	http.Redirect(w, r, "/", http.StatusSeeOther)
-}
-
-func (c *Console) connect(ctx context.Context, p page, password string) (*pgx.Conn, error) {
-	address := url.URL{Scheme: "postgres", Host: c.address, RawQuery: "sslmode=prefer"}
+func (c *Console) newVisit(ctx context.Context, who account, password string) (*visit, error) {
+	address := url.URL{Scheme: "postgres", Host: c.config.Address, RawQuery: "sslmode=prefer"}
 	config, err := pgx.ParseConfig(address.String())
 	if err != nil {
 		return nil, err
 	}
 	// Each is set even if it is empty, so that nothing is taken from the server's own PGPASSWORD or .pgpass.
-	config.User, config.Password, config.Database = p.User, password, p.Database
+	config.User, config.Password, config.Database = who.User, password, who.Database
 	config.RuntimeParams, config.ConnectTimeout = map[string]string{"application_name": "mppd console", "dialect": "mixed"}, patience
-	return pgx.ConnectConfig(ctx, config)
+	v := &visit{account: who, console: c, cookie: rand.Text(), config: config, login: c.config.Warehouse.Login(who.User)}
+	if err := v.connectMonitor(ctx); err != nil {
+		return nil, err
+	}
+	v.ctx, v.cancel = context.WithCancel(context.Background())
+	context.AfterFunc(v.ctx, v.closeMonitor)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.visits[v.cookie], v.idle = v, time.AfterFunc(c.config.IdleTime, v.expire)
+	return v, nil
 }
 
-// end closes a visit, whose lock is held.
-func (c *Console) end(v *visit) {
-	c.mu.Lock()
-	delete(c.visits, v.cookie)
-	c.mu.Unlock()
-	_ = v.conn.Close(context.Background()) // it is closed either way
+func (v *visit) connectMonitor(ctx context.Context) error {
+	conn, err := pgx.ConnectConfig(ctx, v.config)
+	if err == nil {
+		v.monitor = conn
+		v.console.config.Warehouse.MarkMonitor(int(conn.PgConn().PID()))
+	}
+	return err
 }
 
-// Close logs everyone out.
-func (c *Console) Close() {
-	c.mu.Lock()
-	visits := maps.Clone(c.visits)
-	c.mu.Unlock()
-	for _, v := range visits {
-		v.idle.Reset(0)
+func (v *visit) closeMonitor() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	_ = v.monitor.Close(context.Background()) // it is closed either way
+}
+
+func (v *visit) isRevoked() bool {
+	now := v.console.config.Warehouse.Login(v.User)
+	return !bytes.Equal(now.StoredKey, v.login.StoredKey) || now.Modified != v.login.Modified
+}
+
+// expire ends a visit that has been left alone, unless its user is waiting for a query.
+func (v *visit) expire() {
+	if v.tabs.anyRunning() {
+		v.idle.Reset(v.console.config.IdleTime)
+	} else {
+		v.end()
 	}
 }
 
-// visited runs a handler with the browser's visit to itself, or sends it to log in.
-func (c *Console) visited(handle func(http.ResponseWriter, *http.Request, *visit)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var v *visit
-		if cookie, err := r.Cookie(cookieName); err == nil {
-			c.mu.Lock()
-			v = c.visits[cookie.Value]
-			c.mu.Unlock()
-		}
-		if v != nil {
-			v.mu.Lock()
-			defer v.mu.Unlock()
-		}
-		if v == nil || v.conn.IsClosed() {
-			http.Redirect(w, r, "/login", http.StatusSeeOther)
-			return
-		}
-		v.idle.Reset(idleTime)
-		handle(w, r, v)
-	}
-}
-
-// act makes the handler of a button. Its form has a token, which no other site can read.
-func (c *Console) act(do func(ctx context.Context, v *visit, id string) error) http.HandlerFunc {
-	return c.visited(func(w http.ResponseWriter, r *http.Request, v *visit) {
-		if subtle.ConstantTimeCompare([]byte(r.PostFormValue("token")), []byte(v.Token)) != 1 {
-			http.Error(w, "The form is not from this login. Reload the page.", http.StatusForbidden)
-			return
-		}
-		if err := do(r.Context(), v, r.PathValue("id")); err != nil {
-			v.fail(w, err)
-			return
-		}
-		http.Redirect(w, r, "/", http.StatusSeeOther)
-	})
-}
-
-func (c *Console) logOut(_ context.Context, v *visit, _ string) error {
+func (v *visit) end() {
+	v.console.mu.Lock()
+	defer v.console.mu.Unlock()
+	delete(v.console.visits, v.cookie)
 	v.idle.Stop()
-	c.end(v)
-	return nil
+	v.cancel()
+}
+
+// withMonitor lends the connection of pages. It opens another if that has been closed, as by KILL or by a browser that left mid-query.
+func (v *visit) withMonitor(ctx context.Context, use func(*pgx.Conn) error) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if err := v.ctx.Err(); err != nil {
+		return err
+	}
+	if v.monitor.Ping(ctx) != nil {
+		_ = v.monitor.Close(ctx)
+		if err := v.connectMonitor(ctx); err != nil {
+			return err
+		}
+	}
+	return use(v.monitor)
+}
+
+// query reads rows into the fields of T, in order.
+func query[T any](ctx context.Context, v *visit, sql string, args ...any) (list []T, err error) {
+	err = v.withMonitor(ctx, func(conn *pgx.Conn) error {
+		rows, _ := conn.Query(ctx, sql, args...) // the rows have the error
+		list, err = pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+		return err
+	})
+	return list, err
+}
+
+// queryValue reads the one value that a query gives.
+func queryValue[T any](ctx context.Context, v *visit, sql string, args ...any) (value T, err error) {
+	err = v.withMonitor(ctx, func(conn *pgx.Conn) error { return conn.QueryRow(ctx, sql, args...).Scan(&value) })
+	return value, err
+}
+
+// seesState reports whether the user may read the views of activity and sizes.
+func (v *visit) seesState(ctx context.Context) (bool, error) {
+	return queryValue[bool](ctx, v, "SELECT HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'VIEW DATABASE STATE') = 1")
 }

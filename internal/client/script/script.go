@@ -25,6 +25,8 @@ import (
 type Place struct {
 	File string
 	Line int
+	// Column counts characters from 1, after variables are replaced. It is zero for the line as a whole.
+	Column int
 }
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
@@ -47,11 +49,11 @@ type origin struct {
 func (b Batch) PlaceOf(character int) Place {
 	start := 0
 	for _, line := range b.lines {
-		character -= utf8.RuneCountInString(b.Text[start:line.end])
-		if character <= 0 {
-			return line.Place
+		length := utf8.RuneCountInString(b.Text[start:line.end])
+		if character <= length {
+			return Place{line.File, line.Line, character}
 		}
-		start = line.end
+		character, start = character-length, line.end
 	}
 	return b.lines[len(b.lines)-1].Place
 }
@@ -105,7 +107,7 @@ func (r *Reader) endScript() error {
 
 func (r *Reader) readLines(name string, source io.Reader) error {
 	decoded := bufio.NewReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)))
-	for at := (Place{name, 1}); ; {
+	for at := (Place{File: name, Line: 1}); ; {
 		text, err := decoded.ReadString('\n')
 		if err != nil && err != io.EOF {
 			return err

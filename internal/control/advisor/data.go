@@ -19,8 +19,8 @@ const (
 	smallRows, smallRatio = 200_000, 8
 	largeReplicatedRows   = 1_000_000
 
-	// A table is skewed if its fullest distribution has skewLimit times the mean, and the mean is at least leastMeanRows.
-	skewLimit, leastMeanRows = 1.6, 100
+	// A table is skewed if its fullest distribution has SkewLimit times the mean, and the mean is at least LeastMeanRows.
+	SkewLimit, LeastMeanRows = 1.6, 100
 	// A good key has so many values for each distribution, and none that adds more than a share of the mean to one.
 	valuesPerDistribution, commonestShare = 50, 0.25
 
@@ -72,6 +72,15 @@ func (a *advisor) spreadsEvenly(t *table, name string) bool {
 	return t.stored.Distinct(column.ID) >= valuesPerDistribution*distributions && a.commonest(t, name).share*distributions <= commonestShare
 }
 
+// SkewOf returns the rows of a table's fullest distribution over the mean, or zero if there are too few rows to tell.
+func SkewOf(rows, fullest int64, distributions int) float64 {
+	mean := float64(rows) / float64(distributions)
+	if mean < LeastMeanRows {
+		return 0
+	}
+	return float64(fullest) / mean
+}
+
 // inspect notes whether a table's distribution is wrong for any workload.
 func (a *advisor) inspect(t *table) {
 	rows, byDistribution, fullest := t.stored.Rows(), map[int]int{}, 0
@@ -79,14 +88,14 @@ func (a *advisor) inspect(t *table) {
 		byDistribution[d] += part.Live
 		fullest = max(fullest, byDistribution[d])
 	}
-	mean := float64(rows) / float64(a.Distributions)
+	skew := SkewOf(rows, int64(fullest), a.Distributions)
 	switch method := t.Distribution.Method; {
 	case method == schema.Replicate && rows > largeReplicatedRows:
 		t.fault = &finding{LargeReplicated, fmt.Sprintf("The table is replicated and has %s rows, which no distribution shares the work of.", count(rows))}
-	case method == schema.Hash && mean >= leastMeanRows && float64(fullest) >= skewLimit*mean:
+	case method == schema.Hash && skew >= SkewLimit:
 		t.skewed = true
 		t.fault = &finding{Skew, fmt.Sprintf("The fullest distribution has %s of the %s rows, %.1f times the mean.%s",
-			count(fullest), count(rows), float64(fullest)/mean, a.causeOfSkew(t))}
+			count(fullest), count(rows), skew, a.causeOfSkew(t))}
 	}
 }
 

@@ -88,8 +88,8 @@ func (r registry) resources() {
 	r.counter("cache_loaded_bytes_total", "Bytes that missed the cache of data, and were put in it.", func() int64 { return s.Cache().Usage().Loaded })
 	r.counter("commits_total", "Commits to the data directory.", func() int64 { return int64(s.Latest().Sequence) })
 	r.gauge("storage_data_bytes", "Size of the stored data.", s.DataBytes)
-	r.gauge("storage_free_bytes", "Room left on the disk of the data directory.", func() int64 { return s.Disk().Free })
-	r.gauge("storage_capacity_bytes", "Size of the disk of the data directory.", func() int64 { return s.Disk().Total })
+	r.gauge("storage_free_bytes", "Room left on the disk of the data directory.", func() int64 { return s.Blobs().Disk().Free })
+	r.gauge("storage_capacity_bytes", "Size of the disk of the data directory.", func() int64 { return s.Blobs().Disk().Total })
 	r.gauge("nodes", "Compute nodes.", func() int64 { return int64(r.Dispatcher.Nodes()) })
 	r.gauge("distributions", "Distributions.", func() int64 { return int64(s.Distributions()) })
 }

@@ -99,17 +99,41 @@ func partitions(table *schema.Table, p *schema.Partitioning) string {
 	if p.Right {
 		side = "RIGHT"
 	}
-	values := list(p.Boundaries, func(b schema.Boundary) string {
-		if column.Type.IsBinary() {
-			return fmt.Sprintf("0x%X", b.Bytes)
-		}
-		literal := Literal(convert.DisplayValue(b.Value(), column.Type))
-		if column.Type.IsText() {
-			return literal
-		}
-		return strings.TrimPrefix(literal, "N")
-	})
+	values := list(p.Boundaries, func(b schema.Boundary) string { return boundary(b, column.Type) })
 	return fmt.Sprintf(",\n      PARTITION (%s RANGE %s FOR VALUES %s)", Quote(column.Name), side, values)
+}
+
+func boundary(b schema.Boundary, t types.Type) string {
+	if t.IsBinary() {
+		return fmt.Sprintf("0x%X", b.Bytes)
+	}
+	literal := Literal(convert.DisplayValue(b.Value(), t))
+	if t.IsText() {
+		return literal
+	}
+	return strings.TrimPrefix(literal, "N")
+}
+
+// PartitionCondition returns what the rows of a partition, counted from zero, have in common.
+func PartitionCondition(table *schema.Table, partition int) string {
+	p := table.Partitioning
+	column, above, below := table.Column(p.Column), " > ", " <= "
+	if p.Right {
+		above, below = " >= ", " < "
+	}
+	name, last := Quote(column.Name), len(p.Boundaries)
+	bound := func(comparison string, i int) string { return name + comparison + boundary(p.Boundaries[i], column.Type) }
+	switch {
+	case last == 0:
+		return "1 = 1"
+	case partition == last:
+		return bound(above, last-1)
+	case partition > 0:
+		return bound(above, partition-1) + " AND " + bound(below, partition)
+	case column.NotNull:
+		return bound(below, 0)
+	}
+	return bound(below, 0) + " OR " + name + " IS NULL"
 }
 
 func externalOptions(e *schema.External) string {

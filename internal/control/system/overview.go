@@ -1,6 +1,7 @@
 package system
 
 import (
+	"slices"
 	"time"
 
 	"mppd/internal/control/catalog"
@@ -24,6 +25,10 @@ func init() {
 		distribution nvarchar(max), storage nvarchar(32), partition_count int`, designRows)
 	defineTable("sys.dm_table_distributions", `object_id int NOT NULL, row_count bigint NOT NULL, used_bytes bigint NOT NULL,
 		row_groups int NOT NULL, open_row_groups int NOT NULL, deleted_rows bigint NOT NULL`+placeColumns, distributionRows)
+	defineTable("sys.column_designs", `object_id int NOT NULL, ordinal int NOT NULL, name sysname NOT NULL, type_name nvarchar(128) NOT NULL,
+		is_nullable bit NOT NULL, is_identity bit NOT NULL, is_masked bit NOT NULL, is_hash_key bit NOT NULL, is_partition_key bit NOT NULL`, columnDesignRows)
+	defineTable("sys.dm_table_partitions", `object_id int NOT NULL, partition_number int NOT NULL, condition nvarchar(max) NOT NULL,
+		row_count bigint NOT NULL, used_bytes bigint NOT NULL`, tablePartitionRows)
 }
 
 func statusRow(c *Context, add func(...types.Value)) error {
@@ -35,7 +40,7 @@ func statusRow(c *Context, add func(...types.Value)) error {
 	if backup.Error != "" {
 		failed = moment(backup.Started)
 	}
-	memory, disk := c.Store.Memory(), c.Store.Disk()
+	memory, disk := c.Store.Memory(), c.Store.Blobs().Disk()
 	add(text(c.Version), moment(c.Started), integer(memory.InUse()), integer(memory.Limit()), integer(c.Store.Cache().Usage().Bytes),
 		integer(c.Spilled), integer(c.Store.DataBytes()), integer(disk.Free), integer(disk.Total),
 		moment(backup.Succeeded), optionalText(backup.Made), failed, optionalText(backup.Error))
@@ -101,6 +106,36 @@ func distributionRows(c *Context, add func(...types.Value)) error {
 			}
 			add(integer(o.ID), integer(used.rows), integer(used.data+used.index), integer(len(groups)), integer(open), integer(deleted),
 				s.node(), integer(s.distribution+1))
+		}
+	}
+	return nil
+}
+
+func columnDesignRows(c *Context, add func(...types.Value)) error {
+	for o := range c.objects(userTable, userView) {
+		table := o.entry.Table
+		for i, column := range c.columnsOf(o) {
+			isHashKey := table != nil && slices.Contains(table.Distribution.Keys, column.ID)
+			isPartitionKey := table != nil && table.Partitioning != nil && table.Partitioning.Column == column.ID
+			add(integer(o.ID), integer(i+1), text(column.Name), text(scripting.Type(column.Type)), types.BoolValue(!column.NotNull),
+				types.BoolValue(column.Identity != nil), types.BoolValue(column.Mask != nil), types.BoolValue(isHashKey), types.BoolValue(isPartitionKey))
+		}
+	}
+	return nil
+}
+
+func tablePartitionRows(c *Context, add func(...types.Value)) error {
+	for o := range c.objects(userTable) {
+		table := o.entry.Table
+		if table.Partitioning == nil {
+			continue
+		}
+		spaces := make([]space, table.Partitions())
+		for _, part := range c.Catalog.Snapshot.Table(table.ID).All() {
+			spaces[part.Partition].add(c.spaceOf(part))
+		}
+		for i, used := range spaces {
+			add(integer(o.ID), integer(i+1), text(scripting.PartitionCondition(table, i)), integer(used.rows), integer(used.data+used.index))
 		}
 	}
 	return nil

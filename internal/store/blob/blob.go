@@ -87,6 +87,9 @@ type Folder struct {
 // In returns the files of a file system.
 func In(fs vfs.FS) *Folder { return &Folder{backend: local{fs}, fs: fs} }
 
+// Disk measures the local one, which has the spill files.
+func (f *Folder) Disk() vfs.Space { return f.fs.Space() }
+
 // Open opens a data file.
 func (f *Folder) Open(number uint64) (File, error) { return f.backend.Open(number) }
 
