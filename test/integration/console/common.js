@@ -38,7 +38,10 @@ async function active(mark) {
 /** Logs in, by keyboard alone. */
 async function logIn(page, user = 'admin', password = PGPASSWORD) {
   await page.locator('[name=user]:focus').waitFor();
-  await page.keyboard.type(`${user}\t${password}\n`);
+  await page.keyboard.insertText(user);
+  await page.keyboard.press('Tab');
+  await page.keyboard.insertText(password);
+  await page.keyboard.press('Enter');
   await page.getByRole('button', { name: 'Log out' }).waitFor();
   await page.waitForLoadState();
 }
