@@ -121,8 +121,9 @@ func TestManyColumnsWorkInLittleMemory(t *testing.T) {
 	for i := range 1000 {
 		columns += fmt.Sprintf(", value + %d AS c%[1]d", i)
 	}
-	c.Run("CREATE TABLE t AS SELECT " + columns + " FROM generate_series(1, 4500)")
-	c.Expect("SELECT COUNT(*), MAX(c999) FROM t", "4500|5499")
+	c.Run("CREATE TABLE t AS SELECT " + columns + ", ROW_NUMBER() OVER (ORDER BY -value) AS r FROM generate_series(1, 4500)")
+	c.Run("CREATE TABLE u AS SELECT *, ROW_NUMBER() OVER (ORDER BY c7) AS place FROM t")
+	c.Expect("SELECT COUNT(*), MAX(c999), MAX(r + place) FROM u", "4500|5499|4501")
 }
 
 func TestHistogramsKeepTheStartOfLongValues(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 type Columns struct {
 	file  dms.File
 	arena *vector.Arena
+	count int
 }
 
 // NewColumns returns an empty set, which the caller must Release.
@@ -45,6 +46,7 @@ type Column struct {
 
 // New adds an empty column.
 func (s *Columns) New(t types.Type) *Column {
+	s.count++
 	return &Column{Type: t, set: s, last: vector.NewTable(s.arena, []types.Type{t}, vector.Capacity{})}
 }
 
@@ -57,7 +59,7 @@ func (c *Column) Append(scratch *vector.Arena, v *vector.Vector) {
 		return rows.Cut(scratch, file.ChunkBytes(), func(rows *vector.Batch) error {
 			c.last.Append(scratch, rows)
 			c.Len += int64(rows.Len)
-			if c.last.Len < vector.BatchRows && c.last.Size() < file.ChunkBytes() && !file.Memory.ForceSpill {
+			if c.last.Len < c.set.pageRows() && c.last.Size() < file.ChunkBytes() && !file.Memory.ForceSpill {
 				return nil
 			}
 			page, err := file.Write(scratch, c.last)
@@ -66,6 +68,12 @@ func (c *Column) Append(scratch *vector.Arena, v *vector.Vector) {
 			return err
 		})
 	}))
+}
+
+// pageRows is less than a batch if the columns are so many that their last pages would take too much memory.
+func (s *Columns) pageRows() int {
+	const fewest, bytesPerValue, batches = 64, 8, 8
+	return min(max(batches*s.file.BatchBytes()/(bytesPerValue*s.count), fewest), vector.BatchRows)
 }
 
 func must(err error) {

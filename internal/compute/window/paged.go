@@ -133,7 +133,7 @@ func (p *Paged) Compute(ctx context.Context, scratch *vector.Arena, value func(*
 
 // blockRows returns how many rows there is room for at once, with their results.
 func (p *Paged) blockRows() int {
-	var rowBytes int64
+	rowBytes := int64(len(p.stored)) // the words of a row count for less than its text, as they do in other batches
 	for _, column := range p.stored {
 		rowBytes += int64(column.Longest)
 	}
