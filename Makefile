@@ -1,5 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 SUITE ?= tpch
+NODES ?= 2
 FUZZTIME ?= 10m
 SEEDS ?= 1000
 QUERIES ?= 1000
@@ -14,7 +15,7 @@ DOCKER ?= docker
 STRIP ?= -w
 BUILD_FLAGS = -trimpath -ldflags '$(STRIP) -X main.version=$(VERSION)'
 
-.PHONY: build run demo install dist image image-files test test-integration test-plain test-arm64 test-invariants race fuzz soak lint bench generate clean help
+.PHONY: build run demo cluster install dist image image-files test test-integration test-plain test-arm64 test-invariants race fuzz soak lint bench generate clean help
 
 build: ## Write bin/mppd.
 	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/mppd ./cmd/mppd
@@ -24,6 +25,9 @@ run: build ## Start a server on ./mppd-data.
 
 demo: build ## Start a server on ./mppd-demo, with five million sales to query.
 	bin/mppd demo
+
+cluster: build ## Start a control node and two compute nodes on ./mppd-cluster. NODES=4 gives more.
+	deploy/cluster/local $(NODES)
 
 install: ## Put mppd in GOBIN, which is ~/go/bin by default.
 	CGO_ENABLED=0 go install $(BUILD_FLAGS) ./cmd/mppd

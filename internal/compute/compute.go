@@ -19,6 +19,7 @@ import (
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/schema"
 	"mppd/internal/sql/step"
+	"mppd/internal/store/blob"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/writer"
 )
@@ -27,10 +28,12 @@ import (
 type Node interface {
 	// Run does the node's share of a step. It may call control from several goroutines, until it returns.
 	Run(ctx context.Context, request *Request, control Control) (*Report, error)
-	// Fetch passes to receive, in the layout of dms.Encode, the chunks that the node has for some partitions.
+	// Fetch passes to receive, for a dms.Importer, the chunks that the node has for some partitions.
 	Fetch(ctx context.Context, wanted Partitions, receive func(distribution int, chunk []byte) error) error
 	// Release frees what the node holds for a query.
 	Release(query QueryID)
+	// Rewrite copies segments into new ones.
+	Rewrite(ctx context.Context, job *Rewrite, numbers blob.Numbers) (writer.Result, error)
 }
 
 // QueryID tells the runs of plans apart.
@@ -110,9 +113,4 @@ type Report struct {
 type Transfer struct {
 	From        string
 	Rows, Bytes int64
-}
-
-// Add counts a chunk.
-func (t *Transfer) Add(rows int, chunk []byte) {
-	t.Rows, t.Bytes = t.Rows+int64(rows), t.Bytes+int64(len(chunk))
 }

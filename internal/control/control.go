@@ -110,12 +110,13 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	}
 	s.Blobs().SpillLimit = c.SpillLimit
 	cluster := c.newCluster(s)
-	w := &Warehouse{host: c.Host, mover: upkeep.StartMover(s, c.Log), server: statement.Server{
+	w := &Warehouse{host: c.Host, server: statement.Server{
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),
 		Planners: planner.Shared{Store: s, Topology: cluster.Topology, Unoptimized: c.Unoptimized},
 		Log:      c.Log, Started: time.Now(), Places: c.Places, Redesign: c.Redesign, Secrets: &secrets.Keeper{Folder: folder, Keys: c.SealingKeys},
 		Version: c.Version, Banner: "PostgreSQL " + settings.ProtocolVersion + " (mppd " + c.Version + ")", PoolBanner: system.Banner(c.Version),
 	}}
+	w.mover = upkeep.StartMover(s, w.server.Dispatcher.Rewrite, c.Log)
 	if s.Latest().Entry(catalog.LoginKey(Admin)) == nil {
 		err = w.bootstrap(c.AdminPassword)
 	} else {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -64,25 +63,6 @@ func (e *Exchange) Column(position int) (vectors []*vector.Vector, ok bool) {
 		}
 	}
 	return vectors, true
-}
-
-// Export passes the bytes of each chunk of some partitions to send, which must not keep them.
-func (e *Exchange) Export(distributions kernel.Mask, send func(distribution int, chunk []byte) error) error {
-	scratch := vector.NewArena(e.disk.Memory)
-	defer scratch.Release()
-	for d := range distributions.All() {
-		for _, chunk := range e.partitions[d] {
-			rows, err := chunk.Load(scratch)
-			if err == nil {
-				err = send(d, Encode(scratch, e.columns, rows))
-			}
-			if err != nil {
-				return err
-			}
-			scratch.Rewind(vector.Mark{})
-		}
-	}
-	return nil
 }
 
 // Borrow adds the rows that another exchange has for a distribution, without copying them. That one must be released later than e.

@@ -1,6 +1,8 @@
 package dms
 
 import (
+	"slices"
+
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -13,13 +15,20 @@ import (
 //	chunk   rows:8 columns:8 { header } { buffers }
 //	buffers [ nulls ] ( integers | wide integers | offsets text )     each padded to 8 bytes
 
-// A header is what a flat vector is, but for its buffers.
+// A header is what a vector is, but for its buffers. It has no padding, which could leak memory to another process.
 type header struct {
-	min, max     int64
-	textBytes    uint32
-	class        types.Class
-	ascii, nulls bool
+	min, max  int64
+	textBytes uint32
+	// dictionary is the number, from 1, of the one that the integers are codes of.
+	dictionary uint32
+	class      types.Class
+	// width is that of the integers if they are packed over min, and else zero.
+	width        uint8
+	ascii, nulls uint8
+	_            [4]byte
 }
+
+var errMalformed = sqlerr.New(sqlerr.DataCorrupted, "a chunk of rows is malformed")
 
 // Encode returns the bytes of a batch with some types, in memory from a.
 func Encode(a *vector.Arena, columns []types.Type, rows *vector.Batch) []byte {
@@ -33,7 +42,8 @@ func Decode(a *vector.Arena, data []byte) (_ *vector.Batch, err error) {
 	defer sqlerr.Recover(&err)
 	aligned := vector.Make[byte](a, len(data))
 	copy(aligned, data)
-	return decode(a, aligned), nil
+	rows := decode(a, aligned, nil)
+	return rows, check(rows)
 }
 
 // padded rounds up a buffer's size, so that the next one can be read as integers.
@@ -41,14 +51,21 @@ func padded(size int) int { return (size + 7) &^ 7 }
 
 func encodeTable(a *vector.Arena, rows *vector.Table) []byte {
 	rows.Flatten(a)
-	b := rows.Batch(a)
+	return encode(a, rows.Batch(a), nil)
+}
+
+// encode takes vectors as a builder or decode leaves them, or packed. It numbers dictionaries by their place in a list.
+func encode(a *vector.Arena, b *vector.Batch, dictionaries []*vector.Vector) []byte {
 	headers := make([]header, len(b.Columns))
 	buffers := [][]byte{kernel.Reinterpret[byte]([]int64{int64(b.Len), int64(len(headers))}), kernel.Reinterpret[byte](headers)}
 	for i, column := range b.Columns {
 		v := column.Vector
-		headers[i] = header{v.Min, v.Max, uint32(len(v.Data)), v.Class, v.ASCII, v.Nulls != nil}
-		buffers = append(buffers, kernel.Reinterpret[byte](v.Nulls), kernel.Reinterpret[byte](v.Ints), kernel.Reinterpret[byte](v.Wides))
-		if v.Class == types.ClassBytes {
+		headers[i] = header{
+			min: v.Min, max: v.Max, textBytes: uint32(len(v.Data)), dictionary: uint32(slices.Index(dictionaries, v.Dict) + 1),
+			class: v.Class, width: uint8(v.Packed.Width), ascii: uint8(kernel.Bit(v.ASCII)), nulls: uint8(kernel.Bit(v.Nulls != nil)),
+		}
+		buffers = append(buffers, kernel.Reinterpret[byte](v.Nulls), kernel.Reinterpret[byte](v.Ints), v.Packed.Data, kernel.Reinterpret[byte](v.Wides))
+		if v.Class == types.ClassBytes && v.Dict == nil {
 			buffers = append(buffers, kernel.Reinterpret[byte](v.Starts[:v.Len+1]), v.Data)
 		}
 	}
@@ -63,24 +80,36 @@ func encodeTable(a *vector.Arena, rows *vector.Table) []byte {
 	return data
 }
 
-func decode(a *vector.Arena, data []byte) *vector.Batch {
+// decode returns vectors that lie in data. It panics if that is cut short.
+func decode(a *vector.Arena, data []byte, dictionaries []*vector.Vector) *vector.Batch {
+	const mostRows = 1 << 31
 	counts := take[int64](&data, 2)
 	rows, headers := int(counts[0]), take[header](&data, int(counts[1]))
+	if rows < 0 || rows >= mostRows {
+		panic(errMalformed)
+	}
 	b := a.Batch(rows, len(headers))
 	for i, h := range headers {
 		var nulls []bool
-		if h.nulls {
+		if h.nulls != 0 {
 			nulls = take[bool](&data, rows)
 		}
 		v := a.New(vector.Vector{Class: h.class, Len: rows, Min: h.min, Max: h.max})
-		switch h.class {
-		case types.ClassBytes:
+		switch {
+		case int(h.dictionary) > len(dictionaries) || !slices.Contains([]uint8{0, 1, 2, 4}, h.width):
+			panic(errMalformed)
+		case h.class == types.ClassBytes && h.dictionary == 0:
 			offsets := take[uint32](&data, rows+1)
-			v = vector.OfOffsets(a, offsets, take[byte](&data, int(h.textBytes)), h.ascii)
-		case types.ClassWide:
+			v = vector.OfOffsets(a, offsets, take[byte](&data, int(h.textBytes)), h.ascii != 0)
+		case h.class == types.ClassWide:
 			v.Wides = take[wide.Int](&data, rows)
+		case h.width != 0:
+			v.Packed = kernel.Packed{Data: take[byte](&data, rows*int(h.width)), Width: int(h.width), Base: h.min}
 		default:
 			v.Ints = take[int64](&data, rows)
+		}
+		if h.dictionary != 0 {
+			v.Dict = dictionaries[h.dictionary-1]
 		}
 		v.Nulls = nulls
 		b.Columns[i] = vector.Column{Vector: v}
@@ -92,8 +121,33 @@ func decode(a *vector.Arena, data []byte) *vector.Batch {
 func take[T any](data *[]byte, n int) []T {
 	rest := kernel.Reinterpret[T](*data)
 	if n < 0 || n > len(rest) {
-		panic(sqlerr.New(sqlerr.DataCorrupted, "a chunk of rows is cut short"))
+		panic(errMalformed)
 	}
 	*data = (*data)[min(padded(len(kernel.Reinterpret[byte](rest[:n]))), len(*data)):]
 	return rest[:n:n]
+}
+
+// check fails if the rows from another process point outside their buffers.
+func check(rows *vector.Batch) error {
+	for _, column := range rows.Columns {
+		if !isSound(column.Vector) {
+			return errMalformed
+		}
+	}
+	return nil
+}
+
+func isSound(v *vector.Vector) bool {
+	switch {
+	case slices.ContainsFunc(kernel.Reinterpret[byte](v.Nulls), func(flag byte) bool { return flag > 1 }):
+		return false
+	case v.Dict != nil:
+		isOutside := func(code byte) bool { return v.Min+int64(code) > v.Max }
+		return v.Class == types.ClassBytes && v.Packed.Width == 1 && 0 <= v.Min && v.Min <= v.Max && v.Max < int64(v.Dict.Len) &&
+			!slices.ContainsFunc(v.Packed.Data, isOutside)
+	case v.Class == types.ClassBytes:
+		offsets := v.Starts[:v.Len+1]
+		return slices.IsSorted(offsets) && int(offsets[v.Len]) <= len(v.Data)
+	}
+	return v.Class == types.ClassInt || v.Class == types.ClassFloat || v.Class == types.ClassWide
 }

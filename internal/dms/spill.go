@@ -98,5 +98,5 @@ func (c Chunk) Load(scratch *vector.Arena) (*vector.Batch, error) {
 	if _, err := c.file.ReadAt(data, c.offset); err != nil {
 		return nil, err
 	}
-	return decode(scratch, data), nil
+	return decode(scratch, data, nil), nil
 }

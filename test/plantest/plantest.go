@@ -44,7 +44,7 @@ func Golden(t *testing.T, path string, describe func(optimized *plan.Query) []st
 }
 
 // Optimized returns the checked plan of a statement.
-func Optimized(t *testing.T, sql string) *plan.Query {
+func Optimized(t testing.TB, sql string) *plan.Query {
 	t.Helper()
 	w := newWarehouse(t)
 	steps, err := parser.Script(sql, dialect.Mixed.Only())
@@ -82,7 +82,7 @@ func Evaluate(e *expr.Expr) (types.Value, error) {
 
 var pool = memory.NewPool(1 << 30)
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

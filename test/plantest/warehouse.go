@@ -41,7 +41,7 @@ var tables = []struct {
 // A warehouse is the catalog of those tables, and their statistics. It has no rows to sample.
 type warehouse struct{ catalog catalog.Catalog }
 
-func newWarehouse(t *testing.T) warehouse {
+func newWarehouse(t testing.TB) warehouse {
 	c := catalog.Catalog{Snapshot: manifest.EmptySnapshot(), Of: &schema.Database{Collation: collate.Default}}
 	for i, table := range tables {
 		steps, err := parser.Script("CREATE TABLE "+table.definition, dialect.Mixed.Only())

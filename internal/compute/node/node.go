@@ -15,6 +15,7 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/scheduling"
+	"mppd/internal/compute/upkeep"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
@@ -22,6 +23,7 @@ import (
 	"mppd/internal/sql/expr"
 	"mppd/internal/store/blob"
 	"mppd/internal/store/cache"
+	"mppd/internal/store/writer"
 )
 
 // Config is what a node works with.
@@ -145,4 +147,9 @@ func (n *Node) Release(id compute.QueryID) {
 	q.keepOnly(nil)
 	q.arena.Release()
 	q.account.Close()
+}
+
+// Rewrite implements compute.Node.
+func (n *Node) Rewrite(ctx context.Context, job *compute.Rewrite, numbers blob.Numbers) (writer.Result, error) {
+	return upkeep.Execute(ctx, n.Cache, writer.Target{Blobs: n.Blobs, Memory: n.Memory, Distributions: n.Distributions, Numbers: numbers}, job)
 }

@@ -9,7 +9,6 @@ import (
 	"mppd/internal/compute"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
-	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 )
 
@@ -17,6 +16,7 @@ import (
 func (r *stepRun) pull(ctx context.Context, input compute.RemoteInput, own *dms.Exchange) (*dms.Exchange, error) {
 	const peersAtOnce = 8
 	all := dms.NewExchange(r.query.space, input.Columns, r.node.Distributions)
+	all.KeepsCodes = true
 	r.pulled = append(r.pulled, all)
 	wanted := compute.Partitions{Query: r.Query, Step: input.Step, Distributions: r.partitionsRead(input.Step)}
 	if own != nil {
@@ -38,21 +38,17 @@ func (r *stepRun) pull(ctx context.Context, input compute.RemoteInput, own *dms.
 
 func (r *stepRun) pullFrom(ctx context.Context, wanted compute.Partitions, into *dms.Exchange, transfer *compute.Transfer) (err error) {
 	defer sqlerr.Recover(&err)
-	scratch, sender := vector.NewArena(r.query.space.Memory), into.NewSender()
-	defer scratch.Release()
+	importer := into.NewImporter(r.node.Cache.ShareDictionary)
+	defer importer.Release()
 	err = r.node.Peer(transfer.From).Fetch(ctx, wanted, func(distribution int, chunk []byte) error {
-		defer scratch.Rewind(vector.Mark{})
-		rows, err := dms.Decode(scratch, chunk)
-		if err != nil {
-			return err
-		}
-		transfer.Add(rows.Len, chunk)
-		return cmp.Or(ctx.Err(), sender.Append(scratch, distribution, rows))
+		transfer.Bytes += int64(len(chunk))
+		return cmp.Or(ctx.Err(), importer.Import(distribution, chunk))
 	})
 	if err != nil {
 		return err
 	}
-	return sender.Close(scratch)
+	transfer.Rows = importer.Rows
+	return importer.Finish()
 }
 
 // partitionsRead returns those of an earlier step that this node's tasks read.

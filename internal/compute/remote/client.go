@@ -15,6 +15,8 @@ import (
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 	"mppd/internal/dms/transport"
+	"mppd/internal/store/blob"
+	"mppd/internal/store/writer"
 )
 
 // Client is the compute.Node at an address.
@@ -38,7 +40,7 @@ var inFlight = memory.NewPool(math.MaxInt64)
 func (c *Client) Run(ctx context.Context, request *compute.Request, control compute.Control) (*compute.Report, error) {
 	call := runCall{Term: c.term, Request: *request, Tables: c.tables.name(request)}
 	call.Request.Manifest = nil
-	from := &caller{control: control, request: request, tables: &c.tables}
+	from := &caller{control: control, numbers: control, request: request, tables: &c.tables}
 	var returned compute.Transfer
 	from.receive = func(_ int, chunk []byte) error {
 		a := vector.NewArena(inFlight)
@@ -47,7 +49,7 @@ func (c *Client) Run(ctx context.Context, request *compute.Request, control comp
 		if err != nil {
 			return err
 		}
-		returned.Add(rows.Len, chunk)
+		returned.Rows, returned.Bytes = returned.Rows+int64(rows.Len), returned.Bytes+int64(len(chunk))
 		return compute.Send(control.Output(), a, rows)
 	}
 	r, err := c.call(ctx, call, from)
@@ -66,6 +68,12 @@ func (c *Client) Run(ctx context.Context, request *compute.Request, control comp
 func (c *Client) Fetch(ctx context.Context, wanted compute.Partitions, receive func(distribution int, chunk []byte) error) error {
 	_, err := c.call(ctx, fetchCall{wanted}, &caller{receive: receive})
 	return err
+}
+
+// Rewrite implements compute.Node.
+func (c *Client) Rewrite(ctx context.Context, job *compute.Rewrite, numbers blob.Numbers) (writer.Result, error) {
+	r, err := c.call(ctx, rewriteCall{c.term, *job}, &caller{numbers: numbers})
+	return r.Written, err
 }
 
 // Release implements compute.Node.
@@ -109,6 +117,7 @@ func (c *Client) call(ctx context.Context, message call, from *caller) (r reply,
 // A caller takes the chunks and answers the callbacks of one call. It implements transport.Caller.
 type caller struct {
 	control compute.Control
+	numbers blob.Numbers
 	request *compute.Request
 	tables  *sentTables
 	receive func(distribution int, chunk []byte) error

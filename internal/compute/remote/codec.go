@@ -17,6 +17,7 @@ func init() {
 	marshal.Register[runCall](codec)
 	marshal.Register[fetchCall](codec)
 	marshal.Register[releaseCall](codec)
+	marshal.Register[rewriteCall](codec)
 	marshal.Register[pingCall](codec)
 
 	marshal.Register[functionCallback](codec)

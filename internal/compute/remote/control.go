@@ -79,7 +79,7 @@ func (p *controlProxy) TakeNumbers(count int) (uint64, error) {
 type numbersCallback struct{ Count int }
 
 func (m numbersCallback) answer(c *caller) reply {
-	first, err := c.control.TakeNumbers(m.Count)
+	first, err := c.numbers.TakeNumbers(m.Count)
 	r := c.fail(err)
 	r.Number = int64(first)
 	return r

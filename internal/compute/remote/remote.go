@@ -22,6 +22,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/store/manifest"
+	"mppd/internal/store/writer"
 )
 
 // Service is the name under which a process serves its node.
@@ -46,6 +47,7 @@ type reply struct {
 
 	Report   *compute.Report
 	Progress []taskWork
+	Written  writer.Result
 	Value    types.Value
 	Number   int64
 	Patch    manifest.Patch // from the copy that has the number Number, or with zero from nothing

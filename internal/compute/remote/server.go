@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"sync"
 
@@ -53,6 +54,9 @@ func (s *Server) Close() {
 func (s *Server) Call(ctx context.Context, data []byte, caller transport.Caller) (_ []byte, err error) {
 	defer sqlerr.Recover(&err)
 	message, err := marshal.Decode[call](codec, data)
+	if err == nil && message == nil {
+		err = errors.New("a call is empty")
+	}
 	if err != nil {
 		return encodeReply(failed(err)), nil
 	}
@@ -168,6 +172,28 @@ type releaseCall struct{ Query compute.QueryID }
 func (c releaseCall) serve(_ context.Context, s *Server, _ callbacks) reply {
 	s.release(c.Query)
 	return reply{}
+}
+
+type rewriteCall struct {
+	Term Term
+	Job  compute.Rewrite
+}
+
+func (c rewriteCall) serve(ctx context.Context, s *Server, back callbacks) reply {
+	if c.Term != s.Term {
+		return failed(compute.ErrGone)
+	}
+	id := compute.QueryID(rand.Uint64()) // so that Close waits for it
+	done, err := s.hold(id, true)
+	if err != nil {
+		return failed(err)
+	}
+	defer s.release(id)
+	defer done()
+	written, err := s.node.Rewrite(ctx, &c.Job, newControlProxy(back, nil))
+	r := failed(err)
+	r.Written = written
+	return r
 }
 
 type pingCall struct{ Term Term }

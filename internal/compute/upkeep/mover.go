@@ -27,6 +27,7 @@ const quiet = time.Second
 // It also counts stale totals again, and has the store relocate what lies in the log or in mostly dead files.
 type Mover struct {
 	store   *store.Store
+	execute Executor
 	log     *zap.Logger
 	wake    chan struct{}
 	stop    context.CancelFunc
@@ -37,9 +38,9 @@ type Mover struct {
 }
 
 // StartMover starts that of a store, before any commit. The caller must Stop it.
-func StartMover(s *store.Store, log *zap.Logger) *Mover {
+func StartMover(s *store.Store, execute Executor, log *zap.Logger) *Mover {
 	ctx, stop := context.WithCancel(context.Background())
-	m := &Mover{store: s, log: log, wake: make(chan struct{}, 1), stop: stop, pending: map[schema.ID]*pendingTable{}}
+	m := &Mover{store: s, execute: execute, log: log, wake: make(chan struct{}, 1), stop: stop, pending: map[schema.ID]*pendingTable{}}
 	for id := range s.Latest().Tables() {
 		m.postpone(id, nil)
 	}
@@ -112,7 +113,7 @@ func (m *Mover) mergeTable(ctx context.Context, id schema.ID, j job) (done bool,
 		}
 		return j.pick(parts)
 	}
-	changes, err := Rewrite(ctx, m.store, pin.Snapshot.Table(id), Copy{From: table, To: table, Pick: pick, Origin: segment.Merged, Within: j.within})
+	changes, err := Rewrite(ctx, m.execute, pin.Snapshot.Table(id), Copy{From: table, To: table, Pick: pick, Origin: segment.Merged, Within: j.within})
 	if err != nil || changes == nil {
 		return done && err == nil, err
 	}

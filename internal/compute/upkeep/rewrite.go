@@ -4,7 +4,9 @@ package upkeep
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"mppd/internal/compute"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
@@ -30,35 +32,62 @@ type Copy struct {
 	Within map[int]kernel.Mask
 }
 
-// Rewrite returns the changes that replace the segments that r picks from data.
-func Rewrite(ctx context.Context, s *store.Store, data *manifest.Table, r Copy) ([]manifest.Change, error) {
-	account, target := s.Memory().Open(0), s.WriteTarget()
-	defer account.Close()
-	if _, err := account.Admit(ctx, 1, 1); err != nil {
-		return nil, err
+// Executor carries out a rewrite, on whichever nodes it likes.
+type Executor func(ctx context.Context, job *compute.Rewrite) (writer.Result, error)
+
+// InProcess returns the executor that uses the store's own process.
+func InProcess(s *store.Store) Executor {
+	return func(ctx context.Context, job *compute.Rewrite) (writer.Result, error) {
+		return Execute(ctx, s.Cache(), s.WriteTarget(), job)
 	}
-	scratch := waitingArena(ctx, account)
-	defer scratch.Release()
-	target.Memory = &account.Pool
-	w := writer.NewRewriter(target, r.To, r.Origin)
+}
+
+// Rewrite returns the changes that replace the segments that r picks from data.
+func Rewrite(ctx context.Context, execute Executor, data *manifest.Table, r Copy) ([]manifest.Change, error) {
+	job := &compute.Rewrite{From: r.From, To: r.To, Origin: r.Origin}
 	var removals []manifest.Change
-	for d := range s.Distributions() {
+	for d := range data.Distributions() {
 		if r.Within != nil && r.Within[d] == nil {
 			continue
 		}
 		for partition := range byPartition(data.PartsIn(d, r.Within[d]), r.Within[d]) {
 			picked := r.Pick(partition)
-			if err := copyRows(scratch, s, w, r.From, d, picked); err != nil {
-				w.Abort()
-				return nil, err
+			if len(picked) > 0 {
+				job.Merges = append(job.Merges, compute.Merge{Distribution: d, Parts: slices.Clone(picked)})
 			}
 			for _, p := range picked {
 				removals = append(removals, manifest.Change{Kind: manifest.RemoveSegment, Table: r.From.ID, Distribution: d, SegmentID: p.ID})
 			}
 		}
 	}
-	written, err := w.Finish()
-	return append(removals, written.Added...), err
+	if job.Merges == nil {
+		return nil, nil
+	}
+	written, err := execute(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	return append(removals, written.Added...), nil
+}
+
+// Execute carries out a rewrite in this process.
+func Execute(ctx context.Context, segments *cache.Cache, target writer.Target, job *compute.Rewrite) (writer.Result, error) {
+	account, batchBytes := target.Memory.Open(0), target.Memory.Floor()
+	defer account.Close()
+	if _, err := account.Admit(ctx, 1, 1); err != nil {
+		return writer.Result{}, err
+	}
+	c := copier{scratch: waitingArena(ctx, account), segments: segments, from: job.From, batchBytes: batchBytes}
+	defer c.scratch.Release()
+	target.Memory = &account.Pool
+	c.to = writer.NewRewriter(target, job.To, job.Origin)
+	for _, merge := range job.Merges {
+		if err := c.copy(merge); err != nil {
+			c.to.Abort()
+			return writer.Result{}, err
+		}
+	}
+	return c.to.Finish()
 }
 
 // waitingArena returns an arena at whose checkpoints the work waits for memory, or fails if it is cancelled.
@@ -68,25 +97,31 @@ func waitingArena(ctx context.Context, account *memory.Account) *vector.Arena {
 	return a
 }
 
-// copyRows copies the live rows of some segments to w.
-func copyRows(scratch *vector.Arena, s *store.Store, w *writer.Writer, from *schema.Table, distribution int, parts []manifest.Part) (err error) {
-	if len(parts) == 0 {
-		return nil
-	}
+// A copier copies the live rows of segments to a writer.
+type copier struct {
+	scratch    *vector.Arena
+	segments   *cache.Cache
+	from       *schema.Table
+	to         *writer.Writer
+	batchBytes int
+}
+
+func (c copier) copy(merge compute.Merge) (err error) {
 	defer sqlerr.Recover(&err)
-	for _, part := range parts {
-		scratch.Checkpoint()
-		rows, err := s.Cache().Columns(scratch, part.Segment, cache.KeepNothing, from.Columns...)
+	a := c.scratch
+	for _, part := range merge.Parts {
+		a.Checkpoint()
+		rows, err := c.segments.Columns(a, part.Segment, cache.KeepNothing, c.from.Columns...)
 		if err != nil {
 			return err
 		}
-		live := rows.Filter(scratch, part.LiveRows(scratch))
-		if err := live.Cut(scratch, s.Memory().Floor(), func(b *vector.Batch) error { return w.Append(scratch, distribution, b) }); err != nil {
+		live := rows.Filter(a, part.LiveRows(a))
+		if err := live.Cut(a, c.batchBytes, func(b *vector.Batch) error { return c.to.Append(a, merge.Distribution, b) }); err != nil {
 			return err
 		}
-		scratch.Rewind(vector.Mark{})
+		a.Rewind(vector.Mark{})
 	}
-	return w.Flush(scratch, distribution)
+	return c.to.Flush(a, merge.Distribution)
 }
 
 // count adds up the totals of a table from the sketches of its segments.

@@ -111,3 +111,13 @@ func (c *Cluster) hold() *Roster {
 	}
 	return r
 }
+
+// release ends a hold.
+func (r *Roster) release() {
+	if r.isEmbedded() {
+		return
+	}
+	for _, m := range r.working {
+		m.users.Done()
+	}
+}

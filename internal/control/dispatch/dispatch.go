@@ -72,12 +72,10 @@ func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 	if write != nil && write.Table.IdentityPosition() >= 0 {
 		c.identities = d.counters.Source(d.Store, write.Table, job.View.Table(write.Table.ID))
 	}
-	e := execution{cluster: d.Cluster, store: d.Store, plan: job.Plan.Steps, control: c}
+	e := execution{cluster: d.Cluster, store: d.Store, lease: lease, plan: job.Plan.Steps, control: c}
 	e.request = compute.Request{Manifest: job.Plan.Manifest(job.View), Session: job.Session, Params: job.Params}
 	e.request.Profiles = job.Profiles || len(e.plan.Steps) > 1
 	if err := d.admitted(ctx, job, &e); err != nil {
-		d.Store.Discard(e.written.Added)
-		lease.Abandon()
 		return Outcome{}, err
 	}
 	outcome := Outcome{Rows: e.rows, Warnings: e.warnings, Profiles: e.profiles}

@@ -22,6 +22,7 @@ import (
 type execution struct {
 	cluster *Cluster
 	store   *store.Store
+	lease   *store.Lease
 	plan    *step.Plan
 	control *control
 	// request has what is the same for all members, for the step that is running.
@@ -37,8 +38,8 @@ type execution struct {
 
 var onlyTask = kernel.Mask{1}
 
-func (e *execution) attempt(ctx context.Context) error {
-	e.roster, e.placed = e.cluster.hold(), nil
+func (e *execution) attempt(ctx context.Context, r *Roster) error {
+	e.roster, e.placed = r, nil
 	e.request.Query = compute.QueryID(e.cluster.lastQuery.Add(1))
 	e.request.KeyFilters = make([]*hashtable.KeySet, e.plan.KeyFilters+1)
 	defer e.release()

@@ -61,7 +61,7 @@ func (t *Txn) gather(least int) error {
 		pick := func(parts []manifest.Part) []manifest.Part {
 			return slices.DeleteFunc(slices.Clone(parts), func(p manifest.Part) bool { return !segments[p.ID] })
 		}
-		changes, err := upkeep.Rewrite(context.Background(), t.store, t.view.Table(id), upkeep.Copy{From: table, To: table, Pick: pick})
+		changes, err := upkeep.Rewrite(context.Background(), upkeep.InProcess(t.store), t.view.Table(id), upkeep.Copy{From: table, To: table, Pick: pick})
 		if err != nil {
 			t.store.Discard(rewrites)
 			return err

@@ -11,7 +11,7 @@ import (
 
 // A frame is one message of a stream.
 //
-//	frame   kind:1 number:4 payload
+//	frame   kind:4 number:4 payload
 type frame struct {
 	kind    kind
 	number  uint32 // a tag, or what pairs an answer with its question
@@ -19,7 +19,7 @@ type frame struct {
 	buffer  mem.Buffer // that a received payload lies in
 }
 
-type kind uint8
+type kind uint32
 
 const (
 	request kind = iota
@@ -29,7 +29,8 @@ const (
 	reply
 )
 
-const headerBytes = 5
+// headerBytes leaves a payload where it can be read as integers.
+const headerBytes = 8
 
 var errMalformed = errors.New("a frame is malformed")
 
@@ -43,8 +44,8 @@ func (frameCodec) Marshal(message any) (mem.BufferSlice, error) {
 	f, _ := message.(*frame)
 	pool := mem.DefaultBufferPool()
 	data := pool.Get(headerBytes + len(f.payload))
-	(*data)[0] = byte(f.kind)
-	binary.LittleEndian.PutUint32((*data)[1:], f.number)
+	binary.LittleEndian.PutUint32(*data, uint32(f.kind))
+	binary.LittleEndian.PutUint32((*data)[4:], f.number)
 	copy((*data)[headerBytes:], f.payload)
 	return mem.BufferSlice{mem.NewBuffer(data, pool)}, nil
 }
@@ -56,7 +57,7 @@ func (frameCodec) Unmarshal(pieces mem.BufferSlice, message any) error {
 	f, _ := message.(*frame)
 	f.buffer = pieces.MaterializeToBuffer(mem.DefaultBufferPool())
 	data := f.buffer.ReadOnlyData()
-	f.kind, f.number, f.payload = kind(data[0]), binary.LittleEndian.Uint32(data[1:]), data[headerBytes:]
+	f.kind, f.number, f.payload = kind(binary.LittleEndian.Uint32(data)), binary.LittleEndian.Uint32(data[4:]), data[headerBytes:]
 	return nil
 }
 

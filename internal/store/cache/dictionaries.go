@@ -41,3 +41,6 @@ func (d *dictionaries) share(v *vector.Vector) {
 	}
 	d.byContent[key] = v.Dict
 }
+
+// ShareDictionary gives a coded vector the dictionary that segments with the same values have.
+func (c *Cache) ShareDictionary(v *vector.Vector) { c.dictionaries.share(v) }

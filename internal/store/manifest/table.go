@@ -58,6 +58,9 @@ func (t *Table) Rows() int64 { return t.rows }
 // Segments counts the table's segments.
 func (t *Table) Segments() int { return t.segments }
 
+// Distributions returns a number that is above each distribution with segments.
+func (t *Table) Distributions() int { return len(t.lists) }
+
 // Bytes returns the size of the table's segments.
 func (t *Table) Bytes() int64 { return t.bytes }
 

@@ -48,7 +48,7 @@ func toDropIndex(r statement.Request, index ast.IndexName) error {
 
 // rewrite replaces some of a table's segments.
 func rewrite(r statement.Request, job upkeep.Copy) error {
-	changes, err := upkeep.Rewrite(r.Context(), r.Server().Store, r.Txn().View().Table(job.From.ID), job)
+	changes, err := upkeep.Rewrite(r.Context(), r.Server().Dispatcher.Rewrite, r.Txn().View().Table(job.From.ID), job)
 	if err != nil {
 		return err
 	}
