@@ -7,6 +7,7 @@ import (
 	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
+	"mppd/internal/data/wide"
 )
 
 // Min also serves where any one of a group's values would.
@@ -19,8 +20,12 @@ func extremeAggregate(name, meaning, want string, better keys.Op) *Aggregate {
 		Name: name, Doc: "Gives the " + meaning + " value.", Example: Example{name + "(x)", want},
 		Params: []Param{anyValue}, Result: TypeOfArg(0), IgnoresRepeats: true, keepsBest: true,
 		New: func(a *vector.Arena, t, _ types.Type) Accumulator {
-			if isWord(t) {
-				return &wordExtreme{arena: a, typ: t, flip: -int64(kernel.Bit(better == keys.Greater))}
+			flip := -int64(kernel.Bit(better == keys.Greater))
+			switch {
+			case isWord(t):
+				return &wordExtreme{arena: a, typ: t, flip: flip}
+			case t.IsExact():
+				return &wideExtreme{narrow: wordExtreme{arena: a, typ: types.BigInt, flip: flip}, better: better}
 			}
 			return &extreme{arena: a, typ: t, better: better, kept: vector.NewBuilder(a, t.Class(), 0)}
 		},
@@ -75,6 +80,51 @@ func (e *wordExtreme) Result(n int) (*vector.Vector, error) {
 		return out, nil
 	}
 	return out.Bounded(e.arena), nil
+}
+
+// wideExtreme is for decimals that may need 128 bits. Batches whose values all fit 64, as most do, go the quick way.
+type wideExtreme struct {
+	narrow wordExtreme
+	better keys.Op
+	best   []wide.Int // of the other batches
+	empty  []bool
+}
+
+func (e *wideExtreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
+	if v.Class == types.ClassInt {
+		e.narrow.Add(scratch, groups, v)
+		return
+	}
+	e.grow(groups.Count)
+	ids, v := groups.withoutNulls(scratch, v)
+	for i, g := range ids {
+		e.offer(int(g), v.Wides[i])
+	}
+}
+
+func (e *wideExtreme) grow(groups int) {
+	e.best, e.empty = vector.GrowTo(e.narrow.arena, e.best, groups, wide.Int{}), vector.GrowTo(e.narrow.arena, e.empty, groups, true)
+}
+
+func (e *wideExtreme) offer(group int, x wide.Int) {
+	if e.empty[group] || e.better.Holds(x.Cmp(e.best[group])) {
+		e.best[group], e.empty[group] = x, false
+	}
+}
+
+func (e *wideExtreme) Result(n int) (*vector.Vector, error) {
+	narrow, err := e.narrow.Result(n)
+	if e.best == nil || err != nil {
+		return narrow, err
+	}
+	e.grow(n)
+	for g, x := range narrow.Ints {
+		if !narrow.IsNull(g) {
+			e.offer(g, wide.From(x))
+		}
+	}
+	a := e.narrow.arena
+	return a.New(vector.Vector{Class: types.ClassWide, Len: n, Wides: e.best, Nulls: unseen(a, e.empty, n)}).Narrowed(a), nil
 }
 
 // extreme keeps each value that was the best of its group at the end of some batch.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"mppd/internal/data/arith"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -11,8 +12,21 @@ import (
 // Pair makes the argument of an aggregate OfPairs. It is NULL if either float is.
 var Pair = Internal("PAIR", Immutable, func(c *Call) (*vector.Vector, error) {
 	ys, xs := c.Args[0].Floats(), c.Args[1].Floats()
-	return c.Texts(func(w *vector.TextWriter, i int) { writeFloats(w, ys[i], xs[i]) })
+	pairs, offsets := vector.Make[pair](c.Arena, c.Len), vector.Make[uint32](c.Arena, c.Len+1)
+	offsets[0] = 0
+	for i := range pairs {
+		pairs[i], offsets[i+1] = pair{ys[i], xs[i]}, uint32(i+1)*pairBytes
+	}
+	return c.Finish(vector.OfOffsets(c.Arena, offsets, kernel.Reinterpret[byte](pairs), false))
 })
+
+type pair struct{ y, x float64 }
+
+const pairBytes = 16
+
+func pairAt(v *vector.Vector, row int) pair {
+	return kernel.Reinterpret[pair](v.Data[v.Starts[row]:][:pairBytes])[0]
+}
 
 var pairParam = Param{"float y, float x", types.Type.IsBinary, types.Unknown}
 
@@ -85,13 +99,46 @@ type regression struct {
 	groups  []comoments
 }
 
-func (s *regression) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
+// addSummed is as that of variance.
+func (s *regression) addSummed(scratch *vector.Arena, groups *Groups, v *vector.Vector) bool {
+	type sums struct{ meanX, meanY, count, x, y, xx, yy, xy float64 }
+	batch := vector.Zeroed[sums](scratch, groups.Count)
+	for g := range batch {
+		batch[g].meanX, batch[g].meanY = s.groups[g].meanX, s.groups[g].meanY
+	}
+	ids, v := groups.withoutNulls(scratch, v)
+	for i, g := range ids {
+		b, p := &batch[g], pairAt(v, i)
+		dx, dy := p.x-b.meanX, p.y-b.meanY
+		b.count, b.x, b.y = b.count+1, b.x+dx, b.y+dy
+		b.xx, b.yy, b.xy = b.xx+dx*dx, b.yy+dy*dy, b.xy+dx*dy
+	}
+	for g, b := range batch {
+		if b.count > 0 && s.groups[g].count == 0 || !kernel.IsFinite(b.xx+b.yy) {
+			return false
+		}
+	}
+	for g, b := range batch {
+		if m := &s.groups[g]; b.count > 0 {
+			m.count += b.count
+			shiftX, shiftY := b.x/m.count, b.y/m.count
+			m.meanX, m.meanY = m.meanX+shiftX, m.meanY+shiftY
+			m.xx, m.yy, m.xy = m.xx+(b.xx-shiftX*b.x), m.yy+(b.yy-shiftY*b.y), m.xy+(b.xy-shiftX*b.y)
+		}
+	}
+	return true
+}
+
+func (s *regression) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	s.groups = vector.GrowTo(s.arena, s.groups, groups.Count, comoments{})
+	if worthSumming(groups) && s.addSummed(scratch, groups, v) {
+		return
+	}
 	for i, g := range groups.IDs {
 		if v.IsNull(i) {
 			continue
 		}
-		m, y, x := &s.groups[g], floatAt(v.Bytes(i), 0), floatAt(v.Bytes(i), 1)
+		m, y, x := &s.groups[g], pairAt(v, i).y, pairAt(v, i).x
 		dx, dy := arith.Deviation(x, m.meanX), arith.Deviation(y, m.meanY)
 		m.count++
 		m.meanX += dx / m.count

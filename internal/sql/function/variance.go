@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"mppd/internal/data/arith"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/dialect"
@@ -47,8 +48,44 @@ type variance struct {
 
 type moments struct{ count, mean, squares float64 }
 
-func (s *variance) Add(_ *vector.Arena, groups *Groups, v *vector.Vector) {
+// worthSumming reports whether a batch has rows enough for each group to be summed apart, and divided once.
+func worthSumming(groups *Groups) bool {
+	const leastRows, rowsPerGroup = 256, 4
+	return len(groups.IDs) >= max(leastRows, rowsPerGroup*groups.Count)
+}
+
+// addSummed adds up the distances from the means so far. It does nothing, and reports so, if a group has no mean yet or a sum is not finite.
+func (s *variance) addSummed(scratch *vector.Arena, groups *Groups, v *vector.Vector) bool {
+	type sums struct{ mean, count, distances, squares float64 }
+	batch := vector.Zeroed[sums](scratch, groups.Count)
+	for g := range batch {
+		batch[g].mean = s.groups[g].mean
+	}
+	ids, v := groups.withoutNulls(scratch, v)
+	for i, x := range v.Floats() {
+		b := &batch[ids[i]]
+		d := x - b.mean
+		b.count, b.distances, b.squares = b.count+1, b.distances+d, b.squares+d*d
+	}
+	for g, b := range batch {
+		if b.count > 0 && s.groups[g].count == 0 || !kernel.IsFinite(b.squares) {
+			return false
+		}
+	}
+	for g, b := range batch {
+		if m := &s.groups[g]; b.count > 0 {
+			shift := b.distances / (m.count + b.count)
+			m.count, m.mean, m.squares = m.count+b.count, m.mean+shift, m.squares+(b.squares-shift*b.distances)
+		}
+	}
+	return true
+}
+
+func (s *variance) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	s.groups = vector.GrowTo(s.arena, s.groups, groups.Count, moments{})
+	if worthSumming(groups) && s.addSummed(scratch, groups, v) {
+		return
+	}
 	for i, x := range v.Floats() {
 		m := &s.groups[groups.IDs[i]]
 		if !v.IsNull(i) {

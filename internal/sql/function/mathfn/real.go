@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"mppd/internal/data/convert"
+	"mppd/internal/data/elementary"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -20,7 +21,7 @@ func init() {
 		{"SQRT", "the square root", "6.25", "2.5", math.Sqrt},
 		{"CBRT", "the cube root", "27", "3", math.Cbrt},
 		{"SQUARE", "the square", "1.5", "2.25", func(x float64) float64 { return x * x }},
-		{"EXP", "e to a power", "0", "1", math.Exp},
+		{"EXP", "e to a power", "0", "1", elementary.Exp},
 		{"LN", "the natural logarithm", "1", "0", ln},
 		{"LOG10", "the logarithm to base 10", "1000", "3", func(x float64) float64 { return logarithm(x, 10) }},
 		{"SIN", "the sine of radians", "0", "0", math.Sin},
@@ -62,12 +63,12 @@ func init() {
 	angle("RADIANS", "Converts degrees to radians", "RADIANS(180)", "3", func(x float64) float64 { return x / 180 * math.Pi })
 }
 
-// power spares the commonest exponent the long way of math.Pow, which gives the same.
+// power spares the commonest exponent the long way.
 func power(x, y float64) float64 {
 	if y == 2 {
 		return x * x
 	}
-	return math.Pow(x, y)
+	return elementary.Pow(x, y)
 }
 
 // ln is NaN for zero too, which makes that an error of the argument and not an overflow.
@@ -75,7 +76,7 @@ func ln(x float64) float64 {
 	if x == 0 {
 		return math.NaN()
 	}
-	return math.Log(x)
+	return elementary.Log(x)
 }
 
 // logarithm is exact for the whole powers of the base.
@@ -89,8 +90,12 @@ func logarithm(x, base float64) float64 {
 
 func onFloats(f func(x, y float64) float64) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {
-		x, y := c.Args[0].Floats(), c.Args[1].Floats()
-		return c.Floats(func(i int) float64 { return f(x[i], y[i]) })
+		out := vector.NewFloats(c.Arena, c.Len)
+		values, y := out.Floats(), c.Args[1].Floats()
+		for i, x := range c.Args[0].Floats()[:len(values)] {
+			values[i] = f(x, y[i])
+		}
+		return c.Finite(out)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"mppd/internal/data/regex"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -55,16 +56,14 @@ func init() {
 // A matcher compiles a call's second argument, again only when it or the flags change.
 type matcher struct {
 	source, flags string
-	*regexp.Regexp
+	*regex.Regexp
 }
 
 // wordBounds respells PostgreSQL's escapes that RE2 has under other names.
 var wordBounds = strings.NewReplacer(`\\`, `\\`, `\y`, `\b`, `\m`, `\b`, `\M`, `\b`, `\Y`, `\B`, `\Z`, `\z`)
 
-var matchesNothing = regexp.MustCompile(`[^\s\S]`)
-
 // patternAt returns the regular expression of a row. If it is invalid, the call fails.
-func patternAt(c *function.Call, row int, flags []byte) *regexp.Regexp {
+func patternAt(c *function.Call, row int, flags []byte) *regex.Regexp {
 	m, source := function.State[matcher](c), c.Args[1].Bytes(row)
 	if m.Regexp != nil && m.source == string(source) && m.flags == string(flags) {
 		return m.Regexp
@@ -72,13 +71,14 @@ func patternAt(c *function.Call, row int, flags []byte) *regexp.Regexp {
 	compiled, err := compileRegexp(string(source), string(flags), c.Types[0].Collation.IgnoresCase())
 	if err != nil {
 		c.Fail(err)
-		return matchesNothing
+		compiled, _ = regex.Compile(`[^\s\S]`) // which matches nothing
+		return compiled
 	}
 	*m = matcher{string(source), string(flags), compiled}
 	return compiled
 }
 
-func compileRegexp(source, flags string, ignoreCase bool) (*regexp.Regexp, error) {
+func compileRegexp(source, flags string, ignoreCase bool) (*regex.Regexp, error) {
 	pattern, mode := wordBounds.Replace(source), "s"
 	for _, flag := range flags {
 		switch flag {
@@ -98,7 +98,7 @@ func compileRegexp(source, flags string, ignoreCase bool) (*regexp.Regexp, error
 	if ignoreCase {
 		mode += "i"
 	}
-	compiled, err := regexp.Compile("(?" + mode + ")" + pattern)
+	compiled, err := regex.Compile("(?" + mode + ")" + pattern)
 	if err != nil {
 		return nil, sqlerr.New(invalidPattern, "the regular expression %q is not valid", sqlerr.Excerpt(source)).
 			Detail("%s", sqlerr.Excerpt(err.Error())).Hint("Back references and lookaround are not supported.")
@@ -115,7 +115,10 @@ func matches(flags string, wanted bool) function.Kernel {
 
 func firstGroup(c *function.Call) (*vector.Vector, error) {
 	return c.Spans(func(i int, text []byte) (from, to int) {
-		bounds := patternAt(c, i, nil).FindSubmatchIndex(text)
+		var bounds []int
+		if found := patternAt(c, i, nil).FindAll(text, 1); len(found) > 0 {
+			bounds = found[0]
+		}
 		if len(bounds) > 2 {
 			bounds = bounds[2:]
 		}
@@ -133,7 +136,7 @@ func regexpReplace(c *function.Call) (*vector.Vector, error) {
 		if strings.Contains(string(flags), "g") {
 			most = -1
 		}
-		for _, groups := range patternAt(c, i, flags).FindAllSubmatchIndex(text, most) {
+		for _, groups := range patternAt(c, i, flags).FindAll(text, most) {
 			w.Write(text[done:groups[0]])
 			writeReplacement(w, c.Args[2].Bytes(i), text, groups)
 			done = groups[1]
@@ -167,7 +170,7 @@ func matchesFrom(c *function.Call, row, flagsArg, most int) (found [][]int, skip
 		return nil, 0
 	}
 	skipped = vector.CharOffset(text, start-1, c.Args[0].ASCII)
-	return patternAt(c, row, c.TextArg(flagsArg, row, nil)).FindAllIndex(text[skipped:], most), skipped
+	return patternAt(c, row, c.TextArg(flagsArg, row, nil)).FindAll(text[skipped:], most), skipped
 }
 
 func regexpCount(c *function.Call) (*vector.Vector, error) {
@@ -215,7 +218,7 @@ func regexpSplit(c *function.Call, emit function.Emit) error {
 	return split(c, emit, false, func(row, from int) (start, end int, found bool) {
 		text := c.Args[0].Bytes(row)
 		if row != current {
-			current, pending = row, patternAt(c, row, append([]byte("c"), c.TextArg(2, row, nil)...)).FindAllIndex(text, -1)
+			current, pending = row, patternAt(c, row, append([]byte("c"), c.TextArg(2, row, nil)...)).FindAll(text, -1)
 		}
 		for len(pending) > 0 {
 			start, end, pending = pending[0][0], pending[0][1], pending[1:]
