@@ -3,8 +3,6 @@ package test
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -46,21 +44,12 @@ func TestMoverCompressesAndPurges(t *testing.T) {
 func TestSpaceOfSharedFileComesBack(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
-	dataBytes := func() (total int64) {
-		files, _ := filepath.Glob(filepath.Join(folder, "*.data"))
-		for _, name := range files {
-			if info, err := os.Stat(name); err == nil {
-				total += info.Size()
-			}
-		}
-		return total
-	}
 	c := harness.StartIn(t, vfs.Dir(folder), control.Config{Distributions: 2}).Connect(t)
 	c.Run(`CREATE TABLE t WITH (HEAP, PARTITION (n RANGE FOR VALUES (20000))) AS SELECT n FROM generate_series(1, 200000) AS g(n);
 		CREATE TABLE kept WITH (HEAP) AS SELECT * FROM t WHERE 1 = 0`)
-	loaded := dataBytes()
+	loaded := dataBytes(folder)
 	c.Run("ALTER TABLE t SWITCH PARTITION 1 TO kept; DROP TABLE t")
-	awaitMover(t, "freed the file", func() bool { return dataBytes() < loaded/5 })
+	awaitMover(t, "freed the file", func() bool { return dataBytes(folder) < loaded/5 })
 	c.Expect("SELECT COUNT(*), MAX(n) FROM kept", "20000|20000")
 }
 

@@ -67,6 +67,8 @@ type Request struct {
 	Samples [][]byte
 	// Profiles asks for a measure of each operator, even if the step is so small that this would slow it.
 	Profiles bool
+	// KeepsRowIDs forbids an update to patch segments, which gives new IDs to the rows that it does not change.
+	KeepsRowIDs bool
 }
 
 // Manifest has the segments of the tables that a step scans.

@@ -50,16 +50,24 @@ func (s *Store) mergeable(table schema.ID) func(manifest.Part) bool {
 	if s.claims.has(table) {
 		return nil
 	}
+	seen := s.lastClaimedSnapshot(table)
+	return func(p manifest.Part) bool { return p.Sequence > seen }
+}
+
+// HasSnapshotWriter reports whether a transaction keeps a snapshot of a table, and may write it.
+func (s *Store) HasSnapshotWriter(table schema.ID) bool { return s.lastClaimedSnapshot(table) > 0 }
+
+// lastClaimedSnapshot returns the sequence of the newest that such a transaction keeps, or zero.
+func (s *Store) lastClaimedSnapshot(table schema.ID) (seen uint64) {
 	s.files.mu.Lock()
 	pins := s.files.pinned()
 	s.files.mu.Unlock()
-	var seen uint64
 	for _, p := range pins {
 		if p.claims && p.covers(table) {
 			seen = max(seen, p.Snapshot.Sequence)
 		}
 	}
-	return func(p manifest.Part) bool { return p.Sequence > seen }
+	return seen
 }
 
 // CommitMerge commits changes that replace some segments of a table, as a snapshot had them.

@@ -118,7 +118,7 @@ func (r *stepRun) prepare(ctx context.Context) (err error) {
 	r.files.ctx, r.files.reader, r.files.inputs = ctx, n.Files, r.Files
 	r.operators = operator.Context{
 		Manifest: r.Manifest, Cache: n.Cache, Space: r.query.space, Streams: streams{r}, Tasks: r.Tasks, Inputs: r.query.sent, KeyFilters: r.KeyFilters,
-		Env: function.Environment{Session: r.Session, Control: r.control}, Params: r.Params, Files: &r.files,
+		Env: function.Environment{Session: r.Session, Control: r.control}, Params: r.Params, Files: &r.files, KeepsRowIDs: r.KeepsRowIDs,
 	}
 	if write, ok := r.Step.Root.(*plan.Write); ok {
 		r.operators.Writer = writer.New(writer.Target{Blobs: n.Blobs, Memory: r.writerMemory(), Distributions: n.Distributions, Numbers: r.control}, write.Table)

@@ -41,6 +41,8 @@ type Context struct {
 	Writer   *writer.Writer // for a plan.Write
 	Profile  *Profile       // nil unless the run is being measured
 
+	KeepsRowIDs bool // as in compute.Request
+
 	// What earlier steps left, by step and by filter number.
 	Inputs     []*dms.Exchange
 	KeyFilters []*hashtable.KeySet

@@ -8,15 +8,23 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/plan"
+	"mppd/internal/sql/schema"
 )
 
 // write deletes rows, and passes on those to insert: the step's move takes them to their distributions.
+// If it patches, an updater does both.
 func (pl *Pipeline) write(n *plan.Write, out Consumer) producer {
 	a, layout := pl.Scratch, inputOf(n, 0, nil)
 	values, rowID := eval.Positions(layout, n.Values...), slices.Index(layout, n.RowID)
-	return pl.compile(n.Input, layout, func(b *vector.Batch) error {
+	columns, affect := n.Table.Columns, pl.delete
+	var u *updater
+	if n.Patches {
+		u = pl.newUpdater(n)
+		columns, affect = u.columns, u.dropRepeats
+	}
+	input := pl.compile(n.Input, layout, func(b *vector.Batch) error {
 		if rowID >= 0 {
-			affected, err := pl.delete(n, b.Flat(a, rowID))
+			affected, err := affect(n, b.Flat(a, rowID))
 			if err != nil {
 				return err
 			}
@@ -32,13 +40,22 @@ func (pl *Pipeline) write(n *plan.Write, out Consumer) producer {
 			return nil
 		}
 		rows := b.Project(a, values)
-		for i, column := range n.Table.Columns {
+		for i, column := range columns {
 			if column.NotNull && rows.Columns[i].Vector.MayHaveNulls() && rows.Fetch(a, i).NullRows(a).Count() > 0 {
 				return column.NullError().Detail("The table is %s.", n.Table.QualifiedName())
 			}
 		}
+		if n.Patches {
+			return u.consume(b.Flat(a, rowID).Ints, rows)
+		}
 		return out(rows)
 	})
+	return func() error {
+		if err := input(); err != nil || !n.Patches {
+			return err
+		}
+		return u.flush()
+	}
 }
 
 // delete removes some rows of the table, and returns the input rows that count: all but the repeats.
@@ -52,10 +69,14 @@ func (pl *Pipeline) delete(n *plan.Write, ids *vector.Vector) (kernel.Mask, erro
 	fresh := a.NoRows(ids.Len)
 	pl.step.Writer.Delete(ids.Ints, fresh)
 	if n.Once && fresh.Count() < ids.Len {
-		return nil, sqlerr.New(sqlerr.CardinalityViolation, "MERGE would change one row of %s more than once", n.Table.QualifiedName()).
-			Hint("Make sure that at most one source row matches each target row.")
+		return nil, changedTwice(n.Table)
 	}
 	counted.Keep(fresh)
 	counted.Or(unstored)
 	return counted, nil
+}
+
+func changedTwice(table *schema.Table) error {
+	return sqlerr.New(sqlerr.CardinalityViolation, "MERGE would change one row of %s more than once", table.QualifiedName()).
+		Hint("Make sure that at most one source row matches each target row.")
 }

@@ -75,6 +75,7 @@ func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 	e := execution{cluster: d.Cluster, store: d.Store, lease: lease, plan: job.Plan.Steps, control: c}
 	e.request = compute.Request{Manifest: job.Plan.Manifest(job.View), Session: job.Session, Params: job.Params}
 	e.request.Profiles = job.Profiles || len(e.plan.Steps) > 1
+	e.request.KeepsRowIDs = write != nil && write.Patches && d.Store.HasSnapshotWriter(write.Table.ID)
 	if err := d.admitted(ctx, job, &e); err != nil {
 		return Outcome{}, err
 	}

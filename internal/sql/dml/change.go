@@ -113,5 +113,15 @@ func (b *binder) change(s *ast.Change) plan.Node {
 	}
 	values := b.updated(k, scan, s.Set)
 	input, columns := plan.Materialize(b.Maker, k.Node, values...)
-	return &plan.Write{Unary: plan.Over(input), Table: scan.Table, RowID: scan.RowID, Values: columns}
+	return &plan.Write{Unary: plan.Over(input), Table: scan.Table, RowID: scan.RowID, Values: columns, Assigned: changedBy(scan, values)}
+}
+
+// changedBy returns the positions of the columns to which any of some rows gives another value than their own.
+func changedBy(scan *plan.Scan, rows ...[]*expr.Expr) (positions []int) {
+	for i, c := range scan.Columns {
+		if slices.ContainsFunc(rows, func(row []*expr.Expr) bool { return !row[i].Equal(c.Ref()) }) {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }

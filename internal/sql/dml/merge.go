@@ -72,6 +72,9 @@ func (b *binder) merge(s *ast.Merge) plan.Node {
 		}
 	}
 	write.Input, write.Values = plan.Materialize(b.Maker, write.Input, values...)
+	if deletes == nil && !m.has(ast.SourceOnly) {
+		write.Assigned = changedBy(m.scan, rows...)
+	}
 	if deletes != nil {
 		write.DeleteOnly = b.Maker.New("deleted", types.Bit)
 		write.Input = plan.Define(write.Input, plan.Definition{Column: write.DeleteOnly, Value: expr.Or(deletes...)})

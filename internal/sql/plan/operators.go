@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"mppd/internal/data/keys"
 	"mppd/internal/sql/expr"
@@ -256,6 +257,9 @@ func (u *Union) Output() expr.Set { return expr.SetOf(u.Columns...) }
 
 func (*Union) String() string { return "Union all" }
 
+// RowIDsOfSegment is how many row IDs each segment has. They start at a multiple of it.
+const RowIDsOfSegment = 1 << 16
+
 // Write changes a table. For each row of its input it deletes the row RowID,
 // if set, and inserts Values, if set. Where several input rows have the same
 // RowID, one counts.
@@ -269,6 +273,11 @@ type Write struct {
 	// if set, marks those that are not inserted. With Once, a repeated RowID is an error.
 	Merges, Once bool
 	DeleteOnly   *expr.Column
+
+	// Assigned, if it only updates rows, has in order the positions of the columns that may change.
+	Assigned []int
+	// Patches says that Values has only those columns, and that the rows of each segment come together and in order.
+	Patches bool
 }
 
 // Output implements Node.
@@ -282,6 +291,13 @@ func (w *Write) String() string {
 		verb = "Insert into "
 	} else if w.Values == nil {
 		verb = "Delete from "
+	}
+	if w.Patches {
+		var names []string
+		for _, position := range w.Assigned {
+			names = append(names, w.Table.Columns[position].Name)
+		}
+		return verb + w.Table.QualifiedName() + " (" + strings.Join(names, ", ") + ")"
 	}
 	return verb + w.Table.QualifiedName()
 }

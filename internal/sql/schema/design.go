@@ -168,3 +168,15 @@ func (t *Table) Column(id ColumnID) Column { return t.Columns[t.Position(id)] }
 func (t *Table) HasPages() bool {
 	return t.Storage.Kind == Clustered || t.Storage.Kind != Columnstore && len(t.Indexes) > 0
 }
+
+// CanPatch reports whether an update of the columns at some positions may write just those.
+// It must leave each row where it is, in its segment and in every index. A materialized view needs the old and new rows apart.
+func (t *Table) CanPatch(positions []int) bool {
+	placesRow := func(position int) bool {
+		id := t.Columns[position].ID
+		isKey := func(k IndexKey) bool { return k.Column == id }
+		return slices.Contains(t.Distribution.Keys, id) || t.Partitioning != nil && t.Partitioning.Column == id ||
+			slices.ContainsFunc(t.Storage.Keys, isKey) || slices.ContainsFunc(t.AllIndexes(), func(x Index) bool { return slices.ContainsFunc(x.Keys, isKey) })
+	}
+	return !t.HasPages() && len(t.Views) == 0 && !slices.ContainsFunc(positions, placesRow)
+}

@@ -87,3 +87,20 @@ func (c *Cache) Sketches(scratch *vector.Arena, seg *segment.Segment) ([]segment
 	}
 	return sketches, nil
 }
+
+// Inherit gives a patch the cached columns that it shares with its old segment, which is about to be dropped.
+func (c *Cache) Inherit(p *segment.Patch, old *segment.Description) {
+	d := c.addDescription(p.Segment, p.Description)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := range old.Chunks {
+		from, to := &old.Chunks[i], &d.Chunks[i]
+		if column := from.Cached.Load(); column != nil && from.Checksum == to.Checksum {
+			size := c.chunks[from]
+			c.evict(from)
+			c.chunks[to], c.size = size, c.size+size
+			to.Uses.Store(from.Uses.Load())
+			to.Cached.Store(column)
+		}
+	}
+}

@@ -25,7 +25,7 @@ const (
 
 // describe notes what pruning and planning need to know of a column, from a vector that has each of its values.
 func (c *Chunk) describe(a *vector.Arena, column schema.Column, v *vector.Vector, withBounds bool) {
-	c.Column, c.Class = column.ID, v.Class
+	c.Column, c.Class, c.Bounds = column.ID, v.Class, nil
 	c.Range = (Range{math.MinInt64, math.MaxInt64})
 	if v.Class == types.ClassInt {
 		c.Range.Min, c.Range.Max = v.Extremes()

@@ -30,7 +30,7 @@ func (w *Writer) Finish() (Result, error) {
 	if len(w.changes) > 0 {
 		w.changes[0].Totals = w.totals
 	}
-	return Result{w.changes, w.deleted}, nil
+	return Result{append(w.changes, w.carried...), w.deleted}, nil
 }
 
 // Abort frees all that was written.

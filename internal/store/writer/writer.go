@@ -40,6 +40,7 @@ type Writer struct {
 	mu      sync.Mutex
 	totals  *segment.Totals
 	changes []manifest.Change
+	carried []manifest.Change      // the deletions that patches take over from their old segments
 	deleted map[uint64]kernel.Mask // by segment
 }
 
