@@ -8,7 +8,7 @@ import (
 	"mppd/test/harness"
 )
 
-func TestScriptsRecreateTheirObjectsInEveryDialect(t *testing.T) {
+func TestScriptsRecreateTheirObjectsInBothTSQLDialects(t *testing.T) {
 	t.Parallel()
 	server := harness.Start(t, control.Config{})
 	c := server.Connect(t)
@@ -38,7 +38,7 @@ func TestScriptsRecreateTheirObjectsInEveryDialect(t *testing.T) {
 		{"outside", "REJECT_VALUE = 3"},
 		{"daily", "WITH (DISTRIBUTION = HASH([day]))"},
 	}
-	for _, dialect := range []string{"synapse", "mixed", "postgres"} {
+	for _, dialect := range []string{"synapse", "mixed"} {
 		c.Run("CREATE DATABASE in_" + dialect)
 		copied := server.ConnectTo(t, "in_"+dialect)
 		copied.Run(external + "SET dialect = " + dialect)

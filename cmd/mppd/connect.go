@@ -19,7 +19,10 @@ import (
 )
 
 // connection is the flags that say which server to reach, and as whom.
-type connection struct{ host, port, user, database, dialect string }
+type connection struct {
+	host, port, user, database, dialect string
+	dryRun                              bool
+}
 
 func (c *connection) addFlags(f *pflag.FlagSet) {
 	f.StringVarP(&c.host, "host", "H", cmp.Or(os.Getenv("PGHOST"), "127.0.0.1"), "the server's `name` or address")
@@ -38,6 +41,9 @@ func (c *connection) config() (*pgconn.Config, error) {
 	}
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "mppd sql")
 	config.RuntimeParams["client_dialect"] = dialect.Synapse.String()
+	if c.dryRun {
+		config.RuntimeParams["dry_run"] = "on"
+	}
 	if c.dialect != "" {
 		config.RuntimeParams["dialect"] = c.dialect
 	}

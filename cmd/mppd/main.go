@@ -29,7 +29,7 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(serveCommand(), computeCommand(), demoCommand(), sqlCommand(), checkCommand(), restoreCommand(), resetPasswordCommand(),
+	root.AddCommand(serveCommand(), computeCommand(), demoCommand(), sqlCommand(), dumpCommand(), checkCommand(), restoreCommand(), resetPasswordCommand(),
 		healthCommand(), versionCommand())
 	if err := root.Execute(); err != nil {
 		lines := strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' })

@@ -24,7 +24,7 @@ type sqlOptions struct {
 func sqlCommand() *cobra.Command {
 	var o sqlOptions
 	cmd := &cobra.Command{
-		Use:   "sql [FILE...]",
+		Use:   "sql [FILE|FOLDER...]",
 		Short: "Run T-SQL scripts, batch by batch",
 		Long: `Run T-SQL scripts, batch by batch.
 
@@ -33,9 +33,13 @@ for the file "-", the script is standard input. A line that holds only GO ends a
 batch. $(name), :setvar, :r and :on error work as in sqlcmd. The first error
 ends the run, and the exit status is then 1.
 
+A folder is deployed: the statements of all its .sql files run in the order of
+their dependencies, as one transaction.
+
 The password comes from PGPASSWORD, ~/.pgpass or a prompt. The other PG*
 variables, such as PGHOST and PGSSLMODE, mean what they do for psql.`,
 		Example: `  mppd sql -v schema=staging tables.sql load.sql
+  mppd sql --dry-run ./warehouse
   mppd sql --format csv -c 'SELECT TOP 10 * FROM sales' > sales.csv
   mppd sql -c 'COPY sales FROM STDIN (FORMAT csv, HEADER)' < sales.csv`,
 		RunE: o.run,
@@ -46,6 +50,7 @@ variables, such as PGHOST and PGSSLMODE, mean what they do for psql.`,
 	f.StringArrayVarP(&o.variables, "var", "v", nil, "a `name=value` for $(name); repeatable")
 	f.BoolVarP(&o.literal, "no-variables", "x", false, "leave $(name) as it is")
 	f.BoolVar(&o.keepGoing, "keep-going", false, "go on to the next batch after an error")
+	f.BoolVar(&o.dryRun, "dry-run", false, "report each statement of a folder that would fail, and keep nothing")
 	f.StringVar(&o.format, "format", "table", "print results as a table, csv or json")
 	f.BoolVar(&o.verbatim, "verbatim", false, "in CSV, put no ' before text that a spreadsheet would run as a formula")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"table", "csv", "json"}, cobra.ShellCompDirectiveNoFileComp))
@@ -56,6 +61,10 @@ func (o *sqlOptions) run(cmd *cobra.Command, files []string) (err error) {
 	if len(files)+len(o.commands) == 0 {
 		files = []string{"-"}
 		o.keepGoing = o.keepGoing || isTerminal(os.Stdin) // a typing mistake should not end the session
+	}
+	deploys, err := o.deploys(files)
+	if err != nil {
+		return err
 	}
 	reader := &script.Reader{KeepGoing: o.keepGoing, Literal: o.literal}
 	for _, variable := range o.variables {
@@ -73,6 +82,9 @@ func (o *sqlOptions) run(cmd *cobra.Command, files []string) (err error) {
 		return err
 	}
 	defer func() { _ = c.Conn.Close(cmd.Context()) }()
+	if deploys {
+		return o.deploy(cmd.Context(), c, reader, files)
+	}
 	reader.Run = func(batch script.Batch) error {
 		// Only while a batch runs: between them there is nothing to cancel, and a signal just ends the process.
 		ctx, stop := untilSignal(cmd.Context())

@@ -16,6 +16,7 @@ var (
 	setvarCommand  = regexp.MustCompile(`^(?i):setvar\s+([^\s"]+)(?:\s+("(?:[^"]|"")*"|[^\s"]+))??\s*(?:--.*)?$`)
 	includeCommand = regexp.MustCompile(`^(?i):r\s+(.+?)(?:\s+--.*)?$`)
 	onErrorCommand = regexp.MustCompile(`^(?i):on\s+error\s+(exit|ignore)\s*(?:--.*)?$`)
+	switchCommand  = regexp.MustCompile(`^(?i):variables\s+(on|off)\s*(?:--.*)?$`)
 	variable       = regexp.MustCompile(`^\$\(([\pL_][\pL\d_.-]*)\)`)
 )
 
@@ -42,7 +43,7 @@ func (r *Reader) expand(line string) (string, error) {
 	var expanded strings.Builder
 	copied := 0
 	for at := 0; at < len(line); {
-		if line[at] == '$' && !r.Literal && r.quoting.comments == 0 {
+		if line[at] == '$' && !r.Literal && !r.verbatim && r.quoting.comments == 0 {
 			if match := variable.FindStringSubmatch(line[at:]); match != nil {
 				value, err := r.lookup(match[1])
 				if err != nil {
@@ -72,10 +73,14 @@ func (r *Reader) command(at Place, line string) error {
 		r.KeepGoing = strings.EqualFold(match[1], "ignore")
 		return nil
 	}
+	if match := switchCommand.FindStringSubmatch(line); match != nil {
+		r.verbatim = strings.EqualFold(match[1], "off")
+		return nil
+	}
 	if match := includeCommand.FindStringSubmatch(line); match != nil {
 		return r.includeFrom(at, strings.NewReplacer(`"`, "", `\`, "/").Replace(match[1]))
 	}
-	return fmt.Errorf(`%s: %q is not supported; the commands are :setvar NAME "VALUE", :r FILE and :on error exit|ignore`,
+	return fmt.Errorf(`%s: %q is not supported; the commands are :setvar NAME "VALUE", :variables on|off, :r FILE and :on error exit|ignore`,
 		at, strings.Fields(line)[0])
 }
 
@@ -91,6 +96,9 @@ func (r *Reader) includeFrom(at Place, path string) error {
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", at, err)
+	}
+	if r.OnInclude != nil {
+		r.OnInclude(path)
 	}
 	r.depth++
 	defer func() { r.depth-- }()

@@ -2,7 +2,7 @@
 //
 // A line holding only GO ends a batch. $(name) stands for a variable anywhere
 // outside a comment, and a line that starts with a colon is a command to the
-// reader: :setvar, :r or :on error. Inside quotes and comments, GO and commands
+// reader: :setvar, :variables, :r or :on error. Inside quotes and comments, GO and commands
 // are plain text.
 package script
 
@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -58,6 +59,19 @@ func (b Batch) PlaceOf(character int) Place {
 	return b.lines[len(b.lines)-1].Place
 }
 
+// From returns the part of a batch between two offsets in bytes.
+func (b Batch) From(start, end int) Batch {
+	first, _ := slices.BinarySearchFunc(b.lines, start+1, func(line origin, offset int) int { return line.end - offset })
+	part := Batch{Text: b.Text[start:end], KeepGoing: b.KeepGoing}
+	for _, line := range b.lines[first:] {
+		part.lines = append(part.lines, origin{line.Place, min(line.end, end) - start})
+		if line.end >= end {
+			break
+		}
+	}
+	return part
+}
+
 // Reader reads scripts. Variables last from one to the next.
 type Reader struct {
 	// Run is given each batch. Its error ends the reading.
@@ -68,9 +82,12 @@ type Reader struct {
 	Literal bool
 	// NoCommands leaves a line that starts with a colon to the server, so that a script cannot name a file.
 	NoCommands bool
+	// OnInclude, if set, is told of each file that :r reads.
+	OnInclude func(path string)
 
 	variables map[string]string
-	depth     int // of :r
+	depth     int  // of :r
+	verbatim  bool // after :variables off
 	quoting   quoting
 	text      strings.Builder
 	lines     []origin

@@ -17,10 +17,20 @@ func indexKeys(table *schema.Table, x schema.Index) string {
 
 // Indexes adds those that Options does not make, with the keys that they enforce.
 func (s *Script) Indexes() {
+	s.indexes()
+	s.disableIndexes() // last, as a table whose storage is disabled takes no index
+}
+
+func (s *Script) indexes() {
 	for _, x := range s.table.AllIndexes() {
-		s.index(x)
+		if s.table.External == nil {
+			s.index(x)
+		}
 	}
-	for _, x := range s.table.AllIndexes() { // last, as a table whose storage is disabled takes no index
+}
+
+func (s *Script) disableIndexes() {
+	for _, x := range s.table.AllIndexes() {
 		if x.Disabled {
 			s.Add("ALTER INDEX %s ON %s DISABLE", Quote(x.Name), s.name)
 		}
@@ -28,7 +38,10 @@ func (s *Script) Indexes() {
 }
 
 func (s *Script) index(x schema.Index) {
-	unique, included := "", ""
+	unique, included, nulls := "", "", ""
+	if x.NullsDistinct {
+		nulls = " NULLS DISTINCT"
+	}
 	if x.Unique {
 		unique = "UNIQUE "
 	}
@@ -42,19 +55,27 @@ func (s *Script) index(x schema.Index) {
 			s.Add("EXEC sp_rename %s, %s, 'INDEX'", Literal(s.name+"."+Quote(made)), Literal(x.Name))
 		}
 	case key != nil && key.Enforced:
-		s.Add("ALTER TABLE %s ADD CONSTRAINT %s %s %s %s", s.name, Quote(key.Name), key.Kind, x.Kind, indexKeys(s.table, x))
+		s.Add("ALTER TABLE %s ADD CONSTRAINT %s %s%s %s %s", s.name, Quote(key.Name), key.Kind, nulls, x.Kind, indexKeys(s.table, x))
 	default:
-		s.Add("CREATE %s%s INDEX %s ON %s %s%s", unique, x.Kind, Quote(x.Name), s.name, indexKeys(s.table, x), included)
+		s.Add("CREATE %s%s INDEX %s ON %s %s%s%s", unique, x.Kind, Quote(x.Name), s.name, indexKeys(s.table, x), included, nulls)
 	}
 }
 
 // Keys adds the constraints that have no index.
 func (s *Script) Keys() {
+	s.unenforcedKeys()
+	s.foreignKeys()
+}
+
+func (s *Script) unenforcedKeys() {
 	for _, key := range s.table.Constraints {
 		if key.Kind != schema.ForeignKey && !key.Enforced {
 			s.Add("ALTER TABLE %s ADD CONSTRAINT %s %s NONCLUSTERED %s NOT ENFORCED", s.name, Quote(key.Name), key.Kind, Columns(s.table, key.Columns))
 		}
 	}
+}
+
+func (s *Script) foreignKeys() {
 	for _, key := range s.table.Constraints {
 		if key.Kind == schema.ForeignKey {
 			s.ForeignKey(s.table, key)
@@ -75,10 +96,14 @@ func (s *Script) ForeignKey(from *schema.Table, key schema.Constraint) {
 // Statistics adds those that were created by name.
 func (s *Script) Statistics() {
 	for _, statistics := range s.table.Statistics {
-		filter := ""
-		if statistics.Filter != "" {
-			filter = " WHERE " + statistics.Filter
-		}
-		s.Add("CREATE STATISTICS %s ON %s %s%s", Quote(statistics.Name), s.name, Columns(s.table, statistics.Columns), filter)
+		s.statistics(statistics)
 	}
+}
+
+func (s *Script) statistics(statistics schema.Statistics) {
+	filter := ""
+	if statistics.Filter != "" {
+		filter = " WHERE " + statistics.Filter
+	}
+	s.Add("CREATE STATISTICS %s ON %s %s%s", Quote(statistics.Name), s.name, Columns(s.table, statistics.Columns), filter)
 }

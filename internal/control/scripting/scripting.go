@@ -1,21 +1,30 @@
 // Package scripting writes definitions from the catalog as T-SQL.
 //
-// Table and View give whole scripts. The parts of a Script are for those who make a table
+// Database, Table, View and Routine give whole scripts. The parts of a Script are for those who make a table
 // in another way, as the advisor does with CREATE TABLE AS SELECT. Every name is quoted, and
-// every type has its size, so a script means the same in each dialect. Only the text that
-// a user wrote, such as a default or a view's query, is given as it was written.
+// every type has its size, so a script means the same in synapse and in mixed. Only the text
+// that a user wrote, such as a default or a view's query, is given as it was written.
 package scripting
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"mppd/internal/control/catalog"
 	"mppd/internal/sql/schema"
 )
 
-// Quote returns a name in brackets.
-func Quote(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }
+// plainName has nothing that psql would act on. It knows double quotes, but not brackets.
+var plainName = regexp.MustCompile(`^[\pL\pN_ #@.<>]*$`)
+
+// Quote returns a name in brackets or, if psql could misread that, in double quotes.
+func Quote(name string) string {
+	if plainName.MatchString(name) {
+		return "[" + name + "]"
+	}
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
 
 // Name returns the name by which a statement refers to an object.
 func Name(o schema.Object) string {
@@ -62,23 +71,17 @@ func (s *Script) String() string { return s.text.String() }
 // Table returns the statements that create a table, with its indexes, keys and statistics. It leaves out who may use it.
 func Table(c catalog.Catalog, table *schema.Table) string {
 	s := New(c, table)
-	if table.External != nil {
-		s.Add("CREATE EXTERNAL TABLE %s (\n%s\n)\nWITH (%s)", s.name, s.columns(), externalOptions(table.External))
-	} else {
-		s.Add("CREATE TABLE %s (\n%s\n)\n%s", s.name, s.columns(), Options(table, Distribution(table), table.Partitioning))
-		s.Indexes()
-		s.Keys()
-	}
+	s.create()
+	s.Indexes()
+	s.Keys()
 	s.Statistics()
 	return s.String()
 }
 
-// View returns the statement that creates a view, materialized or not.
-func View(v *schema.View) string {
-	definition := v.Definition()
-	if v.Materialized == nil {
-		return definition
+func (s *Script) create() {
+	if s.table.External != nil {
+		s.Add("CREATE EXTERNAL TABLE %s (\n%s\n)\nWITH (%s)", s.name, s.columns(), externalOptions(s.table.External))
+	} else {
+		s.Add("CREATE TABLE %s (\n%s\n)\n%s", s.name, s.columns(), Options(s.table, Distribution(s.table), s.table.Partitioning))
 	}
-	head := strings.TrimSuffix(definition, " AS "+v.Text)
-	return fmt.Sprintf("%s\nWITH (DISTRIBUTION = %s)\nAS %s", head, Distribution(v.Materialized.Stored), v.Text)
 }

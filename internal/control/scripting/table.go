@@ -3,7 +3,6 @@ package scripting
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"mppd/internal/data/convert"
@@ -46,14 +45,18 @@ func (s *Script) column(c schema.Column) string {
 	if c.NotNull {
 		text += " NOT"
 	}
-	text += " NULL"
+	return text + " NULL" + defaultOf(c)
+}
+
+// defaultOf returns a column's default after a blank, if it has one. A name that the server made up is left out.
+func defaultOf(c schema.Column) string {
 	switch {
 	case c.Default == "":
-		return text
-	case !strings.HasPrefix(c.DefaultName, schema.DefaultPrefix):
-		text += " CONSTRAINT " + Quote(c.DefaultName)
+		return ""
+	case strings.HasPrefix(c.DefaultName, schema.DefaultPrefix):
+		return " DEFAULT " + c.Default
 	}
-	return text + " DEFAULT " + c.Default
+	return " CONSTRAINT " + Quote(c.DefaultName) + " DEFAULT " + c.Default
 }
 
 func masked(m *schema.Mask) string { return "MASKED WITH (FUNCTION = " + Literal(m.Text) + ")" }
@@ -122,7 +125,9 @@ func PartitionCondition(table *schema.Table, partition int) string {
 		above, below = " >= ", " < "
 	}
 	name, last := Quote(column.Name), len(p.Boundaries)
-	bound := func(comparison string, i int) string { return name + comparison + boundary(p.Boundaries[i], column.Type) }
+	bound := func(comparison string, i int) string {
+		return name + comparison + boundary(p.Boundaries[i], column.Type)
+	}
 	switch {
 	case last == 0:
 		return "1 = 1"
@@ -134,19 +139,4 @@ func PartitionCondition(table *schema.Table, partition int) string {
 		return bound(below, 0)
 	}
 	return bound(below, 0) + " OR " + name + " IS NULL"
-}
-
-func externalOptions(e *schema.External) string {
-	text := fmt.Sprintf("LOCATION = %s, DATA_SOURCE = %s, FILE_FORMAT = %s", Literal(e.Location), Quote(e.DataSource), Quote(e.FileFormat))
-	limit := strconv.FormatFloat(e.Rejects.Value, 'f', -1, 64)
-	switch {
-	case e.Rejects.Sample != 0:
-		text += fmt.Sprintf(",\n      REJECT_TYPE = PERCENTAGE, REJECT_VALUE = %s, REJECT_SAMPLE_VALUE = %d", limit, e.Rejects.Sample)
-	case e.Rejects.Value != 0:
-		text += ",\n      REJECT_TYPE = VALUE, REJECT_VALUE = " + limit
-	}
-	if e.RejectsFolder != "" {
-		text += ",\n      REJECTED_ROW_LOCATION = " + Literal(e.RejectsFolder)
-	}
-	return text
 }

@@ -37,10 +37,10 @@ func (s *Session) spares(cause error) bool {
 	return f.Cause.Code == sqlerr.QueryCanceled || s.ofDriver && (f.IsOfText() || s.txn == nil || !s.txn.HasChanges())
 }
 
-// endBatch rolls back a failed transaction, in a dialect that does not wait for the client to.
+// endBatch rolls back a failed transaction, in a dialect that does not wait for the client to. A dry run goes on from a savepoint.
 // A driver must end its own, or it would take the statements that follow to be part of it.
 func (s *Session) endBatch() {
-	if s.failed && !s.ofDriver && s.procedural.Dialect.Has(dialect.FailedTransactionEndsWithBatch) {
+	if s.failed && !s.ofDriver && s.procedural.Dialect.Has(dialect.FailedTransactionEndsWithBatch) && !s.Settings().DryRun {
 		s.rollback()
 	}
 }

@@ -87,6 +87,10 @@ func (s *Session) autocommit() (err error) {
 	if s.txn == nil {
 		return nil
 	}
+	if s.txn.HasChanges() && s.Settings().DryRun {
+		s.txn.Rollback()
+		return sqlerr.New(sqlerr.WrongState, "a dry run cannot commit")
+	}
 	if err := s.applyOnCommit(); err != nil {
 		s.txn.Rollback()
 		return err

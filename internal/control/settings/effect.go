@@ -24,6 +24,7 @@ type Effect struct {
 	SpillLimit                                 int64 // in bytes; zero is none
 
 	KeepsSnapshot, ReadOnly   bool
+	DryRun                    bool
 	HideNotices, HideWarnings bool
 	NoCount, CachesResults    bool
 	FormatOnly                bool
@@ -77,6 +78,7 @@ func effectOf(get func(name string) string, dateFormat string) *Effect {
 		Application:   get("application_name"),
 		KeepsSnapshot: get("transaction_isolation") == RepeatableRead,
 		ReadOnly:      get("transaction_read_only") == "on",
+		DryRun:        get("dry_run") == "on",
 		HideWarnings:  get("client_min_messages") == "error",
 		FormatOnly:    get("fmtonly") == "on",
 		NoCount:       get("nocount") == "on",

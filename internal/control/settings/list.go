@@ -32,6 +32,7 @@ var all = []*Setting{
 	{Name: "default_transaction_isolation", Initial: ReadCommitted, accept: isolation, Doc: "The isolation of new transactions."},
 	{Name: "default_transaction_read_only", Initial: "off", Reported: true, accept: onOrOff, Doc: "Makes new transactions read-only."},
 	dialectSetting,
+	{Name: "dry_run", Initial: "off", accept: onOrOff, atStartup: true, Doc: "Keeps the session from committing any change."},
 	// Each of these means the shortest text that reads back the same.
 	{Name: "extra_float_digits", Initial: "1", accept: among("1", "2", "3"), Doc: "The digits shown of a float."},
 	{Name: "idle_in_transaction_session_timeout", Initial: "0", accept: timeout, Doc: "The longest idle time in a transaction, or 0 for no limit."},

@@ -25,6 +25,8 @@ type Setting struct {
 	Option bool
 	// accept is nil for a setting that cannot change.
 	accept acceptor
+	// atStartup says that only the client's startup message can set it.
+	atStartup bool
 	// amends says that a new value changes only the parts that it names.
 	amends bool
 	// inherits names the setting whose value this one has, until it is set for one transaction.
@@ -169,7 +171,7 @@ func (s *Session) Set(name string, value *string, scope Scope) error {
 	which, err := Find(name)
 	if err != nil {
 		return err
-	} else if which.ReadOnly() {
+	} else if which.ReadOnly() || which.atStartup && scope != AtStartup {
 		return sqlerr.New(sqlerr.ReadOnlySetting, "setting %q cannot be changed", which.Name)
 	}
 	s.mu.Lock()

@@ -58,6 +58,8 @@ func (s Severity) IsWanted(by *settings.Effect) bool {
 type CopyFormat struct {
 	delimited.Format // unless it is binary
 	Binary           bool
+	// Parquet is binary too. The statement makes the file, and its output delivers those bytes as they are.
+	Parquet bool
 }
 
 // Command names a kind of statement by its leading words.

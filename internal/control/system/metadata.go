@@ -39,6 +39,8 @@ func (c *Context) script(o object) types.Value {
 		return text(scripting.Table(c.Catalog, o.entry.Table))
 	case o.entry.View != nil:
 		return text(scripting.View(o.entry.View))
+	case o.entry.Routine != nil:
+		return text(scripting.Routine(o.entry.Routine))
 	}
 	return optionalText(o.definition)
 }

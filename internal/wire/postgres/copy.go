@@ -74,6 +74,9 @@ func (r *reply) CopyOut(fields []plan.Field, format statement.CopyFormat) (compu
 	r.copying, r.inResult = true, true
 	overall, each := copyFormats(len(fields), format.Binary)
 	r.send(&pgproto3.CopyOutResponse{OverallFormat: overall, ColumnFormatCodes: each})
+	if format.Parquet {
+		return fileCopyWriter{r.transport}, nil
+	}
 	if format.Binary {
 		r.copyEnd = pgcopy.Header + pgcopy.Trailer
 		return binaryCopyWriter{r, fields}, nil
@@ -110,6 +113,17 @@ func (w copyWriter) Encode(a *vector.Arena, b *vector.Batch) []byte {
 
 func (w copyWriter) Deliver(_ *vector.Arena, _ *vector.Batch, data []byte) error {
 	return w.sendEncoded(data)
+}
+
+// A fileCopyWriter sends a CopyData message for each piece of a file.
+type fileCopyWriter struct{ *transport }
+
+func (fileCopyWriter) Encode(*vector.Arena, *vector.Batch) []byte { return nil }
+
+func (w fileCopyWriter) Deliver(_ *vector.Arena, _ *vector.Batch, piece []byte) error {
+	message := append(make([]byte, headerSize, headerSize+len(piece)), piece...)
+	frame(message, 0, 'd')
+	return w.sendEncoded(message)
 }
 
 // A binaryCopyWriter sends a CopyData message for each row. As clients expect, the header shares the first.

@@ -93,7 +93,7 @@ test('the overview shows the last backup, and a failed schedule', async (t) => {
   sql("CREATE SCHEDULE nightly FOR BACKUP WAREHOUSE TO 'nightly' EVERY 1 DAY KEEP 2 DAYS");
   await see(page.locator('section', { hasText: 'Last backup' }), /now|ago/);
   sql(`CREATE EXTERNAL DATA SOURCE shelf WITH (LOCATION = 'shelf');
-    CREATE SCHEDULE doomed FOR BACKUP WAREHOUSE TO 'x' WITH (DATA_SOURCE = shelf) EVERY 1 SECOND KEEP 2 DAYS; DROP EXTERNAL DATA SOURCE shelf`);
+    CREATE SCHEDULE doomed FOR BACKUP WAREHOUSE TO 'x' WITH (DATA_SOURCE = shelf) EVERY 1 SECOND KEEP 1 MINUTE; DROP EXTERNAL DATA SOURCE shelf`);
   await see(page, 'The last run of the schedule doomed failed');
   assert.match(await (await page.request.get('/metrics')).text(), /^mppd_schedules_failing 1$/m);
 });

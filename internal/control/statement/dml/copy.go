@@ -5,6 +5,7 @@ import (
 	"mppd/internal/control/planner"
 	"mppd/internal/control/statement"
 	"mppd/internal/control/statement/permit"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/external/delimited"
 	"mppd/internal/external/pgcopy"
@@ -25,6 +26,9 @@ func copyRows(r statement.Request, s *ast.Copy) (statement.Completion, error) {
 	format, err := copyFormat(s.Options)
 	if err != nil {
 		return statement.None, err
+	}
+	if s.In && format.Parquet {
+		return statement.None, sqlerr.Unsupported("Parquet from STDIN").At(s.Offset()).Hint("Load the file with COPY INTO.")
 	}
 	r.BeginImplicit()
 	if s.In {
@@ -94,6 +98,9 @@ func copyOut(r statement.Request, s *ast.Copy, format statement.CopyFormat) (sta
 	out, err := r.Client().CopyOut(c.Fields, format)
 	if err != nil {
 		return statement.None, err
+	}
+	if format.Parquet {
+		return copyOutParquet(r, c, out)
 	}
 	return statement.RunCounted(r, statement.Copy, c, dispatch.IO{Output: out})
 }

@@ -12,17 +12,20 @@ import (
 )
 
 func copyFormat(options []ast.Option) (statement.CopyFormat, error) {
-	isBinary := func(o ast.Option) bool { return o.Name == "format" && strings.EqualFold(o.Value, "binary") }
-	if !slices.ContainsFunc(options, isBinary) {
+	at := slices.IndexFunc(options, func(o ast.Option) bool {
+		return o.Name == "format" && slices.Contains([]string{"binary", "parquet"}, strings.ToLower(o.Value))
+	})
+	if at < 0 {
 		f, err := delimitedFormat(options)
 		return statement.CopyFormat{Format: f}, err
 	}
-	for _, o := range options {
-		if !isBinary(o) && o.Name != "freeze" {
-			return statement.CopyFormat{}, sqlerr.New(sqlerr.Syntax, "option %q cannot go with FORMAT binary", o.Name).At(o.Offset())
+	name := strings.ToLower(options[at].Value)
+	for i, o := range options {
+		if i != at && o.Name != "freeze" {
+			return statement.CopyFormat{}, sqlerr.New(sqlerr.Syntax, "option %q cannot go with FORMAT %s", o.Name, name).At(o.Offset())
 		}
 	}
-	return statement.CopyFormat{Binary: true}, nil
+	return statement.CopyFormat{Binary: true, Parquet: name == "parquet"}, nil
 }
 
 func delimitedFormat(options []ast.Option) (delimited.Format, error) {

@@ -3,11 +3,16 @@ package system
 import (
 	"strings"
 
+	"mppd/internal/control/scripting"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
 )
 
+// These views have scripts: the advisor's, and that of the whole database.
+
 func init() {
+	defineTable("sys.database_script", `ordinal int NOT NULL, kind nvarchar(16) NOT NULL, schema_name sysname, dialect nvarchar(8) NOT NULL,
+		script nvarchar(max), warning nvarchar(max), export_script nvarchar(max), file_name nvarchar(128)`, databaseScriptRows)
 	defineTable("sys.recommendations", `recommendation_id int NOT NULL, object_id int NOT NULL, schema_name nvarchar(128) NOT NULL,
 		table_name nvarchar(128) NOT NULL, kind nvarchar(32) NOT NULL, current_distribution nvarchar(max) NOT NULL,
 		recommended_distribution nvarchar(max) NOT NULL, evidence nvarchar(max) NOT NULL, request_count bigint NOT NULL,
@@ -38,4 +43,21 @@ func (c *Context) materializedViews(table *schema.Table) types.Value {
 		}
 	}
 	return optionalText(strings.Join(names, ", "))
+}
+
+func databaseScriptRows(c *Context, add func(...types.Value)) error {
+	if err := c.Catalog.RequireOnDatabase(schema.Control); err != nil {
+		return err
+	}
+	// An object that is denied to the user must not just be missing from the script.
+	for s := range c.Catalog.Securables() {
+		if err := c.Catalog.Require(schema.ViewDefinition, s); err != nil {
+			return err
+		}
+	}
+	for i, p := range scripting.Database(c.Catalog) {
+		add(integer(i+1), text(string(p.Kind)), optionalText(p.Schema), text(p.Dialect.String()),
+			optionalText(p.Text), optionalText(p.Warning), optionalText(p.Export), optionalText(p.File))
+	}
+	return nil
 }
