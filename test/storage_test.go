@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"go.uber.org/zap"
+
 	"mppd/internal/control"
 	"mppd/internal/store"
 	"mppd/internal/store/object/objecttest"
 	"mppd/internal/store/vfs"
 	"mppd/test/harness"
-
-	"go.uber.org/zap"
 )
 
 func startShared(t *testing.T, link *objecttest.Link, config control.Config) *harness.Server {

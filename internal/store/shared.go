@@ -54,8 +54,6 @@ const (
 	leaseNumbers = 1 << 20
 	// leastEntryCost is what a log entry counts for, in bytes: start-up makes a request for each.
 	leastEntryCost = 8 << 10
-	// confirmEvery is how often the log is asked for a newcomer, and mostUnconfirmed how long it may fail to answer.
-	confirmEvery, mostUnconfirmed = time.Second, 10 * time.Second
 )
 
 // shared is the journal of a store in shared storage.
@@ -100,7 +98,7 @@ func OpenShared(ctx context.Context, at Shared, options Options) (*Store, error)
 		return nil, errors.Join(err, s.blobs.Close())
 	}
 	running := s.start()
-	s.background.Go(func() { s.repeat(running, confirmEvery, j.confirm) })
+	s.background.Go(func() { s.repeat(running, confirmEvery, j.log.Confirm) })
 	s.background.Go(func() { s.repeat(running, min(j.garbage.grace/4, time.Second), j.collect) })
 	return s, nil
 }
@@ -243,41 +241,3 @@ func (*shared) tend() error { return nil }
 func (*shared) isShortOfSpace() bool { return false }
 
 func (*shared) close() error { return nil }
-
-func (j *shared) confirm(ctx context.Context) error { return j.log.Confirm(ctx) }
-
-// repeat does a job again and again, until ctx ends or the store is fenced.
-func (s *Store) repeat(ctx context.Context, pause time.Duration, job func(context.Context) error) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.Fenced():
-			return
-		case <-time.After(pause):
-		}
-		if err := job(ctx); ctx.Err() == nil && !errors.Is(err, sharedlog.ErrFenced) {
-			s.warn(err)
-		}
-	}
-}
-
-// Fenced is closed once another process is known to have taken over the store.
-func (s *Store) Fenced() <-chan struct{} {
-	if j, ok := s.journal.(*shared); ok {
-		return j.log.Alive().Done()
-	}
-	return nil
-}
-
-// CheckCurrent fails if the latest snapshot may not be the warehouse's, as another process may have taken over.
-func (s *Store) CheckCurrent(ctx context.Context) error {
-	j, ok := s.journal.(*shared)
-	if !ok {
-		return nil
-	}
-	if j.log.InDoubt() || time.Since(j.log.Confirmed()) > mostUnconfirmed {
-		return j.log.Confirm(ctx)
-	}
-	return context.Cause(j.log.Alive())
-}

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"go.uber.org/zap"
+
 	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/schema"
@@ -20,8 +22,6 @@ import (
 	"mppd/internal/store/object/objecttest"
 	"mppd/internal/store/segment"
 	"mppd/internal/store/vfs"
-
-	"go.uber.org/zap"
 )
 
 // A node is a control node with a disk of its own, which no other ever sees.

@@ -28,3 +28,18 @@ func TestOnlyTheSameKeyOpens(t *testing.T) {
 		}
 	}
 }
+
+func TestGivenKeysOutliveTheFolder(t *testing.T) {
+	folder := vfs.NewMemory()
+	sealed, err := (&Keeper{Folder: folder, Keys: []string{"old"}}).Seal(schema.Credential{Secret: "hidden"})
+	if names, _ := folder.List(); err != nil || len(names) > 0 {
+		t.Fatalf("sealing gives %v, and the files %v", err, names)
+	}
+	opened, err := (&Keeper{Folder: vfs.NewMemory(), Keys: []string{"new", "old"}}).Open(*sealed)
+	if err != nil || opened.Secret != "hidden" {
+		t.Errorf("got %+v, %v", opened, err)
+	}
+	if _, err := (&Keeper{Folder: folder, Keys: []string{"new"}}).Open(*sealed); err == nil {
+		t.Error("another key opens it")
+	}
+}

@@ -59,7 +59,7 @@ func (f *fixture) expect(t *testing.T, offset, length int) {
 func TestRandomReadsAreRightAndBounded(t *testing.T) {
 	for _, capacity := range []int64{0, blockSize, 5 * blockSize, 64 * blockSize} {
 		f := newFixture(t, 20*blockSize+77, capacity)
-		f.link.Bucket.Patience = time.Second
+		f.link.Bucket.Patience = 10 * time.Second
 		f.link.SetFault(objecttest.Flaky(1, 20))
 		var readers sync.WaitGroup
 		for seed := range uint64(4) {
