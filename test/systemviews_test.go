@@ -30,7 +30,8 @@ func TestFilteredSystemViews(t *testing.T) {
 				continue
 			}
 			for line := range strings.SplitSeq(counts, "\n") {
-				value, count, _ := strings.Cut(line, "|")
+				at := strings.LastIndex(line, "|") // an operator's name may have one too
+				value, count := line[:at], line[at+1:]
 				c.Expect(fmt.Sprintf("SELECT COUNT(*) FROM %s WHERE %s = '%s'", view, column, value), count)
 				tried++
 			}

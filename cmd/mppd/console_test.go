@@ -18,7 +18,8 @@ import (
 )
 
 func TestConsoleUsesTLSBeyondLoopback(t *testing.T) {
-	o, server := serveOptions{data: t.TempDir(), http: "127.0.0.1:0"}, harness.Start(t, control.Config{})
+	o, server := serveOptions{http: "127.0.0.1:0"}, harness.Start(t, control.Config{})
+	o.data = t.TempDir()
 	web, err := o.listenHTTP(t.Context())
 	harness.Must(t, err)
 	if web.tls != nil {
