@@ -55,6 +55,7 @@ func testDump(t *testing.T, c harness.Command) {
 		"SELECT *, CAST(i AS varchar(40)), CAST(l AS varchar(40)), CAST(m AS varchar(40)) FROM every_type ORDER BY a",
 		"SELECT * FROM sales.by_code ORDER BY code", "EXEC report", "SELECT * FROM powers", `SELECT * FROM [a]]; \! "b" $(HOME)]`,
 		"INSERT from_postgres (tag) VALUES (NULL); SELECT tag, power FROM from_postgres ORDER BY id",
+		"INSERT memo (cost) VALUES (2); SELECT * FROM memo ORDER BY place", "SELECT name, value FROM sys.extended_properties ORDER BY 2",
 		"SELECT SCHEMA_NAME(schema_id), name, type FROM sys.objects WHERE type <> 'D' ORDER BY 1, 2",
 		"SELECT OBJECT_NAME(object_id), name, type_desc, is_unique, is_disabled FROM sys.indexes ORDER BY 1, 2",
 		"SELECT USER_NAME(grantee_principal_id), class_desc, permission_name, state FROM sys.database_permissions ORDER BY 1, 2, 3, 4",

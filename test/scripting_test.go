@@ -27,6 +27,12 @@ func TestScriptsRecreateTheirObjectsInBothTSQLDialects(t *testing.T) {
 		CREATE STATISTICS recent ON sale (code, day) WHERE day > '2024-06-01';
 		CREATE EXTERNAL TABLE outside (a int) WITH (LOCATION = 'a', DATA_SOURCE = lake, FILE_FORMAT = csv, REJECT_TYPE = VALUE, REJECT_VALUE = 3);
 		CREATE MATERIALIZED VIEW daily WITH (DISTRIBUTION = HASH(day)) AS SELECT day, COUNT_BIG(*) AS n FROM dbo.sale GROUP BY day`)
+	c.Run(`SET dialect = postgres;
+		CREATE SEQUENCE turn INCREMENT BY 2 MAXVALUE 99 CYCLE;
+		CREATE TABLE memo (place int DEFAULT nextval('turn'), body jsonb, mail text UNIQUE CHECK (mail LIKE '[%'), cost numeric);
+		ALTER SEQUENCE turn OWNED BY memo.place;
+		INSERT INTO memo (body) VALUES ('[]');
+		COMMENT ON COLUMN memo.body IS 'it''s JSON'`)
 	script := func(c harness.Conn, name string) (text string) {
 		harness.Must(t, c.QueryRow(t.Context(), "SELECT OBJECT_SCRIPT(OBJECT_ID($1))", name).Scan(&text))
 		return text
@@ -35,6 +41,12 @@ func TestScriptsRecreateTheirObjectsInBothTSQLDialects(t *testing.T) {
 		{"[odd]]name]", "[note] varchar(max) NULL"},
 		{"[odd]]name]", "([price] DESC) INCLUDE ([seen])"},
 		{"sale", "PARTITION ([day] RANGE RIGHT FOR VALUES ('2024-01-01', '2025-01-01'))"},
+		{"turn", "MAXVALUE 99 CYCLE;\nSELECT setval(N'dbo.turn', 1, true)"},
+		{"memo", "[cost] numeric NULL"},
+		{"memo", "UNIQUE NULLS DISTINCT"},
+		{"memo", "CHECK (mail LIKE ''[%'')"},
+		{"memo", "OWNED BY [dbo].[memo].[place]"},
+		{"memo", "N'it''s JSON'"},
 		{"outside", "REJECT_VALUE = 3"},
 		{"daily", "WITH (DISTRIBUTION = HASH([day]))"},
 	}

@@ -67,7 +67,14 @@ SET dialect = postgres;
 GO
 CREATE TABLE from_postgres (id serial PRIMARY KEY, tag text UNIQUE, power int DEFAULT 2 ^ 3, seen timestamptz);
 INSERT INTO from_postgres (tag) VALUES (NULL), (NULL), ('a'), ('A');
+CREATE SEQUENCE turn INCREMENT BY 2 MAXVALUE 99 CYCLE;
+CREATE TABLE memo (place int DEFAULT nextval('turn'), body jsonb, mail text CHECK (mail LIKE '[%'), cost numeric);
+ALTER SEQUENCE turn OWNED BY memo.place;
+INSERT INTO memo (body, mail, cost) VALUES ('{"to": ["Ola"]}', '[a', 1.25);
+COMMENT ON COLUMN memo.body IS 'It''s JSON';
+COMMENT ON SCHEMA dbo IS 'Ours';
 CREATE VIEW powers AS SELECT 2 ^ 3 AS eight;
+COMMENT ON VIEW powers IS 'Of two';
 GO
 SET dialect = synapse;
 GO

@@ -22,6 +22,7 @@ const (
 	schemas
 	credentials
 	sources
+	sequences
 	tables
 	tableChanges
 	foreignKeys
@@ -47,6 +48,8 @@ func stageOf(statement ast.Statement) stage {
 		return schemas
 	case *ast.DefineExternal:
 		return either(s.Kind == ast.CredentialObject, credentials, sources)
+	case *ast.DefineSequence:
+		return either(s.Create && s.Options.OwnedBy == nil, sequences, tableChanges)
 	case *ast.CreateTable, *ast.CreateExternalTable:
 		return tables
 	case *ast.CreateIndex, *ast.CreateStatistics:

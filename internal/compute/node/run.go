@@ -114,7 +114,7 @@ func (r *stepRun) release() {
 // prepare gathers what the operators need.
 func (r *stepRun) prepare(ctx context.Context) (err error) {
 	n := r.node
-	r.outbox = outbox{output: r.control.Output(), account: r.query.account, columns: r.Step.Columns, disk: dms.File{Space: r.query.space}}
+	r.outbox = outbox{output: r.control.Output(), account: r.query.account, columns: r.Step.Returned(), disk: dms.File{Space: r.query.space}}
 	r.files.ctx, r.files.reader, r.files.inputs = ctx, n.Files, r.Files
 	r.operators = operator.Context{
 		Manifest: r.Manifest, Cache: n.Cache, Space: r.query.space, Streams: streams{r}, Tasks: r.Tasks, Inputs: r.query.sent, KeyFilters: r.KeyFilters,
@@ -219,6 +219,7 @@ func (r *stepRun) destination(p *operator.Pipeline, w scheduling.Worker) (_ oper
 	if s.Move == step.Return {
 		return func(b *vector.Batch) error { return r.outbox.send(p.Scratch, w, b) }, nil
 	}
+	p.Return = func(b *vector.Batch) error { return r.outbox.send(p.Scratch, w, b) }
 	router := &dms.Router{
 		Move: s.Move, Distributions: r.node.Distributions, Keys: eval.Positions(s.Columns, s.Keys...), KeyTypes: expr.ColumnTypes(s.Keys),
 		Ranges: r.ranges, Turn: &r.node.turn, To: r.operators.Writer,

@@ -60,6 +60,8 @@ type Pipeline struct {
 	eval.Context
 	// Written counts the rows that the pipeline has inserted, updated or deleted.
 	Written int64
+	// Return takes the rows that a plan.Write gives back to the client.
+	Return Consumer
 
 	ctx    context.Context
 	step   *Context

@@ -7,6 +7,7 @@ import (
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
+	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
@@ -31,13 +32,21 @@ func (pl *Pipeline) write(n *plan.Write, out Consumer) producer {
 			b = b.Filter(a, affected)
 		}
 		pl.Written += int64(b.Len)
+		if n.Returned != nil && b.Len > 0 {
+			if err := pl.Return(b.Project(a, eval.Positions(layout, n.Returned...))); err != nil {
+				return err
+			}
+		}
 		if n.DeleteOnly != nil && b.Len > 0 {
 			kept := a.NoRows(b.Len)
 			kernel.InRange(kept, b.Flat(a, layout.Index(n.DeleteOnly)).Integers(), 0, 0)
 			b = b.Filter(a, kept)
 		}
-		if b.Len == 0 || n.Values == nil {
+		if b.Len == 0 {
 			return nil
+		}
+		if err := checkRows(a, n, layout, b); err != nil || n.Values == nil {
+			return err
 		}
 		rows := b.Project(a, values)
 		for i, column := range columns {
@@ -79,4 +88,16 @@ func (pl *Pipeline) delete(n *plan.Write, ids *vector.Vector) (kernel.Mask, erro
 func changedTwice(table *schema.Table) error {
 	return sqlerr.New(sqlerr.CardinalityViolation, "MERGE would change one row of %s more than once", table.QualifiedName()).
 		Hint("Make sure that at most one source row matches each target row.")
+}
+
+// checkRows fails if a row breaks a CHECK constraint.
+func checkRows(a *vector.Arena, n *plan.Write, layout expr.Set, b *vector.Batch) error {
+	for _, check := range n.Checks {
+		broken := a.NoRows(b.Len)
+		kernel.InRange(broken, b.Flat(a, layout.Index(check.IsBroken)).Integers(), 1, 1)
+		if broken.Count() > 0 {
+			return sqlerr.New(sqlerr.CheckViolation, "a row of table %q violates the check constraint %q", n.Table.Name, check.Name)
+		}
+	}
+	return nil
 }

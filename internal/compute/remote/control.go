@@ -122,7 +122,7 @@ func (p *controlProxy) Open(*plan.Stream, expr.Set, []plan.WantedValues) (vector
 func (p *controlProxy) Output() compute.Output { return p }
 
 func (p *controlProxy) Encode(scratch *vector.Arena, rows *vector.Batch) []byte {
-	return dms.Encode(scratch, expr.ColumnTypes(p.step.Columns), rows)
+	return dms.Encode(scratch, expr.ColumnTypes(p.step.Returned()), rows)
 }
 
 func (p *controlProxy) Deliver(_ *vector.Arena, _ *vector.Batch, encoded []byte) error {

@@ -32,6 +32,8 @@ func writeScript(c catalog.Catalog, table *schema.Table, to layout, partitioning
 	s.DefaultsAndMasks()
 	s.Indexes()
 	s.Keys()
+	s.ChecksAndSequences()
+	s.Properties()
 	redirectForeignKeys(s, c, table)
 	s.Add("DROP TABLE %s", scripting.Name(old))
 	s.Statistics()

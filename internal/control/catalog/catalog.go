@@ -4,14 +4,15 @@
 //	database NAME
 //	login    NAME
 //	schema   DATABASE-ID NAME
-//	relation DATABASE-ID SCHEMA NAME     tables, views and routines share one namespace
+//	relation DATABASE-ID SCHEMA NAME     tables, views, sequences and routines share one namespace
 //	temporary SESSION NAME
 //	principal DATABASE-ID NAME           a user or role
 //	policy   DATABASE-ID SCHEMA NAME
 //	point    DATABASE-ID NAME            a restore point
 //	schedule DATABASE-ID NAME
 //	access   ID                          the owner and permissions of anything
-//	counter  ID                          of an IDENTITY column
+//	properties ID                        the comments and extended properties of anything
+//	counter  ID                          of a sequence or an IDENTITY column
 //	profile  ID                          of some statistics
 //
 // Names in keys are folded, and parts end in a zero byte. A key also names the
@@ -124,8 +125,12 @@ func (c Catalog) VariableType(name string) (types.Type, error) { return c.Variab
 
 // Within implements bind.Catalog. The text of a view means the same to every
 // session: its bare names are looked for in its own schema first, and are never temporary.
+// A temporary view sees what its session does.
 func (c Catalog) Within(module schema.Object, d dialect.Dialect) bind.Catalog {
-	c.Session, c.Path = 0, append([]string{module.Schema}, SearchPath...)
+	c.Session = module.Session
+	if module.Session == 0 {
+		c.Path = append([]string{module.Schema}, SearchPath...)
+	}
 	c.Chain, c.InDialect = c.ChainOf(module), d
 	return c
 }
@@ -275,8 +280,16 @@ func Define(key string, entry *schema.Entry) manifest.Change {
 // Remove returns the changes that remove a definition, and a table's rows with it.
 func Remove(key string, entry *schema.Entry) []manifest.Change {
 	changes := []manifest.Change{Define(key, nil)}
-	if entry.Table != nil || entry.View != nil || entry.Routine != nil {
-		changes = append(changes, Define(AccessKey(entry.Relation().ID), nil))
+	switch {
+	case entry.Table != nil || entry.View != nil || entry.Routine != nil || entry.Sequence != nil:
+		changes = append(changes, Define(AccessKey(entry.Relation().ID), nil), PutProperties(entry.Relation().ID, nil))
+	case entry.Schema != nil:
+		changes = append(changes, PutProperties(entry.Schema.ID, nil))
+	case entry.Database != nil:
+		changes = append(changes, PutProperties(entry.Database.ID, nil))
+	}
+	if entry.Sequence != nil {
+		changes = append(changes, Define(CounterKey(&entry.Sequence.Numbering), nil))
 	}
 	table := entry.Stored()
 	if table == nil {

@@ -128,6 +128,14 @@ func (c Catalog) PrincipalByID(id schema.ID) *schema.Principal {
 	return c.FindPrincipal(func(p *schema.Principal) bool { return p.ID == id })
 }
 
+// PrincipalName names the user or role with an ID, or returns "".
+func (c Catalog) PrincipalName(id schema.ID) string {
+	if p := c.PrincipalByID(id); p != nil {
+		return p.Name
+	}
+	return ""
+}
+
 // UserOf returns the user that a login is in the database, or nil.
 func (c Catalog) UserOf(login *schema.Login) *schema.Principal {
 	switch {

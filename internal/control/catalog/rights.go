@@ -146,7 +146,7 @@ func (c Catalog) MayConnect() bool {
 
 // ChainOf returns the owner whose objects a view or routine uses unchecked. One that has been dropped has none.
 func (c Catalog) ChainOf(module schema.Object) schema.ID {
-	if c.unrestricted() {
+	if c.unrestricted() || module.Session != 0 {
 		return 0
 	}
 	if entry := c.authority().Entry(c.RelationKey(module)); entry == nil || entry.Relation().ID != module.ID {

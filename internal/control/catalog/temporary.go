@@ -38,7 +38,7 @@ func (c Catalog) temporaryKey(name ...string) string {
 	return key(append([]string{"temporary", strconv.Itoa(c.Session)}, name...)...)
 }
 
-// Temporaries yields the session's temporary tables.
+// Temporaries yields the session's temporary tables and views.
 func (c Catalog) Temporaries() iter.Seq2[string, *schema.Entry] {
 	return c.Snapshot.Entries(c.temporaryKey())
 }

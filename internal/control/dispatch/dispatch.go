@@ -5,7 +5,6 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/control/activity"
-	"mppd/internal/control/catalog"
 	"mppd/internal/control/planner"
 	"mppd/internal/control/system"
 	"mppd/internal/data/sqlerr"
@@ -20,8 +19,7 @@ import (
 // Dispatcher runs the plans of all sessions.
 type Dispatcher struct {
 	*Cluster
-	Store    *store.Store
-	counters catalog.Counters
+	Store *store.Store
 }
 
 // IO is the ends of a run.
@@ -70,7 +68,7 @@ func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 	}
 	write := job.Plan.Steps.Write()
 	if write != nil && write.Table.IdentityPosition() >= 0 {
-		c.identities = d.counters.Source(d.Store, write.Table, job.View.Table(write.Table.ID))
+		c.identities = job.System.Identities(write.Table, job.View)
 	}
 	e := execution{cluster: d.Cluster, store: d.Store, lease: lease, plan: job.Plan.Steps, control: c}
 	e.request = compute.Request{Manifest: job.Plan.Manifest(job.View), Session: job.Session, Params: job.Params}

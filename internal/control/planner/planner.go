@@ -130,6 +130,9 @@ func (p Planner) Plan(query *plan.Query) (*Plan, error) {
 	if len(query.Params) > len(params) {
 		return nil, sqlerr.New(sqlerr.UndefinedParameter, "there is no value for parameter $%d", len(params)+1)
 	}
+	if query.Filtered && p.Settings().RefusesFilters { // so that a dump cannot leave rows out unnoticed
+		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "a security policy would filter the rows of this query, and row_security is off")
+	}
 	if p.purpose != ForView && !p.Unoptimized {
 		materialized.Rewrite(p.Catalog(), query, p.Settings().IsUsualRegion())
 	}

@@ -35,24 +35,30 @@ type Part struct {
 	Export, File string
 }
 
+// Positions says how far a sequence has got, as catalog.Counters does.
+type Positions func(*schema.Sequence) (value int64, isTaken bool)
+
 // A database collects the parts of its script.
 type database struct {
 	catalog.Catalog
-	parts []Part
+	parts    []Part
+	position Positions
 	// leftOut has the objects that cannot be created.
 	leftOut map[schema.ID]bool
 }
 
 // Database returns the script that makes a database's objects in an empty one, in order. It has no secret, ID or
 // time of creation, so that a database made from it has the same script. The actor must be able to see everything.
-func Database(c catalog.Catalog) []Part {
-	d := &database{Catalog: c, leftOut: map[schema.ID]bool{}}
+func Database(c catalog.Catalog, position Positions) []Part {
+	d := &database{Catalog: c, position: position, leftOut: map[schema.ID]bool{}}
 	d.options()
+	d.add(OfDatabase, "", Properties(c, &schema.Entry{Database: c.Of}))
 	d.principals()
 	for _, entry := range c.Schemas() {
 		if name := entry.Schema.Name; !slices.Contains(catalog.SearchPath, name) && !catalog.IsSystemSchema(name) {
 			d.add(OfSchema, name, "CREATE SCHEMA "+Quote(name)+";\n")
 		}
+		d.add(OfSchema, entry.Schema.Name, Properties(c, entry))
 	}
 	d.externals()
 	d.relations()

@@ -1,8 +1,10 @@
 package scripting
 
 import (
+	"fmt"
 	"slices"
 
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 )
 
@@ -47,6 +49,10 @@ func (s *Script) index(x schema.Index) {
 	}
 	if x.Included != nil {
 		included = " INCLUDE " + Columns(s.table, x.Included)
+	}
+	nulls := ""
+	if x.Unique && x.NullsDistinct && slices.ContainsFunc(x.Columns(), func(id schema.ColumnID) bool { return !s.table.Column(id).NotNull }) {
+		nulls = " NULLS DISTINCT"
 	}
 	switch key := s.table.ConstraintNamed(x.Name); {
 	case x.Kind == schema.Heap:
@@ -106,4 +112,28 @@ func (s *Script) statistics(statistics schema.Statistics) {
 		filter = " WHERE " + statistics.Filter
 	}
 	s.Add("CREATE STATISTICS %s ON %s %s%s", Quote(statistics.Name), s.name, Columns(s.table, statistics.Columns), filter)
+}
+
+// ChecksAndSequences adds the CHECK constraints, and gives columns the sequences that they own.
+func (s *Script) ChecksAndSequences() {
+	for _, check := range s.table.Checks {
+		s.addIn(check.Dialect == dialect.Postgres, "%s", s.check(check))
+	}
+	s.ownedSequences()
+}
+
+func (s *Script) check(check schema.Check) string {
+	tested := ""
+	if check.Unvalidated {
+		tested = " WITH NOCHECK"
+	}
+	return fmt.Sprintf("ALTER TABLE %s%s ADD CONSTRAINT %s CHECK (%s)", s.name, tested, Quote(check.Name), check.Text)
+}
+
+func (s *Script) ownedSequences() {
+	for _, column := range s.table.Columns {
+		if owned := s.catalog.OwnedSequence(column); owned != nil {
+			s.Add("ALTER SEQUENCE %s OWNED BY %s.%s", Name(owned.Object), s.name, Quote(column.Name))
+		}
+	}
 }

@@ -15,7 +15,7 @@ import (
 	"mppd/internal/sql/schema"
 )
 
-// relations adds tables, views and routines, and then the rows and all that is best made after them.
+// relations adds sequences, tables, views and routines, and then the rows and all that is best made after them.
 func (d *database) relations() {
 	var entries []*schema.Entry
 	for _, entry := range d.Relations() {
@@ -33,7 +33,11 @@ func (d *database) relations() {
 		case entry.Routine != nil:
 			d.routine(entry.Routine)
 		default:
-			d.leaveOut(o, "it is of a kind that has no script")
+			position, isTaken := d.position(entry.Sequence)
+			d.add(OfSchema, o.Schema, Sequence(d.Catalog, entry.Sequence, position, isTaken))
+		}
+		if o := entry.Relation(); (entry.View != nil || entry.Routine != nil) && !d.leftOut[o.ID] {
+			d.add(OfSchema, o.Schema, Properties(d.Catalog, entry))
 		}
 	}
 	for i, table := range tables {
@@ -97,8 +101,9 @@ func (d *database) table(table *schema.Table) {
 	if !slices.ContainsFunc(table.Columns, hasDefaultIn(in)) && slices.ContainsFunc(table.Columns, hasDefaultIn(dialect.Mixed)) {
 		in = dialect.Mixed
 	}
+	hasBareNumeric := slices.ContainsFunc(table.Columns, func(c schema.Column) bool { return c.Type.Trimmed }) // which takes postgres
 	for i, c := range bare.Columns {
-		if c.DefaultDialect != in {
+		if c.DefaultDialect != in || hasBareNumeric {
 			bare.Columns[i].Default = ""
 		}
 	}
@@ -107,9 +112,9 @@ func (d *database) table(table *schema.Table) {
 	s.indexes()
 	s.unenforcedKeys()
 	d.addIn(in, table.Object, s.String())
-	for _, c := range table.Columns {
-		if c.Default != "" && c.DefaultDialect != in {
-			d.addIn(c.DefaultDialect, table.Object, fmt.Sprintf("ALTER TABLE %s ADD%s FOR %s;\n", s.name, defaultOf(c), Quote(c.Name)))
+	for i, c := range table.Columns {
+		if c.Default != bare.Columns[i].Default {
+			d.addIn(c.DefaultDialect, table.Object, fmt.Sprintf("ALTER TABLE %s ADD%s FOR %s;\n", s.name, s.defaultOf(c), Quote(c.Name)))
 		}
 	}
 }
@@ -167,7 +172,12 @@ func (d *database) rows(table *schema.Table, number int) {
 // finish adds what needs other tables, or the rows, or would keep those from being loaded.
 func (d *database) finish(table *schema.Table) {
 	s := New(d.Catalog, table)
+	for _, check := range table.Checks {
+		d.addIn(check.Dialect, table.Object, s.check(check)+";\n")
+	}
 	s.foreignKeys()
+	s.ownedSequences()
+	s.Properties()
 	d.add(OfSchema, table.Schema, s.String())
 	for _, statistics := range table.Statistics {
 		s, in := New(d.Catalog, table), dialect.Synapse

@@ -66,15 +66,26 @@ func New(c catalog.Catalog, table *schema.Table) *Script {
 // Add appends a statement.
 func (s *Script) Add(format string, args ...any) { fmt.Fprintf(&s.text, format+";\n", args...) }
 
+// addIn appends a statement that is to be read in the dialect postgres, if isPostgres, whatever that of the script.
+func (s *Script) addIn(isPostgres bool, format string, args ...any) {
+	if isPostgres {
+		format, args = "EXEC (%s)", []any{Literal("SET dialect = postgres;\n" + fmt.Sprintf(format, args...))}
+	}
+	s.Add(format, args...)
+}
+
 func (s *Script) String() string { return s.text.String() }
 
-// Table returns the statements that create a table, with its indexes, keys and statistics. It leaves out who may use it.
+// Table returns the statements that create a table, with its indexes, constraints, statistics and comments.
+// It leaves out who may use it. The sequences that its defaults use must be made first.
 func Table(c catalog.Catalog, table *schema.Table) string {
 	s := New(c, table)
 	s.create()
 	s.Indexes()
 	s.Keys()
+	s.ChecksAndSequences()
 	s.Statistics()
+	s.Properties()
 	return s.String()
 }
 
@@ -82,6 +93,6 @@ func (s *Script) create() {
 	if s.table.External != nil {
 		s.Add("CREATE EXTERNAL TABLE %s (\n%s\n)\nWITH (%s)", s.name, s.columns(), externalOptions(s.table.External))
 	} else {
-		s.Add("CREATE TABLE %s (\n%s\n)\n%s", s.name, s.columns(), Options(s.table, Distribution(s.table), s.table.Partitioning))
+		s.addIn(s.needsPostgres(), "CREATE TABLE %s (\n%s\n)\n%s", s.name, s.columns(), Options(s.table, Distribution(s.table), s.table.Partitioning))
 	}
 }

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"strings"
+
 	"mppd/internal/control/planner"
 	"mppd/internal/control/procedure"
 	"mppd/internal/control/statement"
@@ -146,6 +148,11 @@ func (h host) Convert(d procedure.Datum, to types.Type) (types.Value, error) {
 
 func (h host) Parse(text string, d dialect.Dialect) ([]*ast.Step, error) {
 	statements, err := h.plans.Parse(h.ctx, text, d.Only())
+	if chosen, ok := openingDialect(statements); ok {
+		if statements, err = h.plans.Parse(h.ctx, text, chosen.Only()); err == nil {
+			statements = statements[1:]
+		}
+	}
 	steps := make([]*ast.Step, len(statements))
 	for i, parsed := range statements {
 		steps[i] = parsed.Step
@@ -159,4 +166,16 @@ func (h host) Enter() (leave func()) {
 		h.settings.RestoreOptions(options)
 		revert()
 	}
+}
+
+// openingDialect returns the one that the first of several statements sets. Dynamic SQL that starts so leaves the session's alone.
+func openingDialect(statements []*planner.Statement) (d dialect.Dialect, ok bool) {
+	if len(statements) < 2 {
+		return d, false
+	}
+	set, ok := statements[0].Statement.(*ast.Set)
+	if !ok || len(set.Names) != 1 || !strings.EqualFold(set.Names[0].Text, "dialect") {
+		return d, false
+	}
+	return dialect.Lookup(set.Value)
 }

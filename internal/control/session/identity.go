@@ -27,8 +27,12 @@ type identity struct {
 
 func init() {
 	register(statement.ReadsDatabase, executeAs)
-	register(statement.UsesSession, func(r *request, _ *ast.Revert) (statement.Completion, error) {
+	register(statement.UsesSession, func(r *request, s *ast.Revert) (statement.Completion, error) {
 		i := &r.identity
+		if s.All {
+			i.revertTo(i.floor)
+			return statement.Done("RESET"), nil
+		}
 		if len(i.borrowed) == i.floor && i.floor > 0 {
 			return statement.None, sqlerr.New(sqlerr.InsufficientPrivilege, "this EXECUTE AS cannot be reverted here")
 		}

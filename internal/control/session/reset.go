@@ -53,12 +53,13 @@ func (s *Session) forget() {
 	s.closeCursors()
 	s.settings.ResetAll()
 	clear(s.prepared)
+	s.taken.Forget()
 	s.procedural, s.context = procedure.State{}, nil
 }
 
 func (s *Session) dropTemporaries() error {
 	for key, entry := range (catalog.Catalog{Snapshot: s.txn.View(), Session: s.id}).Temporaries() {
-		s.txn.Claim(entry.Table.ID)
+		s.txn.Claim(entry.Relation().ID)
 		if err := s.txn.Apply(catalog.Remove(key, entry)...); err != nil {
 			return err
 		}

@@ -84,9 +84,11 @@ func (r *request) System() *system.Context {
 		Activity: &server.Activity, Governor: r.governor, Statistics: &server.Planners.Statistics, Advisor: adviser{r},
 		Caller:  system.Caller{Session: r.id, IsAdmin: isAdmin, Context: r.context},
 		Objects: new(system.ObjectIndex), Started: server.Started, Outcomes: &server.Outcomes, Spilled: server.Dispatcher.Cluster.Spilled(),
+		Counters: &server.Counters, Taken: &r.taken,
 		Postgres: &pgcatalog.Context{
 			Catalog: c, Settings: &r.settings, Cache: &server.Postgres,
 			Cursors: &r.cursors, Activity: &server.Activity, Login: r.identity.ownLogin(), IsAdmin: isAdmin,
+			Store: server.Store, Counters: &server.Counters, Txn: r.txn,
 		},
 	}
 }

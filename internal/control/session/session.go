@@ -54,6 +54,7 @@ type Session struct {
 	plans      planner.Cache
 	prepared   map[string]*prepared
 	cursors    cursor.Set
+	taken      catalog.Taken
 	portals    Portals
 
 	running running

@@ -137,6 +137,7 @@ func (s *Session) applyOnCommit() error {
 	var changes []manifest.Change
 	for key, entry := range (catalog.Catalog{Snapshot: s.txn.View(), Session: s.id}).Temporaries() {
 		switch table := entry.Table; {
+		case table == nil:
 		case table.OnCommit == schema.DropOnCommit:
 			changes = append(changes, catalog.Remove(key, entry)...)
 		case table.OnCommit == schema.EmptyOnCommit && s.txn.View().Table(table.ID).Rows() > 0:

@@ -40,10 +40,12 @@ type Effect struct {
 
 // Semantics is the settings that a statement's plan depends on.
 type Semantics struct {
-	DateFirst  int // 1 for Monday to 7 for Sunday
-	DateOrder  calendar.Order
-	RowLimit   int64 // SET ROWCOUNT; zero is none
-	zone, path string
+	DateFirst int // 1 for Monday to 7 for Sunday
+	DateOrder calendar.Order
+	RowLimit  int64 // SET ROWCOUNT; zero is none
+	// RefusesFilters is row_security = off.
+	RefusesFilters bool
+	zone, path     string
 }
 
 // Usual is the effect of the settings that a session starts with.
@@ -52,7 +54,7 @@ var Usual = sync.OnceValue(func() *Effect { return new(Session).Effect() })
 // IsUsualRegion reports whether the time zone, the week and the order of dates are the Usual ones.
 func (m Semantics) IsUsualRegion() bool {
 	usual := Usual().Semantics
-	m.path, m.RowLimit = usual.path, usual.RowLimit
+	m.path, m.RowLimit, m.RefusesFilters = usual.path, usual.RowLimit, usual.RefusesFilters
 	return m == usual
 }
 
@@ -74,7 +76,7 @@ func (s *Session) Effect() *Effect {
 // effectOf reads values that have been accepted, and so need no checking.
 func effectOf(get func(name string) string, dateFormat string) *Effect {
 	e := &Effect{
-		Semantics:     Semantics{zone: get("timezone"), path: get("search_path")},
+		Semantics:     Semantics{zone: get("timezone"), path: get("search_path"), RefusesFilters: get("row_security") == "off"},
 		Application:   get("application_name"),
 		KeepsSnapshot: get("transaction_isolation") == RepeatableRead,
 		ReadOnly:      get("transaction_read_only") == "on",

@@ -22,6 +22,7 @@ var dialectSetting = &Setting{Name: "dialect", Reported: true, accept: dialectNa
 var all = []*Setting{
 	{Name: "application_name", Reported: true, accept: anything, Doc: "Names the client in the activity views."},
 	fixed("bytea_output", "hex", "The text form of binary data."),
+	{Name: "check_function_bodies", Initial: "on", accept: onOrOff, Doc: "Is for the languages of PostgreSQL's functions, of which there are none."},
 	{Name: "client_encoding", Initial: "UTF8", Reported: true, accept: encoding, Doc: "The client's character set."},
 	{
 		Name: "client_min_messages", Initial: "notice", Doc: "The least severe message that the client is sent.",
@@ -29,6 +30,7 @@ var all = []*Setting{
 	},
 	{Name: "DateStyle", Initial: "ISO, MDY", Reported: true, accept: dateStyle, amends: true, Doc: "How dates are written and read."},
 	fixed("default_table_access_method", "heap", "PostgreSQL's name for ordinary tables."),
+	{Name: "default_tablespace", accept: among("", "pg_default"), Doc: "There is one tablespace."},
 	{Name: "default_transaction_isolation", Initial: ReadCommitted, accept: isolation, Doc: "The isolation of new transactions."},
 	{Name: "default_transaction_read_only", Initial: "off", Reported: true, accept: onOrOff, Doc: "Makes new transactions read-only."},
 	dialectSetting,
@@ -48,17 +50,22 @@ var all = []*Setting{
 	{Name: "max_identifier_length", Initial: "128", Doc: "The most characters in a name."},
 	{Name: "max_index_keys", Initial: "32", Doc: "The most columns in an index's key."},
 	fixed("password_encryption", "scram-sha-256", "How passwords are stored."),
+	{Name: "row_security", Initial: "on", accept: onOrOff, Doc: "If off, a query that a row filter would narrow fails instead."},
 	{Name: "search_path", Initial: "dbo, public", accept: anything, Doc: "The schemas in which a bare name is looked for."},
 	{Name: "server_encoding", Initial: "UTF8", Reported: true, Doc: "The server's character set."},
 	{Name: "server_version", Initial: ProtocolVersion, Reported: true, Doc: "The PostgreSQL version that clients should assume."},
 	{Name: "server_version_num", Initial: "160000", Doc: "server_version as a number."},
 	{Name: "standard_conforming_strings", Initial: "on", Reported: true, accept: always(true), Doc: "Backslashes in strings are text."},
 	{Name: "statement_timeout", Initial: "0", accept: timeout, Doc: "The longest that a statement may take, or 0 for no limit."},
+	{Name: "synchronize_seqscans", Initial: "off", accept: onOrOff, Doc: "Allows a scan to join another that is under way, which none does."},
 	{Name: "synchronous_commit", Initial: "on", accept: always(true), Doc: "A commit waits until it is durable."},
 	{Name: "temp_file_limit", Initial: "-1", accept: sizeLimit, Doc: "The most that a statement may spill, or -1 for the server's limit."},
 	{Name: "TimeZone", Initial: "UTC", Reported: true, accept: zone, Doc: "The zone in which times with an offset are shown."},
 	{Name: "transaction_isolation", inherits: "default_transaction_isolation", accept: isolation, Doc: "This transaction's isolation."},
 	{Name: "transaction_read_only", inherits: "default_transaction_read_only", accept: onOrOff, Doc: "Makes this transaction read-only."},
+
+	{Name: "transaction_timeout", Initial: "0", accept: among("0"), Doc: "A transaction has no limit of its own."},
+	{Name: "xmloption", Initial: "content", accept: among("content", "document"), Doc: "Is for the type xml, which there is not."},
 
 	fixedOption("ANSI_DEFAULTS", false, "The options that it stands for are set one by one."),
 	fixedOption("ANSI_NULL_DFLT_OFF", false, "Columns allow NULL unless they say otherwise."),

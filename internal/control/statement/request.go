@@ -31,6 +31,7 @@ import (
 type Server struct {
 	Store      *store.Store
 	Locks      txn.Locks
+	Counters   catalog.Counters
 	Planners   planner.Shared
 	Dispatcher dispatch.Dispatcher
 	Results    *resultcache.Cache

@@ -10,12 +10,10 @@ import (
 // Scripts join to views of things that the warehouse does not have. Those here have columns, and no rows.
 
 var absentViews = map[string]string{
-	"check_constraints": objectColumns + ", is_disabled bit, parent_column_id int, definition nvarchar(max), is_system_named bit",
-	"computed_columns":  columnColumns + ", definition nvarchar(max), is_persisted bit",
-	"synonyms":          objectColumns + ", base_object_name nvarchar(1035)",
+	"computed_columns": columnColumns + ", definition nvarchar(max), is_persisted bit",
+	"synonyms":         objectColumns + ", base_object_name nvarchar(1035)",
 	"triggers": `name sysname, object_id int, parent_class tinyint, parent_id int, type char(2), type_desc nvarchar(60),
 		is_disabled bit, is_instead_of_trigger bit`,
-	"extended_properties": "class tinyint, class_desc nvarchar(60), major_id int, minor_id int, name sysname, value nvarchar(max)",
 
 	"query_store_query_text": `query_text_id bigint, query_sql_text nvarchar(max), statement_sql_handle varbinary(64),
 		is_part_of_encrypted_module bit, has_restricted_text bit`,

@@ -35,6 +35,9 @@ func (c *Context) script(o object) types.Value {
 	switch {
 	case o.parent != 0 || !c.Catalog.SeesDefinition(o.Object):
 		return types.Null
+	case o.kind == sequenceObject:
+		position, isTaken := c.position(o.entry.Sequence)
+		return text(scripting.Sequence(c.Catalog, o.entry.Sequence, position, isTaken))
 	case o.kind == userTable:
 		return text(scripting.Table(c.Catalog, o.entry.Table))
 	case o.entry.View != nil:

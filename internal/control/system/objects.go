@@ -21,6 +21,8 @@ var (
 	userTable         = objectKind{"U", "USER_TABLE"}
 	userView          = objectKind{"V", "VIEW"}
 	defaultConstraint = objectKind{"D", "DEFAULT_CONSTRAINT"}
+	checkConstraint   = objectKind{"C", "CHECK_CONSTRAINT"}
+	sequenceObject    = objectKind{"SO", "SEQUENCE_OBJECT"}
 
 	keyKinds = map[schema.ConstraintKind]objectKind{
 		schema.PrimaryKey: {"PK", "PRIMARY_KEY_CONSTRAINT"}, schema.UniqueKey: {"UQ", "UNIQUE_CONSTRAINT"},
@@ -46,6 +48,8 @@ func objectsOf(entry *schema.Entry) []object {
 		self.kind, self.definition = userView, entry.View.Definition()
 	case entry.Routine != nil:
 		self.kind, self.definition = routineKinds[entry.Routine.Kind], entry.Routine.Text
+	case entry.Sequence != nil:
+		self.kind = sequenceObject
 	case entry.Table != nil && entry.Table.System:
 		self.kind = userView
 	case entry.Table != nil:
@@ -63,6 +67,9 @@ func constraintsOf(table object) (list []object) {
 	}
 	for _, key := range table.entry.Table.Constraints {
 		add(key.ID, key.Name, keyKinds[key.Kind], "")
+	}
+	for _, check := range table.entry.Table.Checks {
+		add(check.ID, check.Name, checkConstraint, "("+check.Text+")")
 	}
 	for _, column := range table.entry.Table.Columns {
 		if column.Default != "" {
@@ -126,7 +133,7 @@ func (c *Context) objectByID(id types.Value) (object, bool) {
 			}
 		}
 		for _, entry := range c.Catalog.Temporaries() {
-			c.Objects.byID[entry.Table.ID] = objectsOf(entry)[0]
+			c.Objects.byID[entry.Relation().ID] = objectsOf(entry)[0]
 		}
 		for _, o := range builtIns() {
 			c.Objects.byID[o.ID] = o

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -62,4 +63,49 @@ func init() {
 		}
 		return types.Null
 	}).Does("Names the schema with a number, or the default one.", "SCHEMA_NAME()", "dbo")
+}
+
+func init() {
+	defineTable("sys.check_constraints", objectColumns+`, is_disabled bit, is_not_trusted bit, parent_column_id int, definition nvarchar(max),
+		is_system_named bit`, checkRows)
+	defineTable("sys.extended_properties", "class tinyint, class_desc nvarchar(60), major_id int, minor_id int, name sysname, value nvarchar(max)",
+		propertyRows)
+}
+
+func checkRows(c *Context, add func(...types.Value)) error {
+	for o := range c.objects(checkConstraint) {
+		check, column := o.entry.Table.CheckNamed(o.Name), schema.ColumnID(0)
+		if used := check.Columns(); len(used) == 1 {
+			column = used[0]
+		}
+		add(c.objectRow(o, types.BoolValue(false), types.BoolValue(check.Unvalidated), integer(column), c.definition(o), types.BoolValue(check.SystemNamed))...)
+	}
+	return nil
+}
+
+func propertyRows(c *Context, add func(...types.Value)) error {
+	for _, p := range c.Catalog.Properties(c.Catalog.Of.ID) {
+		add(integer(0), text("DATABASE"), integer(0), integer(0), text(p.Name), text(p.Value))
+	}
+	for _, entry := range c.Catalog.Schemas() {
+		for _, p := range c.Catalog.Properties(entry.Schema.ID) {
+			add(integer(3), text("SCHEMA"), c.schemaOf(object{Object: schema.Object{Schema: entry.Schema.Name}}), integer(0), text(p.Name), text(p.Value))
+		}
+	}
+	for _, entry := range c.Catalog.Relations() {
+		for _, p := range c.Catalog.Properties(entry.Relation().ID) {
+			major, minor := integer(cmp.Or(p.Part.Constraint, entry.Relation().ID)), p.Part.Column.ID
+			if name := p.Part.Column.Name; name != "" {
+				columns := c.columnsOf(objectsOf(entry)[0])
+				minor = schema.ColumnID(1 + slices.IndexFunc(columns, func(c schema.Column) bool { return collate.SameName(c.Name, name) }))
+			}
+			switch {
+			case p.Part.Index != 0:
+				add(integer(7), text("INDEX"), major, integer(p.Part.Index), text(p.Name), text(p.Value))
+			case minor != 0 || p.Part.Column.Name == "": // or else the view no longer has the column
+				add(integer(1), text("OBJECT_OR_COLUMN"), major, integer(minor), text(p.Name), text(p.Value))
+			}
+		}
+	}
+	return nil
 }

@@ -55,7 +55,7 @@ func databaseScriptRows(c *Context, add func(...types.Value)) error {
 			return err
 		}
 	}
-	for i, p := range scripting.Database(c.Catalog) {
+	for i, p := range scripting.Database(c.Catalog, c.position) {
 		add(integer(i+1), text(string(p.Kind)), optionalText(p.Schema), text(p.Dialect.String()),
 			optionalText(p.Text), optionalText(p.Warning), optionalText(p.Export), optionalText(p.File))
 	}

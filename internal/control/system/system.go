@@ -49,6 +49,8 @@ type Context struct {
 	Postgres    *pgcatalog.Context
 	Advisor     Advisor
 	Objects     *ObjectIndex
+	Counters    *catalog.Counters
+	Taken       *catalog.Taken
 
 	// inTempDB makes the session's temporary tables the only objects.
 	inTempDB bool

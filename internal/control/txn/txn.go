@@ -8,6 +8,7 @@ package txn
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/schema"
@@ -25,6 +26,7 @@ type Txn struct {
 	Reach    func(*manifest.Snapshot) store.Scope
 	ReadOnly bool
 
+	id         atomic.Uint64
 	owner      Owner
 	claims     map[schema.ID]func()
 	base, view *manifest.Snapshot
@@ -174,4 +176,12 @@ func (t *Txn) end(committed bool) {
 	if t.base != nil {
 		t.pin.Release()
 	}
+}
+
+// ID numbers the transaction, when it is first asked.
+func (t *Txn) ID() uint64 {
+	if t.id.Load() == 0 {
+		t.id.CompareAndSwap(0, uint64(t.store.NewID()))
+	}
+	return t.id.Load()
 }

@@ -3,6 +3,8 @@ package calendar
 import (
 	"bytes"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 )
@@ -23,6 +25,9 @@ var abbreviations = map[string]int64{
 	"hst": -600, "akst": -540, "akdt": -480, "pst": -480, "pdt": -420, "mst": -420, "mdt": -360,
 	"cst": -360, "cdt": -300, "est": -300, "edt": -240,
 }
+
+// Abbreviations lists the names that LookupAbbreviation finds, in lower case.
+func Abbreviations() []string { return slices.Sorted(maps.Keys(abbreviations)) }
 
 // LookupAbbreviation finds a zone with one offset all year by a name such as PST.
 func LookupAbbreviation(name string) (*time.Location, bool) {

@@ -4,7 +4,7 @@
 // An array or a record is its parts, end to end. Each part is written so that
 // the order of the bytes is that of the values:
 //
-//	NULL     00
+//	NULL     02, which as in PostgreSQL is above every value
 //	integer  01, then 8 bytes, big-endian, with the sign bit flipped
 //	float    01, then its bits, all flipped if it is negative and otherwise the sign
 //	wide     01, then 16 bytes, as an integer
@@ -28,7 +28,7 @@ import (
 )
 
 const (
-	null, present = 0, 1
+	present, null = 1, 2
 	signBit       = 1 << 63
 	largestFixed  = 17
 )

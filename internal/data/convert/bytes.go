@@ -27,8 +27,8 @@ func (j *job) toText() *vector.Vector {
 			}
 		}
 	}
-	if j.To.Domain == types.DomainJSON {
-		j.checkJSON(text)
+	if j.To.IsJSON() {
+		return j.toJSON(text)
 	}
 	return j.resize(text, ' ')
 }

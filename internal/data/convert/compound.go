@@ -2,10 +2,11 @@ package convert
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
+	"time"
 
 	"mppd/internal/data/compound"
+	"mppd/internal/data/jsontext"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -123,12 +124,12 @@ func parseElement(text []byte) (_ types.Value, rest []byte, ok bool) {
 }
 
 // compoundPrinter gives PostgreSQL's text for a reference, an array or a record.
-func compoundPrinter(v *vector.Vector, t types.Type) Printer {
+func compoundPrinter(v *vector.Vector, t types.Type, zone *time.Location) Printer {
 	switch {
 	case t.IsArray():
-		return arrayPrinter(v, t)
+		return arrayPrinter(v, t, zone)
 	case t.IsRecord():
-		return recordPrinter(v, t)
+		return recordPrinter(v, t, zone)
 	}
 	return func(dst []byte, i int) []byte {
 		_, name := compound.Referent(v.Bytes(i))
@@ -136,9 +137,9 @@ func compoundPrinter(v *vector.Vector, t types.Type) Printer {
 	}
 }
 
-func arrayPrinter(v *vector.Vector, t types.Type) Printer {
+func arrayPrinter(v *vector.Vector, t types.Type, zone *time.Location) Printer {
 	arrays := compound.Unpack(nil, v, t)
-	texts := Display(nil, arrays.Elements, t.Element())
+	texts := DisplayInZone(nil, arrays.Elements, t.Element(), zone)
 	open, comma, end := "{", ",", "}"
 	if isVector(t) {
 		open, comma, end = "", " ", ""
@@ -163,10 +164,10 @@ func arrayPrinter(v *vector.Vector, t types.Type) Printer {
 	}
 }
 
-func recordPrinter(v *vector.Vector, t types.Type) Printer {
+func recordPrinter(v *vector.Vector, t types.Type, zone *time.Location) Printer {
 	columns := compound.Fields(nil, v, t)
 	for i, f := range t.Fields() {
-		columns[i] = Display(nil, columns[i], f.Type)
+		columns[i] = DisplayInZone(nil, columns[i], f.Type, zone)
 	}
 	return func(dst []byte, row int) []byte {
 		dst = append(dst, '(')
@@ -212,10 +213,24 @@ func (c Cast) fromReference(a *vector.Arena, v *vector.Vector) (*vector.Vector, 
 	return c.Apply(a, oids.Bounded(a))
 }
 
-func (j *job) checkJSON(text *vector.Vector) {
-	for i := range text.Len {
-		if !json.Valid(text.Bytes(i)) {
-			j.fail(i, malformed)
+func (j *job) toJSON(text *vector.Vector) *vector.Vector {
+	if j.To.Domain == types.DomainJSON {
+		for i := range text.Len {
+			if !jsontext.IsValid(text.Bytes(i)) {
+				j.fail(i, malformed)
+			}
 		}
+		return text
 	}
+	return Print(j.arena, text, func(dst []byte, i int) []byte {
+		if !jsontext.IsValid(text.Bytes(i)) {
+			j.fail(i, malformed)
+			return dst
+		}
+		dst, ok := jsontext.Normal.Append(dst, bytes.TrimSpace(text.Bytes(i)))
+		if !ok {
+			j.fail(i, outOfRange)
+		}
+		return dst
+	})
 }

@@ -174,7 +174,7 @@ func (c Cast) IsNoOp() bool {
 	}
 	from, to := c.From, c.To
 	switch {
-	case c.has(RoundsDateTime) && to.Kind == types.KindDateTime, c.Mode == Input && from.IsText(), to.Domain == types.DomainJSON && from.Domain != to.Domain:
+	case c.has(RoundsDateTime) && to.Kind == types.KindDateTime, c.Mode == Input && from.IsText(), to.IsJSON() && from.Domain != to.Domain:
 		return false
 	case from.IsText() && to.IsText() || from.IsBinary() && to.IsBinary():
 		if to.Kind == types.KindChar || to.Kind == types.KindBinary {
@@ -202,7 +202,7 @@ func (c Cast) NeverFails() bool {
 	case from.IsBinary() && to.IsBinary():
 		return c.Mode == Saturate
 	case from.IsText() && to.IsText():
-		return c.Mode == Explicit && to.Domain != types.DomainJSON
+		return c.Mode == Explicit && !to.IsJSON()
 	}
 	return from.IsNumber() && to.Kind == types.KindFloat || from.IsTemporal() && to == types.DateTime2
 }

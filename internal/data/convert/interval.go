@@ -2,6 +2,7 @@ package convert
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -29,6 +30,8 @@ func (j *job) toInterval() *vector.Vector {
 type intervalUnit struct{ months, days, ticks float64 }
 
 var intervalUnits = map[string]intervalUnit{
+	"millennium": {months: 12000}, "millennia": {months: 12000}, "century": {months: 1200}, "centuries": {months: 1200},
+	"yr": {months: 12}, "hr": {ticks: 3600e7}, "msec": {ticks: 1e4}, "usec": {ticks: 10},
 	"decade": {months: 120}, "year": {months: 12}, "y": {months: 12}, "quarter": {months: 3},
 	"month": {months: 1}, "mon": {months: 1}, "week": {days: 7}, "w": {days: 7}, "day": {days: 1}, "d": {days: 1},
 	"hour": {ticks: 3600e7}, "h": {ticks: 3600e7}, "minute": {ticks: 60e7}, "min": {ticks: 60e7}, "m": {ticks: 60e7},
@@ -42,10 +45,30 @@ type quantity struct {
 	unit   intervalUnit
 }
 
+var (
+	isoInterval    = regexp.MustCompile(`^p((?:-?[\d.]+[ymwd])*)(?:t((?:-?[\d.]+[hms])+))?$`)
+	isoUnit        = regexp.MustCompile(`[a-z]+`)
+	yearsAndMonths = regexp.MustCompile(`^([+-]?)(\d+)-(\d|1[01])\b`)
+)
+
+// withUnits respells ISO 8601's P1Y2M and the standard's 1-2 as "1y 2mon".
+func withUnits(text string) string {
+	if strings.HasPrefix(text, "p") {
+		if parts := isoInterval.FindStringSubmatch(text); parts != nil {
+			return isoUnit.ReplaceAllString(strings.ReplaceAll(parts[1], "m", "mon")+parts[2], "$0 ")
+		}
+	}
+	if !strings.Contains(text, "-") {
+		return text
+	}
+	return yearsAndMonths.ReplaceAllString(text, "${1}${2}y ${1}${3}mon")
+}
+
 // parseInterval reads PostgreSQL's form, such as "1 year -2 mons 3 days 04:05:06".
 func parseInterval(text string) (types.Span, failure) {
 	var quantities []quantity
-	words, ok := strings.Fields(strings.ToLower(text)), true
+	text, isPast := strings.CutSuffix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(text)), "@"), " ago")
+	words, ok := strings.Fields(withUnits(text)), true
 	for len(words) > 0 && ok {
 		quantities, ok = takeQuantities(quantities, &words)
 	}
@@ -55,6 +78,12 @@ func parseInterval(text string) (types.Span, failure) {
 	var total intervalUnit
 	var ticks int64 // those of whole units, as a float would lose the last digits of a long time
 	for _, q := range quantities {
+		if isPast {
+			q.amount = -q.amount
+		}
+		if q.unit.months >= 12 { // a part of a year is whole months
+			q = quantity{math.RoundToEven(q.amount * q.unit.months), intervalUnits["mon"]}
+		}
 		whole, part := math.Modf(q.amount)
 		if !(math.Abs(whole*q.unit.ticks) <= MaxIntervalTicks && math.Abs(float64(ticks)) <= MaxIntervalTicks) {
 			return types.Span{}, outOfRange
@@ -71,7 +100,7 @@ func parseInterval(text string) (types.Span, failure) {
 	return types.Span{Months: int32(months), Days: int32(days), Ticks: ticks}, converted
 }
 
-// takeQuantities consumes "3 days", "3d", "04:05:06" or a bare number of seconds.
+// takeQuantities consumes "3 days", "3d", "04:05:06" or a bare number: days before a time, and otherwise seconds.
 func takeQuantities(dst []quantity, words *[]string) (_ []quantity, ok bool) {
 	word := (*words)[0]
 	*words = (*words)[1:]
@@ -81,6 +110,8 @@ func takeQuantities(dst []quantity, words *[]string) (_ []quantity, ok bool) {
 	number, name := strings.TrimRight(word, "abcdefghijklmnopqrstuvwxyz"), "s"
 	if number != word {
 		name = word[len(number):]
+	} else if len(*words) > 0 && strings.Contains((*words)[0], ":") {
+		name = "d"
 	} else if len(*words) > 0 {
 		name, *words = (*words)[0], (*words)[1:]
 	}

@@ -70,7 +70,7 @@ func displayPrinter(v *vector.Vector, t types.Type) Printer {
 		_, texts := variantParts(nil, v)
 		return func(dst []byte, i int) []byte { return append(dst, texts.Bytes(i)...) }
 	case t.IsReference() || t.IsArray() || t.IsRecord():
-		return compoundPrinter(v, t)
+		return compoundPrinter(v, t, nil)
 	case t.Kind == types.KindBit:
 		return func(dst []byte, i int) []byte { return append(dst, "ft"[v.Ints[i]&1]) }
 	case t.IsInteger():

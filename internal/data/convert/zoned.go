@@ -9,8 +9,15 @@ import (
 	"mppd/internal/data/vector"
 )
 
-// DisplayInZone is Display for a datetimeoffset that a session in some time zone is sent.
+// DisplayInZone is Display for a session in some time zone.
 func DisplayInZone(a *vector.Arena, v *vector.Vector, t types.Type, zone *time.Location) *vector.Vector {
+	switch {
+	case !t.HasInstant():
+		return Display(a, v, t)
+	case t.Kind != types.KindDateTimeOffset:
+		v = v.Flat(a)
+		return Print(a, v, compoundPrinter(v, t, zone))
+	}
 	clock, v := calendar.NewClock(zone), v.Flat(a)
 	return Print(a, v, func(dst []byte, i int) []byte {
 		local := clock.Local(Microseconds(types.InstantOf(v.Wides[i]).UTC, t) * calendar.Microsecond)

@@ -16,6 +16,9 @@ var order = binary.BigEndian
 // epoch is the zero of timestamps, in microseconds since 1970.
 const epoch = calendar.Day2000 * calendar.Day / calendar.Microsecond
 
+// jsonbVersion comes before the text in the binary form of jsonb.
+var jsonbVersion = []byte{1}
+
 func appendInt(dst []byte, x int64, size int) []byte {
 	return order.AppendUint64(dst, uint64(x)<<(64-8*size))[:len(dst)+size]
 }
@@ -28,6 +31,8 @@ func binaryPrinter(a *vector.Arena, v *vector.Vector, t types.Type) convert.Prin
 		return recordPrinter(a, v, t)
 	case t.IsReference():
 		return func(dst []byte, i int) []byte { return append(dst, v.Bytes(i)[:oidType.Size]...) }
+	case t.Domain == types.DomainJSONB:
+		return func(dst []byte, i int) []byte { return append(append(dst, jsonbVersion...), v.Bytes(i)...) }
 	case t.Domain == types.DomainChar: // one byte, which is zero for the empty string
 		return func(dst []byte, i int) []byte { return append(append(dst, v.Bytes(i)...), 0)[:len(dst)+1] }
 	}

@@ -1,6 +1,7 @@
 package pgtype
 
 import (
+	"bytes"
 	"errors"
 
 	"mppd/internal/data/convert"
@@ -15,6 +16,10 @@ func DecodeColumn(a *vector.Arena, fields *vector.Vector, to types.Type, column 
 	t := Of(to)
 	cast := convert.Cast{From: t.Holds, To: to, Mode: convert.Store, Column: column}
 	switch {
+	case to.IsJSON():
+		sent := fields
+		cast.Mode = convert.Input
+		fields = convert.Print(a, sent, func(dst []byte, i int) []byte { return append(dst, bytes.TrimPrefix(sent.Bytes(i), jsonbVersion)...) })
 	case to.IsText():
 		cast.Mode = convert.Input
 	case !to.IsBinary():

@@ -28,7 +28,7 @@ func Encode(a *vector.Arena, v *vector.Vector, t types.Type, format Format) *vec
 		return convert.Display(a, v, t)
 	}
 	v = v.Flat(a)
-	if t.IsText() && t.Domain != types.DomainChar || t.IsBinary() {
+	if t.IsText() && t.Domain != types.DomainChar && t.Domain != types.DomainJSONB || t.IsBinary() {
 		return v
 	}
 	return convert.Print(a, v, binaryPrinter(a, v, t))
@@ -45,6 +45,8 @@ func (t Type) Decode(data []byte, format Format, dates calendar.Order, zone *tim
 		return textType.Decode(data, format, dates, zone)
 	case t.Holds.IsRecord() || t.Element() == recordType:
 		return t.Holds, types.Null, sqlerr.Unsupported("a parameter that is a record")
+	case t == jsonbType && format == Binary:
+		data = bytes.TrimPrefix(data, jsonbVersion)
 	case t == numericType && format == Binary:
 		return decodeNumeric(data)
 	case t == numericType:

@@ -17,6 +17,7 @@ const (
 	NullNotAllowed         Code = "22004"
 	InvalidDatetime        Code = "22007"
 	DatetimeOverflow       Code = "22008"
+	SequenceExhausted      Code = "2200H"
 	SubstringError         Code = "22011"
 	DivisionByZero         Code = "22012"
 	InvalidFrameOffset     Code = "22013"

@@ -1,12 +1,14 @@
 package types
 
 import (
+	"fmt"
+	"slices"
 	"unique"
 
 	"mppd/internal/data/collate"
 )
 
-// This file has the types that PostgreSQL's clients use in expressions and catalogs. No table stores them.
+// This file has the types that PostgreSQL's clients use in expressions and catalogs. Tables store only json and jsonb.
 
 // Domain marks a type as one of PostgreSQL's that is held and computed as its Kind is.
 type Domain uint8
@@ -18,7 +20,9 @@ const (
 	DomainName // of text
 	DomainChar
 	DomainJSON
+	DomainJSONB
 	DomainVoid
+	DomainTrigger
 	DomainNodeTree
 	DomainACLItem
 
@@ -40,16 +44,31 @@ const (
 )
 
 var domainNames = [...]string{
-	"", "name", `"char"`, "json", "void", "pg_node_tree", "aclitem", "oid", "xid",
+	"", "name", `"char"`, "json", "jsonb", "void", "trigger", "pg_node_tree", "aclitem", "oid", "xid",
 	"regclass", "regtype", "regproc", "regprocedure", "regnamespace", "regrole", "int2vector", "oidvector", "", "",
+}
+
+// MarshalText stores a domain by name, so that new ones can go anywhere in the list.
+func (d Domain) MarshalText() ([]byte, error) { return []byte(domainNames[d]), nil }
+
+// UnmarshalText is the inverse of MarshalText.
+func (d *Domain) UnmarshalText(text []byte) error {
+	i := slices.Index(domainNames[:], string(text))
+	if i < 0 {
+		return fmt.Errorf("unknown type %q", text)
+	}
+	*d = Domain(i)
+	return nil
 }
 
 // The types of the domains.
 var (
 	Name         = Text.in(DomainName)
 	InternalChar = Type{Kind: KindVarchar, Length: 1, Collation: collate.Binary, Domain: DomainChar}
-	JSON         = Text.in(DomainJSON)
+	JSON         = Type{Kind: KindVarchar, Collation: collate.C, Domain: DomainJSON}
+	JSONB        = JSON.in(DomainJSONB)
 	Void         = Text.in(DomainVoid)
+	Trigger      = Text.in(DomainTrigger)
 	NodeTree     = Text.in(DomainNodeTree)
 	ACLItem      = Text.in(DomainACLItem)
 	OID          = BigInt.in(DomainOID)
@@ -65,7 +84,7 @@ var (
 )
 
 var domainTypes = []Type{
-	Name, InternalChar, JSON, Void, NodeTree, ACLItem, OID, XID,
+	Name, InternalChar, JSON, JSONB, Void, NodeTree, ACLItem, OID, XID,
 	RegClass, RegType, RegProc, RegProcedure, RegNamespace, RegRole, Int2Vector, OIDVector,
 }
 
@@ -74,9 +93,9 @@ func (t Type) in(d Domain) Type {
 	return t
 }
 
-// Plain returns t as a column would have it: without its domain, and not Elastic.
+// Plain returns t as a column would have it: without a domain that no table stores, and not Elastic.
 func (t Type) Plain() Type {
-	if t.IsReference() {
+	if t.IsReference() || t.IsJSON() || t.IsArray() && t.Element().IsJSON() {
 		return t
 	}
 	t.Elastic = false
@@ -85,7 +104,15 @@ func (t Type) Plain() Type {
 
 // IsStorable reports whether a table's column can have type t.
 func (t Type) IsStorable() bool {
-	return t.Domain == NoDomain && t.Kind != KindInterval && !t.IsArray() && !t.IsRecord() && !t.IsVariant()
+	return t.IsJSON() || t.Domain == NoDomain && t.Kind != KindInterval && !t.IsArray() && !t.IsRecord() && !t.IsVariant()
+}
+
+// IsJSON reports whether t is json or jsonb. Both are text that has been checked, and jsonb is in a normal form.
+func (t Type) IsJSON() bool { return t.Domain == DomainJSON || t.Domain == DomainJSONB }
+
+// HasInstant reports whether t is a datetimeoffset, or an array or record with one inside.
+func (t Type) HasInstant() bool {
+	return t.Kind == KindDateTimeOffset || slices.ContainsFunc(t.Fields(), func(f Field) bool { return f.Type.HasInstant() })
 }
 
 // IsReference reports whether t is regclass or one of its like.

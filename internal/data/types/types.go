@@ -111,7 +111,7 @@ type Type struct {
 	Trimmed   bool                `json:",omitempty"` // a decimal whose values have no one scale: it is shown without trailing zeros
 	Collation collate.Collation   `json:",omitempty"`
 	Strength  Strength            `json:"-"`
-	Domain    Domain              `json:"-"`
+	Domain    Domain              `json:",omitempty"`
 	parts     unique.Handle[part] // of an array or a record
 }
 

@@ -55,7 +55,7 @@ func (p *piece) dropSpaces(split *fields) {
 func (in *input) fileValues(a *vector.Arena, text *vector.Vector, c *plan.FileColumn, reject format.Rejecter) (*vector.Vector, types.Type) {
 	f, t := &in.Format.Text, c.Type
 	order, _ := calendar.LookupOrder(cmp.Or(c.DateOrder, f.DateOrder))
-	if !t.IsText() && !t.IsBinary() {
+	if !t.IsText() && !t.IsBinary() || t.IsJSON() {
 		text.Nulls = slices.Clone(text.Nulls) // another column may read the same field
 		text = nullIfBlank(a, text)
 	}

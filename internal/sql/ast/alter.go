@@ -39,6 +39,8 @@ type (
 		Type      TypeName
 		Collation Ident
 		Using     Expr
+		// RebuildsIndexes is set for PostgreSQL's spelling. With T-SQL's, an index on the column is an error.
+		RebuildsIndexes bool
 	}
 	// SetNotNull says whether a column allows NULL.
 	SetNotNull struct {
@@ -52,6 +54,18 @@ type (
 		Text         string
 		Replace      bool
 	}
+	// ValidateConstraint tests the stored rows against a check that was added without.
+	ValidateConstraint struct{ Name Ident }
+	// ClusterOn is CLUSTER ON.
+	ClusterOn struct{ Index Ident }
+	// SetIdentity makes a column an identity, restarts its numbering, or makes it a plain column again.
+	SetIdentity struct {
+		Column    Ident
+		Verb      Verb
+		Identity  *schema.Identity
+		RestartAt *int64 // nil for its seed
+		IfExists  bool
+	}
 	// SetMask gives a column a mask or, with nil, takes it away.
 	SetMask struct {
 		Column Ident
@@ -59,14 +73,17 @@ type (
 	}
 )
 
-func (AddColumn) isTableAction()      {}
-func (AddKey) isTableAction()         {}
-func (DropColumn) isTableAction()     {}
-func (DropConstraint) isTableAction() {}
-func (SetType) isTableAction()        {}
-func (SetNotNull) isTableAction()     {}
-func (SetDefault) isTableAction()     {}
-func (SetMask) isTableAction()        {}
+func (AddColumn) isTableAction()          {}
+func (AddKey) isTableAction()             {}
+func (DropColumn) isTableAction()         {}
+func (DropConstraint) isTableAction()     {}
+func (SetType) isTableAction()            {}
+func (SetNotNull) isTableAction()         {}
+func (SetDefault) isTableAction()         {}
+func (ValidateConstraint) isTableAction() {}
+func (ClusterOn) isTableAction()          {}
+func (SetIdentity) isTableAction()        {}
+func (SetMask) isTableAction()            {}
 
 // DatabaseOption is one setting of CREATE DATABASE or ALTER DATABASE. Name is in upper case.
 type DatabaseOption struct {

@@ -1,6 +1,9 @@
 package ast
 
-import "mppd/internal/sql/schema"
+import (
+	"mppd/internal/sql/dialect"
+	"mppd/internal/sql/schema"
+)
 
 // ObjectKind is a kind of thing in the catalog, as DROP spells it.
 type ObjectKind string
@@ -11,6 +14,7 @@ const (
 	SchemaObject   ObjectKind = "SCHEMA"
 	TableObject    ObjectKind = "TABLE"
 	ViewObject     ObjectKind = "VIEW"
+	SequenceObject ObjectKind = "SEQUENCE"
 )
 
 // CreateTable is CREATE TABLE with column definitions or, for CTAS and SELECT
@@ -20,6 +24,7 @@ type CreateTable struct {
 	Name        Name
 	IfNotExists bool
 	Columns     []ColumnDefinition
+	Like        []LikeTable
 	Keys        []Key // but for those written on a column
 	Options     TableOptions
 	OnCommit    schema.OnCommit
@@ -59,6 +64,8 @@ type (
 		Query              *Query
 		Text               string // the source of Query
 		Replace, MustExist bool
+		// Dialect is set if the statement names one for the query.
+		Dialect *dialect.Dialect
 	}
 	// CreateSchema is CREATE SCHEMA.
 	CreateSchema struct {
@@ -83,6 +90,14 @@ type (
 	Truncate struct {
 		Start
 		Tables []Name
+		// RestartsIdentity is false for PostgreSQL's CONTINUE IDENTITY.
+		RestartsIdentity bool
+	}
+	// LockTables is LOCK TABLE.
+	LockTables struct {
+		Start
+		Tables []Name
+		Mode   LockMode
 	}
 	// Rename gives a table or view, or the one part of a table that is set, another name.
 	Rename struct {
@@ -90,6 +105,27 @@ type (
 		Object                    Name
 		Column, Constraint, Index Ident
 		To                        Ident
-		IfExists                  bool
+		// IndexSchema may qualify an index that is named without its table, and then Object is nil.
+		IndexSchema string
+		IfExists    bool
 	}
 )
+
+// LockMode says what LOCK TABLE keeps others from doing.
+type LockMode uint8
+
+// The modes.
+const (
+	ForReading LockMode = iota // nothing, since a reader has its snapshot
+	ForWriting                 // changing the definition
+	AgainstWriters
+)
+
+// LikeTable is LIKE among the columns of CREATE TABLE.
+type LikeTable struct {
+	Table Name
+	// Place is how many column definitions come before it.
+	Place int
+	// Including has the words, such as DEFAULTS, for what is copied beside names, types and NOT NULL.
+	Including map[string]bool
+}

@@ -18,7 +18,7 @@ type Index struct {
 	Included              []Ident
 }
 
-// Key is a PRIMARY KEY, UNIQUE or FOREIGN KEY constraint.
+// Key is a PRIMARY KEY, UNIQUE, FOREIGN KEY or CHECK constraint.
 type Key struct {
 	Pos
 	Name                   Ident // may be empty
@@ -28,6 +28,11 @@ type Key struct {
 	NullsDistinct          bool
 	References             Name
 	Referenced             []Ident // nil for the other table's primary key
+	// Condition is that of CHECK, and Text its source. Unvalidated leaves the stored rows untested.
+	Condition   Expr
+	Text        string
+	TextPos     Pos
+	Unvalidated bool
 }
 
 // Partitioning is the PARTITION option of CREATE TABLE.

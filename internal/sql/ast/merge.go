@@ -3,11 +3,12 @@ package ast
 // Merge is MERGE.
 type Merge struct {
 	Start
-	With    []CTE
-	Target  *Table
-	Source  Source
-	On      Expr
-	Clauses []MergeClause
+	With      []CTE
+	Target    *Table
+	Source    Source
+	On        Expr
+	Clauses   []MergeClause
+	Returning Returning
 }
 
 // Match says which rows a clause of MERGE is for.

@@ -105,6 +105,8 @@ type (
 		Start
 		On    Securable
 		Owner Ident
+		// KeepsGrants is set for PostgreSQL's OWNER TO, and ToSelf if that names the current user.
+		KeepsGrants, ToSelf bool
 	}
 	// ExecuteAs is EXECUTE AS USER.
 	ExecuteAs struct {
@@ -112,8 +114,11 @@ type (
 		User     Ident
 		NoRevert bool
 	}
-	// Revert is REVERT.
-	Revert struct{ Start }
+	// Revert is REVERT or, with All, RESET ROLE.
+	Revert struct {
+		Start
+		All bool
+	}
 	// DefinePolicy is CREATE or ALTER SECURITY POLICY.
 	DefinePolicy struct {
 		Start

@@ -21,19 +21,41 @@ type Insert struct {
 	Start
 	With    []CTE
 	Table   Name
+	Alias   Ident
 	Columns []Ident
 	Source  *Query
+	// Overrides is OVERRIDING SYSTEM VALUE, which lets the statement give an identity its values.
+	Overrides bool
+	Conflict  *Conflict
+	Returning Returning
+}
+
+// Conflict is ON CONFLICT. With neither Columns nor Constraint it is for every unique key, and with no Set it does nothing.
+type Conflict struct {
+	Pos
+	Columns    []Ident
+	Constraint Ident
+	Set        []Assignment
+	Where      Expr
+}
+
+// Returning is RETURNING or OUTPUT. With no Items, the statement has neither.
+type Returning struct {
+	Items []SelectItem
+	// IsOutput says that the rows are named inserted and deleted, and not as the table is.
+	IsOutput bool
 }
 
 // Change is UPDATE or, with no Set, DELETE.
 type Change struct {
 	Start
-	With   []CTE
-	Top    Limit
-	Target *Table
-	Set    []Assignment
-	From   Source
-	Where  Expr
+	With      []CTE
+	Top       Limit
+	Target    *Table
+	Set       []Assignment
+	From      Source
+	Where     Expr
+	Returning Returning
 }
 
 // Assignment is one item of SET.

@@ -28,7 +28,7 @@ var windowFunctions = map[plan.WindowKind][2]int{
 
 // functionNames adds to the registry's names those that only the binder knows.
 func functionNames() []string {
-	names := append(slices.Collect(function.Names()), "GROUPING", "GROUPING_ID")
+	names := append(slices.Collect(function.Names()), "GROUPING", "GROUPING_ID", "MODE")
 	for _, kind := range slices.Sorted(maps.Keys(windowFunctions)) {
 		names = append(names, string(kind))
 	}
@@ -41,8 +41,8 @@ func (b *Binder) analytic(k *Block, name string, call *ast.Call) *expr.Expr {
 	arity, isWindow := windowFunctions[kind]
 	percentile, picksRow := strings.HasPrefix(name, "PERCENTILE_"), kind == plan.Lag || kind == plan.Lead || strings.HasSuffix(name, "_VALUE")
 	switch {
-	case name == "MODE" && aggregate == nil:
-		panic(sqlerr.Unsupported("MODE").At(call.Offset()))
+	case name == "MODE":
+		return b.mode(k, call)
 	case !isWindow && aggregate == nil && call.Over != nil && function.LookupScalar(name) == nil:
 		panic(unknownFunction(call.Name))
 	case call.IgnoreNulls && (!isWindow || !picksRow):

@@ -54,6 +54,10 @@ func (b *Binder) subscriptOrAlias(k *Block, e *ast.Subscript, alias string) (*ex
 }
 
 func (b *Binder) subscripted(k *Block, array *expr.Expr, e *ast.Subscript) *expr.Expr {
+	if array.Type.Domain == types.DomainName && !e.Slice { // which PostgreSQL holds as characters, counted from 0
+		position := b.Arithmetic(types.Add, b.Expr(k, e.Index), grouping.IntConst(1), e)
+		return b.Builtin("SUBSTRING", e, array, position, grouping.IntConst(1))
+	}
 	if !array.Type.IsArray() {
 		panic(ast.ErrorAt(e, sqlerr.TypeMismatch, "%s is not an array, so it takes no subscript", array.Type).
 			Hint("Put a space before a [name] that is an alias."))
@@ -93,6 +97,8 @@ func (b *Binder) anyElement(k *Block, e *ast.AnyElement) *expr.Expr {
 	array, operand := b.WithElement(b.Expr(k, e.Array), operand, e)
 	element := array.Type.Element()
 	switch {
+	case op != keys.Equal && op != keys.NotEqual && b.SortKey(operand) != operand:
+		panic(sqlerr.Unsupported("%s with an array of %s", e.Op, element).At(e.Offset()))
 	case op != keys.Equal || operand.IsInvariant() || !array.IsInvariant():
 	case array.Op == expr.OpConst && len(array.Value.Bytes) > 0:
 		list := []*expr.Expr{operand}

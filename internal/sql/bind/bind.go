@@ -38,6 +38,8 @@ type Catalog interface {
 	Zone() *time.Location
 	// Find finds any object, or returns nil.
 	Find(name ast.Name) (*schema.Entry, error)
+	// Sequence finds one, or that of an IDENTITY column, or returns nil.
+	Sequence(name ast.Name) *schema.Sequence
 	VariableType(name string) (types.Type, error)
 	// Checkpoint panics if the statement has been cancelled.
 	Checkpoint()
@@ -99,7 +101,12 @@ func (b *Binder) Finish(r Relation) *plan.Query {
 			b.Params[i] = b.TextType()
 		}
 	}
-	r = b.MaskFields(r)
+	if write, ok := r.Node.(*plan.Write); ok && r.Fields != nil {
+		returned := b.MaskFields(Relation{write.Input, r.Fields})
+		write.Input, write.Returned, r.Fields = returned.Node, plan.FieldColumns(returned.Fields), returned.Fields
+	} else {
+		r = b.MaskFields(r)
+	}
 	for i, f := range r.Fields {
 		if f.Name == unnamed && b.Dialect.Has(dialect.UnnamedColumnsEmpty) {
 			r.Fields[i].Name = ""

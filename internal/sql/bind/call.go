@@ -5,10 +5,14 @@ import (
 	"strings"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind/sugar"
 	"mppd/internal/sql/bind/typing"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/function"
+	"mppd/internal/sql/parser/token"
+	"mppd/internal/sql/schema"
 )
 
 // builtinSchemas may qualify the name of a built-in function.
@@ -21,6 +25,9 @@ func (b *Binder) call(k *Block, call *ast.Call) *expr.Expr {
 	}
 	if schema := strings.ToLower(call.Qualifier(1)); !slices.Contains(builtinSchemas, schema) {
 		return b.scalarFunction(k, call)
+	}
+	if e := sugar.Expand(name, call); e != nil {
+		return b.Expr(k, e)
 	}
 	if e := b.analytic(k, name, call); e != nil {
 		return e
@@ -47,6 +54,11 @@ func (b *Binder) call(k *Block, call *ast.Call) *expr.Expr {
 	switch {
 	case f == nil:
 		return b.scalarFunction(k, call)
+	case (f.Name == "TO_JSON" || f.Name == "TO_JSONB") && len(call.Args) == 1:
+		return b.Builtin(name, call, b.Settled(b.rowOrValue(k, call.Args[0])))
+	case f.Topic == function.SequenceTopic && b.constantSequence(call) != nil:
+		named := expr.Const(b.TextType(), types.Value{Bytes: b.constantSequence(call).QuotedName()})
+		return b.Builtin(name, call, append([]*expr.Expr{named}, b.exprs(k, call.Args[1:])...)...)
 	case f.NamesPart && len(call.Args) > 0:
 		return b.Builtin(name, call, append([]*expr.Expr{b.DatePart(call.Args[0])}, b.exprs(k, call.Args[1:])...)...)
 	}
@@ -65,4 +77,20 @@ func unknownFunction(name ast.Name) *sqlerr.Error {
 		return sqlerr.Unsupported("the function %s", name).At(name.Offset())
 	}
 	return ast.ErrorAt(name, sqlerr.UndefinedFunction, "function %s does not exist", name).Suggest(name.Last().Text, slices.Values(functionNames()))
+}
+
+// constantSequence returns the sequence that a call's first argument names, if that is a literal, perhaps cast to regclass.
+func (b *Binder) constantSequence(call *ast.Call) *schema.Sequence {
+	if len(call.Args) == 0 {
+		return nil
+	}
+	literal, ok := withoutCasts(call.Args[0]).(*ast.Literal)
+	if !ok || literal.Kind != ast.StringLiteral || token.ObjectName(literal.Text) == nil {
+		return nil
+	}
+	s := b.Catalog.Sequence(token.ObjectName(literal.Text))
+	if s == nil {
+		panic(ast.ErrorAt(literal, sqlerr.UndefinedTable, "sequence %q does not exist", literal.Text))
+	}
+	return s
 }

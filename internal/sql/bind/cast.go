@@ -41,7 +41,7 @@ func (b *Binder) cast(k *Block, e *ast.Cast) *expr.Expr {
 	}
 	from, mode := operand.Type, convert.Explicit
 	switch bare := e.Type.Args == nil; {
-	case to.IsText() && from.IsText() && to.Domain == types.NoDomain && from.Domain != types.DomainChar:
+	case to.IsText() && from.IsText() && to.Domain == types.NoDomain && from.Domain != types.DomainChar && !from.IsJSON():
 		to.Collation, to.Strength = from.Collation, from.Strength
 	case to.IsArray() && to.Domain == types.NoDomain && from.IsArray() && from.FirstSubscript() == 0:
 		to.Domain = types.DomainFromZero

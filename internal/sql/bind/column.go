@@ -2,8 +2,10 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"mppd/internal/data/collate"
+	"mppd/internal/data/convert"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
@@ -26,10 +28,20 @@ func (b *Binder) Column(c ast.ColumnDefinition) schema.Column {
 		column.Type = typing.Collated(column.Type, b.CollationNamed(c.Collation))
 	}
 	if c.Default != nil {
-		column.DefaultDialect = b.Dialect
-		b.DefaultValue(c.Default, column)
+		b.SetDefault(&column, c.Default)
 	}
 	return column
+}
+
+// SetDefault checks the expression of a column's default. If that only names a sequence, the text is made to name its schema too.
+func (b *Binder) SetDefault(column *schema.Column, e ast.Expr) {
+	column.DefaultDialect = b.Dialect
+	b.DefaultValue(e, *column)
+	if call, ok := e.(*ast.Call); ok && strings.EqualFold(call.Last().Text, "nextval") {
+		if s := b.constantSequence(call); s != nil {
+			column.Default = s.NextValue()
+		}
+	}
 }
 
 // AddColumn gives a table one more column, if its name is free and there is room.
@@ -40,7 +52,7 @@ func AddColumn(table *schema.Table, column schema.Column, at ast.Node) {
 	case len(table.Columns) == maxTableColumns:
 		panic(ast.ErrorAt(at, sqlerr.TooManyColumns, "a table has at most %d columns", maxTableColumns))
 	case !column.Type.IsStorable():
-		panic(sqlerr.Unsupported("a column of type %s", column.Type).At(at.Offset()))
+		panic(sqlerr.Unsupported("a column of type %s", column.Type).At(at.Offset()).Hint("Store it as jsonb or text, and convert it in the query."))
 	}
 	column.ID = table.NextColumnID()
 	table.Columns = append(table.Columns, column)
@@ -113,4 +125,43 @@ func (b *Binder) DefaultValue(e ast.Expr, column schema.Column) *expr.Expr {
 		panic(ast.ErrorAt(e, sqlerr.InvalidTableDefinition, "a default cannot use a subquery, a parameter or a variable"))
 	}
 	return value
+}
+
+// Condition binds that of a CHECK constraint over a table's columns. It returns those, and the place of each name that it uses.
+func (b *Binder) Condition(table *schema.Table, e ast.Expr) (condition *expr.Expr, columns []*expr.Column, names map[ast.Node]int) {
+	r, scan := b.Scan(table)
+	k := &Block{Node: scan, Columns: Show(r.Fields, "", "", ast.Alias{}), Clause: "a check constraint"}
+	condition, names = b.Predicate(k, e), map[ast.Node]int{}
+	if k.Node != plan.Node(scan) || condition.Any(func(e *expr.Expr) bool { return e.Op == expr.OpParam || e.Function == function.ReadVariable }) {
+		panic(ast.ErrorAt(e, sqlerr.InvalidTableDefinition, "a check constraint cannot use a subquery, a parameter or a variable"))
+	}
+	for ref, at := range b.places {
+		if i := slices.Index(scan.Columns, ref.Column); i >= 0 {
+			names[at] = i
+		}
+	}
+	return condition, scan.Columns, names
+}
+
+// Broken returns the test for a row that breaks one of a table's checks, given the value of each column.
+func (b *Binder) Broken(table *schema.Table, check schema.Check, values []*expr.Column, use ast.Node) *expr.Expr {
+	return stored(use, "check constraint "+check.Name, func() *expr.Expr {
+		defer b.InDialect(check.Dialect)()
+		e, err := parser.Expr(check.Text, check.Dialect)
+		ast.Must(use, err)
+		condition, columns, _ := b.Condition(table, e)
+		given := expr.Substitution{}
+		for i, c := range columns {
+			given[c] = AsType(values[i], c.Type)
+		}
+		return expr.Predicate(expr.OpSame, given.Apply(condition), expr.False)
+	})
+}
+
+// AsType returns a value that was assigned to a column, and left as it was, as the column's type.
+func AsType(value *expr.Column, t types.Type) *expr.Expr {
+	if value.Type == t {
+		return value.Ref()
+	}
+	return expr.Cast(value.Ref(), t, convert.Explicit)
 }

@@ -115,7 +115,9 @@ func (b *Binder) fallbacks(k *Block, list []ast.Expr) []*expr.Expr {
 
 func (b *Binder) nullIf(k *Block, call *ast.Call) *expr.Expr {
 	return expr.Let(b.Expr(k, call.Args[0]), func(value *expr.Expr) *expr.Expr {
-		equal := b.Compare("=", value, b.Expr(k, call.Args[1]), call)
+		other := b.Expr(k, call.Args[1])
+		equal := b.Compare("=", value, other, call)
+		value = b.NullIfOperand(value, other.Type, call)
 		return b.Choose([]*expr.Expr{equal}, []*expr.Expr{expr.Const(value.Type, types.Null), value}, call)
 	})
 }

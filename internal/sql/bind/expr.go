@@ -93,7 +93,7 @@ func (b *Binder) param(p *ast.Param) *expr.Expr {
 		b.Params = append(b.Params, types.Unknown)
 	}
 	t := b.Params[p.Number-1]
-	if t.IsText() {
+	if t.IsText() && !t.IsJSON() {
 		t = b.TextType()
 	}
 	return expr.New(expr.Head{Op: expr.OpParam, Type: t, Index: p.Number - 1})
@@ -178,6 +178,9 @@ func (b *Binder) unary(k *Block, e *ast.Unary) *expr.Expr {
 	}
 	switch t := operand.Type; {
 	case prefixFunctions[e.Op] != "":
+		if e.Op != "@" {
+			operand = b.Coerce(operand, types.Float, e)
+		}
 		return b.Builtin(prefixFunctions[e.Op], e, operand)
 	case e.Op == "-" && t.IsFloat() && b.Dialect.Has(dialect.PostgresNumbers): // zero has a sign too
 		return typing.Calculation(types.Multiply, t, operand, expr.Const(t, types.FloatValue(-1)))
@@ -200,6 +203,9 @@ func (b *Binder) unary(k *Block, e *ast.Unary) *expr.Expr {
 
 func (b *Binder) binary(k *Block, e *ast.Binary) *expr.Expr {
 	left, right := b.Expr(k, e.Left), b.Expr(k, e.Right)
+	if bound := b.JSONOperator(e.Op, left, right, e); bound != nil {
+		return bound
+	}
 	switch e.Op {
 	case "+", "-", "*", "/", "%":
 		return b.Arithmetic(types.Operator(e.Op[0]), left, right, e)

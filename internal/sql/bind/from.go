@@ -7,6 +7,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind/sugar"
 	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/parser"
@@ -24,6 +25,9 @@ func (b *Binder) From(source ast.Source, outer *Block) *Block {
 	}
 	switch s := source.(type) {
 	case *ast.Table:
+		if sequence := b.sequenceIn(s); sequence != nil {
+			return b.From(sugar.SequenceRow(sequence, s), outer)
+		}
 		b.source(k, s)
 	case *ast.Pivot:
 		r := b.pivot(s, outer)
@@ -46,6 +50,18 @@ func (b *Binder) From(source ast.Source, outer *Block) *Block {
 		b.join(k, s)
 	}
 	return k
+}
+
+// sequenceIn returns the sequence that a FROM clause reads as a table, or nil.
+func (b *Binder) sequenceIn(t *ast.Table) *schema.Sequence {
+	if entry, _ := b.Catalog.Find(t.Name); entry != nil && entry.Sequence == nil || b.FindCTE(t.Name) != nil {
+		return nil
+	}
+	sequence := b.Catalog.Sequence(t.Name)
+	if sequence != nil && t == b.Target.Table {
+		panic(ast.ErrorAt(t, sqlerr.WrongObjectType, "%q is a sequence, not a table", t.Name))
+	}
+	return sequence
 }
 
 func (b *Binder) table(t *ast.Table) (r Relation, schema string) {
@@ -74,7 +90,7 @@ func (b *Binder) Scan(table *schema.Table) (Relation, *plan.Scan) {
 	scan := &plan.Scan{Table: table}
 	r := Relation{Node: scan}
 	for i, c := range table.Columns {
-		if c.Type.IsText() {
+		if c.Type.IsText() && !c.Type.IsJSON() {
 			c.Type.Strength = types.Implicit
 			if c.Type.Collation == b.Collation && b.Dialect.Has(dialect.OwnCollationWins) {
 				c.Type.Strength = types.Inherited
@@ -166,7 +182,8 @@ func CheckAliases(left, right []Visible, at ast.Node) {
 
 func makeNullable(columns []Visible) {
 	for i := range columns {
-		columns[i].NotNull = false
+		v := &columns[i]
+		v.marksRow, v.isOptional, v.NotNull = v.marksRow || v.NotNull, true, false
 	}
 }
 

@@ -53,7 +53,7 @@ func (b *Binder) matches(k *Block, e *ast.Like, operand, pattern *expr.Expr) *ex
 		args = append(args, b.Expr(k, e.Escape))
 	}
 	for i, arg := range args {
-		if !arg.Type.IsText() {
+		if !arg.Type.IsText() || arg.Type.IsJSON() {
 			args[i] = b.Coerce(arg, b.TextType(), e)
 		}
 	}

@@ -8,10 +8,15 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/bind/grouping"
+	"mppd/internal/sql/bind/over"
 	"mppd/internal/sql/bind/typing"
 	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/frame"
 	"mppd/internal/sql/function"
+	"mppd/internal/sql/function/arrays"
+	"mppd/internal/sql/plan"
 )
 
 // sortKeys is the bound ORDER BY of an aggregate.
@@ -73,4 +78,24 @@ func (b *Binder) joinAll(call *ast.Call, args []*expr.Expr, filter *expr.Expr, a
 	all := add(function.StringAgg, onlyWhere(filter, b.Builtin("||", call, separator, args[0])))
 	start := typing.Calculation(types.Add, types.Int, b.Builtin("LENGTH", call, separator), expr.Const(types.Int, types.IntValue(1)))
 	return b.Builtin("SUBSTRING", call, all, start)
+}
+
+// mode binds MODE as the first of a group's values, in order of how often each occurs.
+func (b *Binder) mode(k *Block, call *ast.Call) *expr.Expr {
+	switch {
+	case len(call.OrderBy) != 1 || call.Args != nil || call.Over != nil:
+		panic(ast.ErrorAt(call, sqlerr.WrongObjectType, "MODE takes no arguments and no OVER, and needs WITHIN GROUP (ORDER BY ...) with one key"))
+	case k.Clause != "":
+		panic(ast.ErrorAt(call, sqlerr.Grouping, "an aggregate is not allowed in %s", k.Clause))
+	}
+	leave, key := k.enterAggregate(), call.OrderBy[0]
+	value := onlyWhere(b.filterOf(k, call), b.Expr(k, key.Expr))
+	leave()
+	equals := over.Window{Partition: []*expr.Expr{value}, Frame: frame.Default[plan.FrameOffset]()}
+	equals.Frame.End.Side = frame.UnboundedFollowing
+	counting := plan.WindowCall{Kind: plan.OverFrame, Aggregate: function.Count, Args: []*expr.Expr{value}}
+	count := over.Add(b.Maker, &k.withinGroups, counting, equals, "count", types.BigInt)
+	by := sortKeys{[]*expr.Expr{count, b.SortKey(value)}, []keys.Order{{Descending: true}, {Descending: key.Descending}}}
+	ranked := b.addOrdered(k, arrays.Aggregate, b.ArrayOf([]*expr.Expr{typing.WithPadding(value)}, call), by, false)
+	return b.Coerce(b.Builtin(arrays.Subscript, call, ranked, grouping.IntConst(1)), value.Type, call)
 }

@@ -1,7 +1,11 @@
 package bind
 
 import (
+	"slices"
+
+	"mppd/internal/data/list"
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind/typing"
 	"mppd/internal/sql/expr"
@@ -112,4 +116,29 @@ func CheckLength(n int, what string, at ast.Node) {
 	if n > maxColumns {
 		panic(ast.ErrorAt(at, sqlerr.TooManyColumns, "%s has at most %d items", what, maxColumns))
 	}
+}
+
+// rowOrValue is Expr where the name of a table that no column has stands for the record of its columns.
+func (b *Binder) rowOrValue(k *Block, e ast.Expr) *expr.Expr {
+	ref, isName := e.(*ast.ColumnRef)
+	for at := k; isName && at != nil && find(at.Columns, ref.Name) < 0; at = at.outer {
+		if slices.ContainsFunc(at.Columns, func(v Visible) bool { return v.isIn(ref.Name) }) {
+			return b.record(at.star(&ast.Star{Pos: ast.Pos(e.Offset()), Table: ref.Name}), e)
+		}
+	}
+	return b.Expr(k, e)
+}
+
+func (b *Binder) record(columns []Visible, at ast.Node) *expr.Expr {
+	values := list.Map(columns, func(v Visible) *expr.Expr { return b.ref(v.Column, at) })
+	fields := list.Map(columns, func(v Visible) types.Field { return types.Field{Name: v.Name, Type: v.Column.Type} })
+	record := typing.RetypedCall(b.Builtin("ROW", at, values...), types.RecordOf(fields...))
+	if !columns[0].isOptional {
+		return record
+	}
+	mark := slices.IndexFunc(columns, func(v Visible) bool { return v.marksRow })
+	if mark < 0 {
+		panic(sqlerr.Unsupported("the whole row of an outer join's optional side that has no NOT NULL column").At(at.Offset()))
+	}
+	return expr.When(expr.NotNull(values[mark]), record)
 }

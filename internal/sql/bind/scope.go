@@ -19,6 +19,8 @@ type Visible struct {
 	schema, table string
 	// merged hides the column from * and bare names, because USING has put another in its place.
 	merged bool
+	// isOptional says that an outer join may have left its row out. Then one that marksRow is NULL, and only then.
+	isOptional, marksRow bool
 	// refusal is set for a column that the user may not read.
 	refusal func(at ast.Node) error
 	// rowset is set for the first column of an OPENROWSET.
@@ -61,6 +63,15 @@ func (k *Block) attach(subquery *plan.Join) {
 		subquery.Left, k.Node = k.Node, subquery
 	}
 }
+
+// Under returns the column as one of a table with another name.
+func (v Visible) Under(table string) Visible {
+	v.schema, v.table = "", table
+	return v
+}
+
+// IsReadable reports whether the user may read the column.
+func (v *Visible) IsReadable() bool { return v.refusal == nil }
 
 func (v *Visible) isIn(table ast.Name) bool {
 	schema := table.Qualifier(1)

@@ -137,6 +137,12 @@ func (b *Binder) selectList(k *Block, list []ast.SelectItem) (items []item) {
 	return items
 }
 
+// Project binds a select list that has no aggregates.
+func (b *Binder) Project(k *Block, list []ast.SelectItem) Relation {
+	items := b.selectList(k, list)
+	return b.Typed(b.project(k.Node, items), b.TextType())
+}
+
 // isCatalogColumn reports whether a name is that of a column of pg_catalog. Drivers that select "name = x" there mean to compare.
 func (k *Block) isCatalogColumn(name string) bool {
 	return slices.ContainsFunc(k.Columns, func(v Visible) bool { return v.Table.IsInPGCatalog() && collate.SameName(v.Name, name) })

@@ -26,12 +26,15 @@ type expansion struct {
 
 // expand adds a call to x, and returns the call's columns.
 func (b *Binder) expand(x *expansion, f *function.Table, args []*expr.Expr, at ast.Node) []*expr.Column {
-	args = b.InOneZone(args, at)
+	args = b.TableArguments(f.Name, args, at)
 	f = f.For(expr.Types(args))
 	wanted, err := f.Resolve(expr.Types(args))
 	ast.Must(at, err)
 	args = b.CoerceAll(args, wanted, at)
 	for _, c := range f.Columns(wanted) {
+		if c.Type == types.Text {
+			c.Type = b.TextType()
+		}
 		x.columns = append(x.columns, b.Maker.New(c.Name, c.Type))
 	}
 	x.steps, x.args = append(x.steps, function.Step{Function: f, Args: len(args)}), append(x.args, args...)

@@ -125,3 +125,8 @@ func (b *Binder) StoredTable(name ast.Name) *schema.Table {
 	b.Require(schema.Insert, entry.Table.Object, name)
 	return entry.Table
 }
+
+// Shows reports whether a column of a block is one of the target's.
+func (t *target) Shows(v Visible) bool {
+	return len(t.columns) > 0 && v.table == t.columns[0].table && v.schema == t.columns[0].schema
+}

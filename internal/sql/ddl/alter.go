@@ -11,6 +11,7 @@ import (
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
+	"mppd/internal/sql/dml"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
@@ -44,22 +45,28 @@ func Alter(catalog bind.Catalog, old *schema.Table, s *ast.AlterTable, params []
 			a.apply(action)
 		}
 		checkColumns(a.table, s.Table)
-		if a.rewrites || !reflect.DeepEqual(old.AllIndexes(), changed.AllIndexes()) {
-			rewrite = a.rewrite()
+		a.rewrites = a.rewrites || !reflect.DeepEqual(old.AllIndexes(), changed.AllIndexes())
+		if checks := a.untested(); a.rewrites || len(checks) > 0 {
+			rewrite = a.rewrite(checks, s)
 		}
 		return a.table
 	})
 	return table, rewrite, err
 }
 
-func (a *alteration) rewrite() *plan.Query {
+// rewrite tests each row against some checks and, if it must, replaces it.
+func (a *alteration) rewrite(checks []schema.Check, at ast.Node) *plan.Query {
 	values := make([]*expr.Expr, len(a.table.Columns))
 	for i, c := range a.table.Columns {
 		values[i] = a.values[c.ID]
 	}
-	a.scan.RowID = a.Maker.New("row id", types.BigInt)
 	input, columns := plan.Materialize(a.Maker, a.rows.Node, values...)
-	return a.Finish(bind.Relation{Node: &plan.Write{Unary: plan.Over(input), Table: a.table, RowID: a.scan.RowID, Values: columns}})
+	write := &plan.Write{Unary: plan.Over(input), Table: a.table}
+	if a.rewrites {
+		a.scan.RowID = a.Maker.New("row id", types.BigInt)
+		write.RowID, write.Values = a.scan.RowID, columns
+	}
+	return a.Finish(bind.Relation{Node: dml.Checked(a.Binder, write, checks, columns, at)})
 }
 
 func (a *alteration) apply(action ast.TableAction) {
@@ -81,6 +88,12 @@ func (a *alteration) apply(action ast.TableAction) {
 		a.setNotNull(s)
 	case ast.SetDefault:
 		a.setDefault(s)
+	case ast.ValidateConstraint:
+		a.validate(s.Name)
+	case ast.SetIdentity:
+		a.setIdentity(s)
+	case ast.ClusterOn:
+		a.clusterOn(s.Index)
 	case ast.SetMask:
 		a.named(s.Column).Mask = s.Mask
 	}
@@ -128,6 +141,7 @@ func (a *alteration) checkFree(column *schema.Column, verb string, at ast.Node) 
 func (a *alteration) dropColumn(name ast.Ident) {
 	id := a.named(name).ID
 	a.checkFree(a.named(name), "dropped", name)
+	a.dropChecksOn(name)
 	a.table.LastDropped = max(a.table.LastDropped, id)
 	a.table.Columns = slices.DeleteFunc(a.table.Columns, func(c schema.Column) bool { return c.ID == id })
 	a.table.DropStatisticsOn(id)
@@ -136,6 +150,8 @@ func (a *alteration) dropColumn(name ast.Ident) {
 func (a *alteration) dropConstraint(s ast.DropConstraint) {
 	if column := a.table.DefaultNamed(s.Name.Text); column != nil {
 		column.Default, column.DefaultID, column.DefaultName = "", 0, ""
+	} else if check := a.table.CheckNamed(s.Name.Text); check != nil {
+		a.table.Checks = slices.DeleteFunc(slices.Clone(a.table.Checks), func(c schema.Check) bool { return c.Name == check.Name })
 	} else if !a.table.DropConstraint(s.Name.Text) && !s.IfExists {
 		err := ast.ErrorAt(s.Name, sqlerr.UndefinedObject, "table %q has no constraint named %q", a.table.Name, s.Name.Text)
 		if a.table.Find(s.Name.Text) >= 0 {
@@ -151,9 +167,14 @@ func (a *alteration) setType(s ast.SetType) {
 	if from == to && s.Using == nil {
 		return
 	}
-	if s.Using != nil || !onlyLengthens(from, to) {
+	switch {
+	case s.Using == nil && onlyLengthens(from, to):
+	case s.RebuildsIndexes && !a.table.IsPlacedBy(column.ID):
+		a.rewrites = a.rewrites || a.table.KeyUse(column.ID) != ""
+	default:
 		a.checkFree(column, "retyped", s.Column)
 	}
+	a.rewrites = a.rewrites || slices.ContainsFunc(a.table.Checks, func(c schema.Check) bool { return slices.Contains(c.Columns(), column.ID) })
 	column.Type = to
 	value := a.values[column.ID]
 	if s.Using != nil {
@@ -199,8 +220,20 @@ func (a *alteration) setDefault(s ast.SetDefault) {
 	}
 	column.Default, column.DefaultID, column.DefaultName = s.Text, 0, s.Name.Text
 	if s.Value != nil {
-		column.DefaultDialect = a.Dialect
-		a.DefaultValue(s.Value, *column)
+		a.SetDefault(column, s.Value)
+	}
+}
+
+// clusterOn makes an index of a heap its storage. A columnstore stays one, since it is what a plain CREATE TABLE gives.
+func (a *alteration) clusterOn(name ast.Ident) {
+	found := a.table.IndexNamed(name.Text)
+	if found == nil {
+		panic(ast.ErrorAt(name, sqlerr.UndefinedObject, "table %q has no index named %q", a.table.Name, name.Text))
+	}
+	if index := *found; a.table.Storage.Kind == schema.Heap {
+		a.table.DropIndex(index.Number)
+		index.Number, index.Kind, index.Included = 1, schema.Clustered, nil
+		a.table.Storage = index
 	}
 }
 
@@ -214,7 +247,7 @@ func checkColumns(table *schema.Table, at ast.Node) {
 		checkIdentity(table, c, at)
 		checkMask(c, at)
 		if name := collate.FoldName(c.DefaultName); name != "" {
-			if defaults[name] || table.ConstraintNamed(name) != nil {
+			if defaults[name] || table.ConstraintNamed(name) != nil || table.CheckNamed(name) != nil {
 				panic(ast.ErrorAt(at, sqlerr.DuplicateTable, "table %q already has a constraint named %q", table.Name, c.DefaultName))
 			}
 			defaults[name] = true

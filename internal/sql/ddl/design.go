@@ -74,7 +74,7 @@ func includedColumns(table *schema.Table, x ast.Index, key []schema.ColumnID) (i
 // freeName returns a name that none of a table's indexes and keys has.
 func freeName(table *schema.Table, prefix string) string {
 	name := prefix + "_" + table.Name
-	for n := 2; table.IndexNamed(name) != nil || table.ConstraintNamed(name) != nil; n++ {
+	for n := 2; isTaken(table, name); n++ {
 		name = fmt.Sprintf("%s_%s_%d", prefix, table.Name, n)
 	}
 	return name
@@ -111,15 +111,17 @@ func addIndex(table *schema.Table, x ast.Index) {
 // addKey adds a constraint and, if it is enforced, its index. The constraint has no ID yet.
 // A primary key makes its columns NOT NULL, unless it is NOT ENFORCED.
 func (b *binder) addKey(table *schema.Table, k ast.Key) {
+	if k.Kind == schema.CheckConstraint {
+		b.addCheck(table, k)
+		return
+	}
 	c := schema.Constraint{Name: k.Name.Text, SystemNamed: k.Name.Text == "", Kind: k.Kind, Enforced: !k.NotEnforced}
 	c.Columns = schema.Index{Keys: indexKeys(table, k.Columns)}.Columns()
 	if c.SystemNamed {
-		prefixes := map[schema.ConstraintKind]string{schema.PrimaryKey: "PK", schema.UniqueKey: "UQ", schema.ForeignKey: "FK"}
-		c.Name = freeName(table, prefixes[k.Kind])
+		c.Name = b.constraintName(table, k.Kind, c.Columns)
 	}
+	checkNameIsFree(table, c.Name, k)
 	switch {
-	case table.ConstraintNamed(c.Name) != nil:
-		panic(ast.ErrorAt(k, sqlerr.DuplicateTable, "table %q already has a constraint named %q", table.Name, c.Name))
 	case k.Kind == schema.PrimaryKey && primaryKey(table) != nil:
 		panic(ast.ErrorAt(k, sqlerr.InvalidTableDefinition, "a table has only one primary key"))
 	case k.Clustered && k.NotEnforced:

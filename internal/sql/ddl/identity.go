@@ -19,7 +19,7 @@ func checkIdentity(table *schema.Table, c schema.Column, at ast.Node) {
 		panic(ast.ErrorAt(at, sqlerr.InvalidTableDefinition, "IDENTITY column %q %s", c.Name, rule))
 	}
 	switch low, high := c.Type.Range(); {
-	case c.Type.Kind != types.KindInt && c.Type.Kind != types.KindBigInt:
+	case c.Type.Kind != types.KindInt && c.Type.Kind != types.KindBigInt && (c.Type.Kind != types.KindSmallInt || !c.Identity.TakesValues):
 		refuse("must be int or bigint")
 	case table.Columns[table.IdentityPosition()].ID != c.ID:
 		refuse("is the second, and a table has only one")
@@ -61,7 +61,25 @@ func inheritIdentity(table *schema.Table, r bind.Relation) {
 	i := slices.Index(columns, source.Columns[position])
 	if i >= 0 && !slices.Contains(columns[i+1:], columns[i]) && !slices.Contains(table.Distribution.Keys, table.Columns[i].ID) {
 		identity := *source.Table.Columns[position].Identity
-		identity.Counter = 0
+		identity.Counter, identity.Sequence = 0, ""
 		table.Columns[i].Identity = &identity
+	}
+}
+
+func (a *alteration) setIdentity(s ast.SetIdentity) {
+	column := a.named(s.Column)
+	switch has := column.Identity != nil; {
+	case s.Verb == ast.Creates && has:
+		panic(ast.ErrorAt(s.Column, sqlerr.WrongState, "column %q is already an identity", column.Name))
+	case s.Verb == ast.Creates && !column.NotNull:
+		panic(ast.ErrorAt(s.Column, sqlerr.WrongState, "column %q must be NOT NULL before it can be an identity", column.Name))
+	case s.Verb == ast.Creates:
+		column.Identity = s.Identity
+	case !has && !s.IfExists:
+		panic(ast.ErrorAt(s.Column, sqlerr.WrongState, "column %q is not an identity", column.Name))
+	case s.Verb == ast.Drops:
+		column.Identity = nil
+	default:
+		column.Identity = column.Identity.Restarted(s.RestartAt)
 	}
 }

@@ -19,9 +19,7 @@ func Table(catalog bind.Catalog, s *ast.CreateTable, object schema.Object, param
 	table, err = run(catalog, params, func(b *binder) *schema.Table {
 		b.evaluate = evaluate
 		table := &schema.Table{Object: object, OnCommit: s.OnCommit}
-		for _, c := range s.Columns {
-			bind.AddColumn(table, b.Column(c), c.Name)
-		}
+		b.addColumns(table, s)
 		if s.Query != nil {
 			r := b.columnsFromQuery(table, s)
 			table.Distribution = distribution(table, s.Options)
@@ -31,6 +29,9 @@ func Table(catalog bind.Catalog, s *ast.CreateTable, object schema.Object, param
 			table.Distribution = distribution(table, s.Options)
 		}
 		b.design(table, s)
+		for _, like := range s.Like {
+			b.copyConstraints(table, like)
+		}
 		checkColumns(table, s.Name)
 		return table
 	})

@@ -1,8 +1,12 @@
 package ddl
 
 import (
+	"maps"
+	"slices"
+
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 )
 
@@ -27,4 +31,31 @@ func ViewColumns(catalog bind.Catalog, view *schema.View) ([]schema.Column, erro
 		}
 		return columns
 	})
+}
+
+// ViewSources lists the relations that a view reads, itself or through others.
+func ViewSources(catalog bind.Catalog, view *schema.View) []schema.ID {
+	found := map[schema.ID]bool{}
+	_, _ = ViewColumns(recorder{catalog, found}, view) // one that no longer binds reads nothing more
+	return slices.Sorted(maps.Keys(found))
+}
+
+// A recorder notes the relations that are looked up in a catalog.
+type recorder struct {
+	bind.Catalog
+	found map[schema.ID]bool
+}
+
+func (r recorder) Trusted() bind.Catalog { return recorder{r.Catalog.Trusted(), r.found} }
+
+func (r recorder) Within(module schema.Object, d dialect.Dialect) bind.Catalog {
+	return recorder{r.Catalog.Within(module, d), r.found}
+}
+
+func (r recorder) Relation(name ast.Name) (*schema.Entry, error) {
+	entry, err := r.Catalog.Relation(name)
+	if err == nil {
+		r.found[entry.Relation().ID] = true
+	}
+	return entry, err
 }

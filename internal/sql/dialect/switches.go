@@ -22,7 +22,7 @@ const (
 	NullsSortHighest = postgres
 	// FoldsNames puts a name that has no quotes in lower case.
 	FoldsNames = postgres
-	// PostgresTokens makes 0x1F, 0b11 and 1_000 integers, and reads operators such as ~~ and <@ as one symbol.
+	// PostgresTokens makes 0x1F, 0b11 and 1_000 integers.
 	PostgresTokens = postgres
 	// PostgresPrecedence ranks ^ above *, the bitwise operators below +, and IN and LIKE above comparisons.
 	PostgresPrecedence = postgres
@@ -55,6 +55,20 @@ const (
 	PostgresColumnNames = postgres
 	// UUIDsSortAsWritten orders them by their first group first. T-SQL starts with the last.
 	UUIDsSortAsWritten = postgres
+)
+
+// The switches of statements and catalogs.
+const (
+	// InsertsFromLeft gives the values of an INSERT with no list to the first columns, even a serial, and defaults to the rest.
+	InsertsFromLeft = postgres
+	// TruncateKeepsIdentity lets the numbering go on, unless RESTART IDENTITY is written.
+	TruncateKeepsIdentity = postgres
+	// PostgresConstraintNames makes up names such as sale_pkey, and not PK_sale.
+	PostgresConstraintNames = postgres
+	// SchemaGrantsAreItsOwn refuses GRANT ALL ON SCHEMA, which in PostgreSQL does not reach the tables.
+	SchemaGrantsAreItsOwn = postgres
+	// PortableCatalog makes pg_catalog describe each object as CREATE would have to be told of it here, for pg_dump.
+	PortableCatalog = postgres
 )
 
 // GuessesLogBase takes the first argument of LOG for the base if only that one is a constant.

@@ -90,7 +90,7 @@ func tablesIn(source ast.Source) []*ast.Table {
 	return nil
 }
 
-func (b *binder) change(s *ast.Change) plan.Node {
+func (b *binder) change(s *ast.Change) bind.Relation {
 	defer b.With(s.With, nil)()
 	source, table := s.From, b.targetIn(s.From, s.Target)
 	if table == nil {
@@ -107,13 +107,16 @@ func (b *binder) change(s *ast.Change) plan.Node {
 	}
 	b.Where(k, s.Where)
 	k.Node = b.Limit(&plan.Sort{Unary: plan.Over(k.Node)}, s.Top, nil)
+	r := result{scan: scan, columns: k.Columns, hasOld: true}
 	if s.Set == nil {
 		b.Target.Authorize(schema.Delete, scan)
-		return &plan.Write{Unary: plan.Over(k.Node), Table: scan.Table, RowID: scan.RowID}
+		r.Write = &plan.Write{Unary: plan.Over(k.Node), Table: scan.Table, RowID: scan.RowID}
+	} else {
+		values := b.updated(k, scan, s.Set)
+		r.Write = newWrite(b.Binder, scan.Table, k.Node, scan.RowID, values, s)
+		r.Assigned = changedBy(scan, values)
 	}
-	values := b.updated(k, scan, s.Set)
-	input, columns := plan.Materialize(b.Maker, k.Node, values...)
-	return &plan.Write{Unary: plan.Over(input), Table: scan.Table, RowID: scan.RowID, Values: columns, Assigned: changedBy(scan, values)}
+	return b.returning(r, s.Returning)
 }
 
 // changedBy returns the positions of the columns to which any of some rows gives another value than their own.

@@ -17,11 +17,11 @@ func Statement(catalog bind.Catalog, statement ast.Statement, params []types.Typ
 		b.Hints = *statement.Hinted()
 		switch s := statement.(type) {
 		case *ast.Insert:
-			return b.Finish(bind.Relation{Node: b.insert(s)})
+			return b.Finish(b.insert(s))
 		case *ast.Change:
-			return b.Finish(bind.Relation{Node: b.change(s)})
+			return b.Finish(b.change(s))
 		case *ast.Merge:
-			return b.Finish(bind.Relation{Node: b.merge(s)})
+			return b.Finish(b.merge(s))
 		case *ast.Query:
 			return b.Finish(b.Typed(b.Query(s, nil), b.TextType()))
 		}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"mppd/internal/data/keys"
-	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/bind"
@@ -25,12 +24,37 @@ type merger struct {
 	inSource       *expr.Column // NULL where the join found no source row
 }
 
-func (b *binder) merge(s *ast.Merge) plan.Node {
+func (b *binder) merge(s *ast.Merge) bind.Relation {
 	defer b.With(s.With, nil)()
 	bind.CheckLength(len(s.Clauses), "MERGE", s)
 	m := &merger{binder: b, Merge: s}
 	m.join()
 	clause := m.chooseClause()
+	r := result{Write: m.write(clause), scan: m.scan, columns: slices.Concat(m.source, m.target), hasOld: true}
+	if s.Returning.IsOutput {
+		r.columns = append(r.columns, m.action(r.Write, clause))
+	}
+	return b.returning(r, s.Returning)
+}
+
+// action defines the column $action.
+func (m *merger) action(write *plan.Write, clause *expr.Column) bind.Visible {
+	t := m.TextType()
+	t.Length, t.National = 10, true
+	var args []*expr.Expr
+	for i, c := range m.Clauses {
+		word := [...]string{ast.DoInsert: "INSERT", ast.DoUpdate: "UPDATE", ast.DoDelete: "DELETE"}[c.Action]
+		args = append(args, expr.Compare(keys.Equal, clause.Ref(), grouping.IntConst(i)), expr.Const(t, types.Value{Bytes: word}))
+	}
+	value := expr.New(expr.Head{Op: expr.OpCase, Type: t}, append(args, expr.Const(t, types.Null))...)
+	d := plan.Definition{Column: m.Maker.New("$action", t), Value: value}
+	write.Input = plan.Define(write.Input, d)
+	return bind.Visible{Field: plan.Field{Name: "$action", Column: d.Column}}
+}
+
+// write gives each row the values of its clause.
+func (m *merger) write(clause *expr.Column) *plan.Write {
+	b, s := m.binder, m.Merge
 	write := &plan.Write{Table: m.scan.Table, RowID: m.scan.RowID, Merges: true}
 	var conditions, deletes []*expr.Expr
 	var rows [][]*expr.Expr
@@ -79,7 +103,7 @@ func (b *binder) merge(s *ast.Merge) plan.Node {
 		write.DeleteOnly = b.Maker.New("deleted", types.Bit)
 		write.Input = plan.Define(write.Input, plan.Definition{Column: write.DeleteOnly, Value: expr.Or(deletes...)})
 	}
-	return write
+	return Checked(b.Binder, write, write.Table.Checks, write.Values, s)
 }
 
 func (m *merger) has(match ast.Match) bool {
@@ -153,15 +177,13 @@ func (m *merger) chooseClause() *expr.Column {
 func (m *merger) inserted(c ast.MergeClause) []*expr.Expr {
 	var targets []int
 	if c.Values != nil {
-		targets = m.insertable(m.scan.Table, m.Binder.Target.Positions(m.scan, m.Binder.Target.OrAll(c.Columns)), c.Columns)
-	}
-	if len(targets) != len(c.Values) {
-		panic(ast.ErrorAt(c.Values[0], sqlerr.Syntax, "INSERT has %d values for %d columns", len(c.Values), len(targets)))
+		all := m.Binder.Target.Positions(m.scan, m.Binder.Target.OrAll(c.Columns))
+		targets = m.insertable(m.scan.Table, all, given{names: c.Columns, count: len(c.Values), rows: [][]ast.Expr{c.Values}, at: c})
 	}
 	values := make([]*expr.Expr, len(m.scan.Columns))
 	for i, column := range m.scan.Table.Columns {
-		if given := slices.Index(targets, i); given >= 0 {
-			value := m.columnValue(m.scope(c), c.Values[given], column)
+		if place := slices.Index(targets, i); place >= 0 {
+			value := m.columnValue(m.scope(c), c.Values[place], column)
 			values[i] = m.Masked(m.joined.Node, value)
 		} else {
 			values[i] = m.DefaultOf(column, c)

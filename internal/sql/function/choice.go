@@ -12,9 +12,9 @@ const Choices Topic = "Choosing a value"
 
 func init() {
 	Choices.Define("GREATEST").Does("Gives the greatest argument that is not NULL.", "GREATEST(3, 7.5, NULL)", "7.5").
-		On("any...", TypeOfArg(0), best(keys.Greater)).SeeingNulls().Unifies = true
+		On("any...", TypeOfArg(0), best(keys.GreaterOrEqual)).SeeingNulls().Unifies = true
 	Choices.Define("LEAST").Does("Gives the least argument that is not NULL.", "LEAST('apple', 'Pear')", "apple").
-		On("any...", TypeOfArg(0), best(keys.Less)).SeeingNulls().Unifies = true
+		On("any...", TypeOfArg(0), best(keys.LessOrEqual)).SeeingNulls().Unifies = true
 	Choices.Define("NUM_NULLS").Does("Counts the arguments that are NULL.", "NUM_NULLS(1, NULL)", "1").
 		On("any...", Returns(types.Int), countArguments(true)).SeeingNulls()
 	Choices.Define("NUM_NONNULLS").Does("Counts the arguments that are not NULL.", "NUM_NONNULLS(1, 2, NULL)", "2").

@@ -94,6 +94,7 @@ var paramsByName = map[string]Param{
 	"text": text, "binary": binary, "integer": integer, "integral": integral, "exact": exact, "float": float,
 	"temporal": temporal, "datetime": datetime, "interval": interval, "any": anyValue, "part": partParam, "days": dayCount,
 	"array": ArrayParam, "bit": {"bit", func(t types.Type) bool { return t == types.Bit }, types.Bit},
+	"json": {"json", types.Type.IsJSON, types.JSON}, "jsonb": {"jsonb", func(t types.Type) bool { return t.Domain == types.DomainJSONB }, types.JSONB},
 }
 
 // DefineParam lets signatures name a kind of parameter.

@@ -1,6 +1,8 @@
 package function
 
 import (
+	"bytes"
+	bin "encoding/binary"
 	"slices"
 
 	"mppd/internal/data/types"
@@ -40,3 +42,25 @@ var NextIdentity = Internal("IDENTITY", Volatile, func(c *Call) (*vector.Vector,
 	}
 	return c.Ints(func(i int) int64 { return first + int64(i)*c.Args[0].Ints[0] })
 })
+
+// SequenceTopic is that of the functions whose first argument names a sequence.
+const SequenceTopic Topic = "Sequences"
+
+// TakeValues is the kernel of NEXTVAL. It asks control once for each run of rows with the same sequence,
+// adding their number to the arguments, and is given 8 bytes for each.
+func TakeValues(c *Call) (*vector.Vector, error) {
+	names, out := c.Args[0], vector.NewInts(c.Arena, c.Len)
+	for from, to := 0, 0; from < c.Len; from = to {
+		for to < c.Len && bytes.Equal(names.Bytes(to), names.Bytes(from)) {
+			to++
+		}
+		answer, err := c.Env.Answer(c.Function.Name, []types.Value{names.Value(from), types.IntValue(int64(to - from))})
+		if err != nil {
+			return nil, err
+		}
+		if _, err := bin.Decode([]byte(answer.Bytes), bin.LittleEndian, out.Ints[from:to]); err != nil {
+			return nil, err
+		}
+	}
+	return c.Checked(out)
+}

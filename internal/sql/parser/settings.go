@@ -11,6 +11,8 @@ import (
 func init() {
 	define((*parser).set, "SET", "SET SESSION")
 	define((*parser).reset, "RESET")
+	define(func(_ *parser, start ast.Start) ast.Statement { return &ast.Revert{Start: start, All: true} },
+		"RESET ROLE", "SET ROLE NONE", "RESET SESSION AUTHORIZATION", "SET SESSION AUTHORIZATION DEFAULT")
 	define((*parser).show, "SHOW")
 	define((*parser).unlisten, "UNLISTEN")
 }

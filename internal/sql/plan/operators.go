@@ -260,6 +260,12 @@ func (*Union) String() string { return "Union all" }
 // RowIDsOfSegment is how many row IDs each segment has. They start at a multiple of it.
 const RowIDsOfSegment = 1 << 16
 
+// Constraint is a CHECK constraint, with the column that says whether a row breaks it.
+type Constraint struct {
+	Name     string
+	IsBroken *expr.Column
+}
+
 // Write changes a table. For each row of its input it deletes the row RowID,
 // if set, and inserts Values, if set. Where several input rows have the same
 // RowID, one counts.
@@ -278,10 +284,15 @@ type Write struct {
 	Assigned []int
 	// Patches says that Values has only those columns, and that the rows of each segment come together and in order.
 	Patches bool
+
+	// Checks must hold for each row that is inserted. With no RowID and no Values, the Write only tests them.
+	Checks []Constraint
+	// Returned goes to the client, for each row that counts.
+	Returned []*expr.Column
 }
 
 // Output implements Node.
-func (*Write) Output() expr.Set { return nil }
+func (w *Write) Output() expr.Set { return expr.SetOf(w.Returned...) }
 
 func (w *Write) String() string {
 	verb := "Update "

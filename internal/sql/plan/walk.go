@@ -63,7 +63,10 @@ func NeededFrom(n Node, input int, needed expr.Set) expr.Set {
 	case *Recursion:
 		return expr.SetOf(n.Branches[input].Columns...)
 	case *Write:
-		needed = expr.SetOf(n.Values...)
+		needed = expr.SetOf(n.Values...).With(n.Returned...)
+		for _, check := range n.Checks {
+			needed = needed.With(check.IsBroken)
+		}
 		if n.RowID != nil {
 			needed = needed.With(n.RowID)
 		}

@@ -13,12 +13,26 @@ type Identity struct {
 	// TakesValues lets any statement give the column a value, as with PostgreSQL's serial.
 	TakesValues bool `json:",omitempty"`
 	Counter     ID
+	// Limit, if set, ends the values before their type does.
+	Limit *int64 `json:",omitempty"`
+	// First, if set, replaces Seed since a RESTART.
+	First *int64 `json:",omitempty"`
+	// Sequence names the one that PostgreSQL's tools see, if that is not table_column_seq.
+	Sequence string `json:",omitempty"`
+}
+
+// Restarted returns the identity with no counter yet, so that a rollback finds the old one as it was. With nil it starts at Seed.
+func (i Identity) Restarted(at *int64) *Identity {
+	i.Counter, i.First = 0, at
+	return &i
 }
 
 // Counter bounds the k that an Identity has handed out.
 type Counter struct {
-	Table ID
+	Table ID // or sequence
 	Bound uint64
+	// Origin, if set, is what setval or a cycle has put in place of the seed.
+	Origin *int64 `json:",omitempty"`
 }
 
 // Mask is what a column shows to those who may not see its values.

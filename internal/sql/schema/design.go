@@ -180,3 +180,8 @@ func (t *Table) CanPatch(positions []int) bool {
 	}
 	return !t.HasPages() && len(t.Views) == 0 && !slices.ContainsFunc(positions, placesRow)
 }
+
+// IsPlacedBy reports whether a column decides the distribution or the partition of a row.
+func (t *Table) IsPlacedBy(column ColumnID) bool {
+	return slices.Contains(t.Distribution.Keys, column) || t.Partitioning != nil && t.Partitioning.Column == column
+}

@@ -31,6 +31,8 @@ type Entry struct {
 	View         *View         `json:",omitempty"`
 	Workload     *Workload     `json:",omitempty"`
 	Routine      *Routine      `json:",omitempty"`
+	Sequence     *Sequence     `json:",omitempty"`
+	Properties   []Property    `json:",omitempty"`
 	Login        *Login        `json:",omitempty"`
 
 	Credential *Credential `json:",omitempty"`
@@ -58,7 +60,7 @@ const DBO ID = 1
 // QualifiedName returns schema.name.
 func (o Object) QualifiedName() string { return o.Schema + "." + o.Name }
 
-// Relation returns the table, view or routine of an entry that holds one.
+// Relation returns the table, view, sequence or routine of an entry that holds one.
 func (e *Entry) Relation() Object {
 	if e.Table != nil {
 		return e.Table.Object
@@ -66,10 +68,13 @@ func (e *Entry) Relation() Object {
 	if e.Routine != nil {
 		return e.Routine.Object
 	}
+	if e.Sequence != nil {
+		return e.Sequence.Object
+	}
 	return e.View.Object
 }
 
-// Renamed returns a copy of a table, view or routine with another name.
+// Renamed returns a copy of a table, view, sequence or routine with another name.
 func (e *Entry) Renamed(in, name string) *Entry {
 	if e.Table != nil {
 		table := *e.Table
@@ -80,6 +85,11 @@ func (e *Entry) Renamed(in, name string) *Entry {
 		routine := *e.Routine
 		routine.Name = name
 		return &Entry{Routine: &routine}
+	}
+	if e.Sequence != nil {
+		sequence := *e.Sequence
+		sequence.Schema, sequence.Name = in, name
+		return &Entry{Sequence: &sequence}
 	}
 	view := *e.View
 	view.Schema, view.Name = in, name
@@ -150,6 +160,7 @@ type Table struct {
 	Columns      []Column
 	Distribution Distribution
 	Design
+	Checks     []Check      `json:",omitempty"`
 	Statistics []Statistics `json:",omitempty"`
 	OnCommit   OnCommit     `json:",omitempty"`
 	// Views is the materialized views over the table, in order of ID.
@@ -189,6 +200,8 @@ type Column struct {
 	DefaultName string    `json:",omitempty"`
 	Identity    *Identity `json:",omitempty"`
 	Mask        *Mask     `json:",omitempty"`
+	// Owns is a sequence that is dropped with the column.
+	Owns ID `json:",omitempty"`
 }
 
 // NullError is the error for storing NULL in a column that is NOT NULL.

@@ -93,3 +93,11 @@ func (p *Plan) Write() *plan.Write {
 	write, _ := p.Steps[len(p.Steps)-1].Root.(*plan.Write)
 	return write
 }
+
+// Returned lists the columns of any rows that the step gives to control.
+func (s *Step) Returned() []*expr.Column {
+	if write, ok := s.Root.(*plan.Write); ok {
+		return write.Returned
+	}
+	return s.Columns
+}

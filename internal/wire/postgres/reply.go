@@ -12,7 +12,6 @@ import (
 	"mppd/internal/data/convert"
 	"mppd/internal/data/pgtype"
 	"mppd/internal/data/sqlerr"
-	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/plan"
 )
@@ -123,7 +122,7 @@ func encodeColumns(a *vector.Arena, b *vector.Batch, fields []plan.Field, sent f
 	columns = make([]*vector.Vector, len(fields))
 	for i, f := range fields {
 		v, t := b.Fetch(a, i), f.Column.Type
-		if t.Kind == types.KindDateTimeOffset && sent.of(i) == pgtype.Text {
+		if sent.of(i) == pgtype.Text {
 			v = convert.DisplayInZone(a, v, t, zone)
 		} else {
 			v = pgtype.Encode(a, v, t, sent.of(i))

@@ -2,7 +2,6 @@ package ddl
 
 import (
 	"cmp"
-	"slices"
 
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/dispatch"
@@ -11,6 +10,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/ddl"
+	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 )
 
@@ -30,9 +30,19 @@ func toAlter(r statement.Request, table ast.Name, action ast.TableAction) error 
 	case ast.SetMask:
 		return permit.OnDatabase(r, schema.AlterAnyMask)
 	case ast.AddColumn:
-		return permit.Each(a.Keys, func(key ast.Key) error { return toRefer(r, key) })
+		return permit.Each(a.Keys, func(key ast.Key) error {
+			if key.Condition != nil {
+				return permit.ToExpose(r, table)
+			}
+			return toRefer(r, key)
+		})
 	case ast.AddKey:
+		if a.Condition != nil { // whether it holds says something of the rows
+			return permit.ToExpose(r, table)
+		}
 		return cmp.Or(toRefer(r, a.Key), permit.ToConceal(r, table))
+	case ast.ValidateConstraint:
+		return permit.ToExpose(r, table)
 	case ast.SetType:
 		if a.Using != nil {
 			return permit.ToExpose(r, table)
@@ -60,24 +70,16 @@ func alterTable(r statement.Request, s *ast.AlterTable) error {
 	if err := r.Txn().SeesLatest(table.ID); err != nil {
 		return err
 	}
-	c, err := r.Planner().Plan(rewrite)
+	return runPlan(r, rewrite)
+}
+
+func runPlan(r statement.Request, query *plan.Query) error {
+	c, err := r.Planner().Plan(query)
 	if err != nil {
 		return err
 	}
 	_, err = r.Run(c, dispatch.IO{})
 	return err
-}
-
-// restartIdentity gives a table's IDENTITY column a new counter, so that a rollback finds the old one as it was.
-func restartIdentity(r statement.Request, old *schema.Table) error {
-	i := old.IdentityPosition()
-	if i < 0 {
-		return nil
-	}
-	table, identity := *old, *old.Columns[i].Identity
-	table.Columns, identity.Counter = slices.Clone(old.Columns), 0
-	table.Columns[i].Identity = &identity
-	return redefine(r, old, &table)
 }
 
 // checkFilterColumns fails if a change to a table drops or retypes a column that its row filter uses.

@@ -4,6 +4,7 @@ package ddl
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/materialized"
@@ -52,9 +53,17 @@ func Define(r statement.Request, entry *schema.Entry) error {
 				table.Constraints[i].ID = r.Server().Store.NewID()
 			}
 		}
+		for i, check := range table.Checks {
+			if check.ID == 0 {
+				table.Checks[i].ID = r.Server().Store.NewID()
+			}
+		}
 	}
 	before := r.Catalog()
 	if err := r.Txn().Apply(catalog.Define(before.RelationKey(entry.Relation()), entry)); err != nil || entry.Table == nil {
+		return err
+	}
+	if err := dropStaleProperties(r, entry.Table); err != nil {
 		return err
 	}
 	return materialized.CheckUnchanged(before, r.Catalog(), entry.Table)
@@ -70,7 +79,8 @@ func lockRelation(r statement.Request, name ast.Name, kind ast.ObjectKind, ifExi
 			return nil, statement.SkipIf(r, err, sqlerr.UndefinedTable, ifExists)
 		case catalog.IsSystemSchema(entry.Relation().Schema):
 			return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "%q is a system view, and cannot be changed", name).At(name.Offset())
-		case kind == ast.TableObject && entry.Table == nil, kind == ast.ViewObject && entry.View == nil:
+		case kind == ast.TableObject && entry.Table == nil, kind == ast.ViewObject && entry.View == nil,
+			kind == ast.SequenceObject && entry.Sequence == nil:
 			return nil, sqlerr.New(sqlerr.WrongObjectType, "%q is not a %s", name, kind).At(name.Offset())
 		case kind == ast.TableObject && entry.Table.External != nil:
 			return nil, entry.Table.ReadOnlyError().At(name.Offset())
@@ -105,7 +115,10 @@ func redefine(r statement.Request, old, table *schema.Table) error {
 			}
 		}
 	}
-	return Define(r, &schema.Entry{Table: table})
+	if err := Define(r, &schema.Entry{Table: table}); err != nil {
+		return err
+	}
+	return dropOwnedSequences(r, old, table)
 }
 
 // remove drops a table, view or routine that has been locked.
@@ -136,7 +149,7 @@ func checkTemporary(table *schema.Table) error {
 	case table.Session == 0:
 	case table.Partitioning != nil:
 		return sqlerr.Unsupported("partitioning a temporary table")
-	case slices.ContainsFunc(table.Indexes, func(x schema.Index) bool { return table.ConstraintNamed(x.Name) == nil }):
+	case strings.HasPrefix(table.Name, "#") && slices.ContainsFunc(table.Indexes, func(x schema.Index) bool { return table.ConstraintNamed(x.Name) == nil }):
 		return sqlerr.Unsupported("a nonclustered index on a temporary table")
 	}
 	return nil

@@ -66,10 +66,16 @@ func dropRelation(r statement.Request, s *ast.Drop, name ast.Name) error {
 	if entry == nil || err != nil {
 		return err
 	}
+	if err := detachSequence(r, entry.Sequence, s.Cascade); err != nil {
+		return err
+	}
 	if err := unlinkViews(r, entry, s.Cascade); err != nil {
 		return err
 	}
-	return remove(r, r.Catalog().RelationKey(entry.Relation()), entry)
+	if err := remove(r, r.Catalog().RelationKey(entry.Relation()), entry); err != nil || entry.Table == nil {
+		return err
+	}
+	return dropOwnedSequences(r, entry.Table, &schema.Table{})
 }
 
 func truncate(r statement.Request, s *ast.Truncate) (statement.Completion, error) {
@@ -81,8 +87,8 @@ func truncate(r statement.Request, s *ast.Truncate) (statement.Completion, error
 		if err == nil {
 			err = statement.Maintainer(r).Truncate(entry.Table)
 		}
-		if err == nil {
-			err = restartIdentity(r, entry.Table)
+		if err == nil && s.RestartsIdentity {
+			err = restartNumbering(r, entry.Table)
 		}
 		if err != nil {
 			return statement.None, err

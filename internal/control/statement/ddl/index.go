@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"slices"
+	"strings"
 
 	"mppd/internal/compute/upkeep"
 	"mppd/internal/control/statement"
@@ -92,7 +93,7 @@ func createIndex(r statement.Request, s *ast.CreateIndex) error {
 	if err != nil {
 		return err
 	}
-	if old.Session != 0 && s.Index.Kind == schema.Nonclustered {
+	if strings.HasPrefix(old.Name, "#") && s.Index.Kind == schema.Nonclustered {
 		return sqlerr.Unsupported("a nonclustered index on a temporary table").At(s.Table.Offset()).Hint("Use a clustered index.")
 	}
 	table, err := ddl.Index(old, s)
@@ -108,6 +109,11 @@ func noSuchIndex(name ast.Ident) error {
 
 // tableOf finds the table of an index that is named without one, as schema.index or table.index.
 func tableOf(r statement.Request, index ast.IndexName) (table ast.Name, err error) {
+	for _, entry := range r.Catalog().Temporaries() {
+		if index.Schema == "" && entry.Table != nil && entry.Table.IndexNamed(index.Name.Text) != nil {
+			return ast.Name{{Pos: index.Name.Pos, Text: schema.Temporary}, {Pos: index.Name.Pos, Text: entry.Table.Name}}, nil
+		}
+	}
 	for _, in := range r.Catalog().SchemasFor(ast.Name{{Text: index.Schema}, index.Name}) {
 		for _, entry := range r.Catalog().Relations(in) {
 			if entry.Table == nil || entry.Table.IndexNamed(index.Name.Text) == nil {

@@ -48,14 +48,14 @@ func createMaterialized(r statement.Request, s *ast.CreateMaterialized) error {
 	case err != nil:
 		return err
 	case object.Session != 0:
-		return sqlerr.Unsupported("a temporary view").At(s.Name.Offset())
+		return sqlerr.Unsupported("a temporary materialized view").At(s.Name.Offset())
 	case existing != nil:
-		return taken(s.Name)
+		return statement.SkipIf(r, taken(s.Name), sqlerr.DuplicateTable, s.IfNotExists)
 	}
 	object.Modified = object.Created
 	var locked []schema.Object
 	for { // its tables may change until they are locked
-		view, err := materialized.Define(r.Catalog(), s, object, r.Server().Store.NewID())
+		view, err := materialized.Define(catalogFor(r, &s.CreateView), s, object, r.Server().Store.NewID())
 		if err != nil {
 			return err
 		}
@@ -87,6 +87,9 @@ func alterMaterialized(r statement.Request, s *ast.AlterMaterialized) error {
 	}
 	if entry.Materialization() == nil {
 		return notMaterialized(s.Name)
+	}
+	if s.OnlyIfDisabled && !entry.Materialization().Disabled {
+		return nil
 	}
 	view, state := *entry.View, *entry.View.Materialized
 	view.Materialized, view.Modified, state.Disabled = &state, catalog.Now(), s.Disable

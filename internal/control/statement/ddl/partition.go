@@ -135,7 +135,14 @@ func switchPartition(r statement.Request, s *ast.Switch) error {
 			return err
 		}
 	}
-	return handOver(r, from, to, parts)
+	if err := handOver(r, from, to, parts); err != nil || to.Checks == nil {
+		return err
+	}
+	validation, err := ddl.Validation(r.Catalog(), to.Table, s.Target)
+	if err != nil {
+		return err
+	}
+	return runPlan(r, validation)
 }
 
 // handOver replaces the rows of one side by those of the other, which are in parts.

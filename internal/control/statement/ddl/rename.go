@@ -19,9 +19,14 @@ import (
 
 func init() {
 	statement.Register(statement.Handler[*ast.Rename]{
-		Access:    statement.WritesDatabase,
-		Authorize: func(r statement.Request, s *ast.Rename) error { return permit.OnObject(r, s.Object, schema.Alter) },
-		Run:       statement.As("ALTER TABLE", rename),
+		Access: statement.WritesDatabase,
+		Authorize: func(r statement.Request, s *ast.Rename) error {
+			if s.Object == nil { // lockRelation checks the table of the index
+				return nil
+			}
+			return permit.OnObject(r, s.Object, schema.Alter)
+		},
+		Run: statement.As("ALTER TABLE", rename),
 	})
 	statement.Register(statement.Handler[*ast.Transfer]{
 		Access: statement.WritesDatabase,
@@ -34,6 +39,13 @@ func init() {
 }
 
 func rename(r statement.Request, s *ast.Rename) error {
+	if s.Object == nil {
+		table, err := tableOf(r, ast.IndexName{Schema: s.IndexSchema, Name: s.Index})
+		if err != nil {
+			return statement.SkipIf(r, err, sqlerr.UndefinedObject, s.IfExists)
+		}
+		return rename(r, &ast.Rename{Start: s.Start, Object: table, Index: s.Index, To: s.To})
+	}
 	kind := ast.TableObject
 	whole := s.Column.Text == "" && s.Constraint.Text == "" && s.Index.Text == ""
 	if whole {
@@ -48,6 +60,7 @@ func rename(r statement.Request, s *ast.Rename) error {
 	}
 	table := *entry.Table
 	table.Columns, table.Indexes, table.Constraints = slices.Clone(table.Columns), slices.Clone(table.Indexes), slices.Clone(table.Constraints)
+	table.Checks = slices.Clone(table.Checks)
 	if s.Column.Text != "" {
 		err = renameColumn(&table, s.Column, s.To)
 	} else {
@@ -83,7 +96,7 @@ func move(r statement.Request, entry *schema.Entry, name ast.Name) error {
 	if entry.Materialization() != nil {
 		return sqlerr.Unsupported("renaming a materialized view").At(name.Offset())
 	}
-	if err := cmp.Or(checkUnbound(r, old), materialized.CheckFree(entry.Table)); err != nil {
+	if err := cmp.Or(checkUnbound(r, old), checkUnused(r, entry.Sequence), materialized.CheckFree(entry.Table)); err != nil {
 		return err
 	}
 	object, existing, err := Reserve(r, name)
@@ -110,6 +123,9 @@ func renameColumn(table *schema.Table, from, to ast.Ident) error {
 		return sqlerr.New(sqlerr.DuplicateColumn, "there is already a column named %q", to.Text).At(to.Offset())
 	}
 	table.Columns[i].Name = to.Text
+	for c, check := range table.Checks {
+		table.Checks[c] = check.WithColumnRenamed(table.Columns[i].ID, to.Text)
+	}
 	return nil
 }
 
@@ -125,6 +141,9 @@ func renamePart(table *schema.Table, s *ast.Rename) error {
 		}
 		if key := table.ConstraintNamed(name); key != nil {
 			found = append(found, &key.Name)
+		}
+		if check := table.CheckNamed(name); check != nil {
+			found = append(found, &check.Name)
 		}
 		if column := table.DefaultNamed(name); column != nil {
 			found = append(found, &column.DefaultName)

@@ -36,8 +36,10 @@ func createSchema(r statement.Request, s *ast.CreateSchema) (statement.Completio
 		}
 	}
 	if exists() {
+		// A dump takes dbo for a user's schema, and empties the search path.
+		isInDump := collate.SameName(s.Name.Text, "dbo") && r.Catalog().DefaultSchema() == ""
 		duplicate := sqlerr.New(sqlerr.DuplicateSchema, "schema %q already exists", s.Name.Text).At(s.Name.Offset())
-		return statement.Done("CREATE SCHEMA"), statement.SkipIf(r, duplicate, duplicate.Code, s.IfNotExists)
+		return statement.Done("CREATE SCHEMA"), statement.SkipIf(r, duplicate, duplicate.Code, s.IfNotExists || isInDump)
 	}
 	if s.Owner.Text != "" || r.Catalog().Actor.ID != schema.DBO { // the owner must not be dropped meanwhile
 		if err := r.Lock(r.Catalog().SecurityKey(), txn.Shared); err != nil {
@@ -85,5 +87,6 @@ func dropSchema(r statement.Request, s *ast.Drop, name ast.Name) error {
 			return sqlerr.New(sqlerr.DependentObjects, "schema %q has the security policy %q", name, policy.Name).At(name.Offset())
 		}
 	}
-	return r.Txn().Apply(catalog.Define(key, nil), security.PutAccess(r.Catalog().SchemaSecurable(name.String()).ID, schema.Access{}))
+	entry := r.Txn().View().Entry(key)
+	return r.Txn().Apply(append(catalog.Remove(key, entry), security.PutAccess(entry.Schema.ID, schema.Access{}))...)
 }

@@ -1,6 +1,9 @@
 package ddl
 
 import (
+	"strings"
+
+	"mppd/internal/control/catalog"
 	"mppd/internal/control/statement"
 	"mppd/internal/control/statement/permit"
 	"mppd/internal/data/sqlerr"
@@ -24,8 +27,8 @@ func createView(r statement.Request, s *ast.CreateView) (statement.Completion, e
 	switch {
 	case err != nil:
 		return statement.None, err
-	case object.Session != 0:
-		return statement.None, sqlerr.Unsupported("a temporary view").At(s.Name.Offset())
+	case strings.HasPrefix(object.Name, "#"):
+		return statement.None, sqlerr.Unsupported("a view named as a temporary table").At(s.Name.Offset()).Hint("Use CREATE TEMPORARY VIEW.")
 	case existing == nil && s.MustExist:
 		return statement.None, sqlerr.New(sqlerr.UndefinedTable, "view %q does not exist", s.Name).At(s.Name.Offset())
 	case existing != nil && (!s.Replace || existing.View == nil || existing.View.Materialized != nil):
@@ -33,7 +36,7 @@ func createView(r statement.Request, s *ast.CreateView) (statement.Completion, e
 	case existing != nil:
 		object = existing.View.Object
 	}
-	view, err := ddl.View(r.Catalog(), s, object)
+	view, err := ddl.View(catalogFor(r, s), s, object)
 	if err != nil {
 		return statement.None, err
 	}
@@ -41,4 +44,13 @@ func createView(r statement.Request, s *ast.CreateView) (statement.Completion, e
 		return statement.Done("CREATE VIEW"), err
 	}
 	return statement.Done("ALTER VIEW"), nil
+}
+
+// catalogFor returns the catalog in the dialect of a view's query.
+func catalogFor(r statement.Request, s *ast.CreateView) catalog.Catalog {
+	c := r.Catalog()
+	if s.Dialect != nil {
+		c.InDialect = *s.Dialect
+	}
+	return c
 }

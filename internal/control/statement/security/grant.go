@@ -192,7 +192,7 @@ func (l *grantList) revokeFrom(grantor schema.ID, p schema.Permission) {
 	}
 }
 
-// setOwner drops the permissions on what changes hands, as the new owner did not give them.
+// setOwner, as T-SQL spells it, drops the permissions on what changes hands, as the new owner did not give them.
 func setOwner(r statement.Request, c catalog.Catalog, s *ast.SetOwner) (statement.Completion, error) {
 	const command = "ALTER AUTHORIZATION"
 	on, _, err := securable(c, s.On)
@@ -205,7 +205,7 @@ func setOwner(r statement.Request, c catalog.Catalog, s *ast.SetOwner) (statemen
 		return statement.None, catalog.Refusal(schema.Control, on).At(s.Offset())
 	}
 	var owner schema.ID
-	if s.Owner.Text != "" {
+	if s.Owner.Text != "" || s.ToSelf {
 		owner, err = NewOwner(r, c, s.Owner)
 	} else if on.Class == ast.ObjectClass { // a view could otherwise be made to read with that owner's rights
 		err = c.Require(schema.Alter, catalog.Securable{Class: ast.SchemaClass, ID: on.Schema, Name: s.On.Name.Qualifier(1)})
@@ -215,6 +215,13 @@ func setOwner(r statement.Request, c catalog.Catalog, s *ast.SetOwner) (statemen
 	if err != nil {
 		return statement.None, err
 	}
-	statement.Audit(r, command, fmt.Sprintf("%s::%s to %s", on.Class, on.Name, s.Owner.Text))
-	return statement.Done(command), r.Txn().Apply(PutAccess(on.ID, schema.Access{Owner: owner}))
+	access := schema.Access{Owner: owner}
+	if s.KeepsGrants {
+		if owner == c.OwnerOf(on) {
+			return statement.Done(command), nil
+		}
+		access.Grants = c.Access(on.ID).Grants
+	}
+	statement.Audit(r, command, fmt.Sprintf("%s::%s to %s", on.Class, on.Name, c.PrincipalName(owner)))
+	return statement.Done(command), r.Txn().Apply(PutAccess(on.ID, access))
 }

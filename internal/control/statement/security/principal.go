@@ -57,6 +57,9 @@ func NewOwner(r statement.Request, c catalog.Catalog, name ast.Ident) (schema.ID
 		return r.Catalog().Actor.ID, nil
 	}
 	p, err := principal(c, name, "")
+	if entry := c.Snapshot.Entry(catalog.LoginKey(name.Text)); p == nil && entry != nil && c.UserOf(entry.Login) != nil {
+		p, err = c.UserOf(entry.Login), nil // pg_catalog knows users by their logins
+	}
 	switch {
 	case err != nil:
 		return 0, err

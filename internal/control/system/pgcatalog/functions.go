@@ -110,6 +110,14 @@ func init() {
 		return number(n.oid)
 	}).Does("Gives the OID of the schema of temporary tables, or 0 if the session has none.", "pg_my_temp_schema()", "0")
 
+	topic.DefineTable("PG_OPTIONS_TO_TABLE", "array", &function.Table{
+		Doc:     "Splits options such as those of reloptions into names and values.",
+		Example: function.Example{SQL: "pg_options_to_table(ARRAY['dialect=mixed'])", Want: "dialect|mixed"},
+		Columns: func([]types.Type) []function.TableColumn {
+			return []function.TableColumn{{Name: "option_name", Type: types.Text}, {Name: "option_value", Type: types.Text}}
+		},
+		Rows: optionRows,
+	})
 	topic.DefineTable("PG_GET_KEYWORDS", "", &function.Table{
 		Doc:     "Lists the words that cannot be used freely as names.",
 		Example: function.Example{SQL: "pg_get_keywords() WHERE word = 'top'", Want: "top|R|f|reserved|requires AS"},
@@ -121,6 +129,22 @@ func init() {
 		},
 		Rows: keywordRows,
 	})
+}
+
+func optionRows(c *function.Call, emit function.Emit) error {
+	for row := range c.Len {
+		if c.Args[0].IsNull(row) {
+			continue
+		}
+		for _, option := range compound.ElementValues(c.Args[0].Value(row), c.Types[0]) {
+			name, value, _ := strings.Cut(option.Bytes, "=")
+			err := emit([]int32{int32(row)}, vector.Repeat(c.Arena, types.Text, text(name), 1), vector.Repeat(c.Arena, types.Text, textOrNull(value), 1))
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func keywordRows(c *function.Call, emit function.Emit) error {

@@ -6,12 +6,13 @@ import (
 
 	"mppd/internal/data/compound"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/ddl"
 	"mppd/internal/sql/schema"
 )
 
 func init() {
 	defineView(2610, "pg_catalog.pg_index", `indexrelid oid, indrelid oid, indnatts int2, indnkeyatts int2, indisunique bool,
-		indnullsnotdistinct bool = f, indisprimary bool, indisexclusion bool = f, indimmediate bool = t, indisclustered bool,
+		indnullsnotdistinct bool, indisprimary bool, indisexclusion bool = f, indimmediate bool = t, indisclustered bool,
 		indisvalid bool, indcheckxmin bool = f, indisready bool = t, indislive bool = t, indisreplident bool = f,
 		indkey int2vector, indcollation oidvector, indclass oidvector, indoption int2vector, indexprs pg_node_tree = NULL,
 		indpred pg_node_tree = NULL`, indexRows)
@@ -22,11 +23,11 @@ func init() {
 			}
 		})
 	defineView(pgConstraintOID, "pg_catalog.pg_constraint", `oid oid, conname name, connamespace oid, contype "char",
-		condeferrable bool = f, condeferred bool = f, convalidated bool = t, conrelid oid, contypid oid = 0, conindid oid,
+		condeferrable bool = f, condeferred bool = f, convalidated bool, conrelid oid, contypid oid = 0, conindid oid,
 		conparentid oid = 0, confrelid oid, confupdtype "char", confdeltype "char", confmatchtype "char", conislocal bool = t,
-		coninhcount int2 = 0, connoinherit bool = t, conkey int2[], confkey int2[], conpfeqop oid[] = NULL,
+		coninhcount int2 = 0, connoinherit bool, conkey int2[], confkey int2[], conpfeqop oid[] = NULL,
 		conppeqop oid[] = NULL, conffeqop oid[] = NULL, confdelsetcols int2[] = NULL, conexclop oid[] = NULL,
-		conbin pg_node_tree = NULL`, constraintRows)
+		conbin pg_node_tree`, constraintRows)
 	defineView(2608, "pg_catalog.pg_depend", `classid oid, objid oid, objsubid int4 = 0, refclassid oid, refobjid oid,
 		refobjsubid int4, deptype "char"`, dependRows)
 
@@ -55,7 +56,7 @@ func init() {
 		}
 		return null
 	}).
-		Does("Gives the definition of a key.", "pg_get_constraintdef(0)", "NULL")
+		Does("Gives the definition of a key or a check.", "pg_get_constraintdef(0)", "NULL")
 	defineLookup("PG_INDEX_COLUMN_HAS_PROPERTY", "regclass, integer, text", types.Bit,
 		func(c *Context, args []types.Value) types.Value {
 			r, n := c.relation(args[0]), args[1].Int()
@@ -92,7 +93,7 @@ func indexRows(c *Context, add adder) {
 				options[i] = number(descending)
 			}
 		}
-		add(number(r.oid), number(r.on.oid), number(count), number(count), flag(x.Unique),
+		add(number(r.oid), number(r.on.oid), number(count), number(count), flag(x.Unique), flag(r.holdsOneNull()),
 			flag(r.constraint != nil && r.constraint.Kind == schema.PrimaryKey), flag(x.Kind == schema.Clustered), flag(!x.Disabled),
 			attributeNumbers(r.table, x.Columns()), compound.ArrayValue(types.OID, collations...), classes,
 			compound.ArrayValue(types.SmallInt, options...))
@@ -105,9 +106,13 @@ func constraintRows(c *Context, add adder) {
 		if key.references != nil {
 			action, match, referenced = text("a"), text("s"), attributeNumbers(key.references.table, key.Referenced)
 		}
-		add(number(key.ID.OID()), text(key.Name), number(key.on.in.oid), text(strings.ToLower(string(key.Kind[:1]))),
-			number(key.on.oid), number(oidOf(key.index)), number(oidOf(key.references)), action, action, match,
-			attributeNumbers(key.on.table, key.Columns), referenced)
+		condition, isValid := null, true
+		if key.check != nil {
+			condition, isValid = text(key.check.Text), !key.check.Unvalidated
+		}
+		add(number(key.ID.OID()), text(key.Name), number(key.on.in.oid), text(strings.ToLower(string(key.Kind[:1]))), flag(isValid),
+			number(key.on.oid), number(oidOf(key.index)), number(oidOf(key.references)), action, action, match, flag(key.check == nil),
+			attributeNumbers(key.on.table, key.Columns), referenced, condition)
 	}
 }
 
@@ -115,6 +120,14 @@ func dependRows(c *Context, add adder) {
 	onColumns := func(class, oid uint32, r *relation, columns []schema.ColumnID, kind byte) {
 		for _, id := range columns {
 			add(number(class), number(oid), number(pgClassOID), number(r.oid), number(r.table.Position(id)+1), char(kind))
+		}
+	}
+	sequenceDependRows(c, add)
+	for r := range c.each(func(r *relation) bool { return r.view != nil && r.view.Text != "" }) {
+		for _, id := range ddl.ViewSources(c.Catalog, r.view) {
+			if source := c.model().byOID[id.OID()]; source != nil && source.isUsers() {
+				add(number(pgClassOID), number(r.oid), number(pgClassOID), number(source.oid), number(0), char('n'))
+			}
 		}
 	}
 	for r := range c.ofKind(indexKind) {
@@ -159,10 +172,25 @@ func (r *relation) indexDefinition(table string) string {
 	if r.index.Included != nil {
 		definition += " INCLUDE (" + columnList(r.table, r.index.Included) + ")"
 	}
+	if r.holdsOneNull() {
+		definition += " NULLS NOT DISTINCT"
+	}
 	return definition
 }
 
+// holdsOneNull reports whether an index refuses a second NULL, as T-SQL's unique ones do.
+func (r *relation) holdsOneNull() bool {
+	isNullable := func(key schema.IndexKey) bool { return !r.table.Column(key.Column).NotNull }
+	return r.index.Unique && !r.index.NullsDistinct && slices.ContainsFunc(r.index.Keys, isNullable)
+}
+
 func (c *Context) constraintDefinition(key *constraint) string {
+	switch {
+	case key.check != nil && key.check.Unvalidated:
+		return "CHECK (" + key.check.Text + ") NOT VALID"
+	case key.check != nil:
+		return "CHECK (" + key.check.Text + ")"
+	}
 	definition := string(key.Kind) + " (" + columnList(key.on.table, key.Columns) + ")"
 	if key.references != nil {
 		definition += " REFERENCES " + c.shortName(key.references) + "(" + columnList(key.references.table, key.Referenced) + ")"

@@ -18,6 +18,7 @@ const (
 	heapOID, btreeOID, columnstoreOID                = 2, 403, 9000
 	defaultCollationOID                              = 100
 	pgClassOID, pgConstraintOID                      = 1259, 2606
+	pgAttrdefOID, pgNamespaceOID, pgDatabaseOID      = 2604, 2615, 1262
 	firstViewOID                                     = 12000 // the relations below it are tables
 	firstIndexOID                                    = 1 << 30
 )
@@ -25,6 +26,7 @@ const (
 // The values of relkind.
 const (
 	tableKind, viewKind, indexKind = 'r', 'v', 'i'
+	materializedKind, sequenceKind = 'm', 'S'
 )
 
 type model struct {
@@ -49,16 +51,17 @@ type namespace struct {
 
 type role namespace
 
-// A relation is a table, a view or an index.
+// A relation is a table, a view, an index or a sequence.
 type relation struct {
 	oid  uint32
 	name string
 	in   namespace
 	kind byte
-	// table is the relation's own, or that of an index. It is nil for a user's view.
-	table   *schema.Table
-	view    *schema.View
-	columns func() []schema.Column
+	// table is the relation's own, or that of an index. It is nil for a user's view or a sequence.
+	table    *schema.Table
+	view     *schema.View
+	sequence *schema.Sequence
+	columns  func() []schema.Column
 
 	// Of a table.
 	indexes []*relation
@@ -72,6 +75,19 @@ type relation struct {
 
 func (r *relation) isUsers() bool { return r.table == nil || !r.table.System }
 
+// object returns what holds the permissions and properties of the relation.
+func (r *relation) object() schema.Object {
+	switch {
+	case r.view != nil:
+		return r.view.Object
+	case r.sequence == nil:
+		return r.table.Object
+	case r.sequence.Of != nil:
+		return r.sequence.Of.Object
+	}
+	return r.sequence.Object
+}
+
 func (r *relation) isStored() bool { return r.kind == tableKind && r.isUsers() }
 
 type constraint struct {
@@ -80,6 +96,7 @@ type constraint struct {
 	// index is the key's own, or for a foreign key that of the key that it references, if there is one.
 	index      *relation
 	references *relation
+	check      *schema.Check
 }
 
 // load arranges a catalog. It keeps nothing that depends on the session's settings.
@@ -103,19 +120,15 @@ func (m *model) load(c catalog.Catalog) {
 		m.addTable(v.table, named[v.table.Schema])
 	}
 	for _, entry := range c.Temporaries() {
-		m.addTable(entry.Table, named[schema.Temporary])
+		m.addEntry(c, entry, named[schema.Temporary])
 	}
 	for _, entry := range c.Relations() {
-		switch {
-		case entry.Table != nil:
-			m.addTable(entry.Table, named[entry.Table.Schema])
-		case entry.View != nil:
-			m.addView(c, entry.View, named[entry.View.Schema])
-		}
+		m.addEntry(c, entry, named[entry.Relation().Schema])
 	}
 	tables := slices.DeleteFunc(slices.Clone(m.relations), func(r *relation) bool { return !r.isStored() })
 	for _, r := range tables {
 		m.addIndexes(r)
+		m.addChecks(r)
 	}
 	for _, r := range tables {
 		m.addForeignKeys(r)
@@ -144,6 +157,25 @@ func (m *model) add(r *relation) {
 	m.relations, m.byOID[r.oid], m.byName[folded] = append(m.relations, r), r, append(m.byName[folded], r)
 }
 
+func (m *model) addEntry(c catalog.Catalog, entry *schema.Entry, in namespace) {
+	switch {
+	case entry.Table != nil:
+		m.addTable(entry.Table, in)
+		m.addSequence(entry.Table.IdentitySequence(), in)
+	case entry.View != nil:
+		m.addView(c, entry.View, in)
+	default:
+		m.addSequence(entry.Sequence, in)
+	}
+}
+
+func (m *model) addChecks(r *relation) {
+	for _, check := range r.table.Checks {
+		shown := schema.Constraint{ID: check.ID, Name: check.Name, Kind: schema.CheckConstraint, Columns: check.Columns(), Enforced: true}
+		m.addConstraint(&constraint{Constraint: shown, on: r, check: &check})
+	}
+}
+
 func (m *model) addTable(t *schema.Table, in namespace) {
 	r := &relation{oid: t.ID.OID(), name: t.Name, in: in, kind: tableKind, table: t}
 	if t.System && r.oid >= firstViewOID {
@@ -158,11 +190,14 @@ func (m *model) addTable(t *schema.Table, in namespace) {
 }
 
 func (m *model) addView(c catalog.Catalog, v *schema.View, in namespace) {
-	shown := v
+	shown, kind := v, byte(viewKind)
+	if v.Materialized != nil {
+		kind = materializedKind
+	}
 	if !c.SeesDefinition(v.Object) {
 		shown = &schema.View{Object: v.Object}
 	}
-	m.add(&relation{oid: v.ID.OID(), name: v.Name, in: in, kind: viewKind, view: shown, columns: sync.OnceValue(func() []schema.Column {
+	m.add(&relation{oid: v.ID.OID(), name: v.Name, in: in, kind: kind, view: shown, columns: sync.OnceValue(func() []schema.Column {
 		columns, _ := ddl.ViewColumns(c, v) // one whose tables are gone has none
 		return columns
 	})})
@@ -181,7 +216,7 @@ func (m *model) addIndexes(r *relation) {
 		}
 		i := slices.IndexFunc(r.indexes, func(x *relation) bool { return c.Enforced && x.name == c.Name })
 		if i < 0 {
-			x := schema.Index{Number: -int(c.ID), Name: c.Name, Kind: schema.Nonclustered, Unique: true}
+			x := schema.Index{Number: -int(c.ID), Name: c.Name, Kind: schema.Nonclustered, Unique: true, NullsDistinct: true}
 			for _, column := range c.Columns {
 				x.Keys = append(x.Keys, schema.IndexKey{Column: column})
 			}

@@ -30,7 +30,10 @@ func (c *Context) narrowedTo(view plan.SystemView) *Context {
 			m.constraints = append(m.constraints, key)
 		}
 	}
-	narrow := &Context{Catalog: c.Catalog, Settings: c.Settings, Cursors: c.Cursors, Activity: c.Activity, Login: c.Login, IsAdmin: c.IsAdmin}
+	narrow := &Context{
+		Catalog: c.Catalog, Settings: c.Settings, Cursors: c.Cursors, Activity: c.Activity, Login: c.Login, IsAdmin: c.IsAdmin,
+		Store: c.Store, Counters: c.Counters,
+	}
 	narrow.once.Do(func() { narrow.known = m })
 	return narrow
 }

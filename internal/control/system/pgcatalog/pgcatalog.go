@@ -6,6 +6,7 @@
 package pgcatalog
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -13,8 +14,11 @@ import (
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/cursor"
 	"mppd/internal/control/settings"
+	"mppd/internal/control/txn"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
+	"mppd/internal/store"
 	"mppd/internal/store/manifest"
 )
 
@@ -25,6 +29,9 @@ type Context struct {
 	Cache    *Cache
 	Cursors  *cursor.Set
 	Activity *activity.Log
+	Store    *store.Store
+	Counters *catalog.Counters
+	Txn      *txn.Txn
 	// Login is empty while the session impersonates someone.
 	Login   string
 	IsAdmin bool
@@ -44,7 +51,7 @@ type Cache struct {
 	recent []*model
 }
 
-const cachedModels = 4
+const cachedModels = 6
 
 // A modelKey is all that a model depends on. Sessions with no temporary tables share one.
 type modelKey struct {
@@ -54,11 +61,15 @@ type modelKey struct {
 	// The model has only what its user may see.
 	user, login schema.ID
 	permissions manifest.CatalogVersion
+	portable    bool
 }
 
 func (cache *Cache) model(c catalog.Catalog) *model {
 	key := modelKey{version: c.Snapshot.CatalogVersion(), database: c.Of.ID, user: c.Actor.ID, login: c.Actor.Session.ID}
-	c.Chain = 0
+	c.Chain, key.portable = 0, isPortable(c)
+	if c.Context != nil { // the model outlives the statement, and binds views later
+		c.Context = context.WithoutCancel(c.Context)
+	}
 	if c.Authority != nil {
 		key.permissions = c.Authority.CatalogVersion()
 	}
@@ -77,6 +88,8 @@ func (cache *Cache) model(c catalog.Catalog) *model {
 	m.loaded.Do(func() { m.load(c) })
 	return m
 }
+
+func isPortable(c catalog.Catalog) bool { return c.Dialect().Has(dialect.PortableCatalog) }
 
 var null = types.Null
 

@@ -1,9 +1,11 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"strings"
 
 	"mppd/internal/data/collate"
+	"mppd/internal/data/compound"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
@@ -19,7 +21,24 @@ var permissions = map[string]schema.Permission{
 	"CONNECT": "", "TEMP": "", "TEMPORARY": "",
 }
 
+// initialPrivileges has the letters of the owner's and of everyone's, for each kind of object that acldefault knows.
+var initialPrivileges = map[string][2]string{
+	"r": {"arwdDxt"}, "s": {"rwU"}, "n": {"UC"}, "d": {"CTc", "Tc"}, "f": {"X", "X"}, "l": {"U", "U"}, "T": {"U", "U"},
+	"L": {"rw"}, "F": {"U"}, "S": {"U"}, "t": {"C"}, "p": {"sA"},
+}
+
 func init() {
+	for oid, name := range map[uint32]string{13022: "role_table_grants", 13023: "table_privileges"} {
+		defineView(oid, "information_schema."+name, "grantor name, grantee name, "+tableNames+
+			"privilege_type text, is_grantable text, with_hierarchy text = NO", grantRows).session = true
+	}
+	defineLookup("ACLDEFAULT", "text, oid", types.ArrayOf(types.ACLItem), func(c *Context, args []types.Value) types.Value {
+		letters := initialPrivileges[args[0].Bytes]
+		return c.accessList(oidIn(args[1]), letters[0], letters[1])
+	}).Does("Gives the privileges that a kind of object starts with in PostgreSQL.", "acldefault('n', 10)", "{admin=UC/admin}")
+	definePrivilege("SEQUENCE", "regclass", "'pg_class', 'SELECT'", func(c *Context, object types.Value, p schema.Permission) types.Value {
+		return onRelation(schema.Allowance.All)(c, object, cmp.Or(p, schema.Update))
+	})
 	definePrivilege("TABLE", "regclass", "'pg_class', 'SELECT'", onRelation(schema.Allowance.All))
 	definePrivilege("ANY_COLUMN", "regclass", "'pg_class', 'SELECT'", onRelation(schema.Allowance.Any))
 	definePrivilege("DATABASE", "database", "'master', 'CONNECT'", onDatabase)
@@ -47,10 +66,8 @@ func onRelation(suffices func(schema.Allowance) bool) privilegeTest {
 		switch r := c.relation(object); {
 		case r == nil:
 			return null
-		case r.view != nil:
-			return flag(suffices(c.Catalog.Allowance(p, r.view.Object)))
 		case r.isUsers():
-			return flag(suffices(c.Catalog.Allowance(p, r.table.Object)))
+			return flag(suffices(c.Catalog.Allowance(p, r.object())))
 		}
 		return flag(p == schema.Select)
 	}
@@ -77,4 +94,34 @@ func definePrivilege(kind, object, example string, test privilegeTest) {
 		}
 		return flag(false), nil
 	}).Does("Says whether the user has a privilege.", strings.ToLower(name)+"("+example+")", "t")
+}
+
+// accessList returns the aclitem[] that gives an owner and everyone some privileges.
+func (c *Context) accessList(owner uint32, owners, everyones string) types.Value {
+	name := quote(c.roleName(owner).Bytes)
+	var items []types.Value
+	if owners != "" {
+		items = append(items, text(name+"="+owners+"/"+name))
+	}
+	if everyones != "" {
+		items = append(items, text("="+everyones+"/"+name))
+	}
+	return compound.ArrayValue(types.ACLItem, items...)
+}
+
+func grantRows(c *Context, add adder) {
+	for r := range c.each(isUsersTableOrView) {
+		for _, g := range c.Catalog.Access(r.object().ID).Grants {
+			grantee := c.Catalog.PrincipalByID(g.Grantee)
+			if g.Deny || g.Column != (schema.ColumnKey{}) || grantee == nil || !c.Catalog.SeesPrincipal(grantee) {
+				continue
+			}
+			name := grantee.Name
+			if name == "public" {
+				name = "PUBLIC"
+			}
+			add(text(c.Catalog.PrincipalName(g.Grantor)), text(name), c.database(), text(r.in.name), text(r.name),
+				text(string(g.Permission)), yesOrNo(g.Grantable))
+		}
+	}
 }

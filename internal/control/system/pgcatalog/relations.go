@@ -3,23 +3,30 @@ package pgcatalog
 import (
 	"strings"
 
+	"mppd/internal/control/scripting"
 	"mppd/internal/data/compound"
+	"mppd/internal/data/list"
 	"mppd/internal/data/pgtype"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/schema"
 )
 
 func init() {
-	defineView(2615, "pg_catalog.pg_namespace", "oid oid, nspname name, nspowner oid = 10, nspacl aclitem[] = NULL",
+	defineView(pgNamespaceOID, "pg_catalog.pg_namespace", "oid oid, nspname name, nspowner oid = 10, nspacl aclitem[]",
 		func(c *Context, add adder) {
 			for _, n := range c.model().namespaces {
-				add(number(n.oid), text(n.name))
+				privileges := null
+				if n.name == "public" { // or else pg_dump takes it that they were revoked
+					privileges = c.accessList(ownerOID, "UC", "U")
+				}
+				add(number(n.oid), text(n.name), privileges)
 			}
 		})
 	defineView(pgClassOID, "pg_catalog.pg_class", `oid oid, relname name, relnamespace oid, reltype oid = 0, reloftype oid = 0,
 		relowner oid = 10, relam oid, relfilenode oid = 0, reltablespace oid = 0, relpages int4 = 0, reltuples float4,
 		relallvisible int4 = 0, reltoastrelid oid = 0, relhasindex bool, relisshared bool = f, relpersistence "char",
-		relkind "char", relnatts int2, relchecks int2 = 0, relhasrules bool = f, relhastriggers bool, relhassubclass bool = f,
+		relkind "char", relnatts int2, relchecks int2, relhasrules bool = f, relhastriggers bool, relhassubclass bool = f,
 		relrowsecurity bool = f, relforcerowsecurity bool = f, relispopulated bool = t, relreplident "char" = d,
 		relispartition bool = f, relrewrite oid = 0, relfrozenxid xid = 0, relminmxid xid = 0, relacl aclitem[] = NULL,
 		reloptions text[], relpartbound pg_node_tree = NULL`, classRows).withLive("reltuples")
@@ -29,7 +36,7 @@ func init() {
 		attgenerated "char" =, attisdropped bool = f, attislocal bool = t, attinhcount int2 = 0, attstattarget int2 = -1,
 		attcollation oid, attacl aclitem[] = NULL, attoptions text[] = NULL, attfdwoptions text[] = NULL,
 		attmissingval text[] = NULL`, attributeRows)
-	defineView(2604, "pg_catalog.pg_attrdef", "oid oid, adrelid oid, adnum int2, adbin pg_node_tree", func(c *Context, add adder) {
+	defineView(pgAttrdefOID, "pg_catalog.pg_attrdef", "oid oid, adrelid oid, adnum int2, adbin pg_node_tree", func(c *Context, add adder) {
 		for r := range c.each((*relation).isStored) {
 			for i, column := range r.table.Columns {
 				if column.Default != "" {
@@ -46,6 +53,12 @@ func init() {
 	})
 	defineView(12002, "pg_catalog.pg_views", "schemaname name, viewname name, viewowner name, definition text", func(c *Context, add adder) {
 		for r := range c.ofKind(viewKind) {
+			add(text(r.in.name), text(r.name), c.roleName(ownerOID), r.viewText())
+		}
+	})
+	defineView(12009, "pg_catalog.pg_matviews", `schemaname name, matviewname name, matviewowner name, tablespace name = NULL,
+		hasindexes bool = f, ispopulated bool = t, definition text`, func(c *Context, add adder) {
+		for r := range c.ofKind(materializedKind) {
 			add(text(r.in.name), text(r.name), c.roleName(ownerOID), r.viewText())
 		}
 	})
@@ -92,21 +105,48 @@ func (r *relation) viewText() types.Value {
 	if r.view == nil || r.view.Text == "" {
 		return null
 	}
+	if r.view.Columns != nil {
+		return text(" SELECT * FROM (" + r.view.Text + ") AS " + quote(r.name) + " (" + strings.Join(list.Map(r.view.Columns, quote), ", ") + ");")
+	}
 	return text(" " + r.view.Text + ";")
 }
 
 func classRows(c *Context, add adder) {
+	portable := c.model().key.portable
 	for _, r := range c.model().relations {
-		persistence, options := byte('p'), null
+		persistence, options, checks := byte('p'), null, 0
 		if r.in.oid == temporaryOID {
 			persistence = 't'
 		}
-		if r.isStored() {
-			options = compound.ArrayValue(types.Text, text("distribution="+distribution(r.table)))
+		if option := r.option(portable); option != "" {
+			options = compound.ArrayValue(types.Text, text(option))
 		}
-		add(number(r.oid), text(r.name), number(r.in.oid), number(r.accessMethod()), types.FloatValue(float64(float32(c.rowCount(r)))),
-			flag(r.indexes != nil), char(persistence), char(r.kind), number(len(r.columns())), flag(r.related), options)
+		if r.isStored() {
+			checks = len(r.table.Checks)
+		}
+		rows := types.FloatValue(float64(float32(c.rowCount(r))))
+		add(number(r.oid), text(r.name), number(r.in.oid), number(r.accessMethod(portable)), rows,
+			flag(r.indexes != nil), char(persistence), char(r.kind), number(len(r.columns())), number(checks), flag(r.related), options)
 	}
+}
+
+// option returns that of reloptions, if there is one. A portable catalog has only what a plain CREATE would not give.
+func (r *relation) option(portable bool) string {
+	switch t := r.table; {
+	case !portable && r.isStored():
+		return "distribution=" + distribution(t)
+	case !portable:
+	case r.view != nil && r.view.Dialect != dialect.Postgres:
+		return "dialect=" + r.view.Dialect.String()
+	case r.constraint != nil && !r.constraint.Enforced:
+		return "not_enforced=on"
+	case r.isStored() && t.External == nil:
+		design, usual := scripting.Options(t, scripting.Distribution(t), t.Partitioning), &schema.Table{}
+		if design != scripting.Options(usual, scripting.Distribution(usual), nil) {
+			return "design=" + strings.TrimPrefix(strings.TrimSuffix(design, ")"), "WITH (")
+		}
+	}
+	return ""
 }
 
 func distribution(t *schema.Table) string {
@@ -117,13 +157,13 @@ func distribution(t *schema.Table) string {
 	return method + "(" + columnList(t, t.Distribution.Keys) + ")"
 }
 
-func (r *relation) accessMethod() uint32 {
+func (r *relation) accessMethod(portable bool) uint32 {
 	switch {
 	case r.kind == indexKind:
 		return btreeOID
-	case r.kind == viewKind:
+	case r.kind == viewKind || r.kind == sequenceKind:
 		return 0
-	case r.isStored() && r.table.Storage.Kind == schema.Columnstore:
+	case !portable && r.isStored() && r.table.Storage.Kind == schema.Columnstore:
 		return columnstoreOID
 	}
 	return heapOID
@@ -134,7 +174,7 @@ func attributeRows(c *Context, add adder) {
 		for i, column := range r.columns() {
 			t, identity := pgtype.Of(column.Type), ""
 			if column.Identity != nil {
-				identity = "a"
+				identity = map[bool]string{false: "a", true: "d"}[column.Identity.TakesValues]
 			}
 			add(number(r.oid), text(column.Name), number(t.OID), number(t.Size), number(i+1), number(pgtype.Modifier(column.Type)),
 				flag(isByValue(t)), storage(t), flag(column.NotNull), flag(column.Default != ""), text(identity),

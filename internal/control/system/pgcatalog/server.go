@@ -1,9 +1,12 @@
 package pgcatalog
 
 import (
+	"time"
+
 	"mppd/internal/control/catalog"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
+	"mppd/internal/sql/function"
 )
 
 const (
@@ -15,7 +18,7 @@ const (
 func oneRow(_ *Context, add adder) { add() }
 
 func init() {
-	defineView(1262, "pg_catalog.pg_database", `oid oid, datname name, datdba oid = 10, encoding int4 = 6,
+	defineView(pgDatabaseOID, "pg_catalog.pg_database", `oid oid, datname name, datdba oid = 10, encoding int4 = 6,
 		datlocprovider "char" = c, datistemplate bool = f, datallowconn bool = t, datconnlimit int4 = -1, datfrozenxid xid = 0,
 		datminmxid xid = 0, dattablespace oid = 1663, datcollate text, datctype text = C, daticulocale text = NULL,
 		daticurules text = NULL, datcollversion text = NULL, datacl aclitem[] = NULL`, func(c *Context, add adder) {
@@ -49,6 +52,15 @@ func init() {
 		enumvals text[] = NULL, boot_val text, reset_val text, sourcefile text = NULL, sourceline int4 = NULL,
 		pending_restart bool = f`, settingRows).session = true
 
+	started := time.Now()
+	defineLookup("PG_POSTMASTER_START_TIME", "", types.DateTimeOffset, func(*Context, []types.Value) types.Value { return instant(started) }).
+		Does("Gives the time at which the server started.", "pg_postmaster_start_time() <= now()", "t")
+	defineLookup("TXID_CURRENT PG_CURRENT_XACT_ID", "", types.BigInt, func(c *Context, _ []types.Value) types.Value {
+		if c.Txn == nil {
+			return number(int64(c.Store.NewID()))
+		}
+		return number(int64(c.Txn.ID()))
+	}).Does("Gives a number that only this transaction has.", "txid_current() > 0", "t").Varies(function.Volatile)
 	defineLookup("PG_GET_USERBYID", "oid", types.Name, func(c *Context, args []types.Value) types.Value {
 		return c.roleName(oidIn(args[0]))
 	}).

@@ -42,10 +42,11 @@ func (c *Context) controls(s activity.Session) bool {
 	return c.IsAdmin || s.ID == c.Catalog.Session || c.Login != "" && collate.SameName(s.Login, c.Login)
 }
 
+func instant(t time.Time) types.Value {
+	return types.Value{Number: types.Instant{UTC: t.UnixMicro() * calendar.Microsecond}.Wide()}
+}
+
 func activityRows(c *Context, add adder) {
-	instant := func(t time.Time) types.Value {
-		return types.Value{Number: types.Instant{UTC: t.UnixMicro() * calendar.Microsecond}.Wide()}
-	}
 	running := c.Activity.RunningRequests()
 	for _, s := range c.Activity.Sessions(anyDatabase) {
 		if s.Closed || !c.controls(s) {

@@ -91,10 +91,13 @@ func init() {
 		default_collate_schema name = pg_catalog, default_collate_name name`, func(c *Context, add adder) {
 		add(c.database(), text(c.Catalog.Of.Collation.String()))
 	})
-	defineView(13019, "information_schema.check_constraints", constraintNames+"check_clause text", nil)
-	defineView(13020, "information_schema.sequences", `sequence_catalog name, sequence_schema name, sequence_name name, data_type text,
-		numeric_precision int4, numeric_precision_radix int4, numeric_scale int4, start_value text, minimum_value text,
-		maximum_value text, increment text, cycle_option text`, nil)
+	defineView(13019, "information_schema.check_constraints", constraintNames+"check_clause text", func(c *Context, add adder) {
+		for _, key := range c.model().constraints {
+			if key.check != nil {
+				add(append(c.keyNames(key), text("("+key.check.Text+")"))...)
+			}
+		}
+	})
 	defineView(13021, "information_schema.routines", `specific_catalog name, specific_schema name, specific_name name,
 		routine_catalog name, routine_schema name, routine_name name, routine_type text, data_type text, routine_body text = SQL,
 		routine_definition text`, routineRows)
@@ -139,12 +142,14 @@ func yesOrNo(b bool) types.Value {
 	return text("NO")
 }
 
-func isUsersTableOrView(r *relation) bool { return r.isUsers() && r.kind != indexKind }
+func isUsersTableOrView(r *relation) bool {
+	return r.isUsers() && r.kind != indexKind && r.kind != sequenceKind
+}
 
 func tableRows(c *Context, add adder) {
 	for r := range c.each(isUsersTableOrView) {
 		kind := "BASE TABLE"
-		if r.kind == viewKind {
+		if r.view != nil {
 			kind = "VIEW"
 		} else if r.in.oid == temporaryOID {
 			kind = "LOCAL TEMPORARY"
@@ -166,6 +171,9 @@ func columnRows(c *Context, add adder) {
 			}
 			if id := column.Identity; id != nil {
 				generation, start, step = text("ALWAYS"), text(strconv.FormatInt(id.Seed, 10)), text(strconv.FormatInt(id.Step, 10))
+				if id.TakesValues {
+					generation = text("BY DEFAULT")
+				}
 			}
 			add(c.database(), text(r.in.name), text(r.name), text(column.Name), number(i+1), textOrNull(column.Default),
 				yesOrNo(!column.NotNull), text(dataType), m.length, m.octets, m.precision, m.radix, m.scale, m.fraction, collation,
@@ -202,6 +210,9 @@ func measure(t types.Type) measures {
 
 func keyColumnRows(c *Context, add adder) {
 	for _, key := range c.model().constraints {
+		if key.check != nil {
+			continue
+		}
 		names := slices.Concat(c.keyNames(key), c.tableNames(key.on))
 		for i, id := range key.Columns {
 			inUnique := null

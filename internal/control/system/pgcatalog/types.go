@@ -1,6 +1,8 @@
 package pgcatalog
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"mppd/internal/data/collate"
@@ -20,13 +22,7 @@ func init() {
 		typdefaultbin pg_node_tree = NULL, typdefault text = NULL, typacl aclitem[] = NULL`, typeRows)
 	defineView(3456, "pg_catalog.pg_collation", `oid oid, collname name, collnamespace oid = 11, collowner oid = 10,
 		collprovider "char" = d, collisdeterministic bool, collencoding int4 = -1, collcollate text = NULL, collctype text = NULL,
-		colliculocale text = NULL, collicurules text = NULL, collversion text = NULL`, func(c *Context, add adder) {
-		add(number(defaultCollationOID), text("default"), flag(!c.Catalog.Of.Collation.IgnoresCase()))
-		for _, name := range []string{"BIN2", "CI_AS", "CI_AI", "CS_AS", "CS_AI"} {
-			collation, _ := collate.Lookup("Latin1_General_" + name)
-			add(number(firstCollationOID+int(collation)), text(collation.String()), flag(!collation.IgnoresCase() && !collation.IgnoresAccents()))
-		}
-	})
+		colliculocale text = NULL, collicurules text = NULL, collversion text = NULL`, collationRows)
 	topic.Define("PG_TYPEOF").Does("Gives the type that a value is sent as.", "pg_typeof(1.5)", "numeric").
 		On("any", function.Returns(types.RegType), func(c *function.Call) (*vector.Vector, error) {
 			t := pgtype.Of(c.Types[0])
@@ -51,7 +47,37 @@ func init() {
 
 const firstCollationOID = 9100
 
-// collationOID is that of "default" for text of the database's collation, and zero for a type that has none.
+func collationRows(c *Context, add adder) {
+	isExact := func(collation collate.Collation) types.Value {
+		return flag(!collation.IgnoresCase() && !collation.IgnoresAccents())
+	}
+	listed := map[collate.Collation]bool{c.Catalog.Of.Collation: true, collate.C: true, types.Text.Collation: true}
+	for _, name := range []string{"BIN2", "CI_AS", "CI_AI", "CS_AS", "CS_AI"} {
+		collation, _ := collate.Lookup("Latin1_General_" + name)
+		listed[collation] = true
+	}
+	for r := range c.each((*relation).isStored) {
+		for _, column := range r.table.Columns {
+			if column.Type.IsText() {
+				listed[column.Type.Collation] = true
+			}
+		}
+	}
+	add(number(defaultCollationOID), text("default"), isExact(c.defaultCollation()))
+	for _, collation := range slices.Sorted(maps.Keys(listed)) {
+		add(number(firstCollationOID+int(collation)), text(collation.String()), isExact(collation))
+	}
+}
+
+// defaultCollation is that of a new column.
+func (c *Context) defaultCollation() collate.Collation {
+	if isPortable(c.Catalog) {
+		return collate.C
+	}
+	return c.Catalog.Of.Collation
+}
+
+// collationOID is that of "default" for text of the default collation, and zero for a type that has none.
 func (c *Context) collationOID(t types.Type) uint32 {
 	if t.IsArray() {
 		t = t.Element()
@@ -59,10 +85,10 @@ func (c *Context) collationOID(t types.Type) uint32 {
 	switch {
 	case !t.IsText() || t.Domain != types.NoDomain && t.Domain != types.DomainName:
 		return 0
-	case t.Collation.Rules() == c.Catalog.Of.Collation.Rules() || t.Domain == types.DomainName:
+	case t.Collation == c.defaultCollation() || t.Domain == types.DomainName:
 		return defaultCollationOID
 	}
-	return firstCollationOID + uint32(t.Collation.Rules())
+	return firstCollationOID + uint32(t.Collation)
 }
 
 // transferFunctions names the input, output, receive and send functions of a type, as PostgreSQL does.
@@ -71,7 +97,7 @@ func transferFunctions(t pgtype.Type) [4]string {
 	switch {
 	case strings.HasPrefix(stem, "_"):
 		stem = "array_"
-	case t.Holds.IsTemporal() || strings.Contains(" interval numeric uuid json record void pg_node_tree ", " "+stem+" "):
+	case t.Holds.IsTemporal() || strings.Contains(" interval numeric uuid json record void trigger pg_node_tree ", " "+stem+" "):
 		stem += "_"
 	}
 	return [...]string{stem + "in", stem + "out", stem + "recv", stem + "send"}

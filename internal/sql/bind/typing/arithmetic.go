@@ -17,6 +17,10 @@ var Comparisons = map[string]keys.Op{
 
 // Compare returns a comparison, with its operands converted so that they can be compared.
 func (c *Checker) Compare(op string, left, right *expr.Expr, at ast.Node) *expr.Expr {
+	if op != "=" && op != "<>" {
+		checkOrdered(left)
+		checkOrdered(right)
+	}
 	operands := c.Comparable(c.asPostgresOperands(left, right, at), at)
 	if op != "=" && op != "<>" {
 		operands = expr.Map(operands, c.SortKey)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mppd/internal/data/list"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
@@ -47,6 +48,9 @@ func (c *Checker) WithElement(array, value *expr.Expr, at ast.Node) (_, _ *expr.
 		}
 		array = c.Coerce(array, types.ArrayOf(element), at)
 	}
+	if array.Type.Element().IsJSON() {
+		panic(sqlerr.Unsupported("searching an array of %s", array.Type.Element()).At(at.Offset()))
+	}
 	pair := c.Comparable([]*expr.Expr{c.Maker.New("element", array.Type.Element()).Ref(), value}, at)
 	if pair[0].Op != expr.OpColumn {
 		array = c.Coerce(array, types.ArrayOf(pair[0].Type), at)
@@ -61,6 +65,10 @@ func (c *Checker) Concatenation(args []*expr.Expr, at ast.Node) *expr.Expr {
 		if !e.Type.IsArray() && !e.Type.IsUnknown() && !spellsArray {
 			args[i] = c.ArrayOf([]*expr.Expr{e}, at)
 		}
+	}
+	if list.Every(args, func(e *expr.Expr) bool { return e.Type.IsArray() && e.Type.Element().IsExact() }) {
+		elements := expr.Map(args, func(e *expr.Expr) *expr.Expr { return c.Maker.New("element", e.Type.Element()).Ref() })
+		args = c.CoerceAll(args, slices.Repeat([]types.Type{types.ArrayOf(c.CommonType(elements, at))}, len(args)), at)
 	}
 	c.Unify(args, at)
 	return c.Builtin("ARRAY_CAT", at, args...)

@@ -25,7 +25,9 @@ func (c *Checker) call(name string, at ast.Node, args ...*expr.Expr) *expr.Expr 
 	f, head := function.LookupScalar(name), expr.Head{Op: expr.OpCall}
 	switch {
 	case f.Unifies:
-		c.Unify(args, at)
+		if c.Unify(args, at); name == "GREATEST" || name == "LEAST" {
+			checkOrdered(args[0])
+		}
 	case slices.Contains(ignoresPadding, f.Name):
 		args = expr.Map(args, unpadded)
 	case name == "LOG" && c.Dialect.Has(dialect.GuessesLogBase) && len(args) == 2 && args[0].Op == expr.OpConst && !args[1].IsInvariant():
@@ -38,6 +40,11 @@ func (c *Checker) call(name string, at ast.Node, args ...*expr.Expr) *expr.Expr 
 	overload, wanted, err := f.Resolve(c.Dialect, expr.Types(args))
 	ast.Must(at, err)
 	written := slices.Clone(args)
+	for i, t := range wanted {
+		if t.IsJSON() && overload.Params[min(i, len(overload.Params)-1)].Name == "text" {
+			wanted[i] = t.Unlimited()
+		}
+	}
 	c.exactParameters(overload, wanted)
 	head.Function, head.Type = overload, overload.Result(wanted)
 	if overload.MatchesExactly {

@@ -52,6 +52,8 @@ func (c *Checker) convert(e *expr.Expr, to types.Type, mode convert.Mode, column
 // paramType is the widest type that is sent on the wire as t is.
 func paramType(t types.Type) types.Type {
 	switch {
+	case t.IsJSON():
+		return sentJSON(t)
 	case t.IsText() || t.IsReference() || t.IsVariant():
 		return types.Text
 	case t.IsArray() && t.Domain == types.NoDomain:
@@ -147,6 +149,7 @@ func YieldsTo(t, substitute types.Type) bool {
 
 // Unify converts values, in place, to their common type.
 func (c *Checker) Unify(values []*expr.Expr, at ast.Node) types.Type {
+	c.followFirstText(values)
 	t := c.CommonType(values, at)
 	for i, e := range values {
 		values[i] = c.Coerce(e, t, at)
@@ -158,6 +161,7 @@ func (c *Checker) Unify(values []*expr.Expr, at ast.Node) types.Type {
 // are types.Comparable. Unlike unify it never loses a digit.
 func (c *Checker) Comparable(values []*expr.Expr, at ast.Node) []*expr.Expr {
 	c.keyVariants(values, at)
+	c.keyDocuments(values, at)
 	c.convertStrings(values, at)
 	t := c.CommonType(values, at)
 	switch {

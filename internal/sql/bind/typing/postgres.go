@@ -61,7 +61,7 @@ func (c *Checker) PostgresCast(e *expr.Expr, cast *ast.Cast) *expr.Expr {
 		if cast.Type.Name == "bpchar" && bare {
 			to.Kind = types.KindChar
 		}
-		if from.IsText() && from.Domain != types.DomainChar {
+		if from.IsText() && from.Domain != types.DomainChar && !from.IsJSON() {
 			to.Collation, to.Strength = varying(from).Collation, from.Strength
 		}
 		to = Collated(to, to.Collation)
@@ -80,11 +80,16 @@ func (c *Checker) Common(a, b types.Type) (types.Type, error) {
 	t, err := types.Common(a, b)
 	switch {
 	case err != nil || a.IsUnknown() || b.IsUnknown():
+	case t.IsText() && (a.IsJSON() || b.IsJSON()):
+		t = types.JSON
+		if a.Domain == types.DomainJSONB || b.Domain == types.DomainJSONB {
+			t = types.JSONB
+		}
 	case t.Kind == types.KindDecimal && a.IsExact() && b.IsExact() && c.Dialect.Has(dialect.PostgresNumbers):
 		t = types.CommonNumeric(a, b)
 	case t.IsText() && t.Domain == types.NoDomain && c.Dialect.Has(dialect.ExactText):
 		if a.Length != b.Length || a.Kind != b.Kind {
-			t.Kind, t.Length = max(a.Kind, b.Kind), 0
+			t.Kind, t.Length = a.Kind, 0
 		}
 	}
 	return t, err
@@ -94,6 +99,8 @@ func (c *Checker) Common(a, b types.Type) (types.Type, error) {
 func (c *Checker) ColumnType(t types.Type) types.Type {
 	const microseconds = 6
 	switch {
+	case t.IsJSON():
+		t = sentJSON(t)
 	case t.Kind == types.KindChar && t.Length == 0:
 		t.Kind = types.KindVarchar
 	case t.Trimmed && t.Scale > types.NumericScale:
@@ -108,6 +115,7 @@ func (c *Checker) ColumnType(t types.Type) types.Type {
 
 // SortKey returns a value that is ordered as the dialect orders e.
 func (c *Checker) SortKey(e *expr.Expr) *expr.Expr {
+	checkOrdered(e)
 	if e.Type.Kind != types.KindUUID || !c.Dialect.Has(dialect.UUIDsSortAsWritten) {
 		return e
 	}
@@ -129,7 +137,7 @@ func (c *Checker) PostgresText(e *expr.Expr) *expr.Expr {
 	switch t := e.Type; {
 	case t.IsText():
 		return unpadded(e)
-	case t.Kind == types.KindDateTimeOffset:
+	case t.HasInstant():
 		return internalCall(textfn.DisplayedInZone, c.TextType(), e)
 	case t.Kind == types.KindBit, t.Kind == types.KindUUID, t.IsFloat(), t.IsBinary(), t.IsTemporal() && t.Kind != types.KindDate:
 		return internalCall(textfn.Displayed, c.TextType(), e)
@@ -140,7 +148,8 @@ func (c *Checker) PostgresText(e *expr.Expr) *expr.Expr {
 // ignoresPadding lists the functions that only PostgreSQL has, and that take a char(n) without its padding there.
 var ignoresPadding = []string{
 	"BIT_LENGTH", "BTRIM", "INITCAP", "LENGTH", "LPAD", "MD5", "POSITION", "QUOTE_IDENT", "QUOTE_LITERAL", "QUOTE_NULLABLE",
-	"REGEXP_COUNT", "REGEXP_INSTR", "REGEXP_LIKE", "REGEXP_REPLACE", "REGEXP_SUBSTR", "REPEAT", "RPAD", "SPLIT_PART",
+	"REGEXP_COUNT", "REGEXP_INSTR", "REGEXP_LIKE", "REGEXP_MATCH", "REGEXP_REPLACE", "REGEXP_SPLIT_TO_ARRAY",
+	"REGEXP_SUBSTR", "REPEAT", "RPAD", "SPLIT_PART",
 	"STARTS_WITH", "STRING_TO_ARRAY", "STRPOS",
 }
 

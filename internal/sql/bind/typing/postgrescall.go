@@ -6,7 +6,6 @@ import (
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
-	"mppd/internal/data/wide"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
@@ -17,23 +16,43 @@ import (
 
 // postgresCall is Builtin with the conversions by which PostgreSQL picks among the overloads that it has.
 func (c *Checker) postgresCall(name string, args []*expr.Expr, at ast.Node) *expr.Expr {
+	refuseUnbuiltOverload(name, args, at)
 	if e := c.numericCall(name, args, at); e != nil {
 		return e
 	}
 	switch name {
+	case "GREATEST", "LEAST":
+		if slices.ContainsFunc(args, func(e *expr.Expr) bool { return e.Type.Kind == types.KindUUID }) {
+			t := c.Unify(args, at)
+			return c.Coerce(c.call(name, at, expr.Map(args, c.PostgresText)...), t, at)
+		}
 	case "CURRENT_TIMESTAMP":
 		name = "NOW"
 	case "CONCAT", "CONCAT_WS", "FORMAT":
+		if name != "CONCAT" && len(args) > 0 {
+			args[0] = unpadded(args[0])
+		}
 		args = expr.Map(args, c.asOutput)
 	case "OCTET_LENGTH", "~", "!~", "~*", "!~*":
 		if len(args) > 0 {
 			args[0] = WithPadding(args[0])
 		}
-	case "TIME - TIME", "DATE_TRUNC", "DATE_BIN", "TIMEZONE", "OVERLAPS":
+	case "DATE_TRUNC":
+		if len(args) == 2 {
+			args[1] = c.timeAsInterval(args[1], at)
+		} else if len(args) == 3 {
+			args[1] = c.Coerce(args[1], types.DateTimeOffset, at)
+		}
+		args = c.InOneZone(args, at)
+	case "DATE_BIN", "OVERLAPS":
+		args = c.InOneZone(args, at)
+		c.TextAsInstants(args[min(1, len(args)):], at)
+	case "TIME - TIME", "TIMEZONE":
 		args = c.InOneZone(args, at)
 	case "AGE":
 		if slices.ContainsFunc(args, isInstant) {
 			args = c.InOneZone(args, at)
+			c.TextAsInstants(args, at)
 		}
 	case "AT TIME ZONE":
 		return c.postgresCall("TIMEZONE", []*expr.Expr{args[1], args[0]}, at)
@@ -96,8 +115,8 @@ type Aggregator = func(f *function.Aggregate, arg *expr.Expr) *expr.Expr
 // PostgresAggregate binds an aggregate of intervals, or one to which the dialect gives PostgreSQL's type. Otherwise it returns nil.
 func (c *Checker) PostgresAggregate(f *function.Aggregate, arg *expr.Expr, add Aggregator, call *ast.Call) *expr.Expr {
 	switch t := arg.Type; {
-	case t.Kind == types.KindInterval && (f == function.Sum || f == function.Avg):
-		return c.intervalAggregate(f, arg, add, call)
+	case (t.Kind == types.KindInterval || t.Kind == types.KindTime && c.Dialect.Has(dialect.PostgresTimes)) && (f == function.Sum || f == function.Avg):
+		return c.intervalAggregate(f, c.timeAsInterval(arg, call), add, call)
 	case t.Kind == types.KindUUID && f.IgnoresRepeats && c.Dialect.Has(dialect.UUIDsSortAsWritten):
 		return c.Coerce(add(f, c.PostgresText(arg)), t, call)
 	case !c.Dialect.Has(dialect.PostgresNumbers):
@@ -109,11 +128,8 @@ func (c *Checker) PostgresAggregate(f *function.Aggregate, arg *expr.Expr, add A
 	case f == function.Avg:
 		arg = c.summed(arg, call)
 		return internalCall(mathfn.Quotient, types.QuotientOf(t.WholeDigits()), add(function.Sum, arg), add(function.Count, arg))
-	case strings.HasPrefix(f.Name, "STDEV"):
+	case strings.HasPrefix(f.Name, "STDEV"), strings.HasPrefix(f.Name, "VAR"):
 		return c.numericOf(add(f, c.Coerce(arg, types.Float, call)), types.Numeric, call)
-	case strings.HasPrefix(f.Name, "VAR"):
-		const places = 12 // a variance has twice the digits of its values
-		return c.numericOf(add(f, c.Coerce(arg, types.Float, call)), types.NumericOf(wide.MaxDigits, places, true), call)
 	}
 	return nil
 }

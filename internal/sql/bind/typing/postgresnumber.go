@@ -144,3 +144,17 @@ func (c *Checker) power(args []*expr.Expr, at ast.Node) *expr.Expr {
 	}
 	return internalCall(mathfn.NumericPower, types.Numeric, args...)
 }
+
+// NullIfOperand converts the first argument of NULLIF as comparing it with the second would, since PostgreSQL returns that.
+func (c *Checker) NullIfOperand(e *expr.Expr, other types.Type, at ast.Node) *expr.Expr {
+	switch {
+	case !c.Dialect.Has(dialect.PostgresCalls):
+	case e.Type.IsExact() && other.IsFloat():
+		return c.Coerce(e, types.Float, at)
+	case other.Kind == types.KindDecimal:
+		return c.asNumeric(e, at)
+	case other.Kind == types.KindVarchar && other.Length == 0:
+		return unpadded(e)
+	}
+	return e
+}

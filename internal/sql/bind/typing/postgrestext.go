@@ -102,3 +102,20 @@ func (c *Checker) exactParameters(o *function.Overload, wanted []types.Type) {
 		wanted[i] = varying(t)
 	}
 }
+
+// followFirstText makes all of some alternatives char(n), or none of them, as the first that has a type of text is.
+func (c *Checker) followFirstText(values []*expr.Expr) {
+	first := slices.IndexFunc(values, func(e *expr.Expr) bool { return e.Type.IsText() && !c.isUntyped(e) })
+	if first < 0 || !c.Dialect.Has(dialect.ExactText) {
+		return
+	}
+	isPadded := values[first].Type.Kind == types.KindChar
+	for i, e := range values {
+		switch {
+		case !isPadded:
+			values[i] = unpadded(e)
+		case e.Type.Kind == types.KindVarchar && e.Type.Collation == collate.C && !e.Type.IsJSON():
+			values[i] = expr.Cast(e, Collated(types.Type{Kind: types.KindChar, Strength: e.Type.Strength}, collate.C), convert.Explicit)
+		}
+	}
+}

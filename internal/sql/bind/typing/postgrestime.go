@@ -69,3 +69,32 @@ func (c *Checker) namedMoment(e *expr.Expr, to types.Type, at ast.Node) *expr.Ex
 	}
 	return Calculation(types.Add, types.Date, c.call("CURRENT_DATE", at), expr.Const(types.Int, types.IntValue(int64(day-1))))
 }
+
+// TextAsInstants converts, in place, the text among some arguments if another is an instant.
+func (c *Checker) TextAsInstants(args []*expr.Expr, at ast.Node) {
+	for i, e := range args {
+		if (e.Type.IsText() || e.Type.IsUnknown()) && slices.ContainsFunc(args, isInstant) {
+			args[i] = c.Coerce(e, types.DateTimeOffset, at)
+		}
+	}
+}
+
+// timeAsInterval converts a time of day, and returns anything else unchanged.
+func (c *Checker) timeAsInterval(e *expr.Expr, at ast.Node) *expr.Expr {
+	if e.Type.Kind != types.KindTime {
+		return e
+	}
+	return c.Convert(e, types.Interval, convert.Explicit, "", at)
+}
+
+// TableArguments prepares those of a table function.
+func (c *Checker) TableArguments(name string, args []*expr.Expr, at ast.Node) []*expr.Expr {
+	args = c.InOneZone(args, at)
+	switch {
+	case name == "GENERATE_SERIES":
+		c.TextAsInstants(args[:min(2, len(args))], at)
+	case strings.HasPrefix(name, "REGEXP_"):
+		args = expr.Map(args, unpadded)
+	}
+	return args
+}

@@ -3,6 +3,7 @@ package arrays
 
 import (
 	"bytes"
+	"regexp"
 
 	"mppd/internal/data/compound"
 	"mppd/internal/data/convert"
@@ -34,10 +35,10 @@ func init() {
 	topic.Define("ARRAY_TO_STRING").
 		Does("Joins the elements with a separator. NULLs are left out, or spelt as a third argument says.",
 			"array_to_string(ARRAY[4, NULL, 5], '+')", "4+5").
-		On("array, text, [text]", returnsText, join).SeeingNulls()
-	topic.Define("STRING_TO_ARRAY").Does("Splits text at a separator.", "string_to_array('a,b', ',')", "{a,b}").
-		On("text, text", function.Returns(textArray), split)
-	topic.Define("PARSE_IDENT").Does("Splits a dotted name, and unquotes its parts.", `parse_ident('a."b.c"')`, "{a,b.c}").
+		Varies(function.Regional).On("array, text, [text]", returnsText, join).SeeingNulls()
+	topic.Define("STRING_TO_ARRAY").Does("Splits text at a separator, or with NULL into characters.", "string_to_array('a,b', ',')", "{a,b}").
+		On("text, text", function.Returns(textArray), split).SeeingNulls()
+	topic.Define("PARSE_IDENT").Does("Splits a dotted name, and unquotes its parts or puts them in lower case.", `parse_ident('a."b.c"')`, "{a,b.c}").
 		On("text", function.Returns(textArray), parseIdent)
 }
 
@@ -74,7 +75,7 @@ func bound(of func(first, length int64) int64) function.Kernel {
 
 func join(c *function.Call) (*vector.Vector, error) {
 	arrays := unpack(c, 0)
-	texts := convert.Display(c.Arena, arrays.Elements, c.Types[0].Element())
+	texts := convert.DisplayInZone(c.Arena, arrays.Elements, c.Types[0].Element(), c.Env.Zone)
 	out, err := c.Texts(func(w *vector.TextWriter, row int) {
 		var separator []byte
 		for i, end := arrays.Range(row); i < end; i++ {
@@ -109,13 +110,19 @@ func textArrays(c *function.Call, row func(i int, add func([]byte)) error) (*vec
 		}
 		offsets[i+1] = count
 	}
-	return compound.Arrays{Offsets: offsets, Elements: w.Vector()}.Pack(c.Arena, textArray), nil
+	return c.Finish(compound.Arrays{Offsets: offsets, Elements: w.Vector()}.Pack(c.Arena, textArray))
 }
 
 func split(c *function.Call) (*vector.Vector, error) {
 	return textArrays(c, func(i int, add func([]byte)) error {
 		switch text, separator := c.Args[0].Bytes(i), c.Args[1].Bytes(i); {
+		case c.Args[0].IsNull(i):
+			c.Null(i)
 		case len(text) == 0:
+		case c.Args[1].IsNull(i):
+			for character := range bytes.SplitSeq(text, nil) {
+				add(character)
+			}
 		case len(separator) == 0:
 			add(text)
 		default:
@@ -127,26 +134,20 @@ func split(c *function.Call) (*vector.Vector, error) {
 	})
 }
 
+var identifier = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")+)"|([A-Za-z_[:^ascii:]][\w$[:^ascii:]]*))\s*(\.|$)`)
+
 func parseIdent(c *function.Call) (*vector.Vector, error) {
 	return textArrays(c, func(i int, add func([]byte)) error {
-		var part []byte
-		quoted, text := false, c.Args[0].Bytes(i)
-		for at := 0; at <= len(text); at++ {
-			switch {
-			case at == len(text) || text[at] == '.' && !quoted:
-				if quoted || len(part) == 0 {
-					return sqlerr.New(sqlerr.InvalidParameter, "%q is not a valid identifier", sqlerr.Excerpt(text))
-				}
-				add(part)
-				part = part[:0]
-			case quoted && bytes.HasPrefix(text[at:], []byte(`""`)):
-				part, at = append(part, '"'), at+1
-			case text[at] == '"':
-				quoted = !quoted
-			case quoted || text[at] != ' ':
-				part = append(part, text[at])
+		for rest := c.Args[0].Bytes(i); ; {
+			m := identifier.FindSubmatch(rest)
+			if m == nil {
+				return sqlerr.New(sqlerr.InvalidParameter, "%q is not a valid identifier", sqlerr.Excerpt(c.Args[0].Bytes(i)))
 			}
+			add(append(bytes.ReplaceAll(m[1], []byte(`""`), []byte(`"`)), bytes.ToLower(m[2])...))
+			if len(m[3]) == 0 {
+				return nil
+			}
+			rest = rest[len(m[0]):]
 		}
-		return nil
 	})
 }

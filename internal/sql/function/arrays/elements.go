@@ -20,6 +20,7 @@ const (
 	Slice     = "[:]"
 	Field     = "()."
 	Any       = "ANY()"
+	Contains  = "ARRAY @> ARRAY"
 )
 
 func init() {
@@ -40,6 +41,10 @@ func init() {
 	topic.Define("ARRAY_CAT", "ARRAY_APPEND", "ARRAY_PREPEND").
 		Does("Joins two arrays, or an array and an element, as `||` does.", "array_append(ARRAY[4], 5)", "{4,5}").
 		On("array, array", fromOne, concatenate).SeeingNulls()
+	topic.Define(Contains).Does("`a @> b` and `b <@ a` test whether a has every element of b.", "ARRAY[4, 5] @> ARRAY[5]", "t").
+		On("array, array", function.Returns(types.Bit), sharing(func(shared, all int) bool { return shared == all }))
+	topic.Define("&&").Does("Tests whether two arrays share an element.", "ARRAY[4, 5] && ARRAY[5, 6]", "t").
+		On("array, array", function.Returns(types.Bit), sharing(func(shared, _ int) bool { return shared > 0 }))
 	topic.Define("ARRAY_POSITION").Does("Gives the subscript of a value, or NULL.", "array_position(ARRAY[4, 5], 5)", "2").
 		On("array, any", returnsInt, position).SeeingNulls()
 	topic.Define("ARRAY_REMOVE").Does("Leaves out the elements that equal a value.", "array_remove(ARRAY[4, NULL], NULL)", "{4}").
@@ -171,4 +176,25 @@ func concatenate(c *function.Call) (*vector.Vector, error) {
 	})
 	out.Nulls = vector.TrimNulls(nulls)
 	return out, err
+}
+
+// sharing returns the test of how many elements of the second array are in the first, and how many it has.
+func sharing(test func(shared, all int) bool) function.Kernel {
+	return func(c *function.Call) (*vector.Vector, error) {
+		t, first, second := c.Types[0].Element(), unpack(c, 0), unpack(c, 1)
+		if first.Elements.Len > 0 && second.Elements.Len > 0 {
+			first.Elements, second.Elements = keys.Normal(c.Arena, first.Elements, t), keys.Normal(c.Arena, second.Elements, t)
+		}
+		return c.Bools(func(row int) bool {
+			present, shared := map[types.Value]bool{}, 0
+			for at, end := first.Range(row); at < end; at++ {
+				present[first.Elements.Value(at)] = !first.Elements.IsNull(at)
+			}
+			from, to := second.Range(row)
+			for at := from; at < to; at++ {
+				shared += int(kernel.Bit(present[second.Elements.Value(at)]))
+			}
+			return test(shared, to-from)
+		})
+	}
 }

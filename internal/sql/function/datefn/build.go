@@ -79,6 +79,7 @@ func fromParts(fields []string) function.Kernel {
 			if seconds < len(fields) {
 				x := c.Args[seconds].Floats()[i]
 				m.Clock, ok = m.Clock+secondsToTicks(x), ok && 0 <= x && x < 60
+				ok = ok && (m.Clock < day || c.Result.Kind != types.KindTime)
 			}
 			hours, minutes := within(offsetHours, -14, 14), within(offsetMinutes, -59, 59)
 			m.Offset = hours*60 + minutes

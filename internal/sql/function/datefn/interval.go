@@ -114,7 +114,7 @@ func spanOf(months, days, ticks float64) span {
 		}
 		return 1 << 62
 	}
-	return span{held(months), held(days), held(math.Round(ticks/float64(ticksPerMicro)) * float64(ticksPerMicro))}
+	return span{held(months), held(days), held(math.RoundToEven(ticks/float64(ticksPerMicro)) * float64(ticksPerMicro))}
 }
 
 // spans returns the intervals that row gives, and checks their range.
@@ -192,6 +192,7 @@ func addIntervals(sign int64) function.Kernel {
 
 // scale spills a part of a month into days, and a part of a day into ticks.
 func scale(by func(x, number float64) float64) function.Kernel {
+	const microsPerDay = 86400e6
 	return func(c *function.Call) (*vector.Vector, error) {
 		return spans(c, func(i int) span {
 			s, number := spanAt(c.Args[0], i), c.Args[1].Floats()[i]
@@ -200,8 +201,10 @@ func scale(by func(x, number float64) float64) function.Kernel {
 				return span{}
 			}
 			months, rest := math.Modf(by(float64(s.months), number))
-			days, rest := math.Modf(by(float64(s.days), number) + math.Round(30e9*rest)/1e9)
-			return spanOf(months, days, by(float64(s.ticks), number)+rest*float64(day))
+			spilled, spilledRest := math.Modf(math.RoundToEven(30e6*rest) / 1e6)
+			days, rest := math.Modf(by(float64(s.days), number))
+			carried, rest := math.Modf(math.RoundToEven((rest+spilledRest)*microsPerDay) / microsPerDay)
+			return spanOf(months, days+spilled+carried, by(float64(s.ticks), number)+math.Round(rest*microsPerDay)*float64(ticksPerMicro))
 		})
 	}
 }

@@ -101,6 +101,9 @@ func (v vocabulary) find(name []byte) (*part, error) {
 	if p := v[strings.ToLower(string(name))]; p != nil {
 		return p, nil
 	}
+	if strings.EqualFold(string(name), "julian") {
+		return nil, sqlerr.Unsupported("the Julian day")
+	}
 	return nil, sqlerr.New(sqlerr.UndefinedObject, "%q is not a date part", sqlerr.Excerpt(name)).
 		Suggest(string(name), slices.Values(slices.Sorted(maps.Keys(v))))
 }

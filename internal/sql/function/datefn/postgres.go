@@ -32,7 +32,10 @@ func init() {
 	topic.Define("AGE").
 		Does("Subtracts the second time from the first, or one from today, in years, months and days.",
 			"AGE('2024-03-10', '2023-01-05')", "1 year 2 mons 5 days").
-		Varies(function.Stable).On("temporal, [temporal]", anInterval, age)
+		Varies(function.Stable).On("temporal, [temporal]", anInterval, age).
+		On("integer", function.Returns(types.Int), func(c *function.Call) (*vector.Vector, error) { // of a transaction, so that tools take all for new
+			return c.Ints(func(int) int64 { return 0 })
+		})
 	topic.Define("ISFINITE").Does("Is true, since no date, time or interval is infinite here.", "ISFINITE(DATE '2024-09-08')", "t").
 		On("temporal", aBit, isFinite).On("interval", aBit, isFinite)
 	topic.Define("OVERLAPS").

@@ -15,6 +15,8 @@ type digits struct {
 	negative bool
 	text     []byte
 	point    int
+	// float is the number, if it is one.
+	float *float64
 }
 
 // digitsAt reads a row of numbers, using buf. Like .NET, it keeps 15 digits of a float.
@@ -22,12 +24,15 @@ func digitsAt(buf []byte, v *vector.Vector, t types.Type, row int) digits {
 	if !t.IsFloat() {
 		x := v.Wide(row)
 		text := x.Abs().Append(buf, 0)
-		return digits{x.Sign() < 0, text, len(text) - t.Scale}
+		return digits{negative: x.Sign() < 0, text: text, point: len(text) - t.Scale}
 	}
+	significant := 15
 	if t.Kind == types.KindReal {
-		return floatDigits(buf, v.Floats()[row], 7)
+		significant = 7
 	}
-	return floatDigits(buf, v.Floats()[row], 15)
+	d := floatDigits(buf, v.Floats()[row], significant)
+	d.float = &v.Floats()[row]
+	return d
 }
 
 // floatDigits reads so many significant digits of x, using buf.
@@ -36,7 +41,7 @@ func floatDigits(buf []byte, x float64, significant int) digits {
 	text := strconv.AppendFloat(buf, math.Abs(x), 'e', precision, 64)
 	exponent, _ := strconv.Atoi(string(text[precision+3:]))
 	text[1] = text[0]
-	return digits{x < 0, text[1 : precision+2], exponent + 1}
+	return digits{negative: x < 0, text: text[1 : precision+2], point: exponent + 1}
 }
 
 // round keeps so many places, halves away from zero, and drops the zeros at the end.

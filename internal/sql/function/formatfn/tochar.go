@@ -2,6 +2,8 @@ package formatfn
 
 import (
 	"bytes"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -96,6 +98,10 @@ func postgresLayout(source []byte) (*layout, error) {
 	return l, nil
 }
 
+func isOfDate(it item) bool {
+	return it.text == "" && !slices.Contains([]field{hour, hour12, minute, second, fraction, meridiem}, it.field)
+}
+
 func momentsToChar(c *function.Call) (*vector.Vector, error) {
 	var zone *calendar.Clock
 	if c.Types[0].Kind == types.KindDateTimeOffset {
@@ -103,7 +109,10 @@ func momentsToChar(c *function.Call) (*vector.Vector, error) {
 	}
 	layouts := function.Compiler(c, 1, postgresLayout)
 	return printMoments(c, zone, func(row int) *layout {
-		l, _ := layouts.At(row)
+		l, ok := layouts.At(row)
+		if ok && c.Types[0].Kind == types.KindTime && slices.ContainsFunc(l.items, isOfDate) {
+			c.Fail(sqlerr.Unsupported("a pattern for a date or a zone in the format of a time of day"))
+		}
 		return l
 	})
 }
@@ -111,6 +120,9 @@ func momentsToChar(c *function.Call) (*vector.Vector, error) {
 func numbersToChar(c *function.Call) (*vector.Vector, error) {
 	formats := function.Compiler(c, 1, postgresNumber)
 	return printNumbers(c, func(row int) numberFormat {
+		if c.Types[0].IsFloat() && !(math.Abs(c.Args[0].Floats()[row]) <= math.MaxFloat64) {
+			c.Fail(sqlerr.Unsupported("TO_CHAR of a number that is not finite"))
+		}
 		format, _ := formats.At(row)
 		return format
 	})
@@ -184,7 +196,11 @@ func (t *template) signs(negative bool) (before, after string) {
 }
 
 func (t *template) append(dst []byte, d digits) []byte {
-	d.round(len(t.places))
+	if d.float != nil {
+		t, d = t.forFloat(d)
+	} else {
+		d.round(len(t.places))
+	}
 	power := len(t.whole) - strings.Count(t.whole, ",")
 	overflows, started := d.point > power, false
 	digit := func(power int) byte {
@@ -224,4 +240,20 @@ func (t *template) append(dst []byte, d digits) []byte {
 		dst = append(dst, digit(-1-i))
 	}
 	return append(append(dst, after...), t.suffix...)
+}
+
+// forFloat rounds a float by its binary value, and gives up the places that its type cannot be sure of.
+func (t template) forFloat(d digits) (*template, digits) {
+	sure := len(d.text)
+	if sure == 7 { // PostgreSQL trusts one digit less of a real than .NET does
+		sure--
+	}
+	t.places = t.places[:min(len(t.places), max(sure-max(d.point, 1), 0))]
+	t.hasPoint = t.hasPoint && (t.places != "" || d.point > len(t.whole)-strings.Count(t.whole, ","))
+	whole, places, _ := strings.Cut(strconv.FormatFloat(math.Abs(*d.float), 'f', len(t.places), 64), ".")
+	text := strings.TrimLeft(whole+places, "0")
+	rounded := digits{text: []byte(text), point: len(text) - len(places)}
+	rounded.round(len(places))
+	rounded.negative = math.Signbit(*d.float)
+	return &t, rounded
 }

@@ -1,10 +1,11 @@
-// Package jsonfn is T-SQL's functions of JSON held in text. They read it in
-// place, and keep the spelling of all that they do not change.
+// Package jsonfn is the functions of JSON: T-SQL's of text, and PostgreSQL's of json and jsonb.
+// They read it in place, and keep the spelling of all that they do not change.
 package jsonfn
 
 import (
 	"strings"
 
+	"mppd/internal/data/jsontext"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -34,8 +35,8 @@ func likeFirst(args []types.Type) types.Type {
 
 func isJSON(c *function.Call) (*vector.Vector, error) {
 	return c.Bools(func(i int) bool {
-		s := scanner{text: c.Args[0].Bytes(i)}
-		return isContainer(s.peek()) && isValid(s.text)
+		s := jsontext.Scanner{Text: c.Args[0].Bytes(i)}
+		return jsontext.IsContainer(s.Peek()) && jsontext.IsValid(s.Text)
 	})
 }
 
@@ -48,17 +49,17 @@ type locator struct {
 func newLocator(c *function.Call) locator { return locator{c, function.Compiler(c, 1, parsePath)} }
 
 // locate returns the bounds of an object or array, or else of a scalar.
-func (l locator) locate(row int, container bool) (span, bool) {
+func (l locator) locate(row int, container bool) (jsontext.Span, bool) {
 	p, ok := root, true
 	if len(l.Args) > 1 {
 		p, ok = l.paths.At(row)
 	}
 	if !ok {
-		return span{}, false
+		return jsontext.Span{}, false
 	}
 	text := l.Args[0].Bytes(row)
 	at, found, err := find(text, p.steps)
-	if found && isContainer(text[at.from]) == container {
+	if found && jsontext.IsContainer(text[at.From]) == container {
 		return at, true
 	}
 	l.Fail(err)
@@ -67,20 +68,20 @@ func (l locator) locate(row int, container bool) (span, bool) {
 	} else {
 		l.Fail(p.missing("scalar"))
 	}
-	return span{}, false
+	return jsontext.Span{}, false
 }
 
 func value(c *function.Call) (*vector.Vector, error) {
 	l := newLocator(c)
 	return c.Texts(func(w *vector.TextWriter, i int) {
 		at, found := l.locate(i, false)
-		scalar := c.Args[0].Bytes(i)[at.from:at.to]
+		scalar := c.Args[0].Bytes(i)[at.From:at.To]
 		if !found || scalar[0] == 'n' {
 			c.Null(i)
 			w.Add(nil)
 			return
 		}
-		w.End(appendUnquoted(w.Room(len(scalar)), scalar))
+		w.End(jsontext.AppendUnquoted(w.Room(len(scalar)), scalar))
 	})
 }
 
@@ -91,7 +92,7 @@ func query(c *function.Call) (*vector.Vector, error) {
 		if !found {
 			c.Null(i)
 		}
-		return at.from, at.to
+		return at.From, at.To
 	})
 }
 
@@ -114,6 +115,6 @@ func stringEscape(c *function.Call) (*vector.Vector, error) {
 			c.Fail(sqlerr.New(sqlerr.InvalidParameter, "STRING_ESCAPE knows only the type 'json'"))
 		}
 		text := c.Args[0].Bytes(i)
-		w.End(appendEscaped(w.Room(mostEscaped*len(text)), text))
+		w.End(jsontext.AppendEscaped(w.Room(mostEscaped*len(text)), text))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"mppd/internal/data/convert"
+	"mppd/internal/data/jsontext"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/function"
@@ -31,10 +32,10 @@ func asJSON(c *function.Call) *vector.Vector {
 			w.Add(null)
 		case t.Kind == types.KindBit:
 			w.End(strconv.AppendBool(w.Room(5), in.Ints[i] != 0))
-		case t.IsNumber() || t.Domain == types.DomainJSON:
+		case t.IsNumber() || t.IsJSON():
 			w.Add(text)
 		default:
-			w.End(appendQuoted(w.Room(mostEscaped*len(text)+2), text))
+			w.End(jsontext.AppendQuoted(w.Room(mostEscaped*len(text)+2), text))
 		}
 	}
 	return w.Vector()
@@ -59,21 +60,21 @@ type editor struct {
 	*path
 }
 
-func (e editor) replace(old span, parts ...[]byte) {
-	e.out.Write(e.text[:old.from])
+func (e editor) replace(old jsontext.Span, parts ...[]byte) {
+	e.out.Write(e.text[:old.From])
 	for _, part := range parts {
 		e.out.Write(part)
 	}
-	e.out.Write(e.text[old.to:])
+	e.out.Write(e.text[old.To:])
 }
 
 // addTo adds a last member to an object or array.
-func (e editor) addTo(container span, key, value []byte) {
-	comma, closing := []byte(","), container.to-1
-	if len(bytes.TrimSpace(e.text[container.from+1:closing])) == 0 {
+func (e editor) addTo(container jsontext.Span, key, value []byte) {
+	comma, closing := []byte(","), container.To-1
+	if len(bytes.TrimSpace(e.text[container.From+1:closing])) == 0 {
 		comma = nil
 	}
-	e.replace(span{closing, closing}, comma, key, value)
+	e.replace(jsontext.Span{From: closing, To: closing}, comma, key, value)
 }
 
 func (e editor) set(value []byte, isNull bool) error {
@@ -86,10 +87,10 @@ func (e editor) set(value []byte, isNull bool) error {
 		return err
 	case !found:
 		return e.create(value, isNull)
-	case e.appending && e.text[at.from] == '[':
+	case e.appending && e.text[at.From] == '[':
 		e.addTo(at, nil, value)
 	case e.appending:
-		e.replace(span{})
+		e.replace(jsontext.Span{})
 		return e.missing("array")
 	case isNull && !e.strict && e.endsInKey():
 		e.remove()
@@ -105,14 +106,14 @@ func (e editor) endsInKey() bool { return len(e.steps) > 0 && e.steps[len(e.step
 func (e editor) create(value []byte, isNull bool) error {
 	last := len(e.steps) - 1
 	parent, found, err := find(e.text, e.steps[:last])
-	if !found || !e.endsInKey() || e.text[parent.from] != '{' || isNull && !e.appending {
-		e.replace(span{})
+	if !found || !e.endsInKey() || e.text[parent.From] != '{' || isNull && !e.appending {
+		e.replace(jsontext.Span{})
 	} else {
 		if e.appending {
 			value = append(append([]byte("["), value...), ']')
 		}
 		var buf [64]byte
-		e.addTo(parent, append(appendQuoted(buf[:0], e.steps[last].key), ':'), value)
+		e.addTo(parent, append(jsontext.AppendQuoted(buf[:0], e.steps[last].key), ':'), value)
 	}
 	if err != nil {
 		return err
@@ -122,16 +123,16 @@ func (e editor) create(value []byte, isNull bool) error {
 
 // remove drops the key at the path, which exists, and one of the commas beside it.
 func (e editor) remove() {
-	s, m := scanner{text: e.text}, member{}
+	s, m := jsontext.Scanner{Text: e.text}, jsontext.Member{}
 	for _, t := range e.steps {
-		m, _ = s.enter(t)
+		m, _ = enter(&s, t)
 	}
-	gone := span{m.start, s.value().to}
-	before := bytes.TrimRight(e.text[:m.start], " \t\r\n")
-	if s.peek() == ',' {
-		gone.to = s.at + 1
+	gone := jsontext.Span{From: m.Start, To: s.Value().To}
+	before := bytes.TrimRight(e.text[:m.Start], " \t\r\n")
+	if s.Peek() == ',' {
+		gone.To = s.At + 1
 	} else if before[len(before)-1] == ',' {
-		gone.from = len(before) - 1
+		gone.From = len(before) - 1
 	}
 	e.replace(gone)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mppd/internal/data/collate"
+	"mppd/internal/data/jsontext"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/function"
@@ -36,19 +37,19 @@ var Records = function.InternalTable(&function.Table{
 // An entry is a member of a container, with its row of the arguments.
 type entry struct {
 	row, index int
-	key, value span
+	key, value jsontext.Span
 }
 
 func open(c *function.Call, emit function.Emit, records bool) error {
 	l, entries := newLocator(c), vector.Make[entry](c.Arena, vector.BatchRows)[:0]
 	for i := range c.Len {
 		at, found := l.locate(i, true)
-		s := scanner{text: c.Args[0].Bytes(i), at: at.from}
+		s := jsontext.Scanner{Text: c.Args[0].Bytes(i), At: at.From}
 		for n := 0; found; n++ {
-			if opening := s.text[at.from]; records && opening == '{' {
+			if opening := s.Text[at.From]; records && opening == '{' {
 				entries, found = append(entries, entry{row: i, value: at}), false
-			} else if m, more := s.next(opening, n); more {
-				entries = append(entries, entry{i, n, m.key, s.value()})
+			} else if m, more := s.Next(opening, n); more {
+				entries = append(entries, entry{i, n, m.Key, s.Value()})
 			} else {
 				break
 			}
@@ -73,7 +74,7 @@ func emitEntries(c *function.Call, emit function.Emit, entries []entry, records 
 	keys, values, nulls := vector.NewTextWriter(a, n, 8*n), vector.NewTextWriter(a, n, 32*n), vector.Make[bool](a, n)
 	for i, e := range entries {
 		text := c.Args[0].Bytes(e.row)
-		key, value := text[e.key.from:e.key.to], text[e.value.from:e.value.to]
+		key, value := text[e.key.From:e.key.To], text[e.value.From:e.value.To]
 		sources[i] = int32(e.row)
 		if records {
 			values.Add(value)
@@ -82,9 +83,9 @@ func emitEntries(c *function.Call, emit function.Emit, entries []entry, records 
 		if len(key) == 0 {
 			keys.End(strconv.AppendInt(keys.Room(10), int64(e.index), 10))
 		} else {
-			keys.End(appendUnquoted(keys.Room(len(key)), key))
+			keys.End(jsontext.AppendUnquoted(keys.Room(len(key)), key))
 		}
-		values.End(appendUnquoted(values.Room(len(value)), value))
+		values.End(jsontext.AppendUnquoted(values.Room(len(value)), value))
 		nulls[i], kinds.Ints[i] = value[0] == 'n', [...]int64{2, 0, 1, 3, 3, 4, 5}[1+strings.IndexByte(`n"tf[{`, value[0])]
 	}
 	column := values.Vector()

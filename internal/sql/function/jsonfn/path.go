@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"mppd/internal/data/jsontext"
 	"mppd/internal/data/sqlerr"
 )
 
@@ -45,8 +46,8 @@ func parsePath(text []byte) (*path, error) {
 		next := step{index: byKey}
 		if key := match[1]; key == nil {
 			next.index, _ = strconv.Atoi(string(match[2]))
-		} else if key[0] != '"' || isValid(key) {
-			next.key = appendUnquoted(nil, key)
+		} else if key[0] != '"' || jsontext.IsValid(key) {
+			next.key = jsontext.AppendUnquoted(nil, key)
 		} else {
 			return nil, invalid
 		}
@@ -55,19 +56,12 @@ func parsePath(text []byte) (*path, error) {
 	return p, nil
 }
 
-func isValid(text []byte) bool {
-	s := scanner{text: text}
-	s.value()
-	s.end()
-	return !s.bad
-}
-
 // validate returns the first fault of a whole text.
 func validate(text []byte) error {
-	s := scanner{text: text}
-	s.value()
-	s.end()
-	return s.err()
+	s := jsontext.Scanner{Text: text}
+	s.Value()
+	s.End()
+	return s.Err()
 }
 
 // missing returns the error, if it is one, of not finding what was wanted at the path.
@@ -90,37 +84,37 @@ func (t step) isKey(quoted []byte) bool {
 		return bytes.Equal(quoted[1:len(quoted)-1], t.key)
 	}
 	var buf [64]byte
-	return bytes.Equal(appendUnquoted(buf[:0], quoted), t.key)
+	return bytes.Equal(jsontext.AppendUnquoted(buf[:0], quoted), t.key)
 }
 
 // enter moves from the start of a value to that of one of its members.
-func (s *scanner) enter(t step) (m member, found bool) {
-	if s.peek() != t.opening() {
+func enter(s *jsontext.Scanner, t step) (m jsontext.Member, found bool) {
+	if s.Peek() != t.opening() {
 		return m, false
 	}
 	for n := 0; ; n++ {
-		if m, found = s.next(t.opening(), n); !found || n == t.index || t.index == byKey && t.isKey(s.text[m.key.from:m.key.to]) {
+		if m, found = s.Next(t.opening(), n); !found || n == t.index || t.index == byKey && t.isKey(s.Text[m.Key.From:m.Key.To]) {
 			return m, found
 		}
-		s.value()
+		s.Value()
 	}
 }
 
 // find returns where the value at some steps lies. As in SQL Server, what
 // follows it is not read; but if there is none, all the text must be valid.
-func find(text []byte, steps []step) (at span, found bool, err error) {
-	s := scanner{text: text}
+func find(text []byte, steps []step) (at jsontext.Span, found bool, err error) {
+	s := jsontext.Scanner{Text: text}
 	for _, t := range steps {
-		if _, found := s.enter(t); !found {
-			return span{}, false, validate(text)
+		if _, found := enter(&s, t); !found {
+			return jsontext.Span{}, false, validate(text)
 		}
 	}
-	at = s.value()
+	at = s.Value()
 	if len(steps) == 0 {
-		s.end()
-	} else if !s.bad && text[at.from] != '"' && !isContainer(text[at.from]) {
-		next := s.peek() // a number or word has no end of its own: 40-2 is not 40
-		s.require(next == ',' || next == steps[len(steps)-1].opening()+2)
+		s.End()
+	} else if !s.Bad && text[at.From] != '"' && !jsontext.IsContainer(text[at.From]) {
+		next := s.Peek() // a number or word has no end of its own: 40-2 is not 40
+		s.Require(next == ',' || next == steps[len(steps)-1].opening()+2)
 	}
-	return at, !s.bad, s.err()
+	return at, !s.Bad, s.Err()
 }

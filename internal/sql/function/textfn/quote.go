@@ -2,6 +2,7 @@ package textfn
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"mppd/internal/data/vector"
@@ -37,10 +38,16 @@ func appendQuoted(dst, text []byte, opening, closing byte) []byte {
 // AppendLiteral writes text as a string literal.
 func AppendLiteral(dst, text []byte) []byte { return appendQuoted(dst, text, '\'', '\'') }
 
+// columnKeywords are words that PostgreSQL quotes, though they may name a column.
+var columnKeywords = strings.Fields(`between bigint bit boolean char character coalesce dec decimal exists extract float greatest grouping
+	inout int integer interval least national nchar none normalize nullif numeric out overlay position precision real row setof smallint
+	substring time timestamp treat trim values varchar`)
+
 // AppendIdentifier writes a name, in quotes unless it is a plain lower-case word.
 func AppendIdentifier(dst, name []byte) []byte {
 	odd := func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
-	if len(name) == 0 || name[0] <= '9' || bytes.ContainsFunc(name, odd) || token.IsReserved(string(name)) || token.IsReservedInPostgres(string(name)) {
+	if len(name) == 0 || name[0] <= '9' || bytes.ContainsFunc(name, odd) || token.IsReserved(string(name)) || token.IsReservedInPostgres(string(name)) ||
+		slices.Contains(columnKeywords, string(name)) {
 		return appendQuoted(dst, name, '"', '"')
 	}
 	return append(dst, name...)

@@ -1,8 +1,11 @@
 package textfn
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"mppd/internal/data/regex"
 	"mppd/internal/data/sqlerr"
@@ -57,10 +60,27 @@ func init() {
 type matcher struct {
 	source, flags string
 	*regex.Regexp
+	afterOne *regex.Regexp // matches one character and then the same; nil unless empty text matches
 }
 
-// wordBounds respells PostgreSQL's escapes that RE2 has under other names.
-var wordBounds = strings.NewReplacer(`\\`, `\\`, `\y`, `\b`, `\m`, `\b`, `\M`, `\b`, `\Y`, `\B`, `\Z`, `\z`)
+// respellings has PostgreSQL's escapes and classes that RE2 has under other names, or only for ASCII.
+var respellings = map[string]string{
+	`\y`: `\b`, `\m`: `\b`, `\M`: `\b`, `\Y`: `\B`, `\Z`: `\z`, `\w`: `[\pL\d_]`, `\W`: `[^\pL\d_]`,
+}
+
+var inClass = strings.NewReplacer(`\\`, `\\`, `\w`, `\pL\d_`,
+	"[:alpha:]", `\pL`, "[:alnum:]", `\pL\d`, "[:word:]", `\pL\d_`, "[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`)
+
+var escapeOrClass = regexp.MustCompile(`\\.|\[\^?\]?(\[:\w+:\]|\\.|[^\]])*\]`)
+
+func respelled(part string) string {
+	if part[0] == '[' {
+		return inClass.Replace(part)
+	}
+	return cmp.Or(respellings[part], part)
+}
+
+var beyondRE2 = regexp.MustCompile(`\\[1-9]|\(\?<?[=!]`)
 
 // patternAt returns the regular expression of a row. If it is invalid, the call fails.
 func patternAt(c *function.Call, row int, flags []byte) *regex.Regexp {
@@ -74,12 +94,33 @@ func patternAt(c *function.Call, row int, flags []byte) *regex.Regexp {
 		compiled, _ = regex.Compile(`[^\s\S]`) // which matches nothing
 		return compiled
 	}
-	*m = matcher{string(source), string(flags), compiled}
+	*m = matcher{source: string(source), flags: string(flags), Regexp: compiled}
+	if compiled.Match(nil) {
+		m.afterOne, _ = regex.Compile(`\A(?s:.)(?:` + compiled.String() + ")")
+	}
 	return compiled
 }
 
+// allMatches returns the groups of the first so many matches. Unlike Go, PostgreSQL finds an empty one where another ends.
+func allMatches(c *function.Call, row int, flags, text []byte, most int) [][]int {
+	found, afterOne := patternAt(c, row, flags).FindAll(text, most), function.State[matcher](c).afterOne
+	if afterOne == nil || most == 1 {
+		return found
+	}
+	var all [][]int
+	for i, match := range found {
+		all = append(all, match)
+		if end := match[1]; match[0] < end && (i+1 == len(found) || found[i+1][0] > end) {
+			if _, size := utf8.DecodeLastRune(text[:end]); afterOne.Match(text[end-size:]) {
+				all = append(all, slices.Repeat([]int{end}, len(match)))
+			}
+		}
+	}
+	return all
+}
+
 func compileRegexp(source, flags string, ignoreCase bool) (*regex.Regexp, error) {
-	pattern, mode := wordBounds.Replace(source), "s"
+	pattern, mode := escapeOrClass.ReplaceAllStringFunc(source, respelled), "s"
 	for _, flag := range flags {
 		switch flag {
 		case 'i', 'c':
@@ -100,8 +141,11 @@ func compileRegexp(source, flags string, ignoreCase bool) (*regex.Regexp, error)
 	}
 	compiled, err := regex.Compile("(?" + mode + ")" + pattern)
 	if err != nil {
+		if beyondRE2.MatchString(source) {
+			return nil, sqlerr.Unsupported("a back reference or lookaround in a regular expression")
+		}
 		return nil, sqlerr.New(invalidPattern, "the regular expression %q is not valid", sqlerr.Excerpt(source)).
-			Detail("%s", sqlerr.Excerpt(err.Error())).Hint("Back references and lookaround are not supported.")
+			Detail("%s", sqlerr.Excerpt(err.Error()))
 	}
 	return compiled, nil
 }
@@ -136,7 +180,7 @@ func regexpReplace(c *function.Call) (*vector.Vector, error) {
 		if strings.Contains(string(flags), "g") {
 			most = -1
 		}
-		for _, groups := range patternAt(c, i, flags).FindAll(text, most) {
+		for _, groups := range allMatches(c, i, flags, text, most) {
 			w.Write(text[done:groups[0]])
 			writeReplacement(w, c.Args[2].Bytes(i), text, groups)
 			done = groups[1]
@@ -170,7 +214,7 @@ func matchesFrom(c *function.Call, row, flagsArg, most int) (found [][]int, skip
 		return nil, 0
 	}
 	skipped = vector.CharOffset(text, start-1, c.Args[0].ASCII)
-	return patternAt(c, row, c.TextArg(flagsArg, row, nil)).FindAll(text[skipped:], most), skipped
+	return allMatches(c, row, c.TextArg(flagsArg, row, nil), text[skipped:], most), skipped
 }
 
 func regexpCount(c *function.Call) (*vector.Vector, error) {
@@ -222,7 +266,7 @@ func regexpSplit(c *function.Call, emit function.Emit) error {
 		}
 		for len(pending) > 0 {
 			start, end, pending = pending[0][0], pending[0][1], pending[1:]
-			if start < end || from < start && start < len(text) { // an empty match splits only between characters
+			if separates(start, end, from, len(text)) {
 				return start, end, true
 			}
 		}

@@ -12,7 +12,7 @@ func init() {
 	define((*Parser).setIdentityInsert, "SET IDENTITY_INSERT")
 }
 
-// alterTable = [ IF EXISTS ] [ ONLY ] name ( storage | RENAME renameTo | SET SCHEMA ident | action { "," action } )
+// alterTable = [ IF EXISTS ] [ ONLY ] name ( storage | alterObject | [ WITH ( CHECK | NOCHECK ) ] action { "," action } )
 func (p *Parser) alterTable(start ast.Start) ast.Statement {
 	ifExists := p.Accept("IF", "EXISTS")
 	if p.Ahead(1).IsName() && p.Ahead(2).Key != "TO" && p.Ahead(2).Key != "RANGE" {
@@ -22,17 +22,46 @@ func (p *Parser) alterTable(start ast.Start) ast.Statement {
 	if storage := p.alterStorage(start, name); storage != nil {
 		return storage
 	}
+	if s := p.alterObject(start, name, ifExists); s != nil {
+		return s
+	}
+	unvalidated := !p.Accept("WITH", "CHECK") && p.Accept("WITH", "NOCHECK")
+	s := &ast.AlterTable{Start: start, Table: name, IfExists: ifExists, Actions: p.tableActions()}
+	for i, action := range s.Actions {
+		if added, ok := action.(ast.AddKey); ok && unvalidated {
+			added.Unvalidated = true
+			s.Actions[i] = added
+		}
+	}
+	return s
+}
+
+// alterObject parses what PostgreSQL's ALTER does to any kind of relation. If none of it comes next, it returns nil.
+//
+//	RENAME renameTo | SET SCHEMA ident | OWNER TO ident
+func (p *Parser) alterObject(start ast.Start, name ast.Name, ifExists bool) ast.Statement {
 	switch {
 	case p.Accept("RENAME"):
 		return p.renameTo(&ast.Rename{Start: start, IfExists: ifExists, Object: name})
 	case p.Accept("SET", "SCHEMA"):
 		return &ast.Transfer{Start: start, IfExists: ifExists, Object: name, To: p.Ident()}
+	case p.Is("OWNER", "TO"):
+		return p.ownerTo(start, ast.Securable{Class: ast.ObjectClass, Name: name})
 	}
-	_ = p.Accept("WITH", "CHECK") || p.Accept("WITH", "NOCHECK") // they concern enforced foreign keys and CHECK
-	return &ast.AlterTable{Start: start, Table: name, IfExists: ifExists, Actions: p.tableActions()}
+	return nil
 }
 
-// action = ADD addition | DROP removal | ALTER [ COLUMN ] alteration
+// ownerTo = OWNER TO ( ident | CURRENT_USER | CURRENT_ROLE )
+func (p *Parser) ownerTo(start ast.Start, on ast.Securable) ast.Statement {
+	p.Expect("OWNER", "TO")
+	s := &ast.SetOwner{Start: start, On: on, KeepsGrants: true, ToSelf: p.AcceptAny("CURRENT_USER", "CURRENT_ROLE")}
+	if !s.ToSelf {
+		s.Owner = p.Ident()
+	}
+	return s
+}
+
+// action = ADD addition | DROP removal | ALTER [ COLUMN ] alteration | ( VALIDATE | CHECK ) CONSTRAINT ident | CLUSTER ON ident
 //
 // PostgreSQL repeats the verb after each comma. T-SQL lets the last one stand.
 func (p *Parser) tableActions() (actions []ast.TableAction) {
@@ -42,13 +71,17 @@ func (p *Parser) tableActions() (actions []ast.TableAction) {
 		if p.AcceptAny("ADD", "DROP", "ALTER") {
 			verb, dropsColumns = word, false
 		}
-		switch verb {
-		case "ADD":
+		switch {
+		case p.Accept("VALIDATE", "CONSTRAINT"), verb == "" && p.Accept("CHECK", "CONSTRAINT"):
+			actions = append(actions, ast.ValidateConstraint{Name: p.Ident()})
+		case verb == "" && p.Accept("CLUSTER", "ON"):
+			actions = append(actions, ast.ClusterOn{Index: p.Ident()})
+		case verb == "ADD":
 			actions = append(actions, p.addition())
-		case "DROP":
+		case verb == "DROP":
 			dropsColumns = !p.Accept("CONSTRAINT") && (p.Accept("COLUMN") || dropsColumns)
 			actions = append(actions, p.removal(dropsColumns))
-		case "ALTER":
+		case verb == "ALTER":
 			p.Accept("COLUMN")
 			actions = append(actions, p.alteration(p.Ident())...)
 		default:
@@ -95,7 +128,8 @@ func (p *Parser) removal(isColumn bool) ast.TableAction {
 
 // alteration = ident ( type [ COLLATE name ] [ mask ] [ [ NOT ] NULL ] | [ SET DATA ] TYPE type [ COLLATE name ] [ USING expr ]
 //
-//	| ( SET | DROP ) NOT NULL | SET DEFAULT value | DROP DEFAULT | ADD mask | DROP MASKED )
+//	| ( SET | DROP ) NOT NULL | SET DEFAULT value | DROP DEFAULT | ADD mask | DROP MASKED
+//	| ADD generated | DROP IDENTITY [ IF EXISTS ] | RESTART [ [ WITH ] integer ] )
 func (p *Parser) alteration(column ast.Ident) []ast.TableAction {
 	sets := p.Is("SET")
 	switch {
@@ -106,6 +140,12 @@ func (p *Parser) alteration(column ast.Ident) []ast.TableAction {
 		return []ast.TableAction{ast.SetDefault{Column: column, Value: value, Text: text, Replace: true}}
 	case p.Accept("DROP", "DEFAULT"):
 		return []ast.TableAction{ast.SetDefault{Column: column, Replace: true}}
+	case p.Accept("ADD", "GENERATED"):
+		return []ast.TableAction{ast.SetIdentity{Column: column, Verb: ast.Creates, Identity: p.generated()}}
+	case p.Accept("DROP", "IDENTITY"):
+		return []ast.TableAction{ast.SetIdentity{Column: column, Verb: ast.Drops, IfExists: p.Accept("IF", "EXISTS")}}
+	case p.Is("RESTART"):
+		return []ast.TableAction{ast.SetIdentity{Column: column, Verb: ast.Alters, RestartAt: p.sequenceOptions().RestartAt}}
 	case p.Accept("ADD", "MASKED"):
 		return []ast.TableAction{ast.SetMask{Column: column, Mask: p.mask()}}
 	case p.Accept("DROP", "MASKED"):
@@ -117,7 +157,7 @@ func (p *Parser) alteration(column ast.Ident) []ast.TableAction {
 		retype.Collation = p.Name().Last()
 	}
 	if isPostgres {
-		retype.Using = p.Condition("USING")
+		retype.Using, retype.RebuildsIndexes = p.Condition("USING"), true
 		return []ast.TableAction{retype}
 	}
 	actions := []ast.TableAction{retype}
@@ -148,10 +188,13 @@ func (p *Parser) renameTo(s *ast.Rename) ast.Statement {
 	return s
 }
 
-// alterSchema = ident TRANSFER [ OBJECT "::" ] name
+// alterSchema = ident ( TRANSFER [ OBJECT "::" ] name | ownerTo )
 func (p *Parser) alterSchema(start ast.Start) ast.Statement {
 	s := &ast.Transfer{Start: start, To: p.Ident()}
-	p.Refuse("RENAME", "OWNER")
+	if p.Is("OWNER") {
+		return p.ownerTo(start, ast.Securable{Class: ast.SchemaClass, Name: ast.Name{s.To}})
+	}
+	p.Refuse("RENAME")
 	p.Expect("TRANSFER")
 	p.Accept("OBJECT", "::")
 	s.Object = p.Name()

@@ -1,12 +1,14 @@
 package definition
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/parser/token"
 	"mppd/internal/sql/schema"
 )
 
@@ -19,7 +21,7 @@ func (p *Parser) ColumnDefinitions() []ast.ColumnDefinition {
 	return columns
 }
 
-var serialTypes = map[string]string{"serial": "int", "serial4": "int", "bigserial": "bigint", "serial8": "bigint"}
+var serialTypes = map[string]string{"serial": "int", "serial4": "int", "bigserial": "bigint", "serial8": "bigint", "smallserial": "smallint", "serial2": "smallint"}
 
 // ColumnDefinition = ident type { COLLATE name | [ NOT ] NULL | [ CONSTRAINT name ] DEFAULT value | key | identity | generated | mask }
 func (p *Parser) ColumnDefinition() ast.ColumnDefinition {
@@ -84,7 +86,7 @@ func (p *Parser) identity() *schema.Identity {
 	return identity
 }
 
-// generated = GENERATED ( ALWAYS | BY DEFAULT ) AS IDENTITY [ "(" { START [ WITH ] seed | INCREMENT [ BY ] step } ")" ]
+// generated = GENERATED ( ALWAYS | BY DEFAULT ) AS IDENTITY [ "(" sequenceOptions ")" ]
 func (p *Parser) generated() *schema.Identity {
 	identity := &schema.Identity{Seed: 1, Step: 1, TakesValues: p.Accept("BY", "DEFAULT")}
 	if !identity.TakesValues {
@@ -93,14 +95,21 @@ func (p *Parser) generated() *schema.Identity {
 	if !p.Accept("AS", "IDENTITY") {
 		p.Unsupported("a computed column")
 	}
-	for open := p.Accept("("); open && !p.Accept(")"); {
-		if p.Accept("START", "WITH") || p.Accept("START") {
-			identity.Seed = p.signedInteger()
-			continue
-		}
-		p.Expect("INCREMENT")
-		p.Accept("BY")
-		identity.Step = p.signedInteger()
+	if !p.Is("(") {
+		return identity
+	}
+	o := token.Parenthesized(p, p.sequenceOptions)
+	if o.Cycle != nil && *o.Cycle {
+		panic(sqlerr.Unsupported("an identity that cycles").At(o.Offset()))
+	}
+	identity.Step = *cmp.Or(o.Step, &identity.Step)
+	if identity.Step > 0 {
+		identity.Seed, identity.Limit = *cmp.Or(o.Start, o.Min, new(int64(1))), o.Max
+	} else {
+		identity.Seed, identity.Limit = *cmp.Or(o.Start, o.Max, new(int64(-1))), o.Min
+	}
+	if o.Name != nil {
+		identity.Sequence = o.Name.Last().Text
 	}
 	return identity
 }

@@ -1,8 +1,11 @@
 package definition
 
 import (
+	"strings"
+
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/token"
 	"mppd/internal/sql/schema"
 )
@@ -10,6 +13,9 @@ import (
 // options = [ WITH "(" option { "," option } ")" ]
 // option  = DISTRIBUTION "=" distribution | storage | PARTITION "(" partitioning ")" | LOCATION "=" USER_DB
 func (p *Parser) tableOptions() (options ast.TableOptions) {
+	if p.Is("WITH", "(") && p.atStorageParameter(2) && p.Accept("WITH") {
+		return p.storageParameters()
+	}
 	if !p.Accept("WITH", "(") {
 		return options
 	}
@@ -101,7 +107,7 @@ func (p *Parser) atKey() bool {
 	return word == "PRIMARY" || word == "UNIQUE" || word == "FOREIGN" || word == "REFERENCES" || word == "CHECK"
 }
 
-// key = [ CONSTRAINT ident ] ( unique | foreign ) [ [ NOT ] ENFORCED ]
+// key = [ CONSTRAINT ident ] ( check | ( unique | foreign ) [ [ NOT ] ENFORCED ] )
 // unique  = ( PRIMARY KEY | UNIQUE ) [ CLUSTERED | NONCLUSTERED ] indexColumns
 // foreign = [ FOREIGN KEY indexColumns ] REFERENCES name [ columns ]
 //
@@ -111,7 +117,9 @@ func (p *Parser) key(column *ast.Ident) ast.Key {
 	if p.Accept("CONSTRAINT") {
 		k.Name = p.Ident()
 	}
-	p.Refuse("CHECK")
+	if p.Accept("CHECK") {
+		return p.check(k)
+	}
 	switch {
 	case p.Accept("PRIMARY", "KEY"):
 		k.Kind = schema.PrimaryKey
@@ -134,9 +142,44 @@ func (p *Parser) key(column *ast.Ident) ast.Key {
 		}
 	}
 	if k.Kind != schema.ForeignKey {
-		p.indexOptions("")
+		k.NotEnforced = p.indexOptions("NOT_ENFORCED") // as pg_dump has to spell it
 		p.filegroups()
 	}
-	k.NotEnforced = !p.Accept("ENFORCED") && p.Accept("NOT", "ENFORCED")
+	k.NotEnforced = k.NotEnforced || !p.Accept("ENFORCED") && p.Accept("NOT", "ENFORCED")
 	return k
+}
+
+// check = CHECK [ NOT FOR REPLICATION ] "(" expr ")" [ NOT VALID ]
+func (p *Parser) check(k ast.Key) ast.Key {
+	p.Accept("NOT", "FOR", "REPLICATION")
+	p.Expect("(")
+	k.Kind, k.TextPos, k.Condition = schema.CheckConstraint, p.Pos(), p.Expr()
+	k.Text = p.Source(k.TextPos)
+	p.Expect(")")
+	k.Unvalidated = p.Accept("NOT", "VALID")
+	return k
+}
+
+// storageParameter = DESIGN "=" string | ( FILLFACTOR | autovacuum ) "=" word
+//
+// It is PostgreSQL's form of an option. The design is T-SQL's options in a string, and the others have nothing to tune here.
+func (p *Parser) storageParameters() (options ast.TableOptions) {
+	token.ParenthesizedList(p, func() bool {
+		if !p.atStorageParameter(0) {
+			p.Unsupported("the option " + p.Peek().Text)
+		}
+		isDesign := p.Advance().Key == "DESIGN"
+		p.Expect("=")
+		at, value := p.Pos(), p.Word()
+		if isDesign {
+			options = nested("WITH ("+value+")", dialect.Mixed, at, (*Parser).tableOptions)
+		}
+		return true
+	})
+	return options
+}
+
+func (p *Parser) atStorageParameter(ahead int) bool {
+	name := p.Ahead(ahead).Key
+	return name == "DESIGN" || name == "FILLFACTOR" || strings.HasPrefix(name, "AUTOVACUUM_")
 }

@@ -6,6 +6,7 @@ import (
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/token"
 	"mppd/internal/sql/schema"
 )
@@ -39,7 +40,11 @@ func grant(verb ast.GrantVerb) Production {
 		}
 		s := &ast.Grant{Start: start, Verb: verb, On: ast.Securable{Class: ast.DatabaseClass}}
 		s.GrantOption = verb == ast.RevokeIt && p.Accept("GRANT", "OPTION", "FOR")
-		s.Privileges = p.privileges()
+		if p.Is("USAGE", "ON", "SCHEMA") && verb == ast.GrantIt { // which every user has
+			p.Advance()
+		} else {
+			s.Privileges = p.privileges()
+		}
 		if p.Accept("ON") {
 			s.On = p.securable()
 			if columns := p.ColumnList(); columns != nil {
@@ -71,6 +76,9 @@ func (p *Parser) privileges() (all []ast.Privilege) {
 	pos := p.Pos()
 	if p.Accept("ALL") {
 		p.Accept("PRIVILEGES")
+		if p.Is("ON", "SCHEMA") && p.Ahead(2).Key != "::" && p.Dialect.Has(dialect.SchemaGrantsAreItsOwn) {
+			panic(sqlerr.Unsupported("ALL on a schema").At(pos.Offset()).Hint("Name the permissions. Here one on a schema covers all that is in it."))
+		}
 		for _, permission := range []schema.Permission{schema.Select, schema.Insert, schema.Update, schema.Delete, schema.References, schema.Execute} {
 			all = append(all, ast.Privilege{Pos: pos, Permission: permission})
 		}
@@ -82,6 +90,9 @@ func (p *Parser) privileges() (all []ast.Privilege) {
 		if privilege.Permission == "" && p.Accept("EXEC") {
 			privilege.Permission = schema.Execute
 		}
+		if privilege.Permission == "" && p.isOnSequence() && p.Accept("USAGE") {
+			privilege.Permission = schema.Update
+		}
 		if privilege.Permission == "" || p.Peek().Kind == token.Word && !p.Is("ON") && !p.Is("TO") && !p.Is("FROM") {
 			panic(sqlerr.Unsupported("this permission").At(privilege.Offset()).Hint("docs/security.md lists the permissions."))
 		}
@@ -90,7 +101,16 @@ func (p *Parser) privileges() (all []ast.Privilege) {
 	})
 }
 
-// securable = [ ( OBJECT | SCHEMA | DATABASE | USER | ROLE ) "::" ] name | ( TABLE | SCHEMA | DATABASE ) name
+// isOnSequence reports whether the rest of a list of permissions is followed by ON SEQUENCE.
+func (p *Parser) isOnSequence() bool {
+	n := 1
+	for p.Ahead(n).Key == "," {
+		n += 2
+	}
+	return p.Ahead(n).Key == "ON" && p.Ahead(n+1).Key == "SEQUENCE"
+}
+
+// securable = [ ( OBJECT | SCHEMA | DATABASE | USER | ROLE ) "::" ] name | ( TABLE | SEQUENCE | SCHEMA | DATABASE ) name
 func (p *Parser) securable() ast.Securable {
 	for _, class := range []ast.SecurableClass{ast.ObjectClass, ast.SchemaClass, ast.DatabaseClass, ast.UserClass, ast.RoleClass} {
 		if p.Accept(string(class), "::") || p.Ahead(1).IsName() && p.Accept(string(class)) {
@@ -100,7 +120,7 @@ func (p *Parser) securable() ast.Securable {
 	if p.Is("ALL") {
 		panic(sqlerr.Unsupported("ON ALL").At(p.Peek().Pos).Hint("A permission ON SCHEMA::name covers all that is in the schema."))
 	}
-	p.Accept("TABLE")
+	_ = p.Accept("TABLE") || p.Ahead(1).IsName() && p.Accept("SEQUENCE")
 	return ast.Securable{Class: ast.ObjectClass, Name: p.Name()}
 }
 

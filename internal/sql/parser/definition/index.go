@@ -21,10 +21,11 @@ func init() {
 	define((*Parser).alterIndex, "ALTER INDEX")
 }
 
-// createIndex = [ IF NOT EXISTS ] [ ident ] ON name index indexOptions
-// index       = [ USING BTREE ] indexColumns [ INCLUDE columns ] | [ ORDER indexColumns ]
+// createIndex = [ CONCURRENTLY ] [ IF NOT EXISTS ] [ ident ] ON name index indexOptions
+// index       = [ USING ( BTREE | HASH | BRIN ) ] indexColumns [ INCLUDE columns ] | [ ORDER indexColumns ]
 func createIndex(kind schema.IndexKind, unique bool) Production {
 	return func(p *Parser, start ast.Start) ast.Statement {
+		p.Accept("CONCURRENTLY") // readers never wait
 		s := &ast.CreateIndex{Start: start, IfNotExists: p.Accept("IF", "NOT", "EXISTS")}
 		s.Index = ast.Index{Pos: p.Pos(), Kind: kind, Unique: unique}
 		if !p.Is("ON") {
@@ -35,7 +36,7 @@ func createIndex(kind schema.IndexKind, unique bool) Production {
 		if kind == schema.Columnstore {
 			s.Index.Columns = p.columnstoreOrder()
 		} else {
-			p.Accept("USING", "BTREE")
+			_ = p.Accept("USING", "BTREE") || p.Accept("USING", "HASH") || p.Accept("USING", "BRIN") // it serves what those would
 			p.Refuse("USING")
 			s.Index.Columns = p.indexColumns()
 		}
@@ -81,7 +82,7 @@ func (p *Parser) indexOptions(flag string) (on bool) {
 			p.switchedOn()
 		case tuningNumbers[option]:
 			p.Expect(option, "=")
-			p.Integer()
+			p.Word()
 		case p.Accept("IGNORE_DUP_KEY", "=", "OFF"):
 		case p.Accept("DATA_COMPRESSION", "="):
 			if !p.AcceptAny("COLUMNSTORE", "COLUMNSTORE_ARCHIVE", "NONE") {
@@ -102,13 +103,18 @@ func (p *Parser) switchedOn() bool {
 	if p.Accept("OFF") {
 		return false
 	}
+	if next := p.Peek(); next.Kind == token.String && next.Text == "on" {
+		p.Advance()
+		return true
+	}
 	p.Expect("ON")
 	return true
 }
 
-// dropIndex = [ IF EXISTS ] index { "," index } indexOptions [ CASCADE | RESTRICT ]
+// dropIndex = [ CONCURRENTLY ] [ IF EXISTS ] index { "," index } indexOptions [ CASCADE | RESTRICT ]
 // index     = ident ON name | [ ident "." ] ident
 func (p *Parser) dropIndex(start ast.Start) ast.Statement {
+	p.Accept("CONCURRENTLY")
 	s := &ast.DropIndex{Start: start, IfExists: p.Accept("IF", "EXISTS")}
 	s.Indexes = token.List(p, func() ast.IndexName {
 		name := p.Name()
@@ -125,11 +131,15 @@ func (p *Parser) dropIndex(start ast.Start) ast.Statement {
 	return s
 }
 
-// alterIndex = ( ident | ALL ) ON name upkeep
+// alterIndex = ( ident | ALL ) ON name upkeep | [ IF EXISTS ] name RENAME TO ident
 func (p *Parser) alterIndex(start ast.Start) ast.Statement {
-	s := &ast.AlterIndex{Start: start}
+	s, ifExists := &ast.AlterIndex{Start: start}, p.Accept("IF", "EXISTS")
 	if !p.Accept("ALL") {
-		s.Index = p.Ident()
+		name := p.Name()
+		if p.Accept("RENAME", "TO") {
+			return &ast.Rename{Start: start, IndexSchema: name.Qualifier(1), Index: name.Last(), To: p.Ident(), IfExists: ifExists}
+		}
+		s.Index = name.Last()
 	}
 	p.Expect("ON")
 	s.Table = p.Name()

@@ -25,7 +25,7 @@ func (p *Parser) DataStatement(start ast.Start) (statement ast.Statement) {
 	default:
 		p.Fail()
 	}
-	p.Refuse("RETURNING", "FOR")
+	p.Refuse("FOR")
 	return statement
 }
 
@@ -49,11 +49,15 @@ func selectInto(q *ast.Query) ast.Statement {
 	}
 }
 
-// insert = INSERT [ top ] [ INTO ] name hints [ columns ] ( query | DEFAULT VALUES )
+// insert = INSERT [ top ] [ INTO ] name [ AS ident ] hints [ columns ] [ OVERRIDING SYSTEM VALUE ] output
+// ( query | DEFAULT VALUES ) conflict returning
 func (p *Parser) insert(start ast.Start, with []ast.CTE) ast.Statement {
 	top := p.top()
 	p.Accept("INTO")
 	s := &ast.Insert{Start: start, With: with, Table: p.Name()}
+	if p.Accept("AS") {
+		s.Alias = p.Ident()
+	}
 	p.tableHints()
 	if p.Is("(") && !p.AtQuery(p.At) { // T-SQL ignores a qualifier here
 		s.Columns = token.ParenthesizedList(p, func() ast.Ident { return p.Name().Last() })
@@ -61,19 +65,60 @@ func (p *Parser) insert(start ast.Start, with []ast.CTE) ast.Statement {
 	if p.Is("EXEC") || p.Is("EXECUTE") {
 		panic(sqlerr.Unsupported("INSERT ... EXEC").At(p.Peek().Pos).Hint("Have the procedure or dynamic SQL do the INSERT itself."))
 	}
-	p.Refuse("OUTPUT")
+	s.Overrides = p.Accept("OVERRIDING", "SYSTEM", "VALUE")
+	p.output(&s.Returning)
 	if top.Count != nil {
 		s.Source = &ast.Query{Pos: p.Pos(), Body: p.Query(), Limit: top}
 	} else if !p.Accept("DEFAULT", "VALUES") {
 		s.Source = p.Query()
 	}
-	if p.Is("ON", "CONFLICT") {
-		p.Unsupported("ON CONFLICT")
-	}
+	s.Conflict = p.conflict()
+	p.returning(&s.Returning)
 	return s
 }
 
-// update = UPDATE [ top ] table SET assignment { "," assignment } [ FROM from ] [ WHERE expr ]
+// conflict = [ ON CONFLICT [ columns | ON CONSTRAINT ident ] DO ( NOTHING | UPDATE SET assignments [ WHERE expr ] ) ]
+func (p *Parser) conflict() *ast.Conflict {
+	c := &ast.Conflict{Pos: p.Pos()}
+	if !p.Accept("ON", "CONFLICT") {
+		return nil
+	}
+	c.Columns = p.ColumnList()
+	if c.Columns == nil && p.Accept("ON", "CONSTRAINT") {
+		c.Constraint = p.Ident()
+	}
+	p.Refuse("WHERE")
+	p.Expect("DO")
+	if p.Accept("NOTHING") {
+		return c
+	}
+	if c.Columns == nil && c.Constraint.Text == "" {
+		panic(p.Unexpected().Hint("DO UPDATE needs the columns of a key, as in ON CONFLICT (id)."))
+	}
+	p.Expect("UPDATE", "SET")
+	c.Set, c.Where = p.assignments(), p.Condition("WHERE")
+	return c
+}
+
+// output = [ OUTPUT selectItem { "," selectItem } ]
+func (p *Parser) output(r *ast.Returning) {
+	if !p.Accept("OUTPUT") {
+		return
+	}
+	*r = ast.Returning{Items: token.List(p, p.selectItem), IsOutput: true}
+	if p.Is("INTO") {
+		p.Unsupported("OUTPUT INTO")
+	}
+}
+
+// returning = [ RETURNING selectItem { "," selectItem } ]
+func (p *Parser) returning(r *ast.Returning) {
+	if !r.IsOutput && p.Accept("RETURNING") {
+		r.Items = token.List(p, p.selectItem)
+	}
+}
+
+// update = UPDATE [ top ] table SET assignment { "," assignment } output [ FROM from ] [ WHERE expr ] returning
 func (p *Parser) update(start ast.Start, with []ast.CTE) ast.Statement {
 	s := &ast.Change{Start: start, With: with, Top: p.top(), Target: p.table(p.Name())}
 	p.Expect("SET")
@@ -121,7 +166,7 @@ func (p *Parser) assignment() ast.Assignment {
 	return ast.Assignment{Column: column, Value: p.Expr()}
 }
 
-// delete = DELETE [ top ] [ FROM ] table [ ( FROM | USING ) from ] [ WHERE expr ]
+// delete = DELETE [ top ] [ FROM ] table output [ ( FROM | USING ) from ] [ WHERE expr ] returning
 func (p *Parser) delete(start ast.Start, with []ast.CTE) ast.Statement {
 	s := &ast.Change{Start: start, With: with, Top: p.top()}
 	p.Accept("FROM")
@@ -130,10 +175,11 @@ func (p *Parser) delete(start ast.Start, with []ast.CTE) ast.Statement {
 }
 
 func (p *Parser) changeSource(s *ast.Change) ast.Statement {
-	p.Refuse("OUTPUT")
+	p.output(&s.Returning)
 	if p.AcceptAny("FROM", "USING") {
 		s.From = p.from()
 	}
 	s.Where = p.Condition("WHERE")
+	p.returning(&s.Returning)
 	return s
 }

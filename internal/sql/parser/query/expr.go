@@ -197,6 +197,10 @@ func (p *Parser) unary() ast.Expr {
 			return &ast.Unary{Pos: pos, Op: op, Operand: p.operators(precedence["*"])} // elsewhere the rank changes no value
 		}
 		return &ast.Unary{Pos: pos, Op: op, Operand: p.unary()}
+	case "~~": // two signs, where no operand comes before
+		p.Descend()
+		p.Advance()
+		return &ast.Unary{Pos: pos, Op: "~", Operand: &ast.Unary{Pos: pos, Op: "~", Operand: p.unary()}}
 	case "@", "|/", "||/":
 		p.Descend()
 		p.Advance()

@@ -6,7 +6,7 @@ import (
 	"mppd/internal/sql/parser/token"
 )
 
-// merge = MERGE [ INTO ] table USING joined ON expr mergeClause { mergeClause }
+// merge = MERGE [ INTO ] table USING joined ON expr mergeClause { mergeClause } output returning
 func (p *Parser) merge(start ast.Start, with []ast.CTE) ast.Statement {
 	if p.Is("TOP") {
 		p.Unsupported("TOP in MERGE")
@@ -25,7 +25,8 @@ func (p *Parser) merge(start ast.Start, with []ast.CTE) ast.Statement {
 		}
 		s.Clauses, exhausted[clause.Match] = append(s.Clauses, clause), clause.Condition == nil
 	}
-	p.Refuse("OUTPUT")
+	p.output(&s.Returning)
+	p.returning(&s.Returning)
 	return s
 }
 

@@ -13,12 +13,12 @@ import (
 // postgresPrecedence has the binary operators that rank above the rest in PostgreSQL.
 var postgresPrecedence = map[string]int{"+": 2, "-": 2, "*": 3, "/": 3, "%": 3, "^": 4}
 
-var otherOperators = token.WordSet("|| ~ !~ ~* !~* & | # << >> ~~ ~~* !~~ !~~* ^@ && @> <@ -> ->> #> #>>")
+var otherOperators = token.WordSet("|| ~ !~ ~* !~* & | # << >> ~~ ~~* !~~ !~~* ^@ && @> <@ -> ->> #> #>> #- ? ?| ?&")
 
 // rank returns the precedence of a binary operator, or zero for any other token.
 func (p *Parser) rank(op string) int {
 	switch {
-	case !p.Dialect.Has(dialect.PostgresPrecedence):
+	case !p.Dialect.Has(dialect.PostgresPrecedence) && precedence[op] > 0:
 		return precedence[op]
 	case otherOperators[op]:
 		return 1

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mppd/internal/data/list"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/ast"
@@ -54,6 +55,11 @@ func (p *Parser) primary() ast.Expr {
 		row := &ast.Row{Pos: pos, Items: token.List(p, p.Expr)}
 		p.Expect(")")
 		return row
+	case p.Accept("NEXT", "VALUE", "FOR"):
+		p.NoteTSQL()
+		parts := list.Map(p.Name(), func(part ast.Ident) string { return `"` + strings.ReplaceAll(part.Text, `"`, `""`) + `"` })
+		p.Refuse("OVER")
+		return builtin(pos, "nextval", &ast.Literal{Pos: pos, Kind: ast.StringLiteral, Text: strings.Join(parts, ".")})
 	case p.Accept("NULL"):
 		return &ast.Literal{Pos: pos}
 	case p.AcceptAny("TRUE", "FALSE"):

@@ -292,6 +292,9 @@ func (l *lexer) dollar() Token {
 	}
 	tag := "$" + l.take(func(r rune) bool { return r != '$' && inWord(r) }) + "$"
 	quoted, opened := strings.CutPrefix(l.src[start:], tag)
+	if word := l.src[start:l.at]; !opened && strings.EqualFold(word, "$action") { // of MERGE
+		return Token{Kind: Word, Text: word, Key: "$ACTION"}
+	}
 	text, _, closed := strings.Cut(quoted, tag)
 	if !opened || !closed {
 		panic(sqlerr.New(sqlerr.Syntax, "unterminated dollar-quoted text").At(start))

@@ -41,20 +41,19 @@ func (p *Stream) folded(t *Token) string {
 }
 
 // postgresSymbols are operators that T-SQL would split, or not read at all. Each comes before any that it starts with.
-var postgresSymbols = strings.Fields("!~~* !~~ ~~* ~~ ->> -> #>> #> @> <@ && ||/ |/ ^@ => # @")
+var postgresSymbols = strings.Fields("!~~* !~~ ~~* ~~ ->> -> #>> #> #- ?| ?& ? @> <@ && ||/ |/ ^@ => # @")
 
 var (
 	otherBase = regexp.MustCompile(`^0(?:[xX](?:_?[0-9a-fA-F]){1,31}|[oO](?:_?[0-7]){1,42}|[bB](?:_?[01]){1,126})\b`)
 	grouped   = regexp.MustCompile(`^\d+(?:_\d+)*(?:\.(?:\d+(?:_\d+)*)?)?(?:[eE][+-]?\d+)?`)
 )
 
-// postgresToken reads a number or an operator that only PostgreSQL spells so, if the dialect has them.
+// postgresToken reads an operator that only PostgreSQL has or, if the dialect has them, such a number.
 func (l *lexer) postgresToken() (Token, bool) {
 	switch first := l.src[l.at]; {
-	case !l.postgres:
-	case isDigit(rune(first)):
+	case l.postgres && isDigit(rune(first)):
 		return l.postgresNumber()
-	case strings.IndexByte("!~<>-#@&|^=", first) >= 0:
+	case strings.IndexByte("!~<>-#@&|^=?", first) >= 0:
 		for _, symbol := range postgresSymbols {
 			after, ok := strings.CutPrefix(l.rest(), symbol)
 			next, _ := utf8.DecodeRuneInString(after)
