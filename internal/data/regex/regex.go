@@ -118,3 +118,5 @@ func (r *Regexp) findAll(text []byte, most int) bool {
 	}
 	return true
 }
+
+func (r *Regexp) String() string { return r.general.String() }

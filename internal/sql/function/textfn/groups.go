@@ -45,7 +45,10 @@ func groupsOf(text []byte, bounds []int) []byte {
 func regexpMatch(c *function.Call) (*vector.Vector, error) {
 	return c.Texts(func(w *vector.TextWriter, i int) {
 		text := c.Args[0].Bytes(i)
-		bounds := patternAt(c, i, c.TextArg(2, i, nil)).FindSubmatchIndex(text)
+		var bounds []int
+		if found := patternAt(c, i, c.TextArg(2, i, nil)).FindAll(text, 1); len(found) > 0 {
+			bounds = found[0]
+		}
 		if bounds == nil {
 			c.Null(i)
 		}
