@@ -50,10 +50,6 @@ func (s *Script) index(x schema.Index) {
 	if x.Included != nil {
 		included = " INCLUDE " + Columns(s.table, x.Included)
 	}
-	nulls := ""
-	if x.Unique && x.NullsDistinct && slices.ContainsFunc(x.Columns(), func(id schema.ColumnID) bool { return !s.table.Column(id).NotNull }) {
-		nulls = " NULLS DISTINCT"
-	}
 	switch key := s.table.ConstraintNamed(x.Name); {
 	case x.Kind == schema.Heap:
 	case x.Kind == schema.Columnstore:
