@@ -67,8 +67,6 @@ const (
 	PostgresConstraintNames = postgres
 	// SchemaGrantsAreItsOwn refuses GRANT ALL ON SCHEMA, which in PostgreSQL does not reach the tables.
 	SchemaGrantsAreItsOwn = postgres
-	// PortableCatalog makes pg_catalog describe each object as CREATE would have to be told of it here, for pg_dump.
-	PortableCatalog = postgres
 )
 
 // GuessesLogBase takes the first argument of LOG for the base if only that one is a constant.

@@ -39,6 +39,9 @@ func TestDatabaseSurvivesDumpAndRestore(t *testing.T) {
 
 	for _, name := range []string{"restored", "replayed"} {
 		copied := server.ConnectTo(t, name)
+		const asDumped = "SET dialect = postgres; SET search_path = ''"
+		copied.Run(asDumped)
+		original.Run(asDumped)
 		for _, query := range []string{
 			"SELECT * FROM shop.sale ORDER BY id", "SELECT * FROM dbo.shelf ORDER BY place", "SELECT * FROM public.memo ORDER BY id",
 			"SELECT * FROM shop.mean", "SELECT * FROM dbo.above", "SELECT * FROM shop.daily ORDER BY day", "SELECT * FROM public.costly ORDER BY id",
@@ -47,7 +50,6 @@ func TestDatabaseSurvivesDumpAndRestore(t *testing.T) {
 			"SELECT relname, reloptions FROM pg_class WHERE relkind = 'r' ORDER BY 1",
 			"SELECT table_name, column_name, data_type, collation_name, is_nullable FROM information_schema.columns ORDER BY 1, 2",
 		} {
-			copied.Run("SET dialect = postgres")
 			copied.Expect(query, original.Run(query))
 		}
 		copied.Expect("INSERT INTO public.memo (note) VALUES ('new') RETURNING id, place", "4|10")

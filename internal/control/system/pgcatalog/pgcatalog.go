@@ -61,12 +61,17 @@ type modelKey struct {
 	// The model has only what its user may see.
 	user, login schema.ID
 	permissions manifest.CatalogVersion
-	portable    bool
+	// A session with an empty search path, such as pg_dump's, takes no default for granted. A portable
+	// model describes each object as CREATE would have to be told of it in the dialect postgres.
+	portable bool
+	// exactText says that a new column has the collation C, so that counts as a default too.
+	exactText bool
 }
 
 func (cache *Cache) model(c catalog.Catalog) *model {
 	key := modelKey{version: c.Snapshot.CatalogVersion(), database: c.Of.ID, user: c.Actor.ID, login: c.Actor.Session.ID}
-	c.Chain, key.portable = 0, isPortable(c)
+	c.Chain, key.portable = 0, c.DefaultSchema() == ""
+	key.exactText = c.Dialect().Has(dialect.ExactText)
 	if c.Context != nil { // the model outlives the statement, and binds views later
 		c.Context = context.WithoutCancel(c.Context)
 	}
@@ -88,8 +93,6 @@ func (cache *Cache) model(c catalog.Catalog) *model {
 	m.loaded.Do(func() { m.load(c) })
 	return m
 }
-
-func isPortable(c catalog.Catalog) bool { return c.Dialect().Has(dialect.PortableCatalog) }
 
 var null = types.Null
 

@@ -69,9 +69,9 @@ func collationRows(c *Context, add adder) {
 	}
 }
 
-// defaultCollation is that of a new column.
+// defaultCollation is the one that "default" stands for.
 func (c *Context) defaultCollation() collate.Collation {
-	if isPortable(c.Catalog) {
+	if c.model().key.portable {
 		return collate.C
 	}
 	return c.Catalog.Of.Collation
@@ -85,7 +85,7 @@ func (c *Context) collationOID(t types.Type) uint32 {
 	switch {
 	case !t.IsText() || t.Domain != types.NoDomain && t.Domain != types.DomainName:
 		return 0
-	case t.Collation == c.defaultCollation() || t.Domain == types.DomainName:
+	case t.Collation == c.defaultCollation() || t.Collation == collate.C && c.model().key.exactText || t.Domain == types.DomainName:
 		return defaultCollationOID
 	}
 	return firstCollationOID + uint32(t.Collation)
