@@ -32,7 +32,7 @@ func heldBytes(changes []manifest.Change) (bytes int) {
 	for _, c := range changes {
 		bytes += perChange + 8*len(c.Rows)
 		if c.Segment != nil && c.Segment.IsInline() {
-			bytes += int(c.Segment.Size)
+			bytes += c.Segment.Size
 		}
 	}
 	return bytes

@@ -53,7 +53,7 @@ func (p Patch) Apply(base *Table) (*Table, error) {
 			}
 			t.lists[d] = append(t.lists[d], g)
 			for _, part := range g.parts {
-				t.counts.add(part)
+				t.add(part)
 			}
 		}
 	}
