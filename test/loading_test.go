@@ -116,3 +116,11 @@ func TestBlankNumbersAreNull(t *testing.T) {
 	startWithRoots(t, root).Connect(t).Expect(
 		"CREATE TABLE t (a int, b date, c int); COPY INTO t FROM 'padded.csv'; SELECT * FROM t ORDER BY a", "1|NULL|NULL\n2|NULL|7")
 }
+
+func TestLinkedFoldersAreListedOnce(t *testing.T) {
+	root := t.TempDir()
+	writeFiles(t, root, map[string]string{"in/a/b/one.csv": "1\n", "beside/two.csv": "2\n"})
+	harness.Must(t, os.Symlink(filepath.Join(root, "in/a"), filepath.Join(root, "in/a/b/loop")))
+	harness.Must(t, os.Symlink("../beside", filepath.Join(root, "in/link")))
+	startWithRoots(t, root).Connect(t).Expect("CREATE TABLE t (n int); COPY INTO t FROM 'in'; SELECT SUM(n) FROM t", "3")
+}

@@ -92,6 +92,11 @@ func externalOptions(e *schema.External) string {
 	case e.Rejects.Value != 0:
 		text += ",\n      REJECT_TYPE = VALUE, REJECT_VALUE = " + limit
 	}
+	if e.AsOf.Version != "" {
+		text += ", VERSION_AS_OF = " + Literal(e.AsOf.Version)
+	} else if e.AsOf.Timestamp != "" {
+		text += ", TIMESTAMP_AS_OF = " + Literal(e.AsOf.Timestamp)
+	}
 	if e.RejectsFolder != "" {
 		text += ",\n      REJECTED_ROW_LOCATION = " + location(e.RejectsFolder)
 	}

@@ -13,6 +13,9 @@ import (
 	"mppd/internal/sql/schema"
 )
 
+// mostFields bounds the work of inference. It is as far as a field number reaches.
+const mostFields = 10_000
+
 // Inference works out the names and types of columns from the start of some files.
 type Inference struct {
 	files     *plan.Files
@@ -75,6 +78,9 @@ func (n *Inference) name(f schema.TextFormat) (columns []plan.FileColumn, _ erro
 		return nil, nil
 	}
 	first := s.likelyHeader()
+	if len(first.fields) > mostFields {
+		return nil, s.errorAt(first.line, sqlerr.TooManyColumns, "the line has more than %d fields", mostFields)
+	}
 	isHeader, err := s.isHeader(first)
 	if err != nil {
 		return nil, err

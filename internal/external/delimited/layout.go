@@ -85,9 +85,9 @@ func (r *record) namedWidth() int {
 
 // fieldsOf returns the field of a header that names each column, or -1.
 func (r *record) fieldsOf(columns []plan.FileColumn) []int {
-	named := map[string]int{}
+	named, isFull := map[string]int{}, r.filled() > len(r.fields)/2
 	for i, name := range r.names() {
-		if len(r.field(i)) > 0 || r.filled() > len(r.fields)/2 || i == 0 {
+		if len(r.field(i)) > 0 || isFull || i == 0 { // the blanks of a title name nothing
 			named[collate.FoldName(name)] = i + 1
 		}
 	}

@@ -76,7 +76,7 @@ func (s *survey) split(most int) {
 	if s.isWhole {
 		text = syntax.finished(text)
 	} else {
-		text = text[:syntax.lastLineEnd(text)]
+		text = text[:cmp.Or(syntax.lastBreak(text), syntax.lastLineEnd(text))]
 	}
 	in := &input{Request: &format.Request{Files: &plan.Files{Format: schema.FileFormat{Text: s.TextFormat}}}}
 	in.signs, _ = syntax.inspect(text) // which only the syntaxes of COPY can fail

@@ -113,32 +113,60 @@ func (d *disk) List(ctx context.Context, path string, skip func(string) bool) ([
 	return d.walk(ctx, filepath.Clean(path), skip, nil)
 }
 
-// walk lists a path, given the folders above it, which a link must not lead back to.
+// walk lists a path that may have links in it, given the folders above it, which a link must not lead back to.
 func (d *disk) walk(ctx context.Context, path string, skip func(string) bool, above []string) (files []Entry, err error) {
-	var children []fs.DirEntry
 	err = d.within(path, func(root *os.Root, name string) error {
 		info, err := root.Stat(name)
-		switch here := filepath.Join(root.Name(), name); {
+		switch {
 		case err != nil:
-			return err
 		case info.Mode().IsRegular():
 			files = []Entry{{path, info.Size(), versionOf(info)}}
 		case !info.IsDir():
-			return sqlerr.New(sqlerr.WrongObjectType, "%q is neither a file nor a folder", path)
-		case !slices.Contains(above, here):
-			above = append(above, here)
-			children, err = fs.ReadDir(root.FS(), name)
+			err = sqlerr.New(sqlerr.WrongObjectType, "%q is neither a file nor a folder", path)
+		default:
+			files, err = d.walkFolder(ctx, root, name, path, skip, above)
 		}
-		return errors.Join(err, ctx.Err())
+		return err
 	})
-	for _, child := range children {
-		if err == nil && !skip(child.Name()) && !d.isPrivate(filepath.Join(above[len(above)-1], child.Name())) {
-			var more []Entry
-			more, err = d.walk(ctx, filepath.Join(path, child.Name()), skip, above)
-			files = append(files, more...)
-		}
-	}
 	return files, err
+}
+
+// walkFolder lists a name in an open folder. Only its links need resolving, which costs several calls for each part of a path.
+func (d *disk) walkFolder(ctx context.Context, parent *os.Root, name, path string, skip func(string) bool, above []string) (files []Entry, _ error) {
+	here := filepath.Join(parent.Name(), name)
+	if slices.Contains(above, here) {
+		return nil, nil
+	}
+	folder, err := parent.OpenRoot(name)
+	if err != nil {
+		return nil, diskError(path, err)
+	}
+	defer func() { _ = folder.Close() }() // it was only read
+	children, err := fs.ReadDir(folder.FS(), ".")
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, diskError(path, err)
+	}
+	above = append(above, here)
+	for _, child := range children {
+		if skip(child.Name()) || d.isPrivate(filepath.Join(here, child.Name())) {
+			continue
+		}
+		var more []Entry
+		at := filepath.Join(path, child.Name())
+		switch info, unknown := child.Info(); {
+		case unknown == nil && info.Mode().IsRegular():
+			more = []Entry{{at, info.Size(), versionOf(info)}}
+		case unknown == nil && info.IsDir():
+			more, err = d.walkFolder(ctx, folder, child.Name(), at, skip, above)
+		default:
+			more, err = d.walk(ctx, at, skip, above)
+		}
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, more...)
+	}
+	return files, nil
 }
 
 func (d *disk) Open(_ context.Context, file Entry) (r Reader, err error) {
