@@ -16,6 +16,12 @@ type arm struct {
 	left, right []*expr.Expr
 }
 
+// mirrored returns the arm for the sides exchanged.
+func (a arm) mirrored() arm {
+	swap := func(k plan.Key) plan.Key { return plan.Key{Left: k.Right, Right: k.Left, NullsMatch: k.NullsMatch} }
+	return arm{a.condition, list.Map(a.keys, swap), a.right, a.left}
+}
+
 // hashableArms returns the arms of an OR that would spare a join from trying every pair, or nil.
 func hashableArms(j *plan.Join) []arm {
 	const mostArms = 16 // each is a pass over both sides

@@ -86,18 +86,22 @@ func isFree(n *plan.Expand, tuple, column int, t types.Type) bool {
 	return n.Columns[column].Type == t && n.Tuples[tuple][column].IsNullConst()
 }
 
-// hashOuterOrs does the same for the joins that must know whether a left row has any match.
+// hashOuterOrs does the same for the joins that must know whether a row has any match.
 func (o *optimizer) hashOuterOrs(root plan.Node) plan.Node {
 	return o.bottomUp(root, func(n plan.Node) plan.Node {
 		j, ok := n.(*plan.Join)
-		if !ok || j.Kind != plan.Left && j.Kind != plan.Semi && j.Kind != plan.Anti && (j.Kind != plan.Mark || !j.Test.Equal(expr.True)) {
+		if !ok || j.Kind == plan.Inner || j.Kind == plan.Single || j.Kind == plan.Mark && !j.Test.Equal(expr.True) {
 			return n
 		}
 		arms := hashableArms(j)
 		if arms == nil {
 			return n
 		}
-		matched := o.markByArm(j, arms)
+		if j.Kind == plan.Full {
+			return o.fullJoinByArm(j, arms)
+		}
+		right := computedOnce(&j.Right)
+		matched := o.markByArm(&j.Left, right, j.On, arms)
 		switch j.Kind {
 		case plan.Semi:
 			return plan.Where(j.Left, matched)
@@ -106,24 +110,41 @@ func (o *optimizer) hashOuterOrs(root plan.Node) plan.Node {
 		case plan.Mark:
 			return plan.Define(j.Left, plan.Definition{Column: j.Mark, Value: matched})
 		}
-		// Each copy of a left row may come out padded. One is kept, if the row has no match at all.
-		left, right := o.joinByArm(j, arms)
-		pads := o.addColumn(left, "unmatched", types.Bit)
-		left.Tuples[0][len(left.Columns)-1] = expr.Not(matched)
-		return plan.Where(j, expr.Or(expr.NotNull(right.Columns[0].Ref()), pads.Ref()))
+		lefts, rights := o.joinByArm(j, arms)
+		return plan.Where(j, expr.Or(expr.NotNull(rights.Columns[0].Ref()), o.isPadded(lefts, matched)))
 	})
 }
 
-// markByArm has the right side of j computed once, and puts its left side through a Mark join for each arm.
-// It returns the test for whether a left row has a match.
-func (o *optimizer) markByArm(j *plan.Join, arms []arm) *expr.Expr {
-	shared := &plan.CTE{Name: "joined rows", Root: j.Right, Columns: j.Right.Output()}
-	j.Right = &plan.CTEScan{Source: shared, Columns: shared.Columns}
+func (o *optimizer) fullJoinByArm(j *plan.Join, arms []arm) plan.Node {
+	left, right := computedOnce(&j.Left), computedOnce(&j.Right)
+	leftMatched := o.markByArm(&j.Left, right, j.On, arms)
+	rightMatched := o.markByArm(&j.Right, left, j.On, list.Map(arms, arm.mirrored))
+	lefts, rights := o.joinByArm(j, arms)
+	isPair := expr.And(expr.NotNull(lefts.Columns[0].Ref()), expr.NotNull(rights.Columns[0].Ref()))
+	return plan.Where(j, expr.Or(isPair, o.isPadded(lefts, leftMatched), o.isPadded(rights, rightMatched)))
+}
+
+// isPadded returns the test for the one copy of a row that an outer join keeps if the row has no match at all.
+func (o *optimizer) isPadded(copies *plan.Expand, matched *expr.Expr) *expr.Expr {
+	unmatched := o.addColumn(copies, "unmatched", types.Bit)
+	copies.Tuples[0][len(copies.Columns)-1] = expr.Not(matched)
+	return unmatched.Ref()
+}
+
+// computedOnce replaces a node with a reader of the CTE that it returns.
+func computedOnce(node *plan.Node) *plan.CTE {
+	shared := &plan.CTE{Name: "joined rows", Root: *node, Columns: (*node).Output()}
+	*node = &plan.CTEScan{Source: shared, Columns: shared.Columns}
+	return shared
+}
+
+// markByArm puts one side of a join through a Mark join with the other for each arm. It returns the test for whether a row has a match.
+func (o *optimizer) markByArm(side *plan.Node, other *plan.CTE, on []*expr.Expr, arms []arm) *expr.Expr {
 	var marks []*expr.Expr
 	for _, a := range arms {
-		rows := &plan.CTEScan{Source: shared, Columns: o.maker.Like(shared.Columns...)}
-		rename := expr.Renaming(shared.Columns, rows.Columns).Apply
-		part := &plan.Join{Kind: plan.Mark, Left: j.Left, Right: plan.Where(rows, list.Map(a.right, rename)...), Test: expr.True}
+		rows := &plan.CTEScan{Source: other, Columns: o.maker.Like(other.Columns...)}
+		rename := expr.Renaming(other.Columns, rows.Columns).Apply
+		part := &plan.Join{Kind: plan.Mark, Left: *side, Right: plan.Where(rows, list.Map(a.right, rename)...), Test: expr.True}
 		for _, key := range a.keys {
 			if key.NullsMatch {
 				part.On = append(part.On, expr.Predicate(expr.OpSame, key.Left, rename(key.Right)))
@@ -134,8 +155,8 @@ func (o *optimizer) markByArm(j *plan.Join, arms []arm) *expr.Expr {
 		if a.left != nil { // as a key, it spares the other rows the search
 			part.On = append(part.On, expr.Compare(keys.Equal, expr.And(a.left...), o.markRight(part)))
 		}
-		part.On, part.Mark = append(part.On, list.Map(j.On, rename)...), o.maker.New("matched", types.Bit)
-		j.Left, marks = part, append(marks, part.Mark.Ref())
+		part.On, part.Mark = append(part.On, list.Map(on, rename)...), o.maker.New("matched", types.Bit)
+		*side, marks = part, append(marks, part.Mark.Ref())
 	}
 	return expr.Or(marks...)
 }
