@@ -51,7 +51,7 @@ func Optimized(t testing.TB, sql string) *plan.Query {
 	must(t, err)
 	query, err := dml.Statement(w.catalog, steps[0].Statement, nil)
 	must(t, err)
-	optimize.Query(t.Context(), query, w, false)
+	optimize.Query(t.Context(), query, w, optimize.Options{})
 	must(t, plan.Check(query))
 	return query
 }

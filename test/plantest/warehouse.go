@@ -77,4 +77,4 @@ func (warehouse) Sample(scan *plan.Scan) (rows int, passed []kernel.Mask) {
 
 func (warehouse) ListFiles(*plan.Scan) {}
 
-func (warehouse) SampleDistinct(*plan.Scan, *expr.Expr) (values float64, ok bool) { return 0, false }
+func (warehouse) SampleHashes(*plan.Scan, *expr.Expr) ([]uint64, kernel.Mask) { return nil, nil }

@@ -43,6 +43,8 @@ type Plan struct {
 
 	variables procedure.Variables
 	topology  distribute.Topology
+	values    []types.Value // of the parameters
+	sniffed   []sniffedScan
 	sizes     map[schema.ID]int64
 	files     fileVersions
 	reads     []schema.ID

@@ -95,7 +95,7 @@ type Planner struct {
 
 // Compile returns the plan of the statement's query or DML, which is the one that it last had if that is still right.
 func (p Planner) Compile(node ast.Statement) (*Plan, error) {
-	if known := p.Statement.plan; known.suits(p.Host) && known.topology == p.Topology() {
+	if known := p.Statement.plan; known.suits(p.Host) && known.topology == p.Topology() && p.suitsValues(known) {
 		return known, nil
 	}
 	c := p.Catalog()
@@ -138,11 +138,13 @@ func (p Planner) Plan(query *plan.Query) (*Plan, error) {
 	}
 	reads, stats := readsTable(query), p.newTableStatistics()
 	defer stats.release()
-	optimize.Query(p.Context(), query, stats, p.Unoptimized)
+	topology := p.Topology()
+	optimize.Query(p.Context(), query, stats, optimize.Options{AsWritten: p.Unoptimized, OtherProcesses: topology.OtherProcesses()})
 	planned := &Plan{
 		Fields: query.Fields, Params: params, Key: p.PlanKey(), Dialect: p.Statement.Dialect, Purpose: p.purpose, Overrides: p.overrides,
 		Masked: query.Masked, Filtered: query.Filtered, JoinsHidden: query.JoinsHidden,
-		ReadsTable: reads, variables: p.Variables(), sizes: stats.sizes, files: stats.versions, topology: p.Topology(),
+		ReadsTable: reads, variables: p.Variables(), sizes: stats.sizes, files: stats.versions, topology: topology,
+		values: slices.Clone(p.Args().Values), sniffed: stats.sniffed,
 	}
 	planned.Recorded, planned.Alone = p.recognize(query)
 	planned.Steps = distribute.Plan(p.Context(), query, planned.topology)

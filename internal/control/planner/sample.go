@@ -54,33 +54,20 @@ func (o *sampler) Sample(scan *plan.Scan) (rows int, passed []kernel.Mask) {
 	return sample.Len, passed
 }
 
-// SampleDistinct follows Chao: the more values turn up once, as against twice, the more have not turned up at all.
-func (o *sampler) SampleDistinct(scan *plan.Scan, e *expr.Expr) (values float64, ok bool) {
+func (o *sampler) SampleHashes(scan *plan.Scan, e *expr.Expr) (hashes []uint64, nulls kernel.Mask) {
 	columns := expr.Uses(e)
 	sample := o.sample(scan, columns)
 	if sample.Len == 0 || e.Any(func(e *expr.Expr) bool { return e.Program != nil }) {
-		return 0, false
+		return nil, nil
 	}
-	counts := map[uint64]int{}
-	err := o.try(func(c *eval.Context) error {
+	_ = o.try(func(c *eval.Context) error { // on failure there are no hashes
 		v, err := c.Compile(e, columns).Eval(sample)
-		if err != nil {
-			return err
+		if err == nil {
+			nulls, hashes = v.NullRows(o.Lasting), slices.Clone(keys.HashColumn(c.Scratch, v, e.Type))
 		}
-		for _, hash := range keys.HashColumn(c.Scratch, v, e.Type) {
-			counts[hash]++
-		}
-		return nil
+		return err
 	})
-	if err != nil {
-		return 0, false
-	}
-	var once, twice float64
-	for _, count := range counts {
-		once, twice = once+float64(kernel.Bit(count == 1)), twice+float64(kernel.Bit(count == 2))
-	}
-	const enoughPairs = 4 // for the estimate to mean anything
-	return float64(len(counts)) + once*(once-1)/(2*(twice+1)), twice >= enoughPairs || once < float64(sample.Len)/2
+	return hashes, nulls
 }
 
 // try evaluates on a sample, which has rows that the query may never read. So it

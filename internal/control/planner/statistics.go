@@ -13,13 +13,15 @@ type tableStatistics struct {
 	planner  Planner
 	sizes    map[schema.ID]int64 // of the tables that were asked about
 	versions fileVersions
+	sniffed  []sniffedScan
 }
 
 func (p Planner) newTableStatistics() *tableStatistics {
-	o := &tableStatistics{newSampler(p.Store, overridden(p.Txn().View(), p.overrides)), p, map[schema.ID]int64{}, nil}
+	o := &tableStatistics{sampler: newSampler(p.Store, overridden(p.Txn().View(), p.overrides)), planner: p, sizes: map[schema.ID]int64{}}
 	o.Env, o.Params, o.Checkpoint = p.Environment(), p.Args().Values, p.Context().Err
 	return o
 }
+
 func (o *tableStatistics) Evaluate(e *expr.Expr) (types.Value, error) { return o.Value(e) }
 
 func (o *tableStatistics) Rows(table *schema.Table) float64 {

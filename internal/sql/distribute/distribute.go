@@ -29,6 +29,9 @@ var OneProcess = Topology{processes: 1}
 // Processes returns that of a cluster which now has so many.
 func Processes(n int) Topology { return Topology{true, n} }
 
+// OtherProcesses counts them, beside any one.
+func (t Topology) OtherProcesses() int { return t.processes - 1 }
+
 type planner struct {
 	ctx      context.Context
 	topology Topology

@@ -43,7 +43,7 @@ func (p *planner) align(kind plan.JoinKind, keys []plan.Key, left, right placed)
 	})
 	movement, _ := estimate.Join{
 		Left: left.side(forRight != nil), Right: right.side(forLeft != nil), HasKeys: keys != nil, TracksRight: kind.TracksRight(),
-		OtherProcesses: p.topology.processes - 1,
+		OtherProcesses: p.topology.OtherProcesses(),
 		Colocated:      left.hash != nil && colocated || !left.isDistributed() && !right.isDistributed(),
 	}.Movement()
 	switch movement {

@@ -139,7 +139,7 @@ func (est *Estimator) estimateScan(n *plan.Scan) float64 {
 		all.And(passed[i])
 	}
 	if all != nil {
-		rows *= share(all, sampled, guess)
+		rows, est.passed[n] = rows*share(all, sampled, guess), all
 	}
 	if !n.HidesRows && (all == nil || all.Count() == 0) {
 		if known, ok := est.histogramShare(n, shares, all != nil); ok && all == nil {
@@ -170,7 +170,7 @@ func share(passed kernel.Mask, sampled int, guess float64) float64 {
 // columnDomain asks about the column of a scan only when it must, as that may read external files. Zero means unknown.
 func (est *Estimator) columnDomain(c *expr.Column) float64 {
 	if _, isKnown := est.domains[c]; !isKnown && est.lineages[c].scan != nil {
-		est.domains[c] = est.Distinct(est.lineages[c].scan.Table, est.lineages[c].id())
+		est.domains[c] = cmp.Or(est.UniqueKeyRows(c), est.Distinct(est.lineages[c].scan.Table, est.lineages[c].id()))
 	}
 	return est.domains[c]
 }
@@ -242,10 +242,16 @@ func (est *Estimator) FanOut(j *plan.Join) float64 {
 		rightDomain = max(rightDomain, est.JoinKeyDomain(key.Right, key.Left.Column))
 	}
 	domain, passing := max(leftDomain, rightDomain), est.Selectivity(expr.And(rest...))
-	if len(keys) > 1 {
-		domain = max(domain, right)
+	matches, matching := right/domain*passing, min(distinct(rightDomain, right)/domain, 1)*passing
+	switch {
+	case len(keys) > 1:
+		rightKeys := list.Map(keys, func(key plan.Key) *expr.Column { return key.Right.Column })
+		matches = right / max(domain, right, est.UniqueKeyRows(rightKeys...)) * passing
+	case len(keys) == 1 && !keys[0].NullsMatch:
+		left := est.SkewOf(keys[0].Left.Column)
+		matches = right * MatchingShare([]Skew{left, est.SkewOf(keys[0].Right.Column)}, 1/domain, domain) * passing
+		matching *= 1 - left.nulls
 	}
-	matches, matching := right/domain*passing, min(distinct(rightDomain, right)/max(leftDomain, rightDomain), 1)*passing
 	switch j.Kind {
 	case plan.Inner:
 		return matches

@@ -29,8 +29,8 @@ type Statistics interface {
 	// Sample tries each filter of a scan on the same few rows of its table. It
 	// returns how many those were and which passed, or nil for a filter that cannot be tried.
 	Sample(scan *plan.Scan) (rows int, passed []kernel.Mask)
-	// SampleDistinct estimates, from those rows, how many values an expression over a scan has.
-	SampleDistinct(scan *plan.Scan, e *expr.Expr) (values float64, ok bool)
+	// SampleHashes returns the hash of an expression over a scan for each of those rows, and where it is NULL. It may have none.
+	SampleHashes(scan *plan.Scan, e *expr.Expr) (hashes []uint64, nulls kernel.Mask)
 }
 
 // Estimator follows the columns of one query.
@@ -43,9 +43,13 @@ type Estimator struct {
 	domains  map[*expr.Column]float64
 	lineages map[*expr.Column]lineage
 	formulas map[*expr.Column]formula
+	passed   map[*plan.Scan]kernel.Mask // the sampled rows that pass all the filters
 }
 
 // New returns an estimator that has seen no node.
 func New(stats Statistics) *Estimator {
-	return &Estimator{Statistics: stats, domains: map[*expr.Column]float64{}, lineages: map[*expr.Column]lineage{}, formulas: map[*expr.Column]formula{}}
+	return &Estimator{
+		Statistics: stats, domains: map[*expr.Column]float64{}, lineages: map[*expr.Column]lineage{},
+		formulas: map[*expr.Column]formula{}, passed: map[*plan.Scan]kernel.Mask{},
+	}
 }

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"mppd/internal/data/kernel"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
 )
@@ -34,12 +35,31 @@ func (est *Estimator) noteFormula(c *expr.Column, e *expr.Expr) {
 
 // sampleDomain lowers the domain of a computed key to what a sample suggests.
 func (est *Estimator) sampleDomain(key *expr.Column) {
-	const worthSampling = 20_000
 	f := est.formulas[key]
-	if f.scan == nil || f.value.Op == expr.OpColumn || f.scan.HidesRows || est.Rows(f.scan.Table) < worthSampling {
+	if f.scan == nil || f.value.Op == expr.OpColumn || !est.isWorthSampling(f.scan) {
 		return
 	}
-	if values, ok := est.SampleDistinct(f.scan, f.value); ok {
+	hashes, _ := est.SampleHashes(f.scan, f.value)
+	if values, ok := extrapolatedDistinct(hashes); ok {
 		est.domains[key] = min(est.domain(key.Ref()), values)
 	}
+}
+
+func (est *Estimator) isWorthSampling(scan *plan.Scan) bool {
+	const leastRows = 20_000
+	return !scan.HidesRows && est.Rows(scan.Table) >= leastRows
+}
+
+// extrapolatedDistinct follows Chao: the more values turn up once, as against twice, the more have not turned up at all.
+func extrapolatedDistinct(sample []uint64) (values float64, ok bool) {
+	counts := map[uint64]int{}
+	for _, hash := range sample {
+		counts[hash]++
+	}
+	var once, twice float64
+	for _, count := range counts {
+		once, twice = once+float64(kernel.Bit(count == 1)), twice+float64(kernel.Bit(count == 2))
+	}
+	const enoughPairs = 4 // for the estimate to mean anything
+	return float64(len(counts)) + once*(once-1)/(2*(twice+1)), twice >= enoughPairs || once < float64(len(sample))/2
 }

@@ -13,10 +13,12 @@ import (
 	"mppd/internal/sql/schema"
 )
 
-// An lineage is the column of a scan that another column takes its values from, unchanged.
+// A lineage is the column of a scan that another column takes its values from, unchanged.
 type lineage struct {
 	scan     *plan.Scan
 	position int
+	// isGrouped says that each value now has one row, or a few, however many it had in the scan.
+	isGrouped bool
 }
 
 func (c lineage) id() schema.ColumnID { return c.scan.Table.Columns[c.position].ID }
@@ -31,7 +33,7 @@ func (est *Estimator) trace(node plan.Node) {
 	switch n := node.(type) {
 	case *plan.Scan:
 		for i, c := range n.Columns {
-			est.lineages[c] = lineage{n, i}
+			est.lineages[c] = lineage{scan: n, position: i}
 		}
 	case *plan.CTEScan:
 		inherit(n.Columns, n.Source.Columns)
@@ -44,6 +46,11 @@ func (est *Estimator) trace(node plan.Node) {
 			est.noteFormula(d.Column, d.Value)
 		}
 	case *plan.Aggregate:
+		for _, key := range n.GroupBy {
+			from := est.lineages[key]
+			from.isGrouped = true
+			est.lineages[key] = from
+		}
 		for _, a := range n.Aggregates {
 			if a.Function.IgnoresRepeats && a.Arg.Type == a.Result.Type { // as do those that pick one of the values
 				est.noteFormula(a.Result, a.Arg)
@@ -67,7 +74,7 @@ func (est *Estimator) Groups(key []*expr.Column, rows float64) float64 {
 			values, weight = values*math.Pow(est.domain(c.Ref()), weight), weight/2
 		}
 		if scan != nil {
-			values = min(values, scan.Rows)
+			values = min(max(values, est.UniqueKeyRows(own...)), scan.Rows)
 		}
 		domain = min(domain*values, 1e30)
 	}
@@ -121,4 +128,23 @@ func (est *Estimator) spread(key []*expr.Column) *expr.Column {
 		}
 	}
 	return nil
+}
+
+// UniqueKeyRows returns the rows of a table that has a unique index on some of the columns, or else zero.
+func (est *Estimator) UniqueKeyRows(columns ...*expr.Column) (rows float64) {
+	for _, c := range columns {
+		scan := est.lineages[c].scan
+		if scan == nil {
+			continue
+		}
+		isAmong := func(key schema.IndexKey) bool {
+			return slices.ContainsFunc(columns, func(c *expr.Column) bool {
+				return est.lineages[c].scan == scan && est.lineages[c].id() == key.Column
+			})
+		}
+		if slices.ContainsFunc(scan.Table.UniqueIndexes(), func(x schema.Index) bool { return list.Every(x.Keys, isAmong) }) {
+			rows = max(rows, est.Rows(scan.Table))
+		}
+	}
+	return rows
 }

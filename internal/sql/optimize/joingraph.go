@@ -2,6 +2,7 @@ package optimize
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -54,6 +55,8 @@ type class struct {
 	columns expr.Set
 	among   relations
 	domains [maxRelations]float64
+	skews   [maxRelations]estimate.Skew
+	shares  map[relations]float64 // what matchingShare has found
 }
 
 func isReorderable(n plan.Node) bool {
@@ -134,7 +137,7 @@ func (g *joinGraph) usedBy(columns expr.Set) (used relations) {
 }
 
 func (g *joinGraph) addClass(columns expr.Set) {
-	c := class{columns: columns}
+	c := class{columns: columns, shares: map[relations]float64{}}
 	largest := slices.MaxFunc(columns, func(a, b *expr.Column) int {
 		return cmp.Compare(g.members[g.owner[a]].factor, g.members[g.owner[b]].factor)
 	})
@@ -144,7 +147,7 @@ func (g *joinGraph) addClass(columns expr.Set) {
 			g.edges = append(g.edges, edge{equality(g.representative(&c, 1<<i), column), 1 << i, 1})
 			continue
 		}
-		c.among, c.domains[i] = c.among|1<<i, g.JoinKeyDomain(column.Ref(), largest)
+		c.among, c.domains[i], c.skews[i] = c.among|1<<i, g.JoinKeyDomain(column.Ref(), largest), g.SkewOf(column)
 	}
 	g.classes = append(g.classes, c)
 }
@@ -154,18 +157,21 @@ func (g *joinGraph) representative(c *class, among relations) *expr.Column {
 	return c.columns[slices.IndexFunc(c.columns, func(column *expr.Column) bool { return among.has(g.owner[column]) })]
 }
 
-// correctCompositeKeys takes two members that share several keys to join as a foreign key to the smaller table does.
+// correctCompositeKeys takes two members that share several keys to join as a foreign key does:
+// to the one that has a unique index on them, or else to the smaller table.
 func (g *joinGraph) correctCompositeKeys() {
 	for a := range g.members {
 		for b := range a {
 			pair, product, largest := relations(1<<a|1<<b), 1.0, 1.0
+			var columns []*expr.Column
 			for i := range g.classes {
 				if c := &g.classes[i]; c.among.covers(pair) {
 					product, largest = product*max(c.domains[a], c.domains[b]), max(largest, c.domains[a], c.domains[b])
+					columns = append(columns, g.representative(c, 1<<a), g.representative(c, 1<<b))
 				}
 			}
 			if product > largest {
-				keys := max(largest, min(g.unfiltered(g.members[a].node), g.unfiltered(g.members[b].node)))
+				keys := max(largest, g.UniqueKeyRows(columns...), min(g.unfiltered(g.members[a].node), g.unfiltered(g.members[b].node)))
 				g.corrections = append(g.corrections, edge{among: pair, factor: max(product/keys, 1)})
 			}
 		}
@@ -193,18 +199,28 @@ func (g *joinGraph) rows(set relations) float64 {
 		}
 	}
 	for i := range g.classes {
-		// Each member's values are taken to include those of the one with the fewest.
-		c, smallest := &g.classes[i], 0.0
-		for rest := set & c.among; rest != 0; rest &= rest - 1 {
-			domain := c.domains[rest.first()]
-			rows /= domain
-			if smallest == 0 || domain < smallest {
-				smallest = domain
-			}
-		}
-		rows *= max(smallest, 1)
+		rows *= g.classes[i].matchingShare(set & g.classes[i].among)
 	}
 	return min(max(rows, 1), 1e100)
+}
+
+// matchingShare estimates the share of the combinations of some members' rows in which the columns are equal.
+func (c *class) matchingShare(set relations) float64 {
+	if set&(set-1) == 0 {
+		return 1
+	}
+	if share, ok := c.shares[set]; ok {
+		return share
+	}
+	var skews []estimate.Skew
+	even, smallest, largest := 1.0, math.Inf(1), 1.0
+	for rest := set; rest != 0; rest &= rest - 1 {
+		domain := c.domains[rest.first()]
+		even, smallest, largest, skews = even/domain, min(smallest, domain), max(largest, domain), append(skews, c.skews[rest.first()])
+	}
+	// Each member's values are taken to include those of the one with the fewest.
+	c.shares[set] = estimate.MatchingShare(skews, even*smallest, largest)
+	return c.shares[set]
 }
 
 // connects reports whether a predicate relates two sets of members.

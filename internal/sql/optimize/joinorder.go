@@ -51,58 +51,6 @@ type joinTree struct {
 	estimate.Layout
 }
 
-// exhaustiveUpTo is the most members for which every order is tried.
-const exhaustiveUpTo = 10
-
-func (g *joinGraph) search() *joinTree {
-	trees := make([]*joinTree, len(g.members))
-	for i, m := range g.members {
-		trees[i] = &joinTree{set: 1 << i, rows: estimate.Rows(m.node), Layout: estimate.LayoutOf(m.node)}
-		if m.join == nil {
-			trees[i].rows = g.rows(1 << i)
-		}
-	}
-	if len(trees) > exhaustiveUpTo {
-		return g.greedy(trees)
-	}
-	best := make([]*joinTree, 1<<len(trees))
-	for _, t := range trees {
-		best[t.set] = t
-	}
-	for set := relations(1); int(set) < len(best); set++ {
-		rows := g.rows(set)
-		for left := (set - 1) & set; left != 0; left = (left - 1) & set {
-			if t, ok := g.combine(best[left], best[set^left], rows); ok && (best[set] == nil || t.cost < best[set].cost) {
-				best[set] = new(t)
-			}
-		}
-	}
-	return best[len(best)-1]
-}
-
-// greedy joins the pair that gives the fewest rows, again and again.
-func (g *joinGraph) greedy(trees []*joinTree) *joinTree {
-	for len(trees) > 1 {
-		var best joinTree
-		bestConnected := false
-		for _, left := range trees {
-			sqlerr.Checkpoint(g.ctx)
-			for _, right := range trees {
-				connected := g.dependent(right) != nil || g.connects(left.set, right.set)
-				if left == right || bestConnected && !connected {
-					continue
-				}
-				t, ok := g.combine(left, right, g.rows(left.set|right.set))
-				if ok && (best.set == 0 || connected != bestConnected || t.rows < best.rows) {
-					best, bestConnected = t, connected
-				}
-			}
-		}
-		trees = append(slices.DeleteFunc(trees, func(t *joinTree) bool { return best.set.covers(t.set) }), new(best))
-	}
-	return trees[0]
-}
-
 // dependent returns the member that t is, if that is the right side of a join other than an inner one.
 func (g *joinGraph) dependent(t *joinTree) *member {
 	if m := &g.members[t.set.first()]; t.left == nil && m.join != nil {
@@ -127,7 +75,7 @@ func (g *joinGraph) combine(left, right *joinTree, rows float64) (t joinTree, ok
 	j := estimate.Join{
 		Left:    estimate.Side{Rows: probe.rows, Replicated: probe.Replicated, HashedOnKey: g.joinsOn(probe.HashedOn, build, m)},
 		Right:   estimate.Side{Rows: build.rows, Replicated: build.Replicated, HashedOnKey: g.joinsOn(build.HashedOn, probe, m)},
-		HasKeys: m != nil || g.connects(left.set, right.set), TracksRight: swaps && m != nil,
+		HasKeys: m != nil || g.connects(left.set, right.set), TracksRight: swaps && m != nil, OtherProcesses: g.otherProcesses,
 	}
 	j.Colocated = probe.Replicated && build.Replicated || j.Left.HashedOnKey && j.Right.HashedOnKey && g.areEquated(left.HashedOn, right.HashedOn, m)
 	movement, cost := j.Cost(rows, !j.HasKeys)

@@ -23,9 +23,17 @@ type optimizer struct {
 	query *plan.Query
 	maker *expr.ColumnMaker
 	// postponed has, for some columns that were moved out of a subquery, the columns of its outer rows.
-	postponed map[*expr.Column]expr.Set
-	// asWritten turns off the rewrites that only make a plan faster.
-	asWritten bool
+	postponed      map[*expr.Column]expr.Set
+	asWritten      bool
+	otherProcesses int
+}
+
+// Options is what a plan is optimized for.
+type Options struct {
+	// AsWritten turns off the rewrites that only make a plan faster, which tests use to check those.
+	AsWritten bool
+	// OtherProcesses is that of an estimate.Join.
+	OtherProcesses int
 }
 
 var rules = []struct {
@@ -55,12 +63,14 @@ var rules = []struct {
 	{name: "limit cross joins", apply: onEachRoot((*optimizer).limitCrossJoins), optional: true},
 }
 
-// Query optimizes q in place. With asWritten it does only what a plan needs in
-// order to run, which tests use to check the other rules. Once ctx has ended it panics, for sqlerr.Recover.
-func Query(ctx context.Context, q *plan.Query, stats estimate.Statistics, asWritten bool) {
-	o := &optimizer{Estimator: estimate.New(stats), ctx: ctx, query: q, maker: q.Columns, asWritten: asWritten, postponed: map[*expr.Column]expr.Set{}}
+// Query optimizes q in place. Once ctx has ended it panics, for sqlerr.Recover.
+func Query(ctx context.Context, q *plan.Query, stats estimate.Statistics, options Options) {
+	o := &optimizer{
+		Estimator: estimate.New(stats), ctx: ctx, query: q, maker: q.Columns, postponed: map[*expr.Column]expr.Set{},
+		asWritten: options.AsWritten, otherProcesses: options.OtherProcesses,
+	}
 	for _, rule := range rules {
-		if rule.optional && asWritten {
+		if rule.optional && o.asWritten {
 			continue
 		}
 		rule.apply(o)
