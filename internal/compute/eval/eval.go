@@ -115,6 +115,9 @@ func (c compiler) expr(e *expr.Expr) Expr {
 	if table := c.tabulate(e); table != nil {
 		return table
 	}
+	if memo := c.memoize(e); memo != nil {
+		return memo
+	}
 	return c.operation(e)
 }
 

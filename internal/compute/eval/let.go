@@ -21,7 +21,7 @@ func (c compiler) let(e *expr.Expr) Expr {
 }
 
 func (l let) Eval(b *vector.Batch) (*vector.Vector, error) {
-	value, err := Flat(l.arena, l.value, b)
+	value, err := l.value.Eval(b)
 	if err != nil {
 		return nil, err
 	}

@@ -42,6 +42,36 @@ func (e *Expr) MapArgs(change func(*Expr) *Expr) *Expr {
 	return New(e.Head, args...)
 }
 
+// Replace returns e with another expression in place of each occurrence of a part.
+func (e *Expr) Replace(part, with *Expr) *Expr {
+	switch {
+	case e.size < part.size:
+		return e
+	case e.Equal(part):
+		return with
+	}
+	return e.MapArgs(func(arg *Expr) *Expr { return arg.Replace(part, with) })
+}
+
+// CountParts returns a function that tells how often a part of some expressions occurs in them all.
+func CountParts(exprs []*Expr) func(part *Expr) int {
+	byDigest := map[uint64][]*Expr{}
+	for _, e := range exprs {
+		e.Any(func(part *Expr) bool {
+			byDigest[part.digest] = append(byDigest[part.digest], part)
+			return false
+		})
+	}
+	return func(part *Expr) (count int) {
+		for _, other := range byDigest[part.digest] {
+			if other.Equal(part) {
+				count++
+			}
+		}
+		return count
+	}
+}
+
 // Substitution says what to put in place of some columns.
 type Substitution map[*Column]*Expr
 

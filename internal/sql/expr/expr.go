@@ -39,7 +39,7 @@ const (
 	OpCoalesce             // two or more
 	OpCall                 // the function's
 	OpKeyFilter            // a key, which may pass only if a join will find a match for it
-	OpLet                  // a volatile value, and a body that uses it several times
+	OpLet                  // a value, and a body that uses it several times
 	OpBound                // none: in the body of an OpLet, its value
 )
 

@@ -23,3 +23,8 @@ func (e *Expr) LetBody(value *Column) *Expr {
 	}
 	return replace(e.Args[1])
 }
+
+// Shared returns body, computing a part of it only once. The body must not be volatile.
+func Shared(part, body *Expr) *Expr {
+	return New(Head{Op: OpLet, Type: body.Type}, part, body.Replace(part, New(Head{Op: OpBound, Type: part.Type})))
+}

@@ -61,6 +61,7 @@ var rules = []struct {
 	{name: "remove barriers", apply: onEachRoot((*optimizer).removeBarriers)},
 	{name: "bound joins", apply: onEachRoot((*optimizer).boundJoins), optional: true},
 	{name: "limit cross joins", apply: onEachRoot((*optimizer).limitCrossJoins), optional: true},
+	{name: "share subexpressions", apply: onEachRoot((*optimizer).shareSubexpressions), optional: true},
 }
 
 // Query optimizes q in place. Once ctx has ended it panics, for sqlerr.Recover.
