@@ -180,10 +180,10 @@ func (t *inTest) prepare() error {
 		}
 	}
 	if typ.AlwaysInt() {
-		t.set = hashtable.NewKeySet(t.Lasting, t.Scratch, list.Vector())
+		t.set = hashtable.NewKeySet(t.Lasting, vector.Crew{Scratch: t.Scratch}, list.Vector())
 	}
 	if t.set == nil || !t.set.IsExact() {
-		t.index = hashtable.NewIndex(t.Lasting, t.Scratch, []hashtable.Key{{Type: typ}}, t.Lasting.BatchOf(list.Len(), list.Vector()))
+		t.index = hashtable.NewIndex(t.Lasting, vector.Crew{Scratch: t.Scratch}, []hashtable.Key{{Type: typ}}, t.Lasting.BatchOf(list.Len(), list.Vector()))
 	}
 	return nil
 }

@@ -2,6 +2,8 @@ package hashtable
 
 import (
 	"math/bits"
+	"slices"
+	"sync/atomic"
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
@@ -26,8 +28,8 @@ type Index struct {
 	// Rows count from one here, so that zero ends a chain.
 	heads  []int32
 	bits   int
-	links  []link
-	unique bool // no chain has a second row
+	links  []link // nil if the heads are by word, and unique
+	unique bool   // no chain has a second row
 }
 
 type link struct {
@@ -36,48 +38,84 @@ type link struct {
 }
 
 // NewIndex indexes a batch of flat vectors, which must outlive it, in memory from a.
-func NewIndex(a, scratch *vector.Arena, columns []Key, values *vector.Batch) *Index {
-	defer scratch.Rewind(scratch.Mark())
+func NewIndex(a *vector.Arena, crew vector.Crew, columns []Key, values *vector.Batch) *Index {
+	defer crew.Scratch.Rewind(crew.Scratch.Mark())
+	crew = crew.For(values.Len)
 	x := &Index{columns: columns, values: values}
 	for _, c := range columns {
 		x.types = append(x.types, c.Type)
 	}
-	x.packing = x.tightPacking(scratch)
+	x.packing = x.tightPacking(crew)
 	const sparsest, alwaysDirect = 12, 1 << 10
 	if largest, _ := x.packing.largest(); x.packing != nil && largest < uint64(sparsest*values.Len+alwaysDirect) {
-		x.heads = vector.Zeroed[int32](a, int(largest)+1)
+		x.heads = vector.Make[int32](a, int(largest)+1)
+		x.insertAll(crew)
+		if x.unique {
+			return x
+		}
 	} else {
 		x.bits = bits.Len(uint(values.Len)) + 1
-		x.heads = vector.Zeroed[int32](a, 1<<x.bits)
+		x.heads = vector.Make[int32](a, 1<<x.bits)
 	}
 	x.links = vector.Make[link](a, values.Len+1)
-	var chained int32
-	for from := 0; from < values.Len; from += vector.BatchRows {
-		if from > 0 {
-			scratch.Checkpoint()
-		}
-		mark := scratch.Mark()
-		rows, words, buckets := x.words(scratch, values.Slice(scratch, from, min(from+vector.BatchRows, values.Len)))
-		for i, row := range rows {
-			head := &x.heads[buckets[i]]
-			row += int32(from) + 1
-			x.links[row], chained = link{words[i], *head}, chained|*head
-			*head = row
-		}
-		scratch.Rewind(mark)
-	}
-	x.unique = chained == 0
+	x.insertAll(crew)
 	return x
 }
 
-func (x *Index) tightPacking(scratch *vector.Arena) packing {
+// insertAll chains the rows. While the index has no links, it gives up at the first that needs one.
+func (x *Index) insertAll(crew vector.Crew) {
+	const headsAtOnce = 1 << 16
+	crew.EachSpan(len(x.heads), headsAtOnce, func(_ *vector.Arena, from, to int) { clear(x.heads[from:to]) })
+	var isChained atomic.Bool
+	crew.EachSpan(x.values.Len, vector.BatchRows, func(scratch *vector.Arena, from, to int) {
+		if x.links == nil && isChained.Load() {
+			return
+		}
+		rows, words, buckets := x.words(scratch, x.values.Slice(scratch, from, to))
+		next := vector.Make[int32](scratch, len(rows))
+		for i := range rows {
+			rows[i] += int32(from) + 1
+		}
+		if crew.Share == nil {
+			swapHeads(next, x.heads, rows, buckets)
+		} else {
+			swapSharedHeads(next, x.heads, rows, buckets)
+		}
+		if !isChained.Load() && slices.ContainsFunc(next, func(row int32) bool { return row != 0 }) {
+			isChained.Store(true)
+		}
+		for i := 0; x.links != nil && i < len(rows); i++ {
+			x.links[rows[i]] = link{words[i], next[i]}
+		}
+	})
+	x.unique = !isChained.Load()
+}
+
+func swapHeads(old, heads, rows []int32, buckets []int64) {
+	for i, row := range rows {
+		head := &heads[buckets[i]]
+		old[i], *head = *head, row
+	}
+}
+
+func swapSharedHeads(old, heads, rows []int32, buckets []int64) {
+	for i, bucket := range buckets { // an atomic swap waits for its cache miss, but these all overlap
+		old[i] = atomic.LoadInt32(&heads[bucket])
+	}
+	for i, row := range rows {
+		old[i] = atomic.SwapInt32(&heads[buckets[i]], row)
+	}
+}
+
+func (x *Index) tightPacking(crew vector.Crew) packing {
 	p := make(packing, len(x.columns))
 	for i, c := range x.columns {
 		v := x.values.Columns[i].Vector
 		if !keys.IsInteger(c.Type) || c.NullsMatch && v.Nulls != nil {
 			return nil
 		}
-		if p[i].lo, p[i].hi = keys.Normal(scratch, v, c.Type).Extremes(); p[i].lo > p[i].hi {
+		p[i].lo, p[i].hi = crew.Extremes(keys.Normal(crew.Scratch, v, c.Type))
+		if p[i].lo > p[i].hi {
 			p[i] = field{}
 		}
 	}
@@ -138,6 +176,9 @@ type Probe struct {
 // Probe starts a search for the keys in b.
 func (x *Index) Probe(scratch *vector.Arena, b *vector.Batch) Probe {
 	rows, words, buckets := x.words(scratch, b)
+	if x.links == nil {
+		return x.probeUnique(scratch, rows, words)
+	}
 	at, heads, n := vector.Make[int32](scratch, len(rows)), x.heads, 0
 	kernel.Gather(at, heads, buckets)
 	for i, head := range at {
@@ -147,6 +188,27 @@ func (x *Index) Probe(scratch *vector.Arena, b *vector.Batch) Probe {
 	return Probe{index: x, scratch: scratch, batch: b, rows: rows[:n], at: at[:n], words: words[:n]}
 }
 
+// probeUnique finds all the matches at once, which Next then has only to hand over.
+func (x *Index) probeUnique(scratch *vector.Arena, rows []int32, words []int64) Probe {
+	at, heads, missing := vector.Make[int32](scratch, len(words))[:len(words)], x.heads, int32(0)
+	for i, word := range words {
+		at[i] = heads[word] - 1
+		missing |= at[i]
+	}
+	if missing >= 0 {
+		return Probe{index: x, rows: rows, at: at}
+	}
+	n := 0
+	for i, row := range at {
+		rows[n], at[n] = rows[i], row
+		n += kernel.Bit(row >= 0)
+	}
+	return Probe{index: x, rows: rows[:n], at: at[:n]}
+}
+
+// MatchesOnce reports whether Next is sure to give each row of a batch at most once, and in order.
+func (x *Index) MatchesOnce() bool { return x.unique }
+
 // Done reports whether Next has no more to give.
 func (p *Probe) Done() bool { return len(p.rows) == 0 }
 
@@ -155,11 +217,8 @@ func (p *Probe) Next() (probing, indexed []int32) {
 	if p.ordered != nil {
 		return p.nextInOrder()
 	}
-	if x := p.index; x.bits == 0 && x.unique {
+	if p.index.links == nil {
 		probing, indexed, p.rows = p.rows, p.at, nil
-		for i := range indexed {
-			indexed[i]--
-		}
 		return probing, indexed
 	}
 	room := len(p.rows) + vector.BatchRows/2

@@ -3,6 +3,7 @@ package hashtable
 import (
 	"math"
 	"math/bits"
+	"sync/atomic"
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/vector"
@@ -20,14 +21,15 @@ type KeySet struct {
 }
 
 // NewKeySet returns the set of the values in some flat vectors, in memory from a.
-func NewKeySet(a, scratch *vector.Arena, vectors ...*vector.Vector) *KeySet {
+func NewKeySet(a *vector.Arena, crew vector.Crew, vectors ...*vector.Vector) *KeySet {
 	const bitsPerKey, exactBitsPerKey, cachedBits, mostHashBits = 16, 1024, 1 << 23, 28
 	const roomyBits = 1 << 18 // a filter that fits the first-level cache may as well be sparse
-	s, n := &KeySet{Min: math.MaxInt64, Max: math.MinInt64}, 0
+	s, n := &KeySet{}, 0
 	for _, v := range vectors {
-		lo, hi := v.Extremes()
-		s.Min, s.Max, n = min(s.Min, lo), max(s.Max, hi), n+v.Len
+		n += v.Len
 	}
+	crew = crew.For(n)
+	s.Min, s.Max = crew.Extremes(vectors...)
 	if s.Min > s.Max {
 		return s
 	}
@@ -37,9 +39,7 @@ func NewKeySet(a, scratch *vector.Arena, vectors ...*vector.Vector) *KeySet {
 		s.Bitmap.Min, s.Bitmap.Max = 0, 1<<s.HashBits-1
 	}
 	s.Bitmap.Bits = a.NoRows(int(s.Bitmap.Max-s.Bitmap.Min) + 1)
-	for _, v := range vectors {
-		s.add(scratch, v)
-	}
+	crew.Each(len(vectors), func(scratch *vector.Arena, i int) { s.add(scratch, vectors[i], crew.Share != nil) })
 	return s
 }
 
@@ -91,10 +91,10 @@ func Union(sets []*KeySet) *KeySet {
 	}
 	keys := vector.OfInts(nil, exact)
 	if u.IsExact() {
-		return NewKeySet(nil, nil, keys)
+		return NewKeySet(nil, vector.Crew{}, keys)
 	}
 	u.Bitmap = kernel.Bitmap{Max: 1<<u.HashBits - 1, Bits: make(kernel.Mask, kernel.MaskWords(1<<u.HashBits))}
-	u.add(nil, keys)
+	u.add(nil, keys, false)
 	for _, s := range sets {
 		if !s.IsExact() {
 			u.addBuckets(s)
@@ -113,13 +113,15 @@ func (s *KeySet) addBuckets(smaller *KeySet) {
 	}
 }
 
-func (s *KeySet) add(scratch *vector.Arena, v *vector.Vector) {
-	if scratch != nil {
-		defer scratch.Rewind(scratch.Mark())
-	}
+func (s *KeySet) add(scratch *vector.Arena, v *vector.Vector, isShared bool) {
+	set := s.Bitmap.Bits
 	for i, x := range s.places(scratch, v) {
-		if !v.IsNull(i) {
-			s.Bitmap.Bits.Set(int(x - s.Bitmap.Min))
+		switch bit := int(x - s.Bitmap.Min); {
+		case v.IsNull(i):
+		case isShared:
+			atomic.OrUint64(&set[bit/64], 1<<(bit%64))
+		default:
+			set.Set(bit)
 		}
 	}
 }

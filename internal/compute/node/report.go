@@ -3,10 +3,12 @@ package node
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/compute/operator"
 	"mppd/internal/compute/scheduling"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
@@ -20,7 +22,7 @@ func (r *stepRun) finish(ctx context.Context) error {
 		r.report.Operators = r.operators.Profile.Measures(r.Step.Root)
 	}
 	for _, f := range r.Step.KeyFilters {
-		r.report.KeyFilters = append(r.report.KeyFilters, r.keySet(f.Column))
+		r.report.KeyFilters = append(r.report.KeyFilters, r.keySet(ctx, f.Column))
 	}
 	switch {
 	case r.Step.Sampled != nil:
@@ -31,14 +33,34 @@ func (r *stepRun) finish(ctx context.Context) error {
 	return nil
 }
 
-func (r *stepRun) keySet(column *expr.Column) *hashtable.KeySet {
+func (r *stepRun) keySet(ctx context.Context, column *expr.Column) *hashtable.KeySet {
 	keys, inMemory := r.query.sent[r.Step.Number].Column(slices.Index(r.Step.Columns, column))
 	if !inMemory {
 		return nil
 	}
 	scratch := vector.NewArena(r.query.space.Memory)
 	defer scratch.Release()
-	return hashtable.NewKeySet(r.query.arena, scratch, keys...)
+	return hashtable.NewKeySet(r.query.arena, r.crew(ctx, scratch), keys...)
+}
+
+// crew returns the workers for what is left to do once the tasks have run. It fails by a panic, as an arena does.
+func (r *stepRun) crew(ctx context.Context, scratch *vector.Arena) vector.Crew {
+	const piecesPerWorker = 8
+	return vector.Crew{Scratch: scratch, Share: func(pieces int, work vector.Piece) {
+		var taken atomic.Int64
+		err := r.node.scheduler.Run(ctx, pieces/piecesPerWorker, r.Grant.Weight, func(ctx context.Context, _ int, w scheduling.Worker) error {
+			own := vector.NewArena(r.query.space.Memory)
+			defer own.Release()
+			own.SetCheckpoint(scheduling.Checkpoint(ctx, w))
+			for i := int(taken.Add(1)); i <= pieces; i = int(taken.Add(1)) {
+				work(own, i-1)
+			}
+			return nil
+		})
+		if err != nil {
+			panic(sqlerr.From(err))
+		}
+	}}
 }
 
 func (r *stepRun) sample(column *expr.Column) error {

@@ -59,7 +59,7 @@ func (r *stepRun) run(ctx context.Context) (*compute.Report, error) {
 	if r.Profiles || rows >= leastProfiled {
 		r.operators.Profile = &operator.Profile{}
 	}
-	queue := newTaskQueue(r.node.Pools, r.Tasks, operator.CanSplit(r.Step.Root))
+	queue := newTaskQueue(r.node.Pools, r.Tasks, r.operators.SplitTasks(r.Step.Root, rows, r.node.scheduler.Processors()))
 	err := r.schedule(ctx, queue.workersFor(rows), func(ctx context.Context, home int, w scheduling.Worker) error {
 		return r.work(ctx, queue, home, w)
 	})

@@ -70,13 +70,13 @@ func (pl *Pipeline) aggregate(n *plan.Aggregate, need []*expr.Column, out Consum
 		g.growing = pl.newArena()
 	}
 	g.out, g.expected = pl.projecting(columns, need, out), int(min(n.Rows, 1<<30))
-	input := pl.compile(n.Input, layout, g.consumer(computed))
 	if n.Partial {
+		input := pl.compile(n.Input, layout, g.consumer(computed))
 		pl.atFinish(g.flush)
 		return input
 	}
 	g.expected /= pl.tasks
-	return func() error {
+	return pl.grouped(n.Input, layout, n.GroupBy, g.consumer(computed), func(input producer) error {
 		defer g.dropOverflow()
 		if len(g.keys) == 0 {
 			g.start() // there is a result even with no rows
@@ -85,7 +85,7 @@ func (pl *Pipeline) aggregate(n *plan.Aggregate, need []*expr.Column, out Consum
 			return err
 		}
 		return g.flush()
-	}
+	})
 }
 
 // consumer returns one that computes the arguments that are not columns, and adds the rows.

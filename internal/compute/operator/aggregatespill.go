@@ -28,7 +28,7 @@ func indexGroups(a, scratch *vector.Arena, keyTypes []types.Type, groups *vector
 	for i, t := range keyTypes {
 		keys[i] = hashtable.Key{Type: t, NullsMatch: true}
 	}
-	return hashtable.NewIndex(a, scratch, keys, groups)
+	return hashtable.NewIndex(a, vector.Crew{Scratch: scratch}, keys, groups)
 }
 
 func (g *aggregate) addToFrozen(b *vector.Batch) error {

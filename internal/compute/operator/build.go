@@ -42,7 +42,7 @@ type builder struct {
 
 	// The side being built.
 	arena   *vector.Arena
-	table   *vector.Table
+	table   *vector.Table // nil if the rows are taken straight from an exchange
 	spilled *partitions
 	summary buildSummary
 }
@@ -58,6 +58,9 @@ func (pl *Pipeline) newBuilder(n *plan.Join, keys []plan.Key, columns []*expr.Co
 	}
 	layout := expr.Uses(b.stored...)
 	exprs, add := pl.compileAll(b.stored, layout), pl.cutting(b.storedTypes(), b.add)
+	wasBuilding := pl.isBuilding
+	pl.isBuilding = true
+	defer func() { pl.isBuilding = wasBuilding }()
 	b.input = pl.compile(n.Right, layout, pl.evaluating(exprs, func(_, rows *vector.Batch) error { return add(rows) }))
 	return b
 }
@@ -76,7 +79,7 @@ func (b *builder) get() (*buildSide, error) {
 	if b.isShared() {
 		task = b.shared
 	}
-	side, err := b.buildOnce(task, b.slot, b.build)
+	side, err := b.stateIn(task, b.slot).get(b)
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +106,9 @@ func (b *builder) add(rows *vector.Batch) error {
 	if b.spilled != nil {
 		return b.spilled.add(b.Scratch, rows)
 	}
+	if b.table == nil {
+		return nil
+	}
 	b.table.Append(b.Scratch, rows)
 	if !b.isFull(b.arena, b.table.Len) {
 		return nil
@@ -112,9 +118,16 @@ func (b *builder) add(rows *vector.Batch) error {
 	return b.emit(b.table.Batch(b.Scratch), b.add)
 }
 
-func (b *builder) build(a *vector.Arena) (side *buildSide, err error) {
-	b.room = b.roomFor(b.node.Right, len(b.stored), b.room)
-	b.arena, b.table, b.summary = a, vector.NewTable(a, b.storedTypes(), b.room).KeepingCodes(), buildSummary{}
+func (b *builder) build(s *sharedBuild) (side *buildSide, err error) {
+	a, crew, parts := s.newArena(b.Pipeline), vector.Crew{Scratch: b.Scratch}, b.receivedParts()
+	if b.isShared() && b.step.isParallel {
+		crew = s.crew(b.Pipeline)
+	}
+	b.arena, b.table, b.summary = a, nil, buildSummary{}
+	if parts == nil {
+		b.room = b.roomFor(b.node.Right, len(b.stored), b.room)
+		b.table = vector.NewTable(a, b.storedTypes(), b.room).KeepingCodes()
+	}
 	defer func() {
 		if b.spilled != nil && side == nil {
 			b.spilled.Release()
@@ -125,36 +138,80 @@ func (b *builder) build(a *vector.Arena) (side *buildSide, err error) {
 		return nil, err
 	}
 	filters := make([]*hashtable.KeySet, len(b.node.KeyFilters))
-	if b.spilled != nil {
+	var all *vector.Batch
+	switch {
+	case b.spilled != nil:
 		return &buildSide{buildSummary: b.summary, spilled: b.spilled, pass: b.newSharedPass(), filters: filters}, b.spilled.sender.Close(b.Scratch)
+	case parts != nil:
+		all = crew.Stack(a, parts)
+	default:
+		all = b.table.Batch(a)
+		b.room = vector.Capacity{}
+		b.room.Add(all)
+		b.room.Rows += all.Len / 8 // the next distribution is likely to be much the same
 	}
-	all := b.table.Batch(a)
-	b.room = vector.Capacity{}
-	b.room.Add(all)
-	b.room.Rows += all.Len / 8 // the next distribution is likely to be much the same
 	for i, f := range b.node.KeyFilters {
-		filters[i] = hashtable.NewKeySet(a, b.Scratch, all.Columns[b.place(f.Column.Ref())].Vector)
+		filters[i] = hashtable.NewKeySet(a, crew, all.Columns[b.place(f.Column.Ref())].Vector)
 	}
-	side = b.index(a, all)
+	side = b.index(a, crew, all)
 	side.buildSummary, side.filters = b.summary, filters
+	b.compact(s, crew.For(all.Len), side.rows)
 	return side, nil
 }
 
-// index indexes stored rows.
-func (b *builder) index(a *vector.Arena, all *vector.Batch) *buildSide {
-	side := &buildSide{rows: a.Batch(all.Len, len(b.columns)), index: hashtable.NewIndex(a, b.Scratch, b.keys, all.Project(a, b.keyPlaces))}
-	side.ordered = b.ordered(a, side.index, all)
-	for i := range side.rows.Columns {
-		side.rows.Columns[i] = vector.Column{Vector: b.coded(a, all.Columns[i].Vector)}
+// receivedParts returns each stored column as it lies in a broadcast's chunks, if all are there and a copy fits in memory.
+func (b *builder) receivedParts() (columns [][]*vector.Vector) {
+	r, ok := b.node.Right.(*step.Receive)
+	if !ok || !r.Shared {
+		return nil
 	}
+	exchange := b.step.Inputs[r.From]
+	size := exchange.Rows() * hashtable.OrderedRowBytes
+	for _, e := range b.stored {
+		if e.Op != expr.OpColumn {
+			return nil
+		}
+		parts, _ := exchange.Column(r.Position(e.Column))
+		if parts == nil {
+			return nil
+		}
+		columns, size = append(columns, parts), size+vector.StackedSize(parts)
+	}
+	if !b.step.Space.Memory.HasRoomFor(size / 2) { // it will not grow
+		return nil
+	}
+	return columns
+}
+
+// index indexes stored rows.
+func (b *builder) index(a *vector.Arena, crew vector.Crew, all *vector.Batch) *buildSide {
+	side := &buildSide{rows: a.Batch(all.Len, len(b.columns)), index: hashtable.NewIndex(a, crew, b.keys, all.Project(a, b.keyPlaces))}
+	side.ordered = b.ordered(a, side.index, all)
+	copy(side.rows.Columns, all.Columns)
 	return side
+}
+
+// compact gives the columns of a side the form in which the operators above the join work best.
+func (b *builder) compact(s *sharedBuild, crew vector.Crew, rows *vector.Batch) {
+	arenas := slices.Repeat(s.arenas[:1], len(rows.Columns))
+	for i := 0; crew.Share != nil && i < len(arenas); i++ {
+		arenas[i] = s.newArena(b.Pipeline)
+	}
+	crew.Each(len(arenas), func(scratch *vector.Arena, i int) {
+		switch c := &rows.Columns[i]; {
+		case c.Vector.Class == types.ClassBytes:
+			c.Vector = b.coded(arenas[i], scratch, c.Vector)
+		case c.Vector.Class == types.ClassInt && rows.Len > 0 && b.node.Rows > b.node.Right.Estimated().Rows:
+			c.Vector = c.Vector.Bounded(arenas[i]) // the bounds were those from before any filter
+		}
+	})
 }
 
 // coded gives a text column a dictionary, where that is cheap or the column is read many
 // times. Operators above the join then work once on each value, not once on each match.
-func (b *builder) coded(a *vector.Arena, v *vector.Vector) *vector.Vector {
+func (b *builder) coded(a, scratch *vector.Arena, v *vector.Vector) *vector.Vector {
 	const short, rereads = 1 << 14, 2
-	if v.Class != types.ClassBytes || v.Len == 0 || v.Dict != nil {
+	if v.Len == 0 || v.Dict != nil {
 		return v
 	}
 	var entries *vector.Vector
@@ -173,7 +230,7 @@ func (b *builder) coded(a *vector.Arena, v *vector.Vector) *vector.Vector {
 	}
 	dict := new(*entries).Measured()
 	if entries.IsFewAndShort() {
-		dict = vector.NewDictionary(b.Scratch, entries)
+		dict = vector.NewDictionary(scratch, entries)
 	}
 	return vector.OfInts(a, codes).Bounded(a).Recoded(a, dict)
 }

@@ -68,26 +68,3 @@ func (pl *Pipeline) projecting(have, need []*expr.Column, out Consumer) Consumer
 	positions := eval.Positions(have, need...)
 	return func(b *vector.Batch) error { return out(b.Project(pl.Scratch, positions)) }
 }
-
-// CanSplit reports whether several pipelines may work on one task of a fragment:
-// whether no operator on the way of its rows needs to see all of them.
-func CanSplit(node plan.Node) bool {
-	switch n := node.(type) {
-	case *plan.Join:
-		return !n.Kind.TracksRight() && CanSplit(n.Left)
-	case *plan.Aggregate:
-		return n.Partial && CanSplit(n.Input)
-	case *plan.Sort:
-		return n.Partial && CanSplit(n.Input)
-	case *plan.Window, *plan.Recursion:
-		return false
-	case *step.Receive:
-		return !n.InTurn
-	}
-	for _, input := range node.Inputs() {
-		if !CanSplit(*input) {
-			return false
-		}
-	}
-	return true
-}

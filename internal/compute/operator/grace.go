@@ -146,7 +146,7 @@ func (g *graceJoin) joinStretches(lanes [][]dms.Chunk, right []dms.Chunk, maps *
 		}
 		g.side.buildSummary, last = g.whole.buildSummary, from+taken == len(right)
 		mayMatch := func(lane, chunk int) bool { return maps.mayMatch(lane, chunk, from, from+taken) }
-		err = g.against(func() error { return g.matchLanes(lanes, outcomes, mayMatch, last) })
+		err = g.against(&state{}, func() error { return g.matchLanes(lanes, outcomes, mayMatch, last) })
 		from += taken
 	}
 	return err
@@ -193,5 +193,5 @@ func (b *builder) stretch(a *vector.Arena, chunks []dms.Chunk) (_ *buildSide, ta
 			return nil, 0, err
 		}
 	}
-	return b.index(a, table.Batch(a)), taken, nil
+	return b.index(a, vector.Crew{Scratch: b.Scratch}, table.Batch(a)), taken, nil
 }

@@ -84,30 +84,49 @@ func (j *join) run(b *builder, probe producer) (err error) {
 	if j.side, err = b.get(); err != nil || !j.side.hasRows && j.node.Kind.DropsUnmatchedLeft() {
 		return err
 	}
-	if j.side.spilled != nil {
+	switch tracksRight := j.node.Kind.TracksRight(); {
+	case j.side.spilled != nil && tracksRight: // one pipeline does it all
+		return j.morsels(b.slot, 1, func(int) error { return j.runSpilled(b, probe) })
+	case j.side.spilled != nil:
 		return j.runSpilled(b, probe)
+	case tracksRight:
+		return j.against(j.stateIn(j.task, b.slot), probe)
 	}
-	return j.against(probe)
+	return probe()
 }
 
-// against runs the left side against j.side, and then sends the right rows that are due.
-func (j *join) against(probe producer) error {
+// against runs the left side against j.side. The last of the pipelines that share a state then sends the right rows that are due.
+func (j *join) against(s *state, probe producer) error {
 	kind := j.node.Kind
 	if !kind.TracksRight() {
 		return probe()
 	}
 	a, rows := j.Scratch, j.side.rows
 	defer a.Rewind(a.Mark())
-	j.matchedRight = a.NoRows(rows.Len)
-	if err := probe(); err != nil {
+	isLast, err := s.input.pass(func() error {
+		j.matchedRight = a.NoRows(rows.Len)
+		err := probe()
+		s.addMatched(j.matchedRight)
+		return err
+	})
+	if !isLast {
 		return err
 	}
 	if kind != plan.RightSemi {
-		j.matchedRight.Not(rows.Len)
+		s.matched.Not(rows.Len)
 	}
-	return j.emit(rows.Project(a, j.output.right).Filter(a, j.matchedRight), func(right *vector.Batch) error {
+	return j.emit(rows.Project(a, j.output.right).Filter(a, s.matched), func(right *vector.Batch) error {
 		return j.out(beside(a, j.nulls(j.output.columns[:len(j.output.left)], right.Len), right))
 	})
+}
+
+func (s *state) addMatched(rows kernel.Mask) {
+	s.input.mu.Lock()
+	defer s.input.mu.Unlock()
+	if s.matched == nil {
+		s.matched = make(kernel.Mask, len(rows))
+	}
+	s.matched.Or(rows)
 }
 
 func (j *join) nulls(columns []*expr.Column, n int) *vector.Batch {
@@ -122,16 +141,16 @@ func (j *join) nulls(columns []*expr.Column, n int) *vector.Batch {
 func (j *join) pairs(p pairing, b *vector.Batch, left, right []int32) *vector.Batch {
 	a := j.Scratch
 	probing := b.Project(a, p.left)
-	if !isSequence(left, b.Len) {
+	if !j.isSequence(left, b.Len) {
 		probing = probing.Select(a, a.Pick(left))
 	}
 	return beside(a, probing, j.side.rows.Project(a, p.right).Select(a, a.Pick(right)))
 }
 
 // isSequence reports whether each of n rows matched once and in order, as with a foreign key.
-func isSequence(rows []int32, n int) bool {
-	if len(rows) != n {
-		return false
+func (j *join) isSequence(rows []int32, n int) bool {
+	if len(rows) != n || j.side.index.MatchesOnce() {
+		return len(rows) == n
 	}
 	for i, row := range rows {
 		if int(row) != i {
@@ -209,7 +228,7 @@ func (j *join) take(b *vector.Batch, left, right []int32, o outcome) error {
 	case j.test != nil:
 		return j.applyTest(j.pairs(j.checked, b, left, right), left, o)
 	case kind == plan.Semi || kind == plan.Anti || kind == plan.Mark:
-		setAll(o.matched, left)
+		j.noteMatched(o, left, b.Len)
 		return nil
 	case kind == plan.RightSemi || kind == plan.RightAnti:
 		for i, row := range right {
@@ -225,12 +244,20 @@ func (j *join) take(b *vector.Batch, left, right []int32, o outcome) error {
 			return sqlerr.New(sqlerr.CardinalityViolation, "a subquery used as a value returned more than one row")
 		}
 	case kind.PadsRight():
-		setAll(o.matched, left)
+		j.noteMatched(o, left, b.Len)
 	}
 	if j.node.Kind.TracksRight() {
 		setAll(j.matchedRight, right)
 	}
 	return j.out(j.pairs(j.output, b, left, right))
+}
+
+func (j *join) noteMatched(o outcome, left []int32, n int) {
+	if j.isSequence(left, n) {
+		o.matched.Fill(n)
+	} else {
+		setAll(o.matched, left)
+	}
 }
 
 func setAll(mask kernel.Mask, rows []int32) {

@@ -4,8 +4,8 @@
 // the consumer above it. A Pipeline compiles the fragment once and then runs it
 // for one Task, that is one distribution, after another, keeping its buffers.
 //
-// Several pipelines may work on one task if the fragment CanSplit. They then share
-// its hash tables, and take its segments one at a time.
+// Several pipelines may work on one task if SplitTasks says so. They then share its hash tables, help to build
+// the large ones, and take its segments one at a time. For a grouping or window they first partition the rows among themselves.
 package operator
 
 import (
@@ -46,6 +46,9 @@ type Context struct {
 	// What earlier steps left, by step and by filter number.
 	Inputs     []*dms.Exchange
 	KeyFilters []*hashtable.KeySet
+
+	isParallel   bool
+	repartitions bool // groupings and windows do, so that their tasks can be split
 }
 
 // A Consumer takes batches, which are never empty. It may fetch their columns,
@@ -82,6 +85,8 @@ type Pipeline struct {
 	profiler *profiler
 	// recurring is the recursion whose branches are being compiled.
 	recurring *recursion
+	// isBuilding says that the right side of a join is being compiled, which one pipeline runs alone.
+	isBuilding bool
 }
 
 // NewPipeline returns a pipeline with no fragment yet. The caller must Release it.

@@ -4,8 +4,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/vector"
+	"mppd/internal/dms"
 )
 
 // Task is the work of a step in one distribution, and the state that the pipelines doing it share.
@@ -32,10 +33,14 @@ type state struct {
 	streamMu sync.Mutex
 	stream   vector.Stream
 
-	built chan struct{} // made by the first pipeline to need the side, and closed when that or err is set
-	arena *vector.Arena
-	side  *buildSide
-	err   error
+	input rendezvous
+	// matched has the right rows of a join that any pipeline has found a match for. The lock of input guards it.
+	matched kernel.Mask
+	// exchange has the rows of a grouping or window, by partition.
+	exchange *dms.Exchange
+	start    sync.Once
+
+	sharedBuild
 }
 
 func (pl *Pipeline) stateIn(t *Task, at slot) *state {
@@ -47,22 +52,15 @@ func (pl *Pipeline) stateIn(t *Task, at slot) *state {
 	return &t.states[at]
 }
 
-// claimBuild reports whether the caller is the first to need the side of a join.
-func (t *Task) claimBuild(s *state) (first bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if first = s.built == nil; first {
-		s.built = make(chan struct{})
-	}
-	return first
-}
-
 // Release frees the task's hash tables, once no pipeline is on it.
 func (t *Task) Release() {
 	for i := range t.states {
 		s := &t.states[i]
-		if s.arena != nil {
-			s.arena.Release()
+		for _, a := range s.arenas {
+			a.Release()
+		}
+		if s.exchange != nil {
+			s.exchange.Release()
 		}
 		if s.side != nil && s.side.spilled != nil {
 			s.side.spilled.Release()
@@ -90,23 +88,4 @@ func (pl *Pipeline) morsels(source slot, n int, run func(i int) error) error {
 			return err
 		}
 	}
-}
-
-// buildOnce returns a join's table for a task. The first pipeline to ask builds it, and others wait.
-func (pl *Pipeline) buildOnce(t *Task, join slot, build func(*vector.Arena) (*buildSide, error)) (*buildSide, error) {
-	s := pl.stateIn(t, join)
-	if t.claimBuild(s) {
-		func() {
-			defer close(s.built)
-			defer sqlerr.Recover(&s.err)
-			s.arena = vector.NewArena(pl.step.Space.Memory)
-			s.side, s.err = build(s.arena)
-		}()
-	}
-	select {
-	case <-s.built:
-	default:
-		pl.worker.Park(func() { <-s.built })
-	}
-	return s.side, s.err
 }

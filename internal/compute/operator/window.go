@@ -48,8 +48,7 @@ func (pl *Pipeline) windows(n *plan.Window, need []*expr.Column, out Consumer) p
 	}
 	w.out = pl.projecting(slices.Concat(w.stored, n.Defined()), need, out)
 	w.order = spill.KeysOf(w.stored, n.Order)
-	input := pl.compile(n.Input, w.layout, pl.cutting(expr.ColumnTypes(w.layout), w.add))
-	return func() error {
+	return pl.grouped(n.Input, w.layout, n.Partition, pl.cutting(expr.ColumnTypes(w.layout), w.add), func(input producer) error {
 		w.rows = nil
 		defer w.dropSpilled()
 		if err := input(); err != nil || w.rows == nil {
@@ -63,7 +62,7 @@ func (pl *Pipeline) windows(n *plan.Window, need []*expr.Column, out Consumer) p
 		w.room = vector.Capacity{Rows: rows.Len / 8}
 		w.room.Add(rows)
 		return w.flush(rows, n.IsSorted)
-	}
+	})
 }
 
 func (w *windowOperator) clear() {

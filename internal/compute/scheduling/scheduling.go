@@ -7,7 +7,9 @@ package scheduling
 
 import (
 	"context"
+	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
@@ -51,11 +53,14 @@ func (t *throttled) Yield() {
 type Scheduler struct {
 	pools      []*pool
 	processors int
+	helpers    helpers
+	running    atomic.Int32 // steps
 }
 
 // New returns a scheduler with so many pools.
 func New(pools, processors int) *Scheduler {
 	s := &Scheduler{processors: processors}
+	s.helpers.shares = make(chan func() bool, s.processors)
 	for i := range pools {
 		s.pools = append(s.pools, &pool{processors: max((s.processors+pools-1-i)/pools, 1)})
 	}
@@ -110,12 +115,29 @@ func (s *Scheduler) Run(ctx context.Context, workers int, weight float64, work f
 		defer w.release()
 		err = work(ctx, home, w)
 	}
-	var wg sync.WaitGroup
+	s.running.Add(1)
+	defer s.running.Add(-1)
 	homes := s.homes(workers)
-	for _, home := range homes[1:] {
-		wg.Go(func() { run(home) })
+	var unfinished atomic.Int32
+	var isAsleep atomic.Bool
+	unfinished.Store(int32(len(homes)))
+	ended := make(chan struct{})
+	share := func(home int) (mayLinger bool) {
+		run(home)
+		if unfinished.Add(-1) == 0 {
+			close(ended)
+			if isAsleep.Load() {
+				runtime.Gosched() // the caller was woken on this processor
+			}
+		}
+		return s.running.Load() <= 1 // or else another request has a use for the processor
 	}
-	run(homes[0])
-	wg.Wait()
+	for _, home := range homes[1:] {
+		s.helpers.start(func() bool { return share(home) })
+	}
+	if !share(homes[0]) || !Poll(ended) {
+		isAsleep.Store(true)
+		<-ended
+	}
 	return first
 }

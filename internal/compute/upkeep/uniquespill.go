@@ -77,7 +77,7 @@ func (c *uniqueCheck) checkByHash(fresh, rivals keySource, expected int) error {
 	return rivals(func(scratch *vector.Arena, b *vector.Batch) error {
 		if index == nil {
 			key := list.Map(c.types, func(t types.Type) hashtable.Key { return hashtable.Key{Type: t, NullsMatch: true} })
-			index = hashtable.NewIndex(c.arena, scratch, key, seen.Keys(c.arena))
+			index = hashtable.NewIndex(c.arena, vector.Crew{Scratch: scratch}, key, seen.Keys(c.arena))
 		}
 		return c.violationAmong(b, index.Matched(scratch, b))
 	})
