@@ -15,9 +15,6 @@
 package memory
 
 import (
-	"math/bits"
-	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -53,22 +50,13 @@ type whole struct {
 	granted, inGrants, inParts atomic.Int64
 	admission                  admission
 
-	mu        sync.Mutex
-	idle      map[int][]idleSlab // by size, the longest idle first
-	idleBytes int64
-	puts      uint64
-	now       time.Time // as of the last Trim
-}
-
-type idleSlab struct {
-	bytes []byte
-	turn  uint64 // of its Put
-	since time.Time
+	idle idleSlabs
 }
 
 // NewPool returns a pool of so many bytes.
 func NewPool(limit int64) *Pool {
-	p := &Pool{limit: limit, whole: &whole{idle: map[int][]idleSlab{}, now: time.Now()}}
+	p := &Pool{limit: limit, whole: &whole{}}
+	p.idle.now.Store(new(time.Now()))
 	p.root = p
 	return p
 }
@@ -83,18 +71,13 @@ func (p *Pool) Limit() int64 { return p.limit }
 func (p *Pool) InUse() int64 { return p.inUse.Load() }
 
 // Held returns the bytes that are out, and those kept for reuse.
-func (p *Pool) Held() int64 {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.root.InUse() + p.idleBytes
-}
+func (p *Pool) Held() int64 { return p.root.InUse() + p.idle.bytes.Load() }
 
 // Get returns a slab of at least size bytes with arbitrary contents. If its holder alone would then have
 // more than the whole pool, it panics with a SQL error, for sqlerr.Recover to fail the request:
 // allocation is too frequent to check at each call.
 func (p *Pool) Get(size int) []byte {
-	step := 1 << max(bits.Len(uint(size))-2, 0) // two sizes to each doubling
-	size = (size + step - 1) &^ (step - 1)
+	size = slabSize(size)
 	p.checkCeiling(int64(size))
 	p.count(int64(size))
 	if slab := p.reuse(size); slab != nil {
@@ -136,58 +119,25 @@ func (p *Pool) count(bytes int64) {
 
 // reuse returns an idle slab or, if there is none of that size, makes way for a new one.
 func (p *whole) reuse(size int) []byte {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	last := len(p.idle[size]) - 1
-	if last < 0 {
-		for p.idleBytes > max(p.root.limit-p.root.InUse(), p.root.limit/leastIdleShare) {
-			p.dropOldest()
-		}
-		return nil
+	slab := p.idle.take(size)
+	if slab == nil {
+		p.idle.shrinkTo(max(p.root.limit-p.root.InUse(), p.root.limit/leastIdleShare))
 	}
-	slab := p.idle[size][last].bytes
-	p.idle[size][last], p.idle[size] = idleSlab{}, p.idle[size][:last]
-	p.idleBytes -= int64(len(slab))
 	return slab
 }
 
 // Put takes back a slab from Get.
 func (p *Pool) Put(slab []byte) {
 	p.count(-int64(len(slab)))
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.puts++
-	p.idle[len(slab)] = append(p.idle[len(slab)], idleSlab{slab, p.puts, p.now})
-	for p.idleBytes += int64(len(slab)); p.idleBytes > p.root.limit/idleShare; {
-		p.dropOldest()
-	}
+	p.idle.put(slab)
+	p.idle.shrinkTo(p.root.limit / idleShare)
 }
 
 // The parts of its limit that a pool keeps for reuse: at most, and when all the rest is in use.
 const idleShare, leastIdleShare = 4, 32
 
-// dropOldest makes way for the sizes that are wanted now.
-func (p *whole) dropOldest() {
-	var oldest []idleSlab
-	for _, slabs := range p.idle {
-		if len(slabs) > 0 && (oldest == nil || slabs[0].turn < oldest[0].turn) {
-			oldest = slabs
-		}
-	}
-	size := len(oldest[0].bytes)
-	oldest[0], p.idle[size], p.idleBytes = idleSlab{}, oldest[1:], p.idleBytes-int64(size)
-}
-
 // KeptFor is how long a slab that nothing uses is kept.
 const KeptFor = 30 * time.Second
 
 // Trim lets go of the slabs that have been idle too long. Call it every so often.
-func (p *Pool) Trim(now time.Time) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.now = now
-	for size, slabs := range p.idle {
-		p.idle[size] = slices.DeleteFunc(slabs, func(s idleSlab) bool { return now.Sub(s.since) > KeptFor })
-		p.idleBytes -= int64(size * (len(slabs) - len(p.idle[size])))
-	}
-}
+func (p *Pool) Trim(now time.Time) { p.idle.trim(now) }
