@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 )
@@ -88,4 +89,104 @@ func (pl *Pipeline) morsels(source slot, n int, run func(i int) error) error {
 			return err
 		}
 	}
+}
+
+// A sharedBuild is the right side of a join, for all the pipelines that probe it.
+// The first to need it leads the building, and the others take pieces of its jobs while they wait.
+type sharedBuild struct {
+	mu      sync.Mutex
+	news    chan struct{} // made by the leader, and closed and replaced when the job or isBuilt changes
+	job     *job
+	isBuilt bool
+
+	arenas []*vector.Arena
+	side   *buildSide
+	err    error
+}
+
+// A job is some pieces of a build.
+type job struct {
+	pieces      int64
+	work        vector.Piece
+	taken, done atomic.Int64
+	ended       chan struct{}
+	failure     atomic.Pointer[error]
+}
+
+// get returns the side, after building it or helping to.
+func (s *sharedBuild) get(b *builder) (*buildSide, error) {
+	s.lead(b)
+	for {
+		s.mu.Lock()
+		news, job, isBuilt := s.news, s.job, s.isBuilt
+		s.mu.Unlock()
+		if isBuilt {
+			return s.side, s.err
+		}
+		if job != nil {
+			job.help(b.Scratch)
+		}
+		b.await(news)
+	}
+}
+
+// lead builds the side, unless another pipeline has begun to.
+func (s *sharedBuild) lead(b *builder) {
+	s.mu.Lock()
+	isFirst := s.news == nil
+	if isFirst {
+		s.news = make(chan struct{})
+	}
+	s.mu.Unlock()
+	if isFirst {
+		defer s.announce(nil)
+		defer sqlerr.Recover(&s.err)
+		s.side, s.err = b.build(s)
+	}
+}
+
+// announce tells the helpers of a job or, if there is none, that the side is built.
+func (s *sharedBuild) announce(next *job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	close(s.news)
+	s.news, s.job, s.isBuilt = make(chan struct{}), next, next == nil
+}
+
+// newArena returns one that lasts as long as the side. Only the leader calls it.
+func (s *sharedBuild) newArena(pl *Pipeline) *vector.Arena {
+	s.arenas = append(s.arenas, vector.NewArena(pl.step.Space.Memory))
+	return s.arenas[len(s.arenas)-1]
+}
+
+// crew returns the leader and whichever pipelines come to help.
+func (s *sharedBuild) crew(leader *Pipeline) vector.Crew {
+	return vector.Crew{Scratch: leader.Scratch, Share: func(pieces int, work vector.Piece) {
+		j := &job{pieces: int64(pieces), work: work, ended: make(chan struct{})}
+		s.announce(j)
+		j.help(leader.Scratch)
+		leader.await(j.ended)
+		if err := j.failure.Load(); err != nil {
+			panic(sqlerr.From(*err))
+		}
+	}}
+}
+
+func (j *job) help(scratch *vector.Arena) {
+	for i := j.taken.Add(1); i <= j.pieces; i = j.taken.Add(1) {
+		if err := j.do(scratch, int(i-1)); err != nil {
+			j.failure.CompareAndSwap(nil, new(err))
+		}
+		if j.done.Add(1) == j.pieces {
+			close(j.ended)
+		}
+	}
+}
+
+func (j *job) do(scratch *vector.Arena, piece int) (err error) {
+	defer sqlerr.Recover(&err)
+	if j.failure.Load() == nil {
+		j.work(scratch, piece)
+	}
+	return nil
 }
