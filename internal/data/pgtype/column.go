@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/convert"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -37,6 +38,10 @@ func DecodeColumn(a *vector.Arena, fields *vector.Vector, to types.Type, column 
 }
 
 func (t Type) decodeAll(a *vector.Arena, fields *vector.Vector, as types.Type) (*vector.Vector, *convert.RowError) {
+	if out := t.decodeUsual(a, fields, as); out != nil {
+		out.Nulls = fields.Nulls
+		return out, nil
+	}
 	numbers, texts := vector.NewWides(a, fields.Len), vector.NewTextWriter(a, fields.Len, 0)
 	for row := range fields.Len {
 		var value types.Value
@@ -63,6 +68,51 @@ func (t Type) decodeAll(a *vector.Arena, fields *vector.Vector, as types.Type) (
 	}
 	out.Nulls = fields.Nulls
 	return out, nil
+}
+
+// decodeUsual is the quick way for the commonest types. It returns nil for any other, or if a value needs more care.
+func (t Type) decodeUsual(a *vector.Arena, fields *vector.Vector, as types.Type) *vector.Vector {
+	switch {
+	case t == numericType:
+		out, allSmall := vector.NewWides(a, fields.Len), true
+		for row := range fields.Len {
+			digits, ok := decodeShortNumeric(fields.Bytes(row), as.Scale)
+			if !ok && !fields.IsNull(row) {
+				return nil
+			}
+			out.Wides[row], allSmall = digits, allSmall && digits.IsInt64()
+		}
+		if allSmall {
+			return out.Narrowed(a)
+		}
+		return out
+	case t == dateType:
+		return t.decodeIntegers(a, fields, calendar.Day2000)
+	case t.Holds == types.SmallInt || t.Holds == types.Int || t.Holds == types.BigInt:
+		return t.decodeIntegers(a, fields, 0)
+	}
+	return nil
+}
+
+func (t Type) decodeIntegers(a *vector.Arena, fields *vector.Vector, zero int64) *vector.Vector {
+	out, size := vector.NewInts(a, fields.Len), int(t.Size)
+	least, greatest := t.Holds.Range()
+	for row := range fields.Len {
+		out.Ints[row] = 0
+		if fields.IsNull(row) {
+			continue
+		}
+		data := fields.Bytes(row)
+		if len(data) != size {
+			return nil
+		}
+		x := readInt(data) + zero
+		if x < least || x > greatest {
+			return nil
+		}
+		out.Ints[row] = x
+	}
+	return out
 }
 
 // decodeScaled gives a numeric the scale of a type, whatever it was written with.

@@ -45,6 +45,25 @@ func appendNumeric(dst []byte, x wide.Int, scale int) []byte {
 	return dst
 }
 
+// decodeShortNumeric reads the usual numeric, whose digits fit a word, at a scale. Any other is for decodeNumeric.
+func decodeShortNumeric(data []byte, scale int) (_ wide.Int, ok bool) {
+	const mostGroups, base = 4, 10_000
+	count := (len(data) - numericHeader) / 2
+	if len(data) < numericHeader || len(data)%2 != 0 || count > mostGroups || int(order.Uint16(data)) != count {
+		return wide.Int{}, false
+	}
+	var digits int64
+	for i := range count {
+		digits = digits*base + int64(order.Uint16(data[numericHeader+2*i:]))
+	}
+	weight, sign := int(int16(order.Uint16(data[2:]))), order.Uint16(data[4:])
+	if sign == negativeSign {
+		digits = -digits
+	}
+	shifted, ok := wide.From(digits).Shift(scale - groupDigits*(count-1-weight))
+	return shifted, ok && sign&^negativeSign == 0
+}
+
 func decodeNumeric(data []byte) (types.Type, types.Value, error) {
 	field := func(i int) int { return int(readInt(data[2*i : 2*i+2])) }
 	if len(data) < numericHeader || len(data) != numericHeader+2*field(0) || field(2)&^negativeSign != 0 {

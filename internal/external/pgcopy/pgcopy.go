@@ -39,6 +39,7 @@ type Reader struct {
 	columns []schema.Column
 
 	rows           int
+	lastSize       int // of a piece, and so about that of the next
 	started, ended bool
 }
 
@@ -57,6 +58,7 @@ func (r *Reader) Next() (vector.Morsel, error) {
 		return nil, nil
 	}
 	var data bytes.Buffer
+	data.Grow(r.lastSize + r.lastSize/8)
 	var err error
 	if !r.started {
 		r.started, err = true, r.readHeader()
@@ -73,6 +75,7 @@ func (r *Reader) Next() (vector.Morsel, error) {
 		return nil, r.place(sqlerr.From(err), r.rows)
 	}
 	rows := r.rows - first
+	r.lastSize = min(data.Len(), pieceBytes)
 	return func(a *vector.Arena, emit func(*vector.Batch) error) error {
 		if rows == 0 {
 			return nil
@@ -116,7 +119,40 @@ func (r *Reader) readRow(data *bytes.Buffer) error {
 	case int(order.Uint16(count)) != len(r.columns):
 		return badFormat("the row has %d fields, not %d", order.Uint16(count), len(r.columns))
 	}
-	_, _ = r.input.Discard(len(count)) // they are buffered
+	buffered, _ := r.input.Peek(r.input.Buffered()) // which cannot fail
+	size := RowSize(buffered)
+	_, _ = r.input.Discard(len(count))
+	if size > 0 {
+		r.rows++
+		return r.copy(data, size-len(count))
+	}
+	return r.readFields(data)
+}
+
+// RowSize measures the row at the start of data. It returns zero unless there is a whole and valid one.
+func RowSize(data []byte) int {
+	if len(data) < len(Trailer) || string(data[:len(Trailer)]) == Trailer {
+		return 0
+	}
+	size := len(Trailer)
+	for range order.Uint16(data) {
+		if size+4 > len(data) {
+			return 0
+		}
+		length := int(int32(order.Uint32(data[size:])))
+		if length < -1 {
+			return 0
+		}
+		size += 4 + max(length, 0)
+	}
+	if size > len(data) {
+		return 0
+	}
+	return size
+}
+
+// readFields reads a row that goes on past the buffer.
+func (r *Reader) readFields(data *bytes.Buffer) error {
 	start := data.Len()
 	for range r.columns {
 		length, err := r.input.Peek(4)
