@@ -2,7 +2,9 @@ package harness
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -28,8 +30,10 @@ func Build(t testing.TB) string {
 // Command is a way to run the binary. It inherits no variable, so a test never finds a developer's own server.
 type Command struct {
 	Binary, Dir string
-	env         []string
-	input       string
+	// Timeout ends a run. Zero is two minutes.
+	Timeout time.Duration
+	env     []string
+	input   string
 }
 
 // With adds variables, each as NAME=VALUE.
@@ -51,7 +55,7 @@ func (c Command) Reading(input string) Command {
 }
 
 func (c Command) prepare(t testing.TB, args []string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(c.Timeout, 2*time.Minute))
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, c.Binary, args...)
 	cmd.Dir, cmd.Stdin = c.Dir, strings.NewReader(c.input)
@@ -125,6 +129,20 @@ func (c Command) Start(t testing.TB, mark string, args ...string) *Process {
 
 // Signal sends the process a signal.
 func (p *Process) Signal(t testing.TB, signal os.Signal) { Must(t, p.cmd.Process.Signal(signal)) }
+
+// ProcessorTime returns how much the process has used so far. It skips the test on a system with no /proc.
+func (p *Process) ProcessorTime(t testing.TB) time.Duration {
+	const userField, systemField, tick = 13, 14, 10 * time.Millisecond
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.cmd.Process.Pid))
+	if err != nil {
+		t.Skip(err)
+	}
+	fields := strings.Fields(string(stat))
+	var user, system time.Duration
+	_, err = fmt.Sscan(fields[userField]+" "+fields[systemField], &user, &system)
+	Must(t, err)
+	return (user + system) * tick
+}
 
 // Wait returns the exit status.
 func (p *Process) Wait() int {

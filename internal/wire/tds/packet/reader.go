@@ -2,8 +2,10 @@ package packet
 
 import (
 	"bufio"
+	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -11,7 +13,7 @@ import (
 )
 
 // ErrWithdrawn ends a message that the client gave up, by marking its last packet or by sending an attention.
-var ErrWithdrawn = errors.New("the client withdrew its request")
+var ErrWithdrawn = fmt.Errorf("the client withdrew its request: %w", context.Canceled)
 
 // Reader reads one message after another.
 type Reader struct {
