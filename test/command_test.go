@@ -22,6 +22,7 @@ func TestCommandLine(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, harness.Command){
 		"restart": testRestart, "drain": testDrain, "refusals": testRefusals, "init": testInitDir,
 		"demo": testDemo, "sql": testScripts, "interrupt": testInterrupt, "help": testHelp, "storage": testStorage,
+		"tds": testTDSEncryption, "import": testImport,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, harness.Command{Binary: binary, Dir: t.TempDir()}) })
 	}

@@ -55,6 +55,24 @@ func (c *connection) connect(ctx context.Context) (*pgconn.PgConn, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.logIn(ctx, config)
+}
+
+// connector returns a way to open many sessions. It asks for any password now, and only once.
+func (c *connection) connector(ctx context.Context) (func(context.Context) (*pgconn.PgConn, error), error) {
+	config, err := c.config()
+	if err != nil {
+		return nil, err
+	}
+	first, err := c.logIn(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) (*pgconn.PgConn, error) { return pgconn.ConnectConfig(ctx, config) }, first.Close(ctx)
+}
+
+// logIn leaves in config a password that it has asked for.
+func (c *connection) logIn(ctx context.Context, config *pgconn.Config) (*pgconn.PgConn, error) {
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if isWrongPassword(err) && config.Password == "" && isTerminal(os.Stdin) {
 		if config.Password, err = askPassword(c.user); err != nil {

@@ -29,8 +29,8 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(serveCommand(), computeCommand(), demoCommand(), sqlCommand(), dumpCommand(), checkCommand(), restoreCommand(), resetPasswordCommand(),
-		healthCommand(), versionCommand())
+	root.AddCommand(serveCommand(), computeCommand(), demoCommand(), sqlCommand(), dumpCommand(), importCommand(),
+		checkCommand(), restoreCommand(), resetPasswordCommand(), healthCommand(), versionCommand())
 	if err := root.Execute(); err != nil {
 		lines := strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' })
 		fmt.Fprintln(os.Stderr, "mppd:", strings.Join(lines, " "))
