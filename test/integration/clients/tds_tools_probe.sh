@@ -47,8 +47,8 @@ round_trip() {
   has "$3"
 }
 numbers='id, c_bit, c_tiny, c_small, c_big, c_dec, c_money, c_smallmoney, c_real, c_float, c_binary, c_varbinary, c_small_dt, c_dt, c_uuid'
-# freebcp does not read back the NULLs or the accents of its own native files, and it cuts times to milliseconds in text.
-freetds_bcp_native() { round_trip -n "$numbers, c_date, c_time, c_dt2, c_offset" 1; }
+# freebcp does not read back the NULLs, dates or accents of its own native files, and it cuts times to milliseconds in text.
+freetds_bcp_native() { round_trip -n "$numbers, c_time, c_dt2, c_offset" 1; }
 freetds_bcp_text() { round_trip -c "$numbers, c_char, c_varchar, c_nchar, c_nvarchar" 2; }
 freetds_bcp_batches() {
   seq 2500 | sed 's/.*/&,é&/' >rows.csv
