@@ -32,6 +32,15 @@ type Streams interface {
 type Work struct {
 	Start, End time.Time
 	Rows       int64
+	// File is set in place of Rows if the work was reading for a load.
+	File *FileWork
+}
+
+// FileWork is some more bytes that were read of a file.
+type FileWork struct {
+	Name        string
+	Size, Bytes int64
+	IsLast      bool
 }
 
 // Output takes the rows of a result.

@@ -22,6 +22,8 @@ type FileInput struct {
 	Splits  []Split
 	// RejectsName starts the names of the files of rejected rows.
 	RejectsName string
+	// IsLoad asks for reports of how far each file has been read.
+	IsLoad bool
 }
 
 // ColumnSource is a column's place among those that are stored or, if it is constant within a file, among the Values of each split.
@@ -84,6 +86,8 @@ type FileDemand struct {
 	// Filtered has the columns of its filters, and Late those that it reads only if some row passes them.
 	Filtered, Late []int
 	Bounds         []eval.Bounds
+	// Progress is told what has been read, if the input IsLoad.
+	Progress func(Work)
 	// Zone is that of times which are written with no offset, or nil for UTC.
 	Zone *time.Location
 }

@@ -4,13 +4,17 @@ package store
 const leastLog = 8 << 20
 
 func (s *Store) checkpointIfDue() error {
-	s.logMu.Lock()
-	due := s.journal.size() > s.checkpointAt.Load()
-	s.logMu.Unlock()
-	if !due {
+	if s.LogSize() <= s.checkpointAt.Load() {
 		return nil
 	}
 	return s.Checkpoint()
+}
+
+// LogSize returns the bytes of the log.
+func (s *Store) LogSize() int64 {
+	s.logMu.Lock()
+	defer s.logMu.Unlock()
+	return s.journal.size()
 }
 
 // Checkpoint writes one now. The next is due when the log has grown as large, so its cost per commit is constant.

@@ -98,7 +98,7 @@ func appendUUID(dst []byte, value driver.Value) []byte {
 func floatEncoder(t types.Type) encoder {
 	return func(dst []byte, value driver.Value) []byte {
 		x, _ := value.(float64)
-		return append(dst, convert.DisplayValue(types.FloatValue(x), t)...)
+		return convert.AppendFloat(dst, x, t)
 	}
 }
 

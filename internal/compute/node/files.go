@@ -13,9 +13,10 @@ import (
 
 // fileScans is the scans of external files that a step has started.
 type fileScans struct {
-	ctx    context.Context
-	reader compute.FileReader
-	inputs []*compute.FileInput
+	ctx      context.Context
+	reader   compute.FileReader
+	inputs   []*compute.FileInput
+	progress func(compute.Work)
 
 	mu      sync.Mutex
 	started []compute.FileScan // by input
@@ -30,6 +31,7 @@ func (f *fileScans) OpenFiles(n *plan.Scan, demand compute.FileDemand) (_ comput
 	}
 	i := slices.IndexFunc(f.inputs, func(input *compute.FileInput) bool { return input.Scan == n })
 	if f.started[i] == nil {
+		demand.Progress = f.progress
 		f.started[i], err = f.reader.Scan(f.ctx, f.inputs[i], demand)
 	}
 	return f.started[i], err

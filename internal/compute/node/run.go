@@ -116,6 +116,7 @@ func (r *stepRun) prepare(ctx context.Context) (err error) {
 	n := r.node
 	r.outbox = outbox{output: r.control.Output(), account: r.query.account, columns: r.Step.Returned(), disk: dms.File{Space: r.query.space}}
 	r.files.ctx, r.files.reader, r.files.inputs = ctx, n.Files, r.Files
+	r.files.progress = r.reportRead
 	r.operators = operator.Context{
 		Manifest: r.Manifest, Cache: n.Cache, Space: r.query.space, Streams: streams{r}, Tasks: r.Tasks, Inputs: r.query.sent, KeyFilters: r.KeyFilters,
 		Env: function.Environment{Session: r.Session, Control: r.control}, Params: r.Params, Files: &r.files, KeepsRowIDs: r.KeepsRowIDs,
@@ -144,6 +145,8 @@ func (r *stepRun) writerMemory() *memory.Pool {
 	}
 	return r.node.Memory
 }
+
+func (r *stepRun) reportRead(done compute.Work) { r.control.Progress(r.Step.Number, 0, done) }
 
 // cutRanges finds the ranges of a shuffle. Every node has the same samples, and so finds the same.
 func (r *stepRun) cutRanges() error {

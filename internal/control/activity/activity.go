@@ -23,6 +23,8 @@ const (
 
 // Log is the activity of one server. One lock guards it and all that it holds.
 type Log struct {
+	Indexes Usage // which has a lock of its own
+
 	// OnEnd, if set, is told of each request that has ended. It must not look at its text or progress.
 	OnEnd func(*Request)
 
@@ -62,6 +64,7 @@ type Session struct {
 	Running               int  `json:"-"` // requests
 	InTransaction         bool `json:"-"`
 	Closed, Killed        bool
+	Spilled               int64 `json:"-"` // bytes, by its plans that have ended
 	// Locks has those of the transaction, in the order that they were asked for.
 	Locks []Lock `json:"-"`
 

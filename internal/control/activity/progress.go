@@ -15,6 +15,7 @@ type Progress struct {
 	steps  []StepProgress // with no Tasks
 	tasks  []int          // how many each step has, once it starts
 	pieces []workPiece
+	files  fileLog
 }
 
 // A workPiece is what one worker did of one task.
@@ -29,6 +30,7 @@ type StepProgress struct {
 	Move     step.Move
 	Location step.Location
 	MoveText string
+	Writes   bool `json:",omitempty"`
 	Outline  []step.Operator
 	// Measures has one for each operator of the Outline, once a step that was profiled has succeeded.
 	Measures []Measure      `json:",omitempty"`
@@ -48,6 +50,7 @@ func (p *Progress) Expect(plan *step.Plan, detailed bool) {
 	steps := make([]StepProgress, len(plan.Steps))
 	for i, s := range plan.Steps {
 		steps[i] = StepProgress{Move: s.Move, Location: s.Location, MoveText: s.MoveText, Outline: s.Outline}
+		steps[i].Writes = s.IsLast && plan.Write() != nil
 		if !detailed {
 			steps[i].Outline = s.Outline[:1]
 		}
@@ -68,6 +71,10 @@ func (p *Progress) Start(tasks int) {
 func (p *Progress) Add(number, task int, done compute.Work) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if done.File != nil {
+		p.files.add(number-1, p.steps[number-1].Start, done)
+		return
+	}
 	p.pieces = append(p.pieces, workPiece{number - 1, task, done})
 }
 
@@ -108,4 +115,17 @@ func (p *Progress) Steps() []StepProgress {
 		}
 	}
 	return reports
+}
+
+// Spilled returns the bytes that the steps so far have written to temporary files. A nil Progress has none.
+func (p *Progress) Spilled() (bytes int64) {
+	if p == nil {
+		return 0
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i := range p.steps {
+		bytes += p.steps[i].Spilled
+	}
+	return bytes
 }

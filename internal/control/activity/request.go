@@ -122,6 +122,7 @@ func (r *Request) Start(ticket *workload.Ticket, progress *Progress) {
 		case r.Progress == nil:
 			r.Compiled, r.Started = now, now
 		}
+		r.session.Spilled += r.Progress.Spilled()
 		r.Progress = progress
 		if ticket != nil {
 			r.Class, r.Grant = new(ticket.Class), ticket.Grant
@@ -146,6 +147,7 @@ func (r *Request) End(err error, inTransaction bool, application string) {
 			r.Status = Cancelled
 		}
 		s.Running, s.InTransaction, s.Application = s.Running-1, inTransaction, application
+		s.Spilled += r.Progress.Spilled()
 		delete(log.running, r.ID)
 		r.unlisted = r.unlisted && r.Progress != nil
 		if !r.unlisted {

@@ -62,6 +62,7 @@ func (e *execution) fileInput(ctx context.Context, scan *plan.Scan) (input *comp
 	defer c.Lasting.Release()
 	if input, err = job.Input(ctx, scan, c); err == nil {
 		job.NameRejects(input)
+		input.IsLoad = e.plan.Write() != nil
 	}
 	return input, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mppd/internal/compute"
+	"mppd/internal/control/activity"
 	"mppd/internal/control/advisor"
 	"mppd/internal/control/materialized"
 	"mppd/internal/control/procedure"
@@ -40,6 +41,8 @@ type Plan struct {
 	// Recorded counts its runs for the advisor, and may be nil. Alone is for EXPLAIN WITH_RECOMMENDATIONS.
 	Recorded, Alone *advisor.Statement
 	Dependencies    *resultcache.Dependencies // of a query, if the database caches results
+	// Uses has the indexes that each run reads or writes.
+	Uses []activity.Use
 
 	variables procedure.Variables
 	topology  distribute.Topology
@@ -89,11 +92,12 @@ func (p *Plan) Manifest(view *manifest.Snapshot) compute.Manifest {
 // Covers implements store.Scope: it reports whether the plan may read a table's segments.
 func (p *Plan) Covers(table schema.ID) bool { return p.readsAny || slices.Contains(p.reads, table) }
 
-// noteReads finds what Covers needs. Overrides are made of other tables' segments, and a system view may describe any.
+// noteReads finds Uses, and what Covers needs. Overrides are made of other tables' segments, and a system view may describe any.
 func (p *Plan) noteReads() {
 	p.readsAny = len(p.Overrides) > 0
 	for _, s := range p.Steps.Steps {
 		for node := range plan.All(s.Root) {
+			p.Uses = append(p.Uses, activity.UsesOf(node)...)
 			switch n := node.(type) {
 			case *plan.Scan:
 				p.reads = append(p.reads, n.Table.ID)

@@ -66,6 +66,23 @@ func (r *request) sendColumns(h *statement.Handler[ast.Statement]) (statement.Co
 	return statement.Counted(statement.Select, 0), err
 }
 
+// showAdvisor stands in for running a query, under SET RECOMMENDATIONS ON.
+func (r *request) showAdvisor(h *statement.Handler[ast.Statement]) (statement.Completion, error) {
+	query, isQuery := r.statement.Statement.(*ast.Query)
+	if !isQuery {
+		return statement.None, sqlerr.New(sqlerr.WrongState, "only queries are taken while RECOMMENDATIONS is on").Hint("SET RECOMMENDATIONS OFF first.")
+	}
+	if err := r.authorize(h); err != nil {
+		return statement.None, err
+	}
+	p, err := r.Planner().Compile(query)
+	if err != nil {
+		return statement.None, err
+	}
+	r.server.Planners.Workload.Count(p.Recorded)
+	return statement.Done("SET"), nil
+}
+
 // UndeclaredParameters implements statement.Request. It numbers the variables, and has the binder find the type of each number.
 // Drivers ask before they send a NULL, so a script, whose later statements may not bind yet, gets nvarchar and no error.
 func (r *request) UndeclaredParameters(text, parameters string) (undeclared []schema.Parameter, _ error) {

@@ -82,8 +82,12 @@ func (r *request) handle() (done statement.Completion, err error) {
 	if err := r.ready(h.Access); err != nil {
 		return statement.None, err
 	}
-	if _, isSet := node.(*ast.Set); r.Settings().FormatOnly && !isSet {
+	switch _, isSet := node.(*ast.Set); {
+	case isSet:
+	case r.Settings().FormatOnly:
 		return r.sendColumns(h)
+	case r.Settings().AdvisesOnly:
+		return r.showAdvisor(h)
 	}
 	if err := cmp.Or(r.ctx.Err(), statement.CheckWritable(r, h.Access), r.authorize(h)); err != nil {
 		return statement.None, err

@@ -15,11 +15,15 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
+	"mppd/internal/sql/schema"
 )
 
 // Run implements statement.Request.
 func (r *request) Run(p *planner.Plan, io dispatch.IO) (outcome dispatch.Outcome, err error) {
 	r.server.Planners.Workload.Count(p.Recorded)
+	if p.Purpose != planner.ForStatistics {
+		r.server.Activity.Indexes.Count(p.Uses, time.Now(), func(id schema.ID) bool { return r.server.Store.Latest().Definition(id) != nil })
+	}
 	outcome, err = r.server.Dispatcher.Run(r.ctx, &dispatch.Job{
 		IO: io, Plan: p, View: r.txn.View(), Session: r.functionSession(p.Purpose), Params: r.args.Values,
 		System: r.System(), Files: &r.files, Queue: queue{r}, SpillLimit: r.Settings().SpillLimit,

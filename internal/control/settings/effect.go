@@ -28,6 +28,7 @@ type Effect struct {
 	HideNotices, HideWarnings bool
 	NoCount, CachesResults    bool
 	FormatOnly                bool
+	AdvisesOnly               bool // SET RECOMMENDATIONS ON
 	// TextSize is the most bytes to send of a value whose type has no limit, or zero for all.
 	TextSize int
 
@@ -82,6 +83,7 @@ func effectOf(get func(name string) string, dateFormat string) *Effect {
 		ReadOnly:      get("transaction_read_only") == "on",
 		DryRun:        get("dry_run") == "on",
 		HideWarnings:  get("client_min_messages") == "error",
+		AdvisesOnly:   get("recommendations") == "on",
 		FormatOnly:    get("fmtonly") == "on",
 		NoCount:       get("nocount") == "on",
 		CachesResults: get("result_set_caching") == "on",

@@ -93,6 +93,7 @@ var all = []*Setting{
 	fixedOption("NUMERIC_ROUNDABORT", false, "Rounding is not an error."),
 	fixedOption("PARSEONLY", false, "Statements run."),
 	fixedOption("QUOTED_IDENTIFIER", true, "Double quotes enclose names."),
+	{Name: "RECOMMENDATIONS", Option: true, Initial: "off", accept: onOrOff, Doc: "Gives queries to the advisor, and does not run them."},
 	{Name: "RESULT_SET_CACHING", Option: true, Initial: "on", accept: onOrOff, Doc: "Uses the result-set cache, if the database does."},
 	{Name: "ROWCOUNT", Option: true, Initial: "0", accept: wholeNumber(0, math.MaxInt), Doc: "The most rows of a statement, or 0 for all."},
 	{Name: "TEXTSIZE", Option: true, Initial: "-1", accept: wholeNumber(-1, math.MaxInt32), Doc: "The most bytes that TDS sends of a long value."},

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"unicode"
 
 	"mppd/internal/control/procedure"
 	"mppd/internal/data/collate"
@@ -43,6 +44,7 @@ var builtIns = sync.OnceValue(func() (list []object) {
 	}
 	for name := range function.Names() {
 		switch {
+		case name[0] != '@' && !unicode.IsLetter(rune(name[0])): // an operator
 		case function.LookupScalar(name) != nil:
 			routine(name, routineKinds[schema.ScalarFunction])
 		case function.LookupTable(name) != nil:

@@ -47,6 +47,15 @@ func init() {
 			}
 			return nil
 		})
+	defineTable("sys.database_query_store_options", `desired_state smallint NOT NULL, desired_state_desc nvarchar(60),
+		actual_state smallint NOT NULL, actual_state_desc nvarchar(60), readonly_reason int, current_storage_size_mb bigint,
+		max_storage_size_mb bigint, query_capture_mode smallint NOT NULL, query_capture_mode_desc nvarchar(60)`,
+		func(_ *Context, add func(...types.Value)) error {
+			const capturesNone = 3
+			zero, off := integer(0), text("OFF")
+			add(zero, off, zero, off, zero, zero, zero, integer(capturesNone), text("NONE"))
+			return nil
+		})
 }
 
 func init() {

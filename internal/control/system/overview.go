@@ -38,12 +38,12 @@ func statusRow(c *Context, add func(...types.Value)) error {
 	}
 	failed := types.Null
 	if backup.Error != "" {
-		failed = moment(backup.Started)
+		failed = Moment(backup.Started)
 	}
 	memory, disk := c.Store.Memory(), c.Store.Blobs().Disk()
-	add(text(c.Version), moment(c.Started), integer(memory.InUse()), integer(memory.Limit()), integer(c.Store.Cache().Usage().Bytes),
+	add(text(c.Version), Moment(c.Started), integer(memory.InUse()), integer(memory.Limit()), integer(c.Store.Cache().Usage().Bytes),
 		integer(c.Spilled), integer(c.Store.DataBytes()), integer(disk.Free), integer(disk.Total),
-		moment(backup.Succeeded), optionalText(backup.Made), failed, optionalText(backup.Error))
+		Moment(backup.Succeeded), optionalText(backup.Made), failed, optionalText(backup.Error))
 	return nil
 }
 
@@ -61,10 +61,10 @@ func scheduleRows(c *Context, add func(...types.Value)) error {
 			kind, location, source = "BACKUP", text(s.Backup.Location), optionalText(s.Backup.DataSource)
 		}
 		if !s.Disabled {
-			next = moment(schedule.Next(s, last))
+			next = Moment(schedule.Next(s, last))
 		}
 		add(text(s.Name), text(database.Name), text(kind), location, source, integer(s.Every/time.Second), integer(s.Keep/time.Second),
-			types.BoolValue(!s.Disabled), next, moment(last.Started), optionalText(last.Error), moment(last.Succeeded), optionalText(last.Made))
+			types.BoolValue(!s.Disabled), next, Moment(last.Started), optionalText(last.Error), Moment(last.Succeeded), optionalText(last.Made))
 	}
 	return nil
 }

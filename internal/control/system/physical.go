@@ -231,7 +231,7 @@ func init() {
 			}
 			add(integer(node+1), text("COMPUTE"), text(fmt.Sprint("compute", node+1)), address, integer(0), text("PDW"))
 		}
-		add(c.controlNode(), text("CONTROL"), text("control"), types.Null, integer(0), text("PDW"))
+		add(c.ControlNode(), text("CONTROL"), text("control"), types.Null, integer(0), text("PDW"))
 		return nil
 	})
 	defineTable("sys.dm_pdw_node_traffic", `pdw_node_id int NOT NULL, rows_received bigint NOT NULL, bytes_received bigint NOT NULL,

@@ -118,11 +118,14 @@ func init() {
 		} else if d := c.databaseByName(args[0].Bytes); d != nil {
 			return integer(d.ID)
 		}
-		return types.Null
+		return onlyIf(collate.SameName(args[0].Bytes, catalog.TempDB), integer(tempDBID))
 	}).Does("Gives the number of a database, or of the session's.", "DB_ID() = DB_ID('dw')", "t")
 	defineLookup("DB_NAME CURRENT_DATABASE CURRENT_CATALOG", "[integer]", types.NationalText, func(c *Context, args []types.Value) types.Value {
 		if len(args) == 0 {
 			return text(c.Catalog.Of.Name)
+		}
+		if schema.ID(args[0].Int()) == tempDBID {
+			return text(catalog.TempDB)
 		}
 		for _, entry := range catalog.Databases(c.Catalog.Snapshot) {
 			if entry.Database.ID == schema.ID(args[0].Int()) {

@@ -20,6 +20,7 @@ import (
 	"mppd/internal/control/statistics"
 	"mppd/internal/control/system/pgcatalog"
 	"mppd/internal/control/workload"
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/collate"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -121,6 +122,11 @@ func defineTable(qualifiedName, columns string, rows maker) {
 	entries[collate.FoldName(qualifiedName)], makers[table] = &schema.Entry{Table: table}, rows
 }
 
+// DefineTable adds a view of another package's. It is for init functions.
+func DefineTable(qualifiedName, columns string, rows func(c *Context, add func(row ...types.Value)) error) {
+	defineTable(qualifiedName, columns, rows)
+}
+
 // defineWithTempDB adds a view, and its twin in tempdb, which describes the session's temporary tables.
 func defineWithTempDB(qualifiedName, columns string, rows maker) {
 	defineTable(qualifiedName, columns, rows)
@@ -183,6 +189,20 @@ func collect(c *Context, table *schema.Table, a *vector.Arena, emit func(*vector
 }
 
 func text(s string) types.Value { return types.Value{Bytes: s} }
+
+// Moment gives a time as a datetime, and the zero time as NULL.
+func Moment(t time.Time) types.Value {
+	if t.IsZero() {
+		return types.Null
+	}
+	return integer(t.UnixMilli() * calendar.Millisecond)
+}
+
+// ControlNode is its number, which follows those of the compute nodes.
+func (c *Context) ControlNode() types.Value { return integer(c.Cluster.Nodes() + 1) }
+
+// Filter returns the test that the query puts on a column of the view being read, or nil.
+func (c *Context) Filter(column string) func(types.Value) bool { return c.view.Filter(column) }
 
 func integer[T ~int | ~int64 | ~uint64](n T) types.Value { return types.IntValue(int64(n)) }
 

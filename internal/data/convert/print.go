@@ -83,7 +83,7 @@ func displayPrinter(v *vector.Vector, t types.Type) Printer {
 	case t.IsExact():
 		return func(dst []byte, i int) []byte { return v.Wide(i).Append(dst, t.Scale) }
 	case t.IsFloat():
-		return func(dst []byte, i int) []byte { return appendFloat(dst, v.Floats()[i], t) }
+		return func(dst []byte, i int) []byte { return AppendFloat(dst, v.Floats()[i], t) }
 	case t.IsBinary():
 		return func(dst []byte, i int) []byte { return hex.AppendEncode(append(dst, `\x`...), v.Bytes(i)) }
 	case t.Kind == types.KindUUID:
@@ -106,8 +106,8 @@ func displayPrinter(v *vector.Vector, t types.Type) Printer {
 	}
 }
 
-// appendFloat writes the shortest text that reads back as f.
-func appendFloat(dst []byte, f float64, t types.Type) []byte {
+// AppendFloat writes the shortest text that reads back as f.
+func AppendFloat(dst []byte, f float64, t types.Type) []byte {
 	if !kernel.IsFinite(f) {
 		return AppendNotFinite(dst, f)
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"mppd/internal/compute"
 	"mppd/internal/data/sqlerr"
@@ -29,6 +30,9 @@ type file struct {
 	reader  location.Reader
 	users   atomic.Int64 // beside the one that opened it
 	failure atomic.Pointer[sqlerr.Error]
+
+	progress   func(compute.Work) // nil unless it is being loaded
+	unreported atomic.Int64       // bytes that were read
 }
 
 func (s *Source) open(split *compute.Split) *file {
@@ -47,7 +51,11 @@ func (s *Source) open(split *compute.Split) *file {
 
 // release closes the file if it has no other user.
 func (f *file) release() {
-	if f.users.Add(-1) < 0 && f.reader != nil {
+	isLast := f.users.Add(-1) < 0
+	if f.progress != nil {
+		f.progress(compute.Work{End: time.Now(), File: &compute.FileWork{Name: f.Name, Size: f.Size, Bytes: f.unreported.Swap(0), IsLast: isLast}})
+	}
+	if isLast && f.reader != nil {
 		_ = f.reader.Close() // it was only read
 	}
 }
@@ -75,6 +83,7 @@ func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, f.failure.Load()
 	}
 	n, err := f.reader.ReadAt(p, offset)
+	f.unreported.Add(int64(n))
 	switch {
 	case err == nil, errors.Is(err, io.EOF) && offset+int64(n) >= f.Size:
 		return n, err

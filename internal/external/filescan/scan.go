@@ -133,6 +133,9 @@ func (s *scan) excludesSplit(split *compute.Split, bounds []eval.Bounds) bool {
 func (s *scan) feed(split *compute.Split) error {
 	f := s.open(split)
 	defer f.release()
+	if s.IsLoad {
+		f.progress = s.demand.Progress
+	}
 	if s.Files.IsColumnar() {
 		return s.feedGroups(f)
 	}

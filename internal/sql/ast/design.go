@@ -73,6 +73,12 @@ type (
 		Command StorageCommand
 		Table   Name
 	}
+	// Diagnose is any other DBCC. It fails when it runs, unless it is PDW_SHOWEXECUTIONPLAN.
+	Diagnose struct {
+		Start
+		Command string
+		Args    []Expr
+	}
 	// CreateIndex is CREATE INDEX of any kind.
 	CreateIndex struct {
 		Start

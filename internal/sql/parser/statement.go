@@ -30,10 +30,10 @@ func define(parse production, leading ...string) {
 
 // unbuilt words start statements of T-SQL or PostgreSQL. Where no production
 // matches, such a statement is refused as unsupported, not as bad syntax.
-var unbuilt = token.WordSet(`ALTER ANALYZE COMMENT CREATE DBCC DENY DISCARD DO DROP GOTO GRANT KILL LISTEN LOCK OPEN RENAME RESTORE REVERT REVOKE VACUUM WAITFOR`)
+var unbuilt = token.WordSet(`ALTER ANALYZE COMMENT CREATE DENY DISCARD DO DROP GOTO GRANT KILL LISTEN LOCK OPEN RENAME RESTORE REVERT REVOKE VACUUM WAITFOR`)
 
 // needsObject words say too little to name a statement by themselves.
-var needsObject = token.WordSet("ALTER CREATE DBCC DROP RENAME")
+var needsObject = token.WordSet("ALTER CREATE DROP RENAME")
 
 // tsqlStatements are those that only T-SQL has, though each of their leading keywords is PostgreSQL's too.
 var tsqlStatements = map[string]bool{"IF": true, "RETURN": true, "COPY INTO": true, "UPDATE STATISTICS": true, "CREATE OR ALTER VIEW": true}

@@ -59,14 +59,14 @@ func New(blobs *blob.Folder, queries *memory.Pool, limit int64) *Cache {
 	return c
 }
 
-// Usage is the bytes that a cache holds, and those of all the columns that it has had to load.
-type Usage struct{ Bytes, Loaded int64 }
+// Usage is the bytes that a cache holds, those of all the columns that it has had to load, and the limit that it shares with queries.
+type Usage struct{ Bytes, Loaded, Limit int64 }
 
 // Usage returns the cache's.
 func (c *Cache) Usage() Usage {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return Usage{c.size, c.loaded}
+	return Usage{c.size, c.loaded, c.limit}
 }
 
 // add keeps a column that is wholly on the heap, whatever must make way.

@@ -1,6 +1,8 @@
 package definition
 
 import (
+	"strings"
+
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/parser/token"
@@ -10,6 +12,22 @@ func init() {
 	for _, command := range []ast.StorageCommand{ast.ShowSpaceUsed, ast.ShowPartitionStats, ast.DropCleanBuffers, ast.FreeProcCache} {
 		define(inspect(command), "DBCC "+string(command))
 	}
+	define((*Parser).diagnose, "DBCC")
+}
+
+// diagnose = word [ "(" expr { "," expr } ")" ] [ WITH word { "," word } ]
+func (p *Parser) diagnose(start ast.Start) ast.Statement {
+	s := &ast.Diagnose{Start: start, Command: strings.ToUpper(p.Label().Text)}
+	if p.Accept("(") {
+		for more := !p.Is(")"); more; more = p.Accept(",") {
+			s.Args = append(s.Args, p.Expr())
+		}
+		p.Expect(")")
+	}
+	for more := p.Accept("WITH"); more; more = p.Accept(",") {
+		p.Label()
+	}
+	return s
 }
 
 // inspect = [ "(" ( name | string ) ")" ] [ WITH NO_INFOMSGS ]

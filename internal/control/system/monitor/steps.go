@@ -1,12 +1,16 @@
-package system
+package monitor
 
 import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
+	"time"
 
 	"mppd/internal/compute"
 	"mppd/internal/control/activity"
+	"mppd/internal/control/system"
+	"mppd/internal/data/list"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/step"
 )
@@ -19,7 +23,7 @@ type ranStep struct {
 	hasSecret bool
 }
 
-func (c *Context) steps() iter.Seq[ranStep] {
+func (c *reader) steps() iter.Seq[ranStep] {
 	return func(yield func(ranStep) bool) {
 		isWanted := c.wantedRequests()
 		for _, r := range c.Activity.Requests(c.Oversees) {
@@ -77,11 +81,11 @@ func (s ranStep) work(w compute.Work, complete string) []types.Value {
 }
 
 // taskPlace gives the node and distribution of a task.
-func (c *Context) taskPlace(s ranStep, task int) []types.Value {
+func (c *reader) taskPlace(s ranStep, task int) []types.Value {
 	if s.Location == step.Distributions {
 		return []types.Value{integer(c.Cluster.Owner(task) + 1), integer(task + 1)}
 	}
-	return []types.Value{c.controlNode(), integer(-1)}
+	return []types.Value{c.ControlNode(), integer(-1)}
 }
 
 func (s ranStep) key() []types.Value { return []types.Value{requestID(s.request.ID), integer(s.index)} }
@@ -101,7 +105,7 @@ func init() {
 	const keyColumns = "request_id nvarchar(32) NOT NULL, step_index int NOT NULL, "
 	defineTable("sys.dm_pdw_request_steps", keyColumns+"operation_type nvarchar(35), distribution_type nvarchar(32), location_type nvarchar(32), "+
 		workColumns+", row_count bigint, estimated_rows bigint, command nvarchar(4000), move nvarchar(max), spilled_bytes bigint",
-		func(c *Context, add func(...types.Value)) error {
+		func(c *reader, add func(...types.Value)) error {
 			for s := range c.steps() {
 				kind := []types.Value{text(operations[s.Move]), text(spreads[s.Location]), text(s.location())}
 				counts := []types.Value{integer(s.Rows), integer(int64(s.Outline[0].EstimatedRows)), s.command(), s.shown(s.MoveText), integer(s.Spilled)}
@@ -111,7 +115,7 @@ func init() {
 		})
 	defineTable("sys.dm_pdw_sql_requests", keyColumns+"pdw_node_id int, distribution_id int, "+workColumns+
 		", row_count bigint, spid int, command nvarchar(4000)",
-		func(c *Context, add func(...types.Value)) error {
+		func(c *reader, add func(...types.Value)) error {
 			for s := range c.steps() {
 				command := s.command()
 				for i, task := range s.Tasks {
@@ -123,12 +127,15 @@ func init() {
 		})
 	defineTable("sys.dm_pdw_dms_workers", keyColumns+"dms_step_index int, pdw_node_id int, distribution_id int, type nvarchar(32), "+workColumns+
 		`, rows_processed bigint, bytes_per_sec bigint, bytes_processed bigint, cpu_time bigint, sql_spid int,
-		source_info nvarchar(4000), destination_info nvarchar(4000)`, moveRows)
+		source_info nvarchar(4000), destination_info nvarchar(4000), command nvarchar(4000)`, moveRows)
+	defineTable("sys.dm_pdw_dms_external_work", keyColumns+`dms_step_index int, pdw_node_id int, type nvarchar(60), work_id int,
+		input_name nvarchar(4000), read_location bigint, bytes_processed bigint, length bigint, status nvarchar(32),
+		start_time datetime, end_time datetime, total_elapsed_time int`, fileRows)
 	defineTable("sys.dm_pdw_request_operators", keyColumns+`operator_index int NOT NULL, depth int NOT NULL, command nvarchar(4000),
 		estimated_rows bigint, row_count bigint, worker_time_us bigint, spilled_bytes bigint`, operatorRows)
 }
 
-func operatorRows(c *Context, add func(...types.Value)) error {
+func operatorRows(c *reader, add func(...types.Value)) error {
 	for s := range c.steps() {
 		for i, o := range s.Outline {
 			row := append(s.key(), integer(i), integer(o.Depth), s.shown(o.Text), integer(int64(o.EstimatedRows)))
@@ -143,19 +150,51 @@ func operatorRows(c *Context, add func(...types.Value)) error {
 	return nil
 }
 
-func moveRows(c *Context, add func(...types.Value)) error {
+func moveRows(c *reader, add func(...types.Value)) error {
 	for s := range c.steps() {
-		if !s.moves() {
-			continue
-		}
 		reader, command := "DIRECT_READER", s.command()
-		if s.Move == step.Shuffle || s.Move == step.Trim {
+		switch {
+		case s.Writes:
+			reader = "WRITER"
+		case !s.moves():
+			continue
+		case s.Move == step.Shuffle || s.Move == step.Trim:
 			reader = "HASH_READER"
 		}
 		for i, task := range s.Tasks {
-			rest := []types.Value{integer(task.Rows), types.Null, types.Null, types.Null, integer(s.request.Session), command, types.Null}
+			rest := []types.Value{integer(task.Rows), types.Null, types.Null, types.Null, integer(s.request.Session), command, types.Null, command}
 			add(slices.Concat(s.key(), []types.Value{integer(i)}, c.taskPlace(s, i), []types.Value{text(reader)}, s.work(task, "StepComplete"), rest)...)
 		}
 	}
 	return nil
+}
+
+func fileRows(c *reader, add func(...types.Value)) error {
+	for _, r := range c.Activity.Requests(c.Oversees) {
+		if r.Progress == nil {
+			continue
+		}
+		for i, f := range r.Progress.Files() {
+			status := "Done"
+			switch {
+			case r.Code != "":
+				status = "Aborted"
+			case !f.IsLast && r.Ended.IsZero():
+				status, f.End = "Processing", time.Time{}
+			}
+			add(requestID(r.ID), integer(f.Step), integer(0), types.Null, text("File Split"), integer(i), optionalText(f.Name), integer(0),
+				integer(f.Bytes), integer(f.Size), text(status), moment(f.Start), moment(f.End), elapsed(f.Start, f.End))
+		}
+	}
+	return nil
+}
+
+// RunningSteps returns the text of those that a session has started and not ended.
+func RunningSteps(c *system.Context, session int) (texts []string) {
+	for s := range (&reader{c}).steps() {
+		if s.request.Session == session && s.request.Ended.IsZero() && !s.Start.IsZero() && s.End.IsZero() && !s.hasSecret {
+			texts = append(texts, list.Map(s.Outline, func(o step.Operator) string { return strings.Repeat("  ", o.Depth) + o.Text })...)
+		}
+	}
+	return texts
 }

@@ -1,17 +1,17 @@
-package system
+package monitor
 
 import (
 	"mppd/internal/control/workload"
 	"mppd/internal/data/types"
 )
 
-func (c *Context) policy() *workload.Policy { return c.Governor.Policy(c.Store.Latest(), c.Catalog.Of) }
+func (c *reader) policy() *workload.Policy { return c.Governor.Policy(c.Store.Latest(), c.Catalog.Of) }
 
 func init() {
 	defineTable("sys.workload_management_workload_groups", `group_id int NOT NULL, name sysname NOT NULL, importance nvarchar(128),
 		min_percentage_resource tinyint, cap_percentage_resource tinyint, request_min_resource_grant_percent decimal(5,2),
 		request_max_resource_grant_percent decimal(5,2), query_execution_timeout_sec int`,
-		func(c *Context, add func(...types.Value)) error {
+		func(c *reader, add func(...types.Value)) error {
 			for _, g := range c.policy().Groups {
 				add(integer(g.ID), text(g.Name), text(g.Importance.String()), integer(g.Min/100), integer(g.Cap/100),
 					integer(g.MinGrant), integer(g.MaxGrant), integer(g.TimeoutSeconds))
@@ -23,7 +23,7 @@ func init() {
 		total_request_execution_timeouts bigint, total_resource_grant_timeouts bigint,
 		effective_min_percentage_resource tinyint, effective_cap_percentage_resource tinyint,
 		effective_request_min_resource_grant_percent decimal(5,2), effective_request_max_resource_grant_percent decimal(5,2)`,
-		func(c *Context, add func(...types.Value)) error {
+		func(c *reader, add func(...types.Value)) error {
 			policy := c.policy()
 			for i := range policy.Groups {
 				g := policy.Effective(&policy.Groups[i])
@@ -35,7 +35,7 @@ func init() {
 		})
 	defineTable("sys.workload_management_workload_classifiers", `classifier_id int NOT NULL, name sysname NOT NULL,
 		group_name sysname NOT NULL, importance nvarchar(128), is_enabled bit NOT NULL`,
-		func(c *Context, add func(...types.Value)) error {
+		func(c *reader, add func(...types.Value)) error {
 			for _, k := range c.policy().Classifiers {
 				add(integer(k.ID), text(k.Name), text(k.Group), optionalText(k.Importance.String()), types.BoolValue(true))
 			}
@@ -43,7 +43,7 @@ func init() {
 		})
 	defineTable("sys.workload_management_workload_classifier_details", `classifier_id int NOT NULL, classifier_type sysname NOT NULL,
 		classifier_value nvarchar(255) NOT NULL`,
-		func(c *Context, add func(...types.Value)) error {
+		func(c *reader, add func(...types.Value)) error {
 			for _, k := range c.policy().Classifiers {
 				for _, detail := range [][2]string{
 					{"membername", k.Member}, {"wlm_label", k.Label}, {"wlm_context", k.Context}, {"start_time", k.Start}, {"end_time", k.End},

@@ -1,4 +1,4 @@
-package system
+package monitor
 
 import (
 	"cmp"
@@ -8,31 +8,9 @@ import (
 
 	"mppd/internal/control/activity"
 	"mppd/internal/control/txn"
-	"mppd/internal/data/calendar"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/schema"
 )
-
-// Caller is what the views know of the session that reads them.
-type Caller struct {
-	Session int
-	// IsAdmin lets it see the activity of every database.
-	IsAdmin bool
-	Context map[string]ContextValue
-}
-
-// ContextValue is what sp_set_session_context has stored under a key.
-type ContextValue struct {
-	types.Value
-	ReadOnly bool
-}
-
-// Oversees reports whether the caller may see, and KILL, the sessions of a database.
-func (c *Context) Oversees(database schema.ID) bool {
-	return c.Caller.IsAdmin || database == c.Catalog.Of.ID
-}
-
-func sessionID(id int) types.Value { return text("SID" + strconv.Itoa(id)) }
 
 func requestID(id int64) types.Value {
 	if id == 0 {
@@ -42,8 +20,8 @@ func requestID(id int64) types.Value {
 }
 
 // wantedRequests returns a test of whether the filters on the view may let through a row of a request.
-func (c *Context) wantedRequests() func(id int64) bool {
-	filter := c.view.Filter("request_id")
+func (c *reader) wantedRequests() func(id int64) bool {
+	filter := c.Filter("request_id")
 	return func(id int64) bool { return filter == nil || filter(requestID(id)) }
 }
 
@@ -52,13 +30,6 @@ func errorID(r *activity.Request) types.Value {
 		return types.Null
 	}
 	return text("EID" + strconv.FormatInt(r.ID, 10))
-}
-
-func moment(t time.Time) types.Value {
-	if t.IsZero() {
-		return types.Null
-	}
-	return integer(t.UnixMilli() * calendar.Millisecond)
 }
 
 // elapsed gives the milliseconds from start to end or, if that has not come, to now.
@@ -82,22 +53,22 @@ func init() {
 		client_id nvarchar(255), app_name nvarchar(max), sql_spid int`, sessionRows)
 	defineTable("sys.dm_pdw_errors", `error_id nvarchar(36) NOT NULL, source nvarchar(64), type nvarchar(4000), create_time datetime,
 		pdw_node_id int, session_id nvarchar(32), request_id nvarchar(32), spid int, thread_id int, details nvarchar(4000)`,
-		func(c *Context, add func(...types.Value)) error {
+		func(c *reader, add func(...types.Value)) error {
 			for _, r := range c.Activity.Requests(c.Oversees) {
 				if r.Code != "" {
-					add(errorID(&r), text("Engine"), text(string(r.Code)), moment(r.Ended), c.controlNode(), sessionID(r.Session),
+					add(errorID(&r), text("Engine"), text(string(r.Code)), moment(r.Ended), c.ControlNode(), sessionID(r.Session),
 						requestID(r.ID), integer(r.Session), types.Null, text(r.Failure()))
 				}
 			}
 			return nil
 		})
-	defineTable("sys.dm_pdw_waits", waitColumns, func(c *Context, add func(...types.Value)) error {
+	defineTable("sys.dm_pdw_waits", waitColumns, func(c *reader, add func(...types.Value)) error {
 		c.resourceWaits(func(row []types.Value, _ *activity.Request) { add(row...) })
 		c.lockWaits(add)
 		return nil
 	})
 	defineTable("sys.dm_pdw_resource_waits", waitColumns+", concurrency_slots_used int, resource_class nvarchar(128)",
-		func(c *Context, add func(...types.Value)) error {
+		func(c *reader, add func(...types.Value)) error {
 			slots := schema.Percent(c.policy().Slots)
 			c.resourceWaits(func(row []types.Value, r *activity.Request) {
 				if r.Class == nil {
@@ -108,20 +79,9 @@ func init() {
 			})
 			return nil
 		})
-
-	defineLookup("SESSION_ID", "", types.NationalText, func(c *Context, _ []types.Value) types.Value { return sessionID(c.Caller.Session) }).
-		Does("Names the session as the activity views do.", "SESSION_ID() = CONCAT('SID', @@SPID)", "t")
-	defineFunction("SESSION_CONTEXT", "text", types.Variant, func(c *Context, args []types.Value) (types.Value, error) {
-		if stored, ok := c.Caller.Context[strings.ToLower(args[0].Bytes)]; ok {
-			return stored.Value, nil
-		}
-		return types.Null, nil
-	}).Does("Gives what sp_set_session_context stored under a key.", "SESSION_CONTEXT('tenant')", "NULL")
 }
 
-func (c *Context) controlNode() types.Value { return integer(c.Cluster.Nodes() + 1) }
-
-func requestRows(c *Context, add func(...types.Value)) error {
+func requestRows(c *reader, add func(...types.Value)) error {
 	const shown = 4000
 	isWanted := c.wantedRequests()
 	for _, r := range c.Activity.Requests(c.Oversees) {
@@ -150,7 +110,7 @@ func requestRows(c *Context, add func(...types.Value)) error {
 	return nil
 }
 
-func sessionRows(c *Context, add func(...types.Value)) error {
+func sessionRows(c *reader, add func(...types.Value)) error {
 	for _, s := range c.Activity.Sessions(c.Oversees) {
 		status := "Idle"
 		switch {
@@ -178,7 +138,7 @@ func waitState(granted time.Time) types.Value {
 }
 
 // resourceWaits gives a row for each request that has not ended.
-func (c *Context) resourceWaits(add func(row []types.Value, r *activity.Request)) {
+func (c *reader) resourceWaits(add func(row []types.Value, r *activity.Request)) {
 	for _, r := range c.Activity.Requests(c.Oversees) {
 		kind, priority := "LocalQueriesConcurrencyResourceType", schema.Normal
 		if r.Class != nil {
@@ -198,7 +158,7 @@ var (
 	lockObjects = map[string]string{"database": "DATABASE", "schema": "SCHEMA", "relation": "OBJECT", "temporary": "OBJECT"}
 )
 
-func (c *Context) lockWaits(add func(...types.Value)) {
+func (c *reader) lockWaits(add func(...types.Value)) {
 	for _, s := range c.Activity.Sessions(c.Oversees) {
 		for i, lock := range s.Locks {
 			parts := strings.Split(strings.TrimSuffix(lock.Key, "\x00"), "\x00")
