@@ -33,8 +33,8 @@ func (j *Job) Input(ctx context.Context, n *plan.Scan, c *eval.Context) (_ *comp
 	files := *n.Files
 	files.Columns = slices.Clone(files.Columns)
 	if text := &files.Format.Text; files.Match != plan.AllFields && text.DatePattern == "" {
-		text.DateOrder = cmp.Or(text.DateOrder, c.Env.Session.DateOrder.String())
-		text.Detect.DateOrder = text.Detect.DateOrder && !c.Env.Session.DateOrderIsSet
+		text.DateOrder = cmp.Or(text.DateOrder, c.Env.DateOrder.String())
+		text.Detect.DateOrder = text.Detect.DateOrder && !c.Env.DateOrderIsSet
 	}
 	s := &scanFiles{Job: j, files: &files, constants: make([]func(listedFile) (types.Value, types.Type), len(files.Columns))}
 	if s.all, err = j.listAll(ctx, &files); err != nil {

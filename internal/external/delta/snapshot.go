@@ -144,7 +144,8 @@ func (s *state) bound(t types.Type, raw json.RawMessage) (int64, bool) {
 func (s *state) deletesOf(v *deletionVector) (d compute.Deletes, err error) {
 	const uuidDigits = 20
 	d = compute.Deletes{Kind: compute.DeletionVector, Offset: v.Offset}
-	text, at := v.PathOrInlineDv, ""
+	text := v.PathOrInlineDv
+	var at string
 	switch v.StorageType {
 	case "i":
 		d.Inline = decodeZ85(text)

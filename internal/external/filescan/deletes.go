@@ -34,7 +34,7 @@ func (f *file) deletedRows(footer format.Footer) kernel.Mask {
 	}
 	hash := xxh3.New()
 	for _, d := range f.split.Deletes {
-		_, _ = fmt.Fprint(hash, d.File.Name, d.File.Version, d.Offset, d.Inline) // which cannot fail
+		_, _ = fmt.Fprint(hash, d.File.Name, d.File.Version, d.Offset, string(d.Inline)) // which cannot fail
 	}
 	key := fmt.Sprint("deleted ", hash.Sum128())
 	if known, ok := f.cached(key).(deletedRows); ok {

@@ -113,7 +113,7 @@ func (s *Sample) openFiles() {
 // Close lets go of the files.
 func (s *Sample) Close() {
 	for _, f := range s.files {
-		f.file.release()
+		f.release()
 	}
 	s.input.Close()
 }
