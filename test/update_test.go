@@ -130,3 +130,16 @@ func TestLargeUpdateSparesTheRowsOfASnapshot(t *testing.T) {
 	other.Run("UPDATE t SET s = 'second' WHERE k >= 3; COMMIT")
 	c.Expect("SELECT s, COUNT(*) FROM t GROUP BY s ORDER BY s", "first|5144\nsecond|6856")
 }
+
+// A remainder of a unique column is not unique, so the update is known to be large.
+func TestUpdateByRemainderWritesOnlyItsColumn(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	c := harness.StartIn(t, vfs.Dir(folder), control.Config{Distributions: 2}).Connect(t)
+	c.Run("CREATE TABLE t WITH (DISTRIBUTION = HASH(id)) AS " + wideRows + "; CREATE RESTORE POINT p")
+	before := dataBytes(folder)
+	c.Expect("UPDATE t SET i = -1 WHERE id % 2 = 0; SELECT COUNT(*) FROM t WHERE i = -1", "6000")
+	if added := dataBytes(folder) - before; added > before/6 {
+		t.Errorf("%d bytes were added to %d", added, before)
+	}
+}

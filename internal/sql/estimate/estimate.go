@@ -221,11 +221,11 @@ func (est *Estimator) Selectivity(p *expr.Expr) float64 {
 	case p.Op == expr.OpNot:
 		share = max(1-est.Selectivity(p.Args[0]), 0.1)
 	case p.IsEquality() || p.Op == expr.OpSame:
-		share = 1 / max(est.domain(p.Args[0]), est.domain(p.Args[1]))
+		share = 1 / max(est.keyDomain(p.Args[0]), est.keyDomain(p.Args[1]))
 	case p.Op == expr.OpCompare && p.Comparison == keys.NotEqual:
 		share = 0.9
 	case p.Op == expr.OpIn:
-		share = min(float64(len(p.Args)-1)/est.domain(p.Args[0]), 1)
+		share = min(float64(len(p.Args)-1)/est.keyDomain(p.Args[0]), 1)
 	default:
 		share = guessedSelectivity
 	}
