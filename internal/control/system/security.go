@@ -187,7 +187,7 @@ func init() {
 		}
 		return types.Null
 	}).Does("Gives the number of a user or role, or of the session's user.", "DATABASE_PRINCIPAL_ID()", "1")
-	defineLookup("CURRENT_USER SESSION_USER", "", types.NationalText, func(c *Context, _ []types.Value) types.Value {
+	defineLookup("CURRENT_USER SESSION_USER CURRENT_ROLE", "", types.NationalText, func(c *Context, _ []types.Value) types.Value {
 		if actor := c.Catalog.Actor; actor.ID != schema.DBO && actor.Principal != catalog.Guest {
 			return text(actor.Name)
 		}

@@ -201,8 +201,20 @@ func (b *Binder) unary(k *Block, e *ast.Unary) *expr.Expr {
 	panic(ast.ErrorAt(e, sqlerr.UndefinedFunction, "there is no operator %s %s", e.Op, operand.Type))
 }
 
+// typedText takes its length from text that is no literal, so that beside an array or JSON it is not read as one.
+func (b *Binder) typedText(e *expr.Expr, beside types.Type, written ast.Expr) *expr.Expr {
+	if _, isLiteral := written.(*ast.Literal); !isLiteral && e.IsConst() && e.Type.Kind == types.KindVarchar && !e.Type.IsJSON() &&
+		(beside.IsArray() || beside.IsJSON()) {
+		return b.Coerce(e, e.Type.Unlimited(), written)
+	}
+	return e
+}
+
 func (b *Binder) binary(k *Block, e *ast.Binary) *expr.Expr {
 	left, right := b.Expr(k, e.Left), b.Expr(k, e.Right)
+	if e.Op == "||" {
+		left, right = b.typedText(left, right.Type, e.Left), b.typedText(right, left.Type, e.Right)
+	}
 	if bound := b.JSONOperator(e.Op, left, right, e); bound != nil {
 		return bound
 	}

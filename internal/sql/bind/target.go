@@ -113,6 +113,9 @@ func (t *target) OrAll(names []ast.Ident) []ast.Ident {
 func (b *Binder) StoredTable(name ast.Name) *schema.Table {
 	entry, err := b.Catalog.Relation(name)
 	ast.Must(name, err)
+	if entry.Sequence != nil {
+		panic(ast.ErrorAt(name, sqlerr.WrongObjectType, "%q is a sequence, not a table", name))
+	}
 	if entry.Table == nil {
 		panic(sqlerr.Unsupported("loading a view").At(name.Offset()))
 	}

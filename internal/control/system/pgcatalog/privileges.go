@@ -120,7 +120,11 @@ func grantRows(c *Context, add adder) {
 			if name == "public" {
 				name = "PUBLIC"
 			}
-			add(text(c.Catalog.PrincipalName(g.Grantor)), text(name), c.database(), text(r.in.name), text(r.name),
+			grantor := text(c.Catalog.PrincipalName(g.Grantor))
+			if g.Grantor == schema.DBO { // as CURRENT_USER names it
+				grantor = c.roleName(ownerOID)
+			}
+			add(grantor, text(name), c.database(), text(r.in.name), text(r.name),
 				text(string(g.Permission)), yesOrNo(g.Grantable))
 		}
 	}

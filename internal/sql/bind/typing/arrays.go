@@ -61,7 +61,7 @@ func (c *Checker) WithElement(array, value *expr.Expr, at ast.Node) (_, _ *expr.
 // Concatenation joins two arrays, or an array and an element. A constant of text beside an array is an array if it looks like one.
 func (c *Checker) Concatenation(args []*expr.Expr, at ast.Node) *expr.Expr {
 	for i, e := range args {
-		spellsArray := e.Op == expr.OpConst && e.Type.IsText() && strings.HasPrefix(e.Value.Bytes, "{")
+		spellsArray := e.Op == expr.OpConst && e.Type.IsText() && e.Type.Length > 0 && strings.HasPrefix(e.Value.Bytes, "{")
 		if !e.Type.IsArray() && !e.Type.IsUnknown() && !spellsArray {
 			args[i] = c.ArrayOf([]*expr.Expr{e}, at)
 		}

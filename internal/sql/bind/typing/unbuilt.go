@@ -15,7 +15,7 @@ import (
 var (
 	unbuiltTypes = token.WordSet(`box cidr circle daterange inet int4range int8range jsonpath line lseg macaddr numrange path point
 		polygon timetz tsquery tsrange tstzrange tsvector varbit xml`)
-	unbuiltFunctions = token.WordSet(`array_dims array_fill array_positions array_replace array_sample array_shuffle current_role current_time
+	unbuiltFunctions = token.WordSet(`array_dims array_fill array_positions array_replace array_sample array_shuffle current_time
 		erf erfc get_bit min_scale normalize random_normal scale set_bit set_byte setseed string_to_table timeofday
 		to_ascii to_number to_tsquery to_tsvector trim_array unistr
 		acosd asind atan2d atand cosd cotd sind tand`)

@@ -68,6 +68,9 @@ func power(x, y float64) float64 {
 	if y == 2 {
 		return x * x
 	}
+	if math.IsInf(x, -1) && y != math.Trunc(y) { // which has no such root, as no negative number does
+		return math.NaN()
+	}
 	return elementary.Pow(x, y)
 }
 

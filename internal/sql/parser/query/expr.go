@@ -172,6 +172,9 @@ func (p *Parser) operators(least int) ast.Expr {
 			op = p.Advance()
 		case least == 1 && p.Is("OPERATOR", "("):
 			op, rank = p.namedOperator(), 1
+			if token.Comparisons[op.Key] != "" && (p.Is("ANY") || p.Is("SOME") || p.Is("ALL")) {
+				return p.comparison(ast.Pos(op.Pos), op.Key, left)
+			}
 		default:
 			return left
 		}
