@@ -199,6 +199,10 @@ func setPath(c *function.Call) (*vector.Vector, error) {
 			e = edit{value: document(c, 2, i), creates: c.IntArg(3, i, 1) == 1}
 		}
 		c.Fail(require(document(c, 0, i), "{["))
+		if whole := document(c, 0, i); len(whole) == len("[]") && !e.creates { // PostgreSQL then does not check the path
+			w.Add(whole)
+			return
+		}
 		edited, err := e.apply(document(c, 0, i), paths(i))
 		c.Fail(err)
 		w.Add(edited)
@@ -210,9 +214,6 @@ func (e edit) apply(value []byte, path [][]byte) (_ []byte, err error) {
 		return value, nil
 	}
 	c, step, isLast := opened(value), path[0], len(path) == 1
-	if len(c.members) == 0 && !e.creates {
-		return value, nil
-	}
 	at, err := c.find(step)
 	switch exists := 0 <= at && at < len(c.members); {
 	case err != nil:
