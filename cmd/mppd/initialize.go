@@ -43,6 +43,7 @@ func scriptsIn(dir string) func(*script.Reader) error {
 
 // initialize makes a warehouse in dir and runs scripts in it, as the admin, before any client can connect.
 func initialize(ctx context.Context, dir string, config control.Config, scripts func(*script.Reader) error) (err error) {
+	config.Host = nil // compute nodes join the warehouse that is opened afterwards
 	w, err := control.Open(vfs.Dir(dir), config)
 	if err != nil {
 		return err
