@@ -40,7 +40,7 @@ that is not there. SIGTERM lets the statements that are using it finish.`,
 	f.StringVar(&o.listen, "listen", "127.0.0.1:0", "the `address` for the other nodes")
 	f.StringVar(&o.data, "data", "mppd-compute", "the `directory` for the cache and for spill")
 	f.DurationVar(&o.drainTime, "drain-time", 5*time.Minute, "how long to wait for running statements after SIGTERM")
-	o.nodeOptions.addFlags(f)
+	o.addFlags(f)
 	return cmd
 }
 

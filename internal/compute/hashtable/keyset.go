@@ -79,6 +79,9 @@ func Union(sets []*KeySet) *KeySet {
 	if len(sets) == 1 {
 		return sets[0]
 	}
+	if u := denseUnion(sets); u != nil {
+		return u
+	}
 	u := &KeySet{Min: math.MaxInt64, Max: math.MinInt64}
 	var exact []int64
 	for _, s := range sets {
@@ -103,9 +106,40 @@ func Union(sets []*KeySet) *KeySet {
 	return u
 }
 
+// denseUnion joins exact bitmaps a word at a time. It returns nil if one is not exact, or they lie far apart.
+func denseUnion(sets []*KeySet) *KeySet {
+	u, room := &KeySet{Min: math.MaxInt64, Max: math.MinInt64}, 0
+	for _, s := range sets {
+		if !s.IsExact() {
+			return nil
+		}
+		u.Min, u.Max, room = min(u.Min, s.Min), max(u.Max, s.Max), room+s.Bitmap.Bits.Room()
+	}
+	const mostBits = 1 << 28
+	if u.Min > u.Max || uint64(u.Max-u.Min) >= uint64(min(room, mostBits)) {
+		return nil
+	}
+	words := kernel.MaskWords(int(u.Max-u.Min) + 1)
+	all := make(kernel.Mask, words+1) // one more, for the zeros that are shifted past the end
+	for _, s := range sets {
+		offset := uint64(s.Bitmap.Min - u.Min)
+		for i, word := range s.Bitmap.Bits {
+			at := int(offset/64) + i
+			all[at] |= word << (offset % 64)
+			all[at+1] |= word >> (64 - offset%64)
+		}
+	}
+	u.Bitmap = kernel.Bitmap{Bits: all[:words], Min: u.Min, Max: u.Max}
+	return u
+}
+
 // addBuckets relies on a bucket being the top bits of a hash, so that each of a smaller filter is a run of s's.
 func (s *KeySet) addBuckets(smaller *KeySet) {
 	shift := s.HashBits - smaller.HashBits
+	if shift == 0 {
+		s.Bitmap.Bits.Or(smaller.Bitmap.Bits)
+		return
+	}
 	for bucket := range smaller.Bitmap.Bits.All() {
 		for i := range 1 << shift {
 			s.Bitmap.Bits.Set(bucket<<shift + i)
