@@ -17,7 +17,7 @@ type Bound struct {
 	Op     keys.Op // not NotEqual
 }
 
-// Nearest, unless Count is zero, asks for only so many matches of each probe, and their ties: the first in an order of column 0.
+// Nearest asks for only so many matches of each probe, and their ties: the first in an order of column 0. A Count of zero asks for all.
 type Nearest struct {
 	Count      int
 	Descending bool

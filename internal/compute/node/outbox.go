@@ -41,7 +41,8 @@ func (o *outbox) send(scratch *vector.Arena, w scheduling.Worker, b *vector.Batc
 		return o.sendCopy(scratch, w, b)
 	}
 	encoded := o.output.Encode(scratch, b)
-	defer scratch.SetCheckpoint(scratch.SetCheckpoint(nil)) // a parked worker has no processor to yield
+	checkpoint := scratch.SetCheckpoint(nil) // a parked worker has no processor to yield
+	defer func() { scratch.SetCheckpoint(checkpoint) }()
 	w.Park(func() {
 		o.mu.Lock()
 		defer o.mu.Unlock()

@@ -92,7 +92,7 @@ func (t *pendingTable) note(after *manifest.Table, c manifest.Change) (urgent bo
 		return false
 	}
 	at := place{c.Distribution, part.Partition}
-	t.added[at] += int(kernel.Bit(c.Segment != nil && isSmall(part)))
+	t.added[at] += kernel.Bit(c.Segment != nil && isSmall(part))
 	if t.added[at] < enough && !isMostlyDeleted(part) {
 		return false
 	}

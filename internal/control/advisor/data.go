@@ -19,8 +19,10 @@ const (
 	smallRows, smallRatio = 200_000, 8
 	largeReplicatedRows   = 1_000_000
 
-	// A table is skewed if its fullest distribution has SkewLimit times the mean, and the mean is at least LeastMeanRows.
-	SkewLimit, LeastMeanRows = 1.6, 100
+	// SkewLimit is how many times the mean a skewed table has in its fullest distribution.
+	SkewLimit = 1.6
+	// LeastMeanRows is the mean below which no table counts as skewed.
+	LeastMeanRows = 100
 	// A good key has so many values for each distribution, and none that adds more than a share of the mean to one.
 	valuesPerDistribution, commonestShare = 50, 0.25
 

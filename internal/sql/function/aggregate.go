@@ -61,7 +61,9 @@ type Keeper interface {
 }
 
 // HasKeeper reports whether the accumulator for an argument of some type is a Keeper.
-func (f *Aggregate) HasKeeper(arg types.Type) bool { return f.Collects || f.keepsBest && !isWord(arg) && !arg.IsExact() }
+func (f *Aggregate) HasKeeper(arg types.Type) bool {
+	return f.Collects || f.keepsBest && !isWord(arg) && !arg.IsExact()
+}
 
 // Groups says which group each row of a batch belongs to.
 type Groups struct {

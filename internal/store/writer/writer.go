@@ -93,7 +93,7 @@ func (w *Writer) Append(scratch *vector.Arena, distribution int, rows *vector.Ba
 // buffer takes as many rows as fit, and hands over the buffer's contents if it is then full.
 func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (taken int, full pending) {
 	checkpoint := scratch.SetCheckpoint(nil) // a worker must not yield under the lock
-	defer scratch.SetCheckpoint(checkpoint)
+	defer func() { scratch.SetCheckpoint(checkpoint) }()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.rows == nil {

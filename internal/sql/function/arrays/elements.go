@@ -192,7 +192,7 @@ func sharing(test func(shared, all int) bool) function.Kernel {
 			}
 			from, to := second.Range(row)
 			for at := from; at < to; at++ {
-				shared += int(kernel.Bit(present[second.Elements.Value(at)]))
+				shared += kernel.Bit(present[second.Elements.Value(at)])
 			}
 			return test(shared, to-from)
 		})

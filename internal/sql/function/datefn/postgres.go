@@ -60,7 +60,7 @@ func movedType(arg int) function.ResultRule {
 	}
 }
 
-func extractType(result types.Type, args []types.Type, constants []*types.Value) (types.Type, error) {
+func extractType(result types.Type, _ []types.Type, constants []*types.Value) (types.Type, error) {
 	p, err := postgresParts.find([]byte(constants[0].Bytes))
 	if err != nil || p.scale == 0 {
 		return result, err
