@@ -94,5 +94,9 @@ func TestMetrics(t *testing.T) {
 	c.Fails("SELECT 1 / 0", "22012")
 	expectMetrics(t, server, `request_duration_seconds_count{status="completed"} 4`, `request_duration_seconds_count{status="failed"} 1`,
 		"request_queue_seconds_count 4", "requests_running 0", "sessions_total 1", "sessions_open 1", "nodes 2",
-		"not spilled_bytes_total 0", "not cache_loaded_bytes_total 0", "not storage_data_bytes 0")
+		"not spilled_bytes_total 0", "not storage_data_bytes 0")
+
+	server = harness.Start(t, control.Config{}) // one that always spills caches nothing
+	server.Connect(t).Run(joinedTables)
+	expectMetrics(t, server, "not cache_loaded_bytes_total 0")
 }

@@ -32,7 +32,7 @@ func TestUserWithNoRights(t *testing.T) {
 		WHERE table_schema IN ('pg_catalog', 'information_schema') UNION SELECT 'sys.' + name FROM sys.all_objects WHERE is_ms_shipped = 1`)
 	c.Run("EXECUTE AS USER = 'nobody'")
 	for view := range strings.SplitSeq(views, "\n") {
-		if strings.HasPrefix(view, "sys.dm_") || view == "sys.recommendations" {
+		if strings.HasPrefix(view, "sys.dm_") || view == "sys.recommendations" || view == "sys.database_script" {
 			c.Fails("SELECT * FROM "+view, "42501")
 		} else if rows := c.Run("SELECT * FROM " + view); strings.Contains(rows, "secret_") || strings.Contains(rows, "secret|") {
 			t.Errorf("%s shows what the user has no right to", view)
