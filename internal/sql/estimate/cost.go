@@ -20,7 +20,7 @@ const (
 	textKeyCost   = 1 // to fetch and hash
 
 	shuffleCost = 1.5
-	// In one process a broadcast copies no more than a shuffle, but one worker builds its hash table alone.
+	// In one process a broadcast copies no more than a shuffle, but its one hash table is larger, and all workers wait for it.
 	broadcastCost      = 3 * shuffleCost
 	largeBroadcastCost = 5 * shuffleCost
 	largeBroadcast     = 2 * CachedRows
