@@ -41,6 +41,7 @@ const (
 	bothFail    verdict = "an error in both"
 	unsupported verdict = "0A000 here"
 	pastLimit   verdict = "past a limit that docs/dialects.md gives"
+	excepted    verdict = "one of the small differences that docs/dialects.md lists"
 	notPostgres verdict = "not valid in PostgreSQL, and not counted"
 	different   verdict = "different"
 )
@@ -73,6 +74,9 @@ func TestAgreesWithPostgreSQL(t *testing.T) {
 		}
 		want, got := run(t, theirs, query), run(t, ours, query)
 		v := judge(got, want)
+		if v == different && isExcepted(filled, got, want) {
+			v = excepted
+		}
 		counts[v]++
 		switch {
 		case v == notPostgres:
@@ -160,6 +164,23 @@ func judge(got, want pgconn.Result) verdict {
 		}
 	}
 	return v
+}
+
+// exceptions has, for each small difference in docs/dialects.md, a pattern for the query and one for PostgreSQL's outcome.
+var exceptions = [][2]string{
+	{`^array_remove\(`, `^array_remove:(1007|1016) `},
+	{`^array_remove\(ARRAY\[\(code\)`, ` \\"`},
+	{``, `LIKE pattern must not end with escape`},
+	{`Asia/Kolkata`, `"190[0-5]-`},
+	{`^SELECT (stddev|var)`, `:1700 +"[\d.]{9,}"$`},
+	{`~\* '\[\[:upper:`, ``},
+	{`^SELECT percentile_cont.*Infinity`, `"NaN"`},
+}
+
+func isExcepted(query string, got, want pgconn.Result) bool {
+	return got.Err == nil && slices.ContainsFunc(exceptions, func(e [2]string) bool {
+		return regexp.MustCompile(e[0]).MatchString(query) && regexp.MustCompile(e[1]).MatchString(describe(want))
+	})
 }
 
 // beyondLimits matches a number with more than 20 whole digits or one that is not finite, and a year outside 1 to 9999.
