@@ -84,7 +84,7 @@ func (s remoteService) Call(ctx context.Context, message []byte, caller Caller) 
 		cutOff()
 		err = cmp.Or(ctx.Err(), s.explain(err))
 	}
-	call.answering.Wait()
+	call.finish()
 	return replied, cmp.Or(call.failure, err)
 }
 
@@ -105,8 +105,9 @@ type outgoing struct {
 	caller    Caller
 	cancel    context.CancelFunc
 	closed    bool
-	answering sync.WaitGroup
-	failure   error // of being told something
+	told      chan frame     // nil until the callee first tells something
+	attending sync.WaitGroup // to what the callee tells and asks
+	failure   error          // of being told something
 }
 
 // await passes on what the callee sends, until it replies.
@@ -120,11 +121,40 @@ func (c *outgoing) await() ([]byte, error) {
 			_, _ = c.receive() // the end of the stream, so that it need not be reset
 			return f.payload, nil
 		case f.kind == tell:
-			c.hear(f)
+			c.enqueue(f)
 		case f.kind == ask:
-			c.answering.Go(func() { c.answer(f) })
+			c.attending.Go(func() { c.answer(f) })
 		default:
 			return nil, errMalformed
+		}
+	}
+}
+
+// finish returns once the caller has heard and answered everything.
+func (c *outgoing) finish() {
+	if c.told != nil {
+		close(c.told)
+	}
+	c.attending.Wait()
+}
+
+// enqueue does not wait, since a whole window fits in the queue.
+func (c *outgoing) enqueue(f frame) {
+	if c.told == nil {
+		c.told = make(chan frame, windowCredits)
+		c.attending.Go(c.hearAll)
+	}
+	c.told <- f
+}
+
+func (c *outgoing) hearAll() {
+	owed := 0
+	for f := range c.told {
+		owed += cost(f.payload)
+		c.hear(f)
+		if owed >= windowCredits/4 {
+			c.respond(frame{kind: credit, number: uint32(owed)})
+			owed = 0
 		}
 	}
 }
@@ -146,10 +176,15 @@ func (c *outgoing) answer(question frame) {
 		c.cancel()
 		return
 	}
+	c.respond(frame{kind: answer, number: question.number, payload: payload})
+}
+
+// respond sends a frame, unless the call has been cancelled.
+func (c *outgoing) respond(f frame) {
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	if !c.closed {
-		_ = c.grpc.SendMsg(&frame{kind: answer, number: question.number, payload: payload}) // a failure shows in what is received
+		_ = c.grpc.SendMsg(&f) // a failure shows in what is received
 	}
 }
 

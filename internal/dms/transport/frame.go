@@ -14,7 +14,7 @@ import (
 //	frame   kind:4 number:4 payload
 type frame struct {
 	kind    kind
-	number  uint32 // a tag, or what pairs an answer with its question
+	number  uint32 // a tag, some credits, or what pairs an answer with its question
 	payload []byte
 	buffer  mem.Buffer // that a received payload lies in
 }
@@ -27,6 +27,7 @@ const (
 	ask
 	answer
 	reply
+	credit
 )
 
 // headerBytes leaves a payload where it can be read as integers.
@@ -91,6 +92,15 @@ const (
 	bufferBytes     = 256 << 10
 	maxFrameBytes   = 1<<31 - 1
 )
+
+// windowCredits is how much a callee may tell that the caller has yet to hear.
+const windowCredits = 128
+
+// cost returns the credits that it takes to tell a message. Even the longest must fit beside those that the caller has yet to give back.
+func cost(message []byte) int {
+	const creditBytes = 16 << 10
+	return min(1+len(message)/creditBytes, windowCredits/2)
+}
 
 const versionHeader = "mppd-version"
 

@@ -66,7 +66,7 @@ func (id *Identity) handle(service Service, s grpc.ServerStream) error {
 	host, _, _ := net.SplitHostPort(from.Addr.String())
 	ctx, cancel := context.WithCancelCause(context.WithValue(context.Background(), callerHost{}, host))
 	defer cancel(nil)
-	call := &incoming{stream: stream{grpc: s}, ctx: ctx, waiting: map[uint32]chan []byte{}}
+	call := &incoming{stream: stream{grpc: s}, ctx: ctx, spent: make(chan struct{}, windowCredits), waiting: map[uint32]chan []byte{}}
 	first, err := call.receive()
 	if err != nil || first.kind != request {
 		return errMalformed
@@ -84,32 +84,58 @@ type incoming struct {
 	stream
 	ctx context.Context
 
+	telling sync.Mutex
+	spent   chan struct{} // has an element for each credit that the caller has yet to give back
+
 	mu      sync.Mutex
 	last    uint32
 	waiting map[uint32]chan []byte
 }
 
-// listen passes on the answers, and returns why there will be no more.
+// listen passes on the answers and credits, and returns why there will be no more.
 func (c *incoming) listen() error {
 	for {
 		f, err := c.receive()
 		if errors.Is(err, io.EOF) {
 			return context.Canceled
 		}
-		c.mu.Lock()
-		asker := c.waiting[f.number]
-		delete(c.waiting, f.number)
-		c.mu.Unlock()
-		if err != nil || f.kind != answer || asker == nil {
+		if err != nil || !c.accept(f) {
 			return ErrCallerLost
 		}
-		asker <- f.payload
 	}
 }
 
+// accept reports whether a frame is one that the caller may send.
+func (c *incoming) accept(f frame) bool {
+	if f.kind == credit && int(f.number) <= len(c.spent) {
+		for range f.number {
+			<-c.spent
+		}
+		return true
+	}
+	c.mu.Lock()
+	asker := c.waiting[f.number]
+	delete(c.waiting, f.number)
+	c.mu.Unlock()
+	if f.kind != answer || asker == nil {
+		return false
+	}
+	asker <- f.payload
+	return true
+}
+
 func (c *incoming) Tell(tag int, message []byte) error {
+	c.telling.Lock()
+	defer c.telling.Unlock()
 	if err := c.ctx.Err(); err != nil {
 		return err
+	}
+	for range cost(message) {
+		select {
+		case c.spent <- struct{}{}:
+		case <-c.ctx.Done():
+			return c.ctx.Err()
+		}
 	}
 	return c.send(tell, uint32(tag), message)
 }

@@ -4,10 +4,14 @@
 //
 //	caller                          callee
 //	request ──────────────────────►
-//	        ◄────────────────────── tell       not answered, and held back only by flow control
+//	        ◄────────────────────── tell       not answered, and held back once a window of them is unheard
+//	credit ───────────────────────►            reopens the window
 //	        ◄────────────────────── ask        any number at once
 //	answer ───────────────────────►
 //	        ◄────────────────────── reply
+//
+// The window is the call's own, and not gRPC's, so that questions pass a caller that is slow to hear.
+// A worker keeps its processor while it asks, and a stalled client would otherwise stop the node.
 //
 // A caller cancels by closing its half of the stream, and then still waits for the reply. So
 // a call between processes ends as one within a process does: after the callee has stopped.
