@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 	"mppd/internal/control"
 	"mppd/internal/control/membership"
 	"mppd/internal/dms/transport"
+	"mppd/internal/external/location"
 	"mppd/test/harness"
 )
 
@@ -94,6 +96,33 @@ func TestQueryThatHasSentRowsFailsWhenItLosesANode(t *testing.T) {
 	_, err := result.Close()
 	harness.ExpectError(t, err, "40001")
 	c.Expect(clusterQuery, clusterAnswer)
+}
+
+func TestStalledClientHoldsUpNoOtherQuery(t *testing.T) {
+	t.Parallel()
+	cluster := harness.StartCluster(t, control.Config{Distributions: 12, Processors: 1}, 1)
+	c := cluster.Connect(t)
+	c.Run(clusterTables)
+	// The node must ask control about each batch, while control waits for the client to take the one before.
+	result := cluster.Connect(t).PgConn().ExecParams(t.Context(), "SELECT REPLICATE('x', 1000 + amount), OBJECT_NAME(id) FROM sale", nil, nil, nil, nil)
+	result.NextRow()
+	for range 10 {
+		c.Expect("SET statement_timeout = '30s'; "+clusterQuery, clusterAnswer)
+	}
+	_, err := result.Close()
+	harness.Must(t, err)
+}
+
+func TestSQLCannotReachTheStorageUnderAnExternalRoot(t *testing.T) {
+	t.Parallel()
+	root := filepath.Dir(t.TempDir()) // which has all of the test's folders
+	cluster := harness.StartCluster(t, control.Config{Distributions: 2, Places: location.Places{Roots: []string{root}}}, 1)
+	c := cluster.Connect(t)
+	c.Fails("SELECT * FROM OPENROWSET(BULK '"+cluster.Folder()+"/origin', FORMAT = 'CSV') AS r", "42501")
+	c.Run("CREATE EXTERNAL DATA SOURCE around WITH (LOCATION = 'file://" + root + "'); CREATE EXTERNAL FILE FORMAT f WITH (FORMAT_TYPE = PARQUET)")
+	export := "CREATE EXTERNAL TABLE e WITH (LOCATION = '%s', DATA_SOURCE = around, FILE_FORMAT = f) AS SELECT 1 AS a"
+	c.Fails(fmt.Sprintf(export, filepath.Base(cluster.Folder())+"/out"), "42501")
+	c.Run(fmt.Sprintf(export, "out"))
 }
 
 func TestStrangersAreRefused(t *testing.T) {

@@ -43,7 +43,7 @@ func TestLinksStayUnderTheRoot(t *testing.T) {
 	harness.Must(t, os.Symlink(outside, filepath.Join(root, "out")))
 	harness.Must(t, os.Symlink(filepath.Join(root, "one.csv"), filepath.Join(root, "in.csv")))
 	harness.Must(t, os.Mkdir(filepath.Join(root, "own"), 0o700))
-	c := harness.Start(t, control.Config{Places: location.Places{Roots: []string{root}, Private: filepath.Join(root, "own")}}).Connect(t)
+	c := harness.Start(t, control.Config{Places: location.Places{Roots: []string{root}, Private: []string{filepath.Join(root, "own")}}}).Connect(t)
 	c.Expect("CREATE TABLE t (n int); COPY INTO t FROM 'in.csv'; SELECT n FROM t", "1")
 	for _, path := range []string{"out/one.csv", "out/missing.csv", "*.csv", "own/log", "../" + filepath.Base(outside)} {
 		c.Fails("COPY INTO t FROM '"+path+"'", "42501")

@@ -12,5 +12,5 @@ var remoteServices = map[location.Service]location.Connector{
 
 // places returns where SQL may read and write files.
 func (o nodeOptions) places() location.Places {
-	return location.Places{Roots: o.externalRoots, Private: o.data, Remote: remoteServices, Mappings: o.mappings}
+	return location.Places{Roots: o.externalRoots, Private: []string{o.data}, Remote: remoteServices, Mappings: o.mappings}
 }

@@ -26,6 +26,7 @@ func (c Compute) Open(ctx context.Context, w membership.Welcome, peer func(addre
 		return nil, nil, err
 	}
 	blobs.SpillLimit = c.SpillLimit
+	c.hideStorage(w.Storage)
 	node := c.newSeparateNode(blobs, w.Distributions, peer)
 	stop := make(chan struct{})
 	var trimming sync.WaitGroup

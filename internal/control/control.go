@@ -103,6 +103,9 @@ func (c Config) openStore(folder vfs.FS, pool *memory.Pool) (*store.Store, error
 
 // Open starts the warehouse in a folder or in its Storage, making it if need be.
 func Open(folder vfs.FS, c Config) (*Warehouse, error) {
+	if c.Storage != nil {
+		c.hideStorage(c.Storage.Bucket.Name)
+	}
 	pool := c.newPool()
 	s, err := c.openStore(folder, pool)
 	if err != nil {

@@ -2,6 +2,7 @@ package control
 
 import (
 	"fmt"
+	"slices"
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/node"
@@ -12,6 +13,7 @@ import (
 	"mppd/internal/store"
 	"mppd/internal/store/blob"
 	"mppd/internal/store/cache"
+	"mppd/internal/store/object"
 )
 
 // The rest of a process's memory is for the collector's slack and for what is not counted.
@@ -19,6 +21,13 @@ const countedShare, queryShare = 0.8, 0.75
 
 // budget is the bytes for the cache and the queries together.
 func (c Config) budget() int64 { return int64(float64(c.Memory) * countedShare) }
+
+// hideStorage keeps SQL out of the storage at a URL, which may be a folder under an external root.
+func (c *Config) hideStorage(address string) {
+	if folder, ok := object.LocalFolder(address); ok {
+		c.Places.Private = append(slices.Clone(c.Places.Private), folder)
+	}
+}
 
 func (c Config) newPool() *memory.Pool {
 	pool := memory.NewPool(int64(float64(c.Memory) * queryShare))

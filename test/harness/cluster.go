@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -47,6 +48,9 @@ func StartCluster(t testing.TB, config control.Config, nodes int) *Cluster {
 	c.AwaitNodes(nodes)
 	return c
 }
+
+// Folder returns the one that is the storage.
+func (c *Cluster) Folder() string { return strings.TrimPrefix(c.storage, "file://") }
 
 // StartControl starts a control node with an empty disk, at the address of the one before.
 func (c *Cluster) StartControl() {

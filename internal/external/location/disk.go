@@ -12,25 +12,18 @@ import (
 	"strings"
 	"syscall"
 
+	"mppd/internal/data/list"
 	"mppd/internal/data/sqlerr"
 )
 
 // disk is the Store of local files. It resolves a path's links to choose a root,
 // and then works through os.Root, which holds even if a link changes meanwhile.
 type disk struct {
-	roots   []string // resolved
-	private string
+	roots, private []string // resolved
 }
 
 func newDisk(p *Places) *disk {
-	d := &disk{}
-	for _, root := range p.Roots {
-		d.roots = append(d.roots, resolved(root))
-	}
-	if p.Private != "" {
-		d.private = resolved(p.Private)
-	}
-	return d
+	return &disk{list.Map(p.Roots, resolved), list.Map(p.Private, resolved)}
 }
 
 // resolved returns an absolute path with no links in the part of it that exists.
@@ -49,7 +42,7 @@ func isUnder(path, folder string) bool {
 }
 
 func (d *disk) absolute(path string) string {
-	if !filepath.IsAbs(path) && d.roots != nil {
+	if !filepath.IsAbs(path) && len(d.roots) > 0 {
 		return filepath.Join(d.roots[0], path)
 	}
 	return filepath.Clean(path)
@@ -64,7 +57,9 @@ func (d *disk) rootOf(path string) string {
 	return ""
 }
 
-func (d *disk) isPrivate(path string) bool { return d.private != "" && isUnder(path, d.private) }
+func (d *disk) isPrivate(path string) bool {
+	return slices.ContainsFunc(d.private, func(folder string) bool { return isUnder(path, folder) })
+}
 
 // OutOfReach is the error for a local path that is under no root.
 func OutOfReach(path string) error {

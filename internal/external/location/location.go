@@ -46,8 +46,8 @@ type Connector func(ctx context.Context, a Address) (Store, error)
 type Places struct {
 	// Roots are the local folders. A relative path starts at the first.
 	Roots []string
-	// Private is a folder that is out of reach even under a root: the server's own data.
-	Private string
+	// Private are the folders that are out of reach even under a root: the server's own data, and its storage.
+	Private []string
 	Remote  map[Service]Connector
 	// Mappings stand in for some cloud locations.
 	Mappings Mappings

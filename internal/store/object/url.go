@@ -28,3 +28,12 @@ func Open(ctx context.Context, address string) (*Bucket, error) {
 	}
 	return New(name, service), nil
 }
+
+// LocalFolder returns the folder that a file:// URL names, or false for any other.
+func LocalFolder(address string) (string, bool) {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "file" {
+		return "", false
+	}
+	return u.Path, true
+}
