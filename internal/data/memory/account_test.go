@@ -65,6 +65,26 @@ func TestOneRequestGoesOnWhileThePoolIsOverdrawn(t *testing.T) {
 	})
 }
 
+// A step that was too small to need admission may need it to write its segments.
+func TestRequestInTheQueueDoesNotLead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool := NewPool(12 << 20)
+		running, small := pool.Open(0), pool.Open(0)
+		<-admit(t, running, 1, 1)
+		running.Get(8 << 20)
+		small.Get(8 << 20)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		err := small.Wait(ctx)
+		queued := admit(t, small, 1, 1)
+		if err := errors.Join(err, running.Wait(ctx)); err != nil {
+			t.Errorf("each waits for the other: %v", err)
+		}
+		running.Leave()
+		<-queued
+	})
+}
+
 func TestOnlyARequestThatNeedsMoreThanThePoolFails(t *testing.T) {
 	get := func(a *Account, size int) (err error) {
 		defer sqlerr.Recover(&err)

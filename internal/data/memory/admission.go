@@ -35,6 +35,7 @@ func (a *Account) Admit(ctx context.Context, workers int, weight float64) (int, 
 		return min(workers, a.workers), nil
 	}
 	for ready := a.enqueue(workers, weight); ready != nil; {
+		a.resign() // or those that it waits for would wait for it
 		a.admission.shortages.Add(1)
 		select {
 		case <-ready:
@@ -100,11 +101,16 @@ func (w *whole) dispatch() {
 // Leave ends a step, whether or not that was admitted.
 func (a *Account) Leave() {
 	a.waited = 0
-	if a.admission.leader.Load() == a {
-		a.admission.leader.CompareAndSwap(a, nil)
-	}
+	a.resign()
 	if a.workers > 0 {
 		a.withdraw()
+	}
+}
+
+// resign lets another request lead, if this one does.
+func (a *Account) resign() {
+	if a.admission.leader.Load() == a {
+		a.admission.leader.CompareAndSwap(a, nil)
 	}
 }
 
