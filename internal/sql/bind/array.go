@@ -90,6 +90,10 @@ func (b *Binder) fieldOf(k *Block, e *ast.FieldOf) *expr.Expr {
 
 // anyElement binds ANY, and ALL as "not any that fails".
 func (b *Binder) anyElement(k *Block, e *ast.AnyElement) *expr.Expr {
+	_, isRecord := e.Operand.(*ast.Row)
+	if array, ok := e.Array.(*ast.Array); ok && array.Query != nil && !isRecord { // a join, and not a search of the array for each row
+		return b.quantified(k, &ast.Quantified{Pos: e.Pos, Operand: e.Operand, Op: e.Op, All: e.All, Query: array.Query})
+	}
 	operand, op := b.Expr(k, e.Operand), typing.Comparisons[e.Op]
 	if e.All {
 		op = op.Negated()
