@@ -34,6 +34,8 @@ type Node interface {
 	Release(query QueryID)
 	// Rewrite copies segments into new ones.
 	Rewrite(ctx context.Context, job *Rewrite, numbers blob.Numbers) (writer.Result, error)
+	// EmptyCache drops the decoded data that the node keeps in memory.
+	EmptyCache(ctx context.Context) error
 }
 
 // QueryID tells the runs of plans apart.
@@ -61,6 +63,8 @@ type Request struct {
 
 	// Remote lists the earlier steps of which other nodes hold rows.
 	Remote []RemoteInput
+	// HasPeers says that other nodes run the step too. Until it has ended on all, they may pull rows from this one.
+	HasPeers bool
 	// KeyFilters has, by number, those that earlier steps made. One that is nil passes everything.
 	KeyFilters []*hashtable.KeySet
 	// Samples is those of the step before, for a shuffle by ranges.

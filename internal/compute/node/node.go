@@ -153,3 +153,9 @@ func (n *Node) Release(id compute.QueryID) {
 func (n *Node) Rewrite(ctx context.Context, job *compute.Rewrite, numbers blob.Numbers) (writer.Result, error) {
 	return upkeep.Execute(ctx, n.Cache, writer.Target{Blobs: n.Blobs, Memory: n.Memory, Distributions: n.Distributions, Numbers: numbers}, job)
 }
+
+// EmptyCache implements compute.Node.
+func (n *Node) EmptyCache(context.Context) error {
+	n.Cache.Empty()
+	return nil
+}

@@ -65,7 +65,7 @@ func (r *stepRun) run(ctx context.Context) (*compute.Report, error) {
 	})
 	if r.outbox.isBehind() {
 		r.releaseInputs()
-		if r.Remote == nil { // or else other nodes may still be pulling from them
+		if !r.HasPeers {
 			r.node.releaseExchanges(r.query)
 		}
 		err = cmp.Or(r.outbox.finish(), err)

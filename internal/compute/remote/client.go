@@ -81,6 +81,12 @@ func (c *Client) Release(query compute.QueryID) {
 	_, _ = c.call(context.Background(), releaseCall{query}, &caller{}) // a node that cannot be reached frees everything
 }
 
+// EmptyCache implements compute.Node.
+func (c *Client) EmptyCache(ctx context.Context) error {
+	_, err := c.call(ctx, emptyCacheCall{}, &caller{})
+	return err
+}
+
 // Ping fails unless the node can be reached, and is in a cluster.
 func (c *Client) Ping(ctx context.Context) error {
 	_, err := c.call(ctx, pingCall{c.term}, &caller{})

@@ -18,6 +18,7 @@ func init() {
 	marshal.Register[fetchCall](codec)
 	marshal.Register[releaseCall](codec)
 	marshal.Register[rewriteCall](codec)
+	marshal.Register[emptyCacheCall](codec)
 	marshal.Register[pingCall](codec)
 
 	marshal.Register[functionCallback](codec)
@@ -27,9 +28,19 @@ func init() {
 	marshal.Register[progressCallback](codec)
 
 	marshal.Substitute(codec, (*segment.Segment).Entry, segment.FromEntry)
-	marshal.Substitute(codec, time.Time.UnixNano, func(n int64) (time.Time, error) { return time.Unix(0, n), nil })
+	marshal.Substitute(codec, describeTime, instant.time)
 	marshal.Substitute(codec, describeZone, zone.location)
 }
+
+// An instant reaches further back than nanoseconds alone would, as far as the zero time.
+type instant struct {
+	Seconds     int64
+	Nanoseconds int
+}
+
+func describeTime(t time.Time) instant { return instant{t.Unix(), t.Nanosecond()} }
+
+func (i instant) time() (time.Time, error) { return time.Unix(i.Seconds, int64(i.Nanoseconds)), nil }
 
 // A zone is one that has a name in the time zone database, or else a fixed offset.
 type zone struct {

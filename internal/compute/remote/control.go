@@ -29,20 +29,23 @@ func newControlProxy(back callbacks, s *step.Step) *controlProxy {
 	return &controlProxy{callbacks: back, step: s, reported: time.Now()}
 }
 
-func (p *controlProxy) Answer(function string, args []types.Value) (types.Value, error) {
-	r, err := p.ask(functionCallback{function, args})
-	return r.Value, err
+func (p *controlProxy) Answer(function string, calls [][]types.Value) ([]types.Value, error) {
+	r, err := p.ask(functionCallback{function, calls})
+	if err == nil && len(r.Values) != len(calls) {
+		return nil, errors.New("control did not answer each call of a function")
+	}
+	return r.Values, err
 }
 
 type functionCallback struct {
 	Function string
-	Args     []types.Value
+	Calls    [][]types.Value
 }
 
 func (m functionCallback) answer(c *caller) reply {
-	value, err := c.control.Answer(m.Function, m.Args)
+	values, err := c.control.Answer(m.Function, m.Calls)
 	r := c.fail(err)
-	r.Value = value
+	r.Values = values
 	return r
 }
 
@@ -91,8 +94,8 @@ func (p *controlProxy) Progress(_, task int, done compute.Work) {
 	var due []taskWork
 	p.mu.Lock()
 	p.unreported = append(p.unreported, taskWork{task, done})
-	if done.End.Sub(p.reported) >= interval {
-		due, p.unreported, p.reported = p.unreported, nil, done.End
+	if time.Since(p.reported) >= interval {
+		due, p.unreported, p.reported = p.unreported, nil, time.Now()
 	}
 	p.mu.Unlock()
 	if due != nil {

@@ -48,7 +48,7 @@ type reply struct {
 	Report   *compute.Report
 	Progress []taskWork
 	Written  writer.Result
-	Value    types.Value
+	Values   []types.Value
 	Number   int64
 	Patch    manifest.Patch // from the copy that has the number Number, or with zero from nothing
 }

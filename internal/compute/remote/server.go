@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"mppd/internal/compute"
 	"mppd/internal/data/marshal"
 	"mppd/internal/data/sqlerr"
@@ -16,6 +18,8 @@ import (
 // of the queries that were running, so it must refuse their later steps.
 type Term uint64
 
+const rememberedQueries = 1024
+
 // Server serves the calls for a node, for one term.
 type Server struct {
 	Term Term
@@ -23,8 +27,10 @@ type Server struct {
 	node   compute.Node
 	tables *receivedTables
 
-	mu       sync.Mutex
-	queries  map[compute.QueryID]*sync.WaitGroup // of each one's running calls
+	mu      sync.Mutex
+	queries map[compute.QueryID]*sync.WaitGroup // of each one's running calls
+	// released has the latest queries to end. A node that was frozen may see a cancelled step only after the release.
+	released *lru.Cache[compute.QueryID, struct{}]
 	isClosed bool
 	closing  context.Context
 	cutOff   context.CancelCauseFunc
@@ -33,6 +39,7 @@ type Server struct {
 // NewServer returns the server of a node. The caller must close it.
 func NewServer(node compute.Node) *Server {
 	s := &Server{Term: Term(rand.Uint64() | 1), node: node, tables: newReceivedTables(), queries: map[compute.QueryID]*sync.WaitGroup{}}
+	s.released = newLRU[compute.QueryID, struct{}](rememberedQueries)
 	s.closing, s.cutOff = context.WithCancelCause(context.Background())
 	return s
 }
@@ -74,7 +81,7 @@ func (s *Server) Call(ctx context.Context, data []byte, caller transport.Caller)
 func (s *Server) hold(id compute.QueryID, mayBeNew bool) (done func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.isClosed || s.queries[id] == nil && !mayBeNew {
+	if s.isClosed || s.queries[id] == nil && !mayBeNew || s.released.Contains(id) {
 		return nil, compute.ErrGone
 	}
 	if s.queries[id] == nil {
@@ -88,6 +95,7 @@ func (s *Server) release(id compute.QueryID) {
 	s.mu.Lock()
 	calls := s.queries[id]
 	delete(s.queries, id)
+	s.released.Add(id, struct{}{})
 	s.mu.Unlock()
 	if calls != nil {
 		calls.Wait() // for those whose callers have given up
@@ -194,6 +202,12 @@ func (c rewriteCall) serve(ctx context.Context, s *Server, back callbacks) reply
 	r := failed(err)
 	r.Written = written
 	return r
+}
+
+type emptyCacheCall struct{}
+
+func (emptyCacheCall) serve(ctx context.Context, s *Server, _ callbacks) reply {
+	return failed(s.node.EmptyCache(ctx))
 }
 
 type pingCall struct{ Term Term }

@@ -2,10 +2,13 @@
 package dispatch
 
 import (
+	"context"
 	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"mppd/internal/compute"
 	"mppd/internal/sql/distribute"
@@ -52,6 +55,18 @@ func (c *Cluster) Nodes() int { return c.Roster().Nodes() }
 
 // Spilled returns the bytes that the nodes have spilled, in the steps that ran to their end.
 func (c *Cluster) Spilled() int64 { return c.spilled.Load() }
+
+// EmptyCaches has every node drop the decoded data that it keeps in memory.
+func (c *Cluster) EmptyCaches(ctx context.Context) error {
+	return c.outlastingLosses(func() bool { return true }, func(r *Roster) error {
+		defer r.release()
+		var group errgroup.Group
+		for _, m := range append(r.joined(), r.local) {
+			group.Go(func() error { return m.EmptyCache(ctx) })
+		}
+		return group.Wait()
+	})
+}
 
 // Topology says what plans for the cluster must allow for.
 func (c *Cluster) Topology() distribute.Topology {

@@ -26,8 +26,8 @@ type control struct {
 	usedClient atomic.Bool
 }
 
-func (c *control) Answer(function string, args []types.Value) (types.Value, error) {
-	return c.job.System.Answer(function, args)
+func (c *control) Answer(function string, calls [][]types.Value) ([]types.Value, error) {
+	return c.job.System.Answer(function, calls)
 }
 
 func (c *control) TakeIdentities(rows int) (int64, error) { return c.identities(rows) }

@@ -143,7 +143,7 @@ func (e *execution) runOn(ctx context.Context, on placement, i int) (*compute.Re
 	if e.roster.isEmbedded() {
 		return m.Run(ctx, &request, e.control)
 	}
-	request.Remote = e.remoteInputs(m)
+	request.Remote, request.HasPeers = e.remoteInputs(m), len(on.members) > 1
 	if m != e.roster.local {
 		request.KeyFilters = filtersUsed(request.Step, request.KeyFilters)
 	}

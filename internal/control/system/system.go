@@ -144,9 +144,15 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// Answer implements function.Metadata.
-func (c *Context) Answer(name string, args []types.Value) (types.Value, error) {
-	return answerers[name](c, args)
+// Answer is that of a function.Control.
+func (c *Context) Answer(name string, calls [][]types.Value) (_ []types.Value, err error) {
+	answer, answers := answerers[name], make([]types.Value, len(calls))
+	for i, args := range calls {
+		if answers[i], err = answer(c, args); err != nil {
+			return nil, err
+		}
+	}
+	return answers, nil
 }
 
 // Open returns the rows of a system table. It may leave out the columns that are not needed.

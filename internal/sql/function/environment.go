@@ -40,27 +40,33 @@ type Variable struct {
 
 // Control is what a function must ask of the control node, since compute nodes have no catalog.
 type Control interface {
-	Answer(function string, args []types.Value) (types.Value, error)
+	// Answer returns a function's result for each list of arguments.
+	Answer(function string, calls [][]types.Value) ([]types.Value, error)
 	// TakeIdentities returns the first of so many values for the IDENTITY column of the table being written.
 	TakeIdentities(rows int) (int64, error)
 }
 
-// AskControl is the kernel of a function that only the control node can answer. It asks once for each run of rows with the same arguments.
-func AskControl(c *Call) (_ *vector.Vector, err error) {
-	out := vector.NewBuilder(c.Arena, c.Result.Class(), c.Len)
-	args, previous := make([]types.Value, len(c.Args)), make([]types.Value, len(c.Args))
-	var answer types.Value
+// AskControl is the kernel of a function that only the control node can answer.
+// It asks once for a batch, with one call for each run of rows that have the same arguments.
+func AskControl(c *Call) (*vector.Vector, error) {
+	var calls [][]types.Value
+	args, callOf := make([]types.Value, len(c.Args)), vector.Make[int32](c.Arena, c.Len)
 	for row := range c.Len {
 		for i, arg := range c.Args {
 			args[i] = arg.Value(row)
 		}
-		if row == 0 || c.Function.Volatility == Volatile || !slices.Equal(args, previous) {
-			if answer, err = c.Env.Answer(c.Function.Name, args); err != nil {
-				return nil, err
-			}
-			copy(previous, args)
+		if row == 0 || c.Function.Volatility == Volatile || !slices.Equal(args, calls[len(calls)-1]) {
+			calls = append(calls, slices.Clone(args))
 		}
-		out.AppendValue(c.Arena, c.Result, answer)
+		callOf[row] = int32(len(calls) - 1)
+	}
+	answers, err := c.Env.Answer(c.Function.Name, calls)
+	if err != nil {
+		return nil, err
+	}
+	out := vector.NewBuilder(c.Arena, c.Result.Class(), c.Len)
+	for _, call := range callOf {
+		out.AppendValue(c.Arena, c.Result, answers[call])
 	}
 	return out.Vector(), nil
 }

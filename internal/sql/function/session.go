@@ -54,11 +54,11 @@ func TakeValues(c *Call) (*vector.Vector, error) {
 		for to < c.Len && bytes.Equal(names.Bytes(to), names.Bytes(from)) {
 			to++
 		}
-		answer, err := c.Env.Answer(c.Function.Name, []types.Value{names.Value(from), types.IntValue(int64(to - from))})
+		answers, err := c.Env.Answer(c.Function.Name, [][]types.Value{{names.Value(from), types.IntValue(int64(to - from))}})
 		if err != nil {
 			return nil, err
 		}
-		if _, err := bin.Decode([]byte(answer.Bytes), bin.LittleEndian, out.Ints[from:to]); err != nil {
+		if _, err := bin.Decode([]byte(answers[0].Bytes), bin.LittleEndian, out.Ints[from:to]); err != nil {
 			return nil, err
 		}
 	}

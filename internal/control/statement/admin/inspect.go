@@ -57,7 +57,7 @@ func reportFields(report *system.Report) (fields []plan.Field) {
 func inspect(r statement.Request, s *ast.Inspect) (statement.Completion, error) {
 	switch s.Command {
 	case ast.DropCleanBuffers:
-		r.Server().Store.Cache().Empty()
+		return statement.Done("DBCC"), r.Server().Dispatcher.EmptyCaches(r.Context())
 	case ast.FreeProcCache:
 		r.Planner().Cache.Purge()
 	default:
