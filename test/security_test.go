@@ -29,7 +29,8 @@ func TestUserWithNoRights(t *testing.T) {
 		c.Run(sql)
 	}
 	views := c.Run(`SELECT table_schema || '.' || table_name FROM information_schema.tables
-		WHERE table_schema IN ('pg_catalog', 'information_schema') UNION SELECT 'sys.' + name FROM sys.all_objects WHERE is_ms_shipped = 1`)
+		WHERE table_schema IN ('pg_catalog', 'information_schema')
+		UNION SELECT 'sys.' + name FROM sys.all_objects WHERE is_ms_shipped = 1 AND type = 'V' AND SCHEMA_NAME(schema_id) = 'sys'`)
 	c.Run("EXECUTE AS USER = 'nobody'")
 	for view := range strings.SplitSeq(views, "\n") {
 		if strings.HasPrefix(view, "sys.dm_") || view == "sys.recommendations" || view == "sys.database_script" {
