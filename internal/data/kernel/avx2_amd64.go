@@ -38,18 +38,25 @@ func avx2Routines() (r routines) {
 	r.inBitmap[0] = avx2InBitmap1
 	r.inSmall[0] = avx2InSmall1
 	r.compress[0] = avx2Compress1
+	r.spread[0] = avx2Spread1
 	r.inBitmap[1] = avx2InBitmap2
 	r.inSmall[1] = avx2InSmall2
 	r.compress[1] = avx2Compress2
+	r.spread[1] = avx2Spread2
 	r.inBitmap[2] = avx2InBitmap4
 	r.inSmall[2] = avx2InSmall4
 	r.compress[2] = avx2Compress4
+	r.spread[2] = avx2Spread4
 	r.inBitmap[3] = avx2InBitmap8
 	r.inSmall[3] = avx2InSmall8
 	r.compress[3] = avx2Compress8
+	r.spread[3] = avx2Spread8
 	r.listRows = avx2ListRows
 	r.packBits = avx2PackBits
 	r.unpackBits = avx2UnpackBits
+	r.unpackNarrow[0] = avx2UnpackNarrow1
+	r.unpackNarrow[1] = avx2UnpackNarrow2
+	r.unpackNarrow[2] = avx2UnpackNarrow4
 	r.deposit = avx2Deposit
 	return r
 }
@@ -160,6 +167,9 @@ func avx2InSmall1(dst *uint64, src *byte, blocks int, start int64, span, first u
 func avx2Compress1(dst *int64, src *byte, blocks int, base int64, mask *uint64) (count int)
 
 //go:noescape
+func avx2Spread1(dst, values *byte, blocks int, mask *uint64)
+
+//go:noescape
 func avx2InBitmap2(dst *uint64, src *byte, blocks int, start int64, span, first uint64, set *uint64, words int)
 
 //go:noescape
@@ -167,6 +177,9 @@ func avx2InSmall2(dst *uint64, src *byte, blocks int, start int64, span, first u
 
 //go:noescape
 func avx2Compress2(dst *int64, src *byte, blocks int, base int64, mask *uint64) (count int)
+
+//go:noescape
+func avx2Spread2(dst, values *byte, blocks int, mask *uint64)
 
 //go:noescape
 func avx2InBitmap4(dst *uint64, src *byte, blocks int, start int64, span, first uint64, set *uint64, words int)
@@ -178,6 +191,9 @@ func avx2InSmall4(dst *uint64, src *byte, blocks int, start int64, span, first u
 func avx2Compress4(dst *int64, src *byte, blocks int, base int64, mask *uint64) (count int)
 
 //go:noescape
+func avx2Spread4(dst, values *byte, blocks int, mask *uint64)
+
+//go:noescape
 func avx2InBitmap8(dst *uint64, src *byte, blocks int, start int64, span, first uint64, set *uint64, words int)
 
 //go:noescape
@@ -187,6 +203,9 @@ func avx2InSmall8(dst *uint64, src *byte, blocks int, start int64, span, first u
 func avx2Compress8(dst *int64, src *byte, blocks int, base int64, mask *uint64) (count int)
 
 //go:noescape
+func avx2Spread8(dst, values *byte, blocks int, mask *uint64)
+
+//go:noescape
 func avx2ListRows(dst *int32, mask *uint64, blocks int) (count int)
 
 //go:noescape
@@ -194,6 +213,15 @@ func avx2PackBits(dst *byte, src *int64, blocks int, base int64, width int)
 
 //go:noescape
 func avx2UnpackBits(dst *int64, src *byte, blocks int, base int64, width int, mask uint64)
+
+//go:noescape
+func avx2UnpackNarrow1(dst, src *byte, halves *int64, width int, mask, factor, offset int64)
+
+//go:noescape
+func avx2UnpackNarrow2(dst, src *byte, halves *int64, width int, mask, factor, offset int64)
+
+//go:noescape
+func avx2UnpackNarrow4(dst, src *byte, halves *int64, width int, mask, factor, offset int64)
 
 //go:noescape
 func avx2Deposit(source, places uint64) (deposited uint64)

@@ -48,7 +48,7 @@ func avx512Routines() (r routines) {
 	r.inSmall[3] = avx512InSmall8
 	r.compress[3] = avx512Compress8
 	r.listRows = avx512ListRows
-	r.spread = avx512Spread
+	r.spread[3] = avx512Spread8
 	r.packBits = avx512PackBits
 	r.unpackBits = avx512UnpackBits
 	r.deposit = avx512Deposit
@@ -191,7 +191,7 @@ func avx512Compress8(dst *int64, src *byte, blocks int, base int64, mask *uint64
 func avx512ListRows(dst *int32, mask *uint64, blocks int) (count int)
 
 //go:noescape
-func avx512Spread(dst, values *int64, blocks int, mask *uint64, ranks *byte)
+func avx512Spread8(dst, values *byte, blocks int, mask *uint64)
 
 //go:noescape
 func avx512PackBits(dst *byte, src *int64, blocks int, base int64, width int)

@@ -57,6 +57,19 @@ func UnpackBits(dst []int64, data []byte, base int64, width int) {
 	}
 }
 
+// UnpackBits fills p, of at most a BitGroup, with bit-packed values times a factor, which must fit it. Work has room for a BitGroup.
+func (p Packed) UnpackBits(data []byte, base int64, width int, factor int64, work []int64) {
+	if simdUnpackNarrow(p, data, base, width, factor, work) {
+		return
+	}
+	values := work[:p.Len()]
+	UnpackBits(values, data, base, width)
+	if factor != 1 {
+		Affine(values, values, factor, 0)
+	}
+	p.Set(values)
+}
+
 func unpackBitsPlain(dst []int64, data []byte, base int64, width int) {
 	lanes, mask := lanesFor(len(dst)), uint64(1)<<uint(width)-1
 	for lane := range lanes {
@@ -69,7 +82,7 @@ func unpackBitsPlain(dst []int64, data []byte, base int64, width int) {
 }
 
 // Spread gives the rows in mask the values in turn. Each other row repeats the row before it or, at the start, the first value.
-func Spread(dst, values []int64, mask Mask) {
+func Spread[T lane](dst, values []T, mask Mask) {
 	first := max(mask.Next(0, len(dst)), 0)
 	next, start := 0, min((first+block)/block*block, len(dst))
 	spreadPlain := func(from, to int) {
@@ -85,4 +98,18 @@ func Spread(dst, values []int64, mask Mask) {
 		start += done
 	}
 	spreadPlain(start, len(dst))
+}
+
+// Spread fills p as the function of that name does, from values of the same width and base.
+func (p Packed) Spread(values Packed, mask Mask) {
+	switch p.Width {
+	case 1:
+		Spread(p.Data, values.Data, mask)
+	case 2:
+		Spread(Reinterpret[uint16](p.Data), Reinterpret[uint16](values.Data), mask)
+	case 4:
+		Spread(Reinterpret[uint32](p.Data), Reinterpret[uint32](values.Data), mask)
+	default:
+		Spread(Reinterpret[int64](p.Data), Reinterpret[int64](values.Data), mask)
+	}
 }

@@ -185,7 +185,7 @@ func checkFloatOrder(t *testing.T) {
 }
 
 func TestSpread(t *testing.T) {
-	eachInput(t, func(t *testing.T, r *rand.Rand, a, _ []int64, _ Packed) {
+	eachInput(t, func(t *testing.T, r *rand.Rand, a, _ []int64, p Packed) {
 		for _, oneIn := range []int{1, 3, 200} {
 			mask := maskOf(len(a), func(i int) bool { return r.IntN(oneIn) == 0 || i == len(a)/2 })
 			values, got, want := a[:mask.Count()], make([]int64, len(a)), make([]int64, len(a))
@@ -195,6 +195,10 @@ func TestSpread(t *testing.T) {
 			}
 			Spread(got, values, mask)
 			expect(t, "Spread", got, want)
+			narrow := Packed{make([]byte, len(p.Data)), p.Width, p.Base}
+			narrow.Spread(p.Slice(0, len(values)), mask)
+			Unpack(got, narrow)
+			expect(t, "Packed.Spread", got, want)
 		}
 	})
 }
@@ -251,6 +255,31 @@ func checkBitPacking(t *testing.T) {
 				clear(got)
 				unpackBitsPlain(got, data, base, width)
 				expect(t, "plain UnpackBits", got, values)
+			}
+		}
+	}
+}
+
+func TestUnpackingToNarrowIntegers(t *testing.T) { eachInstructionSet(t, checkNarrowUnpacking) }
+
+func checkNarrowUnpacking(t *testing.T) {
+	r, work := rand.New(rand.NewPCG(1, 2)), make([]int64, BitGroup)
+	for width := range 40 {
+		for _, factor := range []int64{1, 3, 100} {
+			for _, n := range []int{63, BitGroup} {
+				base, values, want := r.Int64N(1<<40)-1<<39, make([]int64, n), make([]int64, n)
+				for i := range values {
+					values[i] = base + r.Int64N(1<<width)
+					want[i] = values[i] * factor
+				}
+				data, got := make([]byte, BitBytes(n, width)), make([]int64, n)
+				PackBits(data, values, base, width)
+				for _, below := range []int64{0, 5, 300, 70_000} {
+					p := NewPacked(make([]byte, 8*n), n, base*factor-below, (base+1<<width-1)*factor)
+					p.UnpackBits(data, base, width, factor, work)
+					Unpack(got, p)
+					expect(t, "Packed.UnpackBits", got, want)
+				}
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 )
 
 // routines is the generated ones of an instruction set. Those that it lacks are nil, and the arrays go by the width of the input.
@@ -17,10 +18,12 @@ type routines struct {
 	narrow     [4]func(dst *byte, src *int64, blocks int, base int64)
 	compress   [4]func(dst *int64, src *byte, blocks int, base int64, mask *uint64) int
 	listRows   func(dst *int32, mask *uint64, blocks int) int
-	spread     func(dst, values *int64, blocks int, mask *uint64, ranks *byte)
+	spread     [4]func(dst, values *byte, blocks int, mask *uint64)
 	packBits   func(dst *byte, src *int64, blocks int, base int64, width int)
 	unpackBits func(dst *int64, src *byte, blocks int, base int64, width int, mask uint64)
 	deposit    func(source, places uint64) uint64
+
+	unpackNarrow [4]func(dst, src *byte, halves *int64, width int, mask, factor, offset int64)
 
 	add, subtract, multiply                                 combining
 	addFloats, subtractFloats, multiplyFloats, divideFloats combining
@@ -119,6 +122,16 @@ func simdUnpackBits(dst []int64, data []byte, base int64, width int) bool {
 		return false
 	}
 	simd.unpackBits(&dst[0], &data[:BitBytes(len(dst), width)][0], len(dst)/bitLanes, base, width, 1<<uint(width)-1)
+	return true
+}
+
+func simdUnpackNarrow(dst Packed, data []byte, base int64, width int, factor int64, work []int64) bool {
+	const widest = 32
+	routine := simd.unpackNarrow[dst.widthIndex()]
+	if routine == nil || len(dst.Data) != BitGroup*dst.Width || width == 0 || width > widest {
+		return false
+	}
+	routine(&dst.Data[0], &data[:BitBytes(BitGroup, width)][0], &work[:BitGroup][0], width, 1<<width-1, factor, base*factor-dst.Base)
 	return true
 }
 
@@ -266,22 +279,13 @@ func simdCandidates(dst Mask, text []byte, middle, last int, want [4]byte) int {
 	return n * block
 }
 
-// ranks has, for each byte of a mask, how many of its bits are set from the second up to each.
-var ranks = func() (table [256][8]byte) {
-	for eight := range table {
-		for lane := range table[eight] {
-			table[eight][lane] = byte(bits.OnesCount8(uint8(eight) & (2<<lane - 2)))
-		}
-	}
-	return table
-}()
-
 // simdSpread takes the value of the row before dst first. It reads eight values at a time, so it stops short of the last.
-func simdSpread(dst, values []int64, mask Mask) int {
-	n := blocks(simd.spread != nil, len(dst))
+func simdSpread[T lane](dst, values []T, mask Mask) int {
+	routine := simd.spread[bits.TrailingZeros(uint(unsafe.Sizeof(dst[0])))]
+	n := blocks(routine != nil, len(dst))
 	n = mask[:n].leaving(n, bitLanes-(len(values)-mask[:n].Count()))
 	if n > 0 {
-		simd.spread(&dst[0], &values[0], n, &mask[0], &ranks[0][0])
+		routine(&Reinterpret[byte](dst)[0], &Reinterpret[byte](values)[0], n, &mask[0])
 	}
 	return n * block
 }

@@ -9,7 +9,10 @@ import (
 func instructionSets() (sets []instructionSet) {
 	x86 := cpu.X86
 	if x86.HasAVX512F && x86.HasAVX512BW && x86.HasAVX512DQ && x86.HasAVX512VL && x86.HasBMI2 {
-		sets = append(sets, instructionSet{name: "AVX-512", routines: avx512Routines(), lanes: 8, smallWords: 16})
+		set, narrower := instructionSet{name: "AVX-512", routines: avx512Routines(), lanes: 8, smallWords: 16}, avx2Routines()
+		set.unpackNarrow = narrower.unpackNarrow // these take eight narrow values at a time, which fit the shorter vectors
+		copy(set.spread[:3], narrower.spread[:3])
+		sets = append(sets, set)
 	}
 	if x86.HasAVX2 && x86.HasBMI2 {
 		const zen3 = 0x19

@@ -203,42 +203,18 @@ func (r *Reader) spread(a *vector.Arena, dst []int64, mask kernel.Mask, highest 
 
 func (r *Reader) blocks(dst []int64) {
 	for block := range slices.Chunk(dst, blockLen) {
-		r.block(block)
+		data, base, width := r.block(len(block))
+		kernel.UnpackBits(block, data, base, width)
 	}
 }
 
-func (r *Reader) block(dst []int64) {
-	base, width := r.Int(), int(r.Byte())
-	data := r.Take(kernel.BitBytes(len(dst), width))
+// block reads one of n values. After a failure it is a block of zeros.
+func (r *Reader) block(n int) (data []byte, base int64, width int) {
+	base, width = r.Int(), int(r.Byte())
+	data = r.Take(kernel.BitBytes(n, width))
 	if width > 64 || r.Err != nil {
 		r.Fail()
-		return
+		return nil, 0, 0
 	}
-	kernel.UnpackBits(dst, data, base, width)
-}
-
-// Packed is Integers for values that are known to fit dst. Plain blocks, which most runs are,
-// go there one at a time, and so never leave the processor's first cache at their full width.
-func (r *Reader) Packed(a *vector.Arena, dst kernel.Packed, present kernel.Mask) {
-	whole, n, factor := *r, dst.Len(), int64(1)
-	tag := r.Byte()
-	if tag == multipleTag {
-		factor, tag = r.Int(), r.Byte()
-	}
-	if tag != blocksTag || present != nil {
-		values := vector.Make[int64](a, n)
-		*r = whole
-		r.Integers(a, values, present)
-		dst.Set(values)
-		return
-	}
-	buffer := vector.Make[int64](a, blockLen)
-	for from := 0; from < n; from += blockLen {
-		block := buffer[:min(blockLen, n-from)]
-		r.block(block)
-		if factor != 1 {
-			kernel.Affine(block, block, factor, 0)
-		}
-		dst.Slice(from, from+len(block)).Set(block)
-	}
+	return data, base, width
 }

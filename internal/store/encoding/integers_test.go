@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/vector"
 )
@@ -44,6 +45,13 @@ func TestIntegersRoundTrip(t *testing.T) {
 			reader.Integers(a, got, nil)
 			if reader.Err != nil || len(reader.Data) > 0 || !slices.Equal(got, values) {
 				t.Fatalf("%d %s values do not come back: %v", n, shape.name, reader.Err)
+			}
+			lo, hi := kernel.MinMax(values)
+			reader, narrow := &Reader{Data: data}, kernel.NewPacked(make([]byte, 8*n), n, lo, hi)
+			reader.Packed(a, narrow, nil)
+			kernel.Unpack(got, narrow)
+			if reader.Err != nil || len(reader.Data) > 0 || !slices.Equal(got, values) {
+				t.Fatalf("%d %s values do not come back packed: %v", n, shape.name, reader.Err)
 			}
 			if bits := float64(8*len(data)) / float64(n); n > 10_000 && bits > shape.limit {
 				t.Errorf("%s values take %.2f bits each", shape.name, bits)

@@ -168,10 +168,14 @@ func (m *avx2) ownRoutines() {
 		m.inBitmap("inBitmap", width)
 		m.inBitmap("inSmall", width)
 		m.compress(width)
+		m.spread(width)
 	}
 	m.listRows()
 	m.packBits(m)
 	m.unpackBits(m)
+	for _, width := range widths[:3] {
+		m.unpackNarrow(width)
+	}
 	m.deposit()
 }
 
@@ -251,17 +255,23 @@ func (m *avx2) places(lanes int) register {
 	return m.scalar("LEAQ", m.table(fmt.Sprint("places", lanes), table))
 }
 
+// maskBits returns the i-th run of 4 or 8 bits of a block's mask.
+func (m *avx2) maskBits(mask memory, lanes, i int) register {
+	run := m.scalar("MOVBQZX", mask.plus(i*lanes/8))
+	if lanes == 4 && i%2 == 0 {
+		m.emit("ANDQ", immediate(15), run)
+	} else if lanes == 4 {
+		m.emit("SHRQ", immediate(4), run)
+	}
+	return run
+}
+
 // eachSelection passes on the places of the rows that each few bits of a block's mask have. What body
 // stores at the end may run up to eight values past those rows. Then it adds their number to count.
 func (m *avx2) eachSelection(mask memory, lanes int, table, count register, body func(i int, places register)) {
 	for i := range blockRows / lanes {
 		m.scope(func() {
-			selected := m.scalar("MOVBQZX", mask.plus(i*lanes/8))
-			if lanes == 4 && i%2 == 0 {
-				m.emit("ANDQ", immediate(15), selected)
-			} else if lanes == 4 {
-				m.emit("SHRQ", immediate(4), selected)
-			}
+			selected := m.maskBits(mask, lanes, i)
 			body(i, m.make("VPMOVZXBD", memory{base: table, index: selected, scale: 8}))
 			m.emit("POPCNTQ", selected, selected)
 			m.emit("ADDQ", selected, count)

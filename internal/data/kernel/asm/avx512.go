@@ -187,12 +187,13 @@ func (m *avx512) listRows() {
 
 // spread loads eight values from that of the first of eight rows on, and permutes them by the ranks of the rows.
 func (m *avx512) spread() {
-	m.routine("spread", 0, "(dst, values *int64, blocks int, mask *uint64, ranks *byte)", func() {
-		dst, values, mask, ranks := walk(m, "dst", wideBlock), m.argument("values"), walk(m, "mask", 8), m.argument("ranks")
+	m.routine("spread", 8, spreadSignature, func() {
+		dst, values, mask := walk(m, "dst", wideBlock), m.argument("values"), walk(m, "mask", 8)
+		table := m.scalar("LEAQ", m.table("ranks", ranks(8, 8)))
 		eachBlock(m, func() {
 			eachVector(m, func(i int) {
 				eight := m.scalar("MOVBQZX", mask.plus(i))
-				x, first := m.make("VPMOVZXBQ", memory{base: ranks, index: eight, scale: 8}), m.scalar("MOVQ", eight)
+				x, first := m.make("VPMOVZXBQ", memory{base: table, index: eight, scale: 8}), m.scalar("MOVQ", eight)
 				m.emit("ANDQ", immediate(1), first)
 				m.emit("VPERMQ", memory{base: values, index: first, scale: 8}, x, x)
 				m.store(x, dst.vector(m, i))

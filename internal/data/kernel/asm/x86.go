@@ -1,5 +1,7 @@
 package main
 
+import "math/bits"
+
 // x86 is what AVX2 and AVX-512 have in common.
 type x86 struct {
 	assembler
@@ -116,7 +118,21 @@ const (
 	inBitmapSignature = "(dst *uint64, src *byte, blocks int, start int64, span, first uint64, set *uint64, words int)"
 	compressSignature = "(dst *int64, src *byte, blocks int, base int64, mask *uint64) (count int)"
 	listRowsSignature = "(dst *int32, mask *uint64, blocks int) (count int)"
+	spreadSignature   = "(dst, values *byte, blocks int, mask *uint64)"
 )
+
+// ranks returns a permutation of some places for each mask of so many lanes.
+// A lane's source is the number of bits that are set from the second up to its own.
+func ranks(lanes, places int) (table []byte) {
+	each := places / lanes
+	for mask := range uint(1 << lanes) {
+		for place := range places {
+			rank := bits.OnesCount(mask & (2<<(place/each) - 2))
+			table = append(table, byte(rank*each+place%each))
+		}
+	}
+	return table
+}
 
 func (m *x86) deposit() {
 	m.routine("deposit", 0, "(source, places uint64) (deposited uint64)", func() {
