@@ -70,7 +70,7 @@ func (pl *Pipeline) scan(n *plan.Scan, need []*expr.Column, out Consumer) produc
 		if err != nil {
 			return err
 		}
-		defer s.dropAhead()
+		defer s.endReading()
 		err = pl.morsels(source, len(parts), func(i int) error {
 			if partitions != nil && !partitions.Has(parts[i].Partition) {
 				return nil

@@ -142,9 +142,12 @@ func (s *tableScan) readQueued(leave int) error {
 	return nil
 }
 
-func (s *tableScan) dropAhead() {
+func (s *tableScan) endReading() {
 	for _, p := range s.ahead {
 		p.bytes.Release()
 	}
 	s.ahead = nil
+	if s.reader != nil {
+		s.reader.Close()
+	}
 }

@@ -105,37 +105,18 @@ func (f *Folder) Close() error { return f.backend.Close() }
 // Remove deletes a data file.
 func (f *Folder) Remove(number uint64) error { return f.backend.Remove(number) }
 
-// Read returns some of the bytes of a segment, in memory from scratch unless they are inline.
+// Read is Reader.Read for one who reads once.
 func (f *Folder) Read(scratch *vector.Arena, seg *segment.Segment, from, to int) ([]byte, error) {
-	extents := seg.Locate(make([]segment.Extent, 0, 1), from, to)
-	if len(extents) == 1 && extents[0].File == 0 {
-		return extents[0].Inline, nil
-	}
-	data := vector.Make[byte](scratch, to-from)[:0]
-	for _, e := range extents {
-		data = data[:len(data)+e.Size]
-		if err := f.ReadExtent(data[len(data)-e.Size:], e); err != nil {
-			return nil, err
-		}
-	}
-	return data, nil
+	r := f.Reader()
+	defer r.Close()
+	return r.Read(scratch, seg, from, to)
 }
 
 // ReadExtent fills dst, which is as long as the extent.
 func (f *Folder) ReadExtent(dst []byte, e segment.Extent) error {
-	if e.File == 0 {
-		copy(dst, e.Inline)
-		return nil
-	}
-	file, err := f.backend.Open(e.File)
-	if err != nil {
-		return err
-	}
-	_, err = file.ReadAt(dst, e.Offset)
-	if err != nil {
-		err = Unreadable(e.File, err)
-	}
-	return errors.Join(err, file.Close())
+	r := f.Reader()
+	defer r.Close()
+	return r.readExtent(dst, e)
 }
 
 // Describe reads the description of a segment.

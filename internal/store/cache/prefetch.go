@@ -8,6 +8,7 @@ import (
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
+	"mppd/internal/store/blob"
 	"mppd/internal/store/segment"
 )
 
@@ -46,10 +47,10 @@ func joined(chunks []miss, most int) span {
 }
 
 // read fills a span, and notes whether that had to wait for the device.
-func (r *Reader) read(a *vector.Arena, seg *segment.Segment, s span) (_ span, err error) {
+func (r *Reader) read(files *blob.Reader, a *vector.Arena, seg *segment.Segment, s span) (_ span, err error) {
 	const latency, memory = 100 * time.Microsecond, 8 // the operating system's cache takes far less than that and a nanosecond a byte
 	start := time.Now()
-	s.data, err = r.cache.blobs.Read(a, seg, s.from, s.to)
+	s.data, err = files.Read(a, seg, s.from, s.to)
 	change := int32(-1)
 	if time.Since(start) > latency+time.Duration(len(s.data)) {
 		change = 1
@@ -87,8 +88,10 @@ func (r *Reader) Prefetch(seg *segment.Segment, columns []schema.Column, exclude
 		if err != nil || excludes(d) {
 			return
 		}
+		files := r.cache.blobs.Reader()
+		defer files.Close()
 		for _, s := range missingSpans(d, columns) {
-			if s, err = r.read(p.arena, seg, s); err != nil {
+			if s, err = r.read(&files, p.arena, seg, s); err != nil {
 				return
 			}
 			p.spans = append(p.spans, s)

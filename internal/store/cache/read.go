@@ -16,6 +16,7 @@ func (c *Cache) Columns(scratch *vector.Arena, seg *segment.Segment, keep Retent
 	work := vector.NewArena(c.queries)
 	defer work.Release()
 	r, loaded := c.NewReader(work, keep), make([]*segment.Column, len(columns))
+	defer r.Close()
 	if err := r.Load(scratch, Source{Segment: seg, Description: d}, columns, loaded); err != nil {
 		return nil, err
 	}

@@ -30,10 +30,11 @@ func (c *Cache) RetentionFor(bytes int64) Retention {
 	return KeepDecoded
 }
 
-// Reader reads columns for one worker's scan.
+// Reader reads columns for one worker's scan. It must be closed.
 type Reader struct {
 	keep   Retention
 	cache  *Cache
+	files  *blob.Reader
 	work   *vector.Arena
 	misses []miss
 	// slowReads rises with each read that waits for the device, and falls with each that does not.
@@ -58,12 +59,15 @@ type Source struct {
 // NewReader begins a scan, which has an arena of its own for work.
 func (c *Cache) NewReader(work *vector.Arena, keep Retention) *Reader {
 	c.clock.Add(1)
-	return &Reader{keep: keep, cache: c, work: work, slowReads: new(atomic.Int32)}
+	return &Reader{keep: keep, cache: c, files: new(c.blobs.Reader()), work: work, slowReads: new(atomic.Int32)}
 }
+
+// Close closes the file that was last read. The reader may be used again.
+func (r *Reader) Close() { r.files.Close() }
 
 // KeepingNothing returns a reader for the columns of the same scan that are about to be replaced.
 func (r *Reader) KeepingNothing() *Reader {
-	return &Reader{keep: KeepNothing, cache: r.cache, work: r.work, slowReads: r.slowReads}
+	return &Reader{keep: KeepNothing, cache: r.cache, files: r.files, work: r.work, slowReads: r.slowReads}
 }
 
 // Load fills those of dst that are nil with some columns of a segment, ready to scan. What is not cached is in memory from scratch.
@@ -115,7 +119,7 @@ func (r *Reader) loadChunks(scratch *vector.Arena, from Source) (err error) {
 		if data == nil {
 			if read.bytesOf(m.chunk.Start, m.chunk.End()) == nil {
 				r.work.Rewind(start)
-				if read, err = r.read(r.work, from.Segment, joined(r.misses[i:], joinedBytes)); err != nil {
+				if read, err = r.read(r.files, r.work, from.Segment, joined(r.misses[i:], joinedBytes)); err != nil {
 					return err
 				}
 			}
@@ -171,7 +175,7 @@ func (r *Reader) loadPages(scratch *vector.Arena, from Source) error {
 	d, pages := from.Description, pagesOf(from.Description)
 	data := from.Ahead.bytesOf(pages.from, pages.to)
 	if data == nil {
-		read, err := r.read(r.work, from.Segment, pages)
+		read, err := r.read(r.files, r.work, from.Segment, pages)
 		if err != nil {
 			return err
 		}

@@ -84,6 +84,7 @@ func (d *disk) scan(segments []*segment.Segment, keep Retention, prefetches bool
 	defer scratch.Release()
 	defer work.Release()
 	r := d.cache.NewReader(work, keep)
+	defer r.Close()
 	for _, seg := range segments {
 		description, err := d.cache.Describe(seg)
 		d.must(err)
