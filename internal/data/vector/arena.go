@@ -126,14 +126,16 @@ func (a *Arena) Rewind(m Mark) {
 }
 
 func (a *Arena) alloc(size int) unsafe.Pointer {
-	// The spare line keeps equal-sized buffers from falling on the same cache sets.
 	const line = 64
-	size = (size+line-1)&^(line-1) + line
+	size = max((size+line-1)&^(line-1), line)
 	if a.top.chunk == len(a.slabs) || a.top.used+size > len(a.slabs[a.top.chunk]) {
 		a.nextSlab(size)
 	}
-	p := unsafe.Pointer(&a.slabs[a.top.chunk][a.top.used])
-	a.top.used += size
+	slab := a.slabs[a.top.chunk]
+	p := unsafe.Pointer(&slab[a.top.used])
+	// A spare line keeps equal-sized buffers from falling on the same cache sets. The last
+	// in a slab needs none, or else a power of two would take a slab of the next size.
+	a.top.used = min(a.top.used+size+line, len(slab))
 	return p
 }
 
