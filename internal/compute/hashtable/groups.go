@@ -156,7 +156,7 @@ func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
 	if !ok {
 		return false
 	}
-	g.table = wordTable{arena: g.arena}
+	g.table = wordTable{arena: g.arena, expected: g.expected}
 	if groups := max(g.expected, g.Len(), incoming); largest < uint64(min(16*groups, mostDirect)) {
 		g.table.direct = vector.Zeroed[int32](g.arena, int(largest)+1)
 	} else {

@@ -11,6 +11,8 @@ import (
 type wordTable struct {
 	arena *vector.Arena
 	count int32
+	// expected is about how many words will come, or zero.
+	expected int
 	// Either direct is indexed by the word, or slots by its hash, with linear
 	// probing. Both hold a number plus one, so that zero means empty.
 	direct []int32
@@ -23,8 +25,12 @@ type wordTable struct {
 // reserve makes room in slots for n words.
 func (t *wordTable) reserve(scratch *vector.Arena, n int) {
 	const roomyBelow = 1 << 15 // a table that fits in the cache may as well be mostly empty
+	const leap = 8
 	if t.direct != nil || 2*n <= len(t.slots) {
 		return
+	}
+	if n > MostReserved { // the estimate has held so far, and each doubling would leave its old table in the arena
+		n = max(n, min(t.expected+t.expected/8, leap*n))
 	}
 	size := 2 << bits.Len(uint(n))
 	if size < roomyBelow {

@@ -165,7 +165,7 @@ func (g *aggregate) isFull() bool {
 	if g.growing != nil {
 		size += g.growing.Size()
 	}
-	return !g.step.Space.Memory.HasRoomFor(size)
+	return !g.step.Space.Memory.HasRoomFor(size - size/3) // at least a third is outgrown buffers, which will not double again
 }
 
 // isFutile reports whether the first rows bear out an estimate that nearly each is a group of its own.
