@@ -159,16 +159,20 @@ func (r *Reader) decode(home *vector.Arena, m miss, data []byte, rows int) (*seg
 }
 
 // keepsDecoded decides whether a column goes in the cache. One of a large scan must first have been used twice,
-// so that the compressed bytes of all the others have had their turn at the room.
+// so that the compressed bytes of all the others have had their turn at the room. Even then it takes only
+// what has long been idle, since fresh memory costs as much as decoding it many times.
 func (r *Reader) keepsDecoded(m miss, rows int) bool {
-	switch r.keep {
-	case KeepDecoded:
-		return r.cache.admits(m.chunk.DecodedSize(rows), m.last, false)
-	case KeepCompressed:
-		hasBytes := m.stored != nil || m.chunk.Size == 0 // those of pages are not kept
-		return hasBytes && m.beforeLast != never && r.cache.admits(m.chunk.DecodedSize(rows), m.beforeLast, true)
+	const patience = 16
+	size := m.chunk.DecodedSize(rows)
+	switch {
+	case r.keep == KeepDecoded:
+		return r.cache.admits(size, m.last, false)
+	case r.keep == KeepNothing || m.beforeLast == never:
+		return false
+	case m.chunk.Size == 0: // the bytes of pages are not kept
+		return r.cache.admits(size, m.beforeLast, true)
 	}
-	return false
+	return m.stored != nil && r.cache.admits(size, min(m.beforeLast, never/patience)*patience, true)
 }
 
 func (r *Reader) loadPages(scratch *vector.Arena, from Source) error {
