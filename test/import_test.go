@@ -30,6 +30,11 @@ WITH (DISTRIBUTION = REPLICATE, HEAP, PARTITION (tag RANGE LEFT FOR VALUES ('it'
 CREATE CLUSTERED INDEX sorted ON [odd "one"].[it's.here] ([a "b"] DESC)
 CREATE UNIQUE INDEX by_sale ON [odd "one"].[it's.here] (sale) INCLUDE (tag)
 CREATE USER analyst WITHOUT LOGIN
+CREATE SEQUENCE ticket AS int START WITH 100 INCREMENT BY -5 MAXVALUE 100
+ALTER TABLE kinds ADD ticket int
+ALTER TABLE kinds ADD CONSTRAINT next_ticket DEFAULT NEXT VALUE FOR dbo.ticket FOR ticket
+SELECT NEXT VALUE FOR ticket
+EXEC sp_addextendedproperty 'Owner', N'Zoë''s', 'SCHEMA', 'dbo', 'TABLE', 'sales', 'COLUMN', 'shop'
 GO
 CREATE VIEW outermost AS SELECT 1 AS n
 GO
@@ -44,6 +49,7 @@ GO
 CREATE PROCEDURE report AS SELECT n FROM outermost
 GO
 CREATE TABLE gone (n int)
+COMMENT ON VIEW middle IS 'between'
 GO
 CREATE VIEW broken AS SELECT n FROM gone
 GO
@@ -73,16 +79,20 @@ func testImport(t *testing.T, mppd harness.Command) {
 		`SELECT HASHBYTES('MD5', CONCAT_WS('|', id, d, m, r, CAST(v AS varbinary(99)), long, clock, dt, dt2, at, u)), f, c, nc, bin, vb FROM kinds ORDER BY id`,
 		`SELECT OBJECT_SCRIPT(object_id) FROM sys.objects WHERE parent_object_id = 0 AND name <> 'broken' ORDER BY name`,
 		`SELECT name FROM sys.foreign_keys`, `SELECT * FROM by_shop ORDER BY shop`, `EXEC report`,
+		`SELECT OBJECT_NAME(major_id), COL_NAME(major_id, minor_id), name, value FROM sys.extended_properties ORDER BY 1`,
 	} {
 		to.Run("SET dialect = synapse")
 		to.Expect(query, from.Run(query))
 	}
-	to.Expect("INSERT kinds (b) VALUES (0); SELECT COUNT(DISTINCT id) FROM kinds", "4")
+	to.Expect("INSERT kinds (b) VALUES (0); SELECT COUNT(DISTINCT id), MAX(ticket) FROM kinds", "4|95")
 
 	from.Run("UPDATE sales SET mail = UPPER(mail) WHERE id = 1")
 	run(1, "table dbo.sales: the source has 20,000 rows\ntable dbo.kinds: the source has 3 rows\n1 of 3 tables")
 	to.Expect("SELECT COUNT(*) FROM kinds", "4")
+	to.Expect("SELECT NEXT VALUE FOR ticket", "90")
+	from.Run("SELECT setval('ticket', 50)")
 	run(0, "copied  dbo.sales\n3 of 3 tables", "--refresh")
+	to.Expect("SELECT NEXT VALUE FOR ticket", "45")
 	to.Expect("SELECT mail FROM sales WHERE id = 1", "1@EXAMPLE.COM")
 
 	from.Run("CREATE LOGIN reader WITH PASSWORD = 'Quite long 1'; CREATE USER reader FOR LOGIN reader; GRANT SELECT TO reader")

@@ -55,6 +55,10 @@ func (im *Import) Run(ctx context.Context, schemas []string) error {
 			return fmt.Errorf("creating schema %s: %w", name, err)
 		}
 	}
+	refused, err := to.bringSequences(ctx, catalog.Sequences)
+	if err != nil {
+		return err
+	}
 	results, err := im.copyTables(ctx, catalog.Tables)
 	if err != nil {
 		return err
@@ -63,7 +67,7 @@ func (im *Import) Run(ctx context.Context, schemas []string) error {
 	if err != nil {
 		return err
 	}
-	return im.Display.summarize(results, append(catalog.Omissions, failed...))
+	return im.Display.summarize(results, slices.Concat(catalog.Omissions, refused, failed))
 }
 
 func (im *Import) open(ctx context.Context) (*target, error) {

@@ -12,7 +12,7 @@ import (
 
 var (
 	// sameInBoth matches the types, as format_type names them, that the warehouse has with the same binary form.
-	sameInBoth = regexp.MustCompile(`^(boolean|smallint|integer|bigint|real|double precision|text|bytea|uuid|date|character varying)$`)
+	sameInBoth = regexp.MustCompile(`^(boolean|smallint|integer|bigint|real|double precision|text|bytea|uuid|date|jsonb?|character varying)$`)
 	timeType   = regexp.MustCompile(`^(timestamp|time)(?:\((\d)\))? (with|without) time zone$`)
 	sizedType  = regexp.MustCompile(`^(character|character varying|numeric)\((\d+)(?:,(\d+))?\)$`)
 

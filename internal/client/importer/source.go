@@ -55,7 +55,9 @@ func Open(ctx context.Context, u *url.URL) (Source, error) {
 // Catalog is what a source has.
 type Catalog struct {
 	Schemas []string
-	Tables  []*Table
+	// Sequences are created before the tables, whose defaults may name them.
+	Sequences []Sequence
+	Tables    []*Table
 	// Objects are created after the tables, in any order that works.
 	Objects   []Object
 	Omissions []Omission
@@ -139,6 +141,8 @@ type Object struct {
 	Name
 	Table *Table // that it is a part of, if any
 	SQL   string
+	// Parts are its comments. One that the warehouse refuses does not stop it.
+	Parts []Object
 }
 
 func (o Object) omitted(reason string) Omission {
@@ -163,6 +167,9 @@ func (c *Catalog) refuseClashes() {
 	for _, t := range c.Tables {
 		counts[key(t.Name)]++
 	}
+	for _, s := range c.Sequences {
+		counts[key(s.Name)]++
+	}
 	for _, o := range c.Objects {
 		if o.Table == nil {
 			counts[key(o.Name)]++
@@ -173,13 +180,15 @@ func (c *Catalog) refuseClashes() {
 			t.Refusal = reason
 		}
 	}
-	c.Objects = slices.DeleteFunc(c.Objects, func(o Object) bool {
+	refuse := func(o Object) bool {
 		clashes := o.Table == nil && counts[key(o.Name)] > 1
 		if clashes {
 			c.Omissions = append(c.Omissions, o.omitted(reason))
 		}
 		return clashes
-	})
+	}
+	c.Objects = slices.DeleteFunc(c.Objects, refuse)
+	c.Sequences = slices.DeleteFunc(c.Sequences, func(s Sequence) bool { return refuse(s.Object) })
 }
 
 func isChosen(schemas []string, name string) bool {
@@ -234,6 +243,34 @@ func (c *catalogReader) addTable(r record) *Table {
 	t := &Table{Name: r.name(), Rows: int64(r.number("row_count")), from: r.name().quoted()}
 	c.Tables, c.byID[r["object_id"]] = append(c.Tables, t), t
 	return t
+}
+
+// partsOf finds the parts of each table, view, routine and sequence. It is called once they have all been read.
+func (c *Catalog) partsOf() map[Name]*[]Object {
+	parts := map[Name]*[]Object{}
+	for _, t := range c.Tables {
+		parts[t.Name] = &t.Parts
+	}
+	for i, s := range c.Sequences {
+		parts[s.Name] = &c.Sequences[i].Parts
+	}
+	for i, o := range c.Objects {
+		if o.Table == nil {
+			parts[o.Name] = &c.Objects[i].Parts
+		}
+	}
+	return parts
+}
+
+// annotate adds the comments or properties that a query finds to the objects that they describe.
+func (c *catalogReader) annotate(kind, query string, statement func(record) string) {
+	partsOf := c.partsOf()
+	for _, r := range c.query(query) {
+		if parts := partsOf[r.name()]; parts != nil {
+			name := Name{r["schema_name"], strings.TrimSuffix(r["name"]+"."+r["column_name"], ".")}
+			*parts = append(*parts, Object{Kind: kind, Name: name, SQL: statement(r)})
+		}
+	}
 }
 
 // omitAll lists what a query finds.

@@ -41,6 +41,8 @@ func (s *sqlServer) Catalog(ctx context.Context, schemas []string) (*Catalog, er
 	c.readIndexes()
 	c.readForeignKeys()
 	c.readModules()
+	c.readSequences()
+	c.readProperties()
 	c.listTheRest()
 	return &c.Catalog, c.err
 }
@@ -162,7 +164,7 @@ var moduleKinds = map[string]string{"V": "view", "P": "procedure", "FN": "functi
 func (c *sqlServerCatalog) readModules() {
 	for _, r := range c.query(`SELECT SCHEMA_NAME(o.schema_id) AS schema_name, o.name, RTRIM(o.type) AS type, o.type_desc, m.definition
 		FROM sys.objects AS o LEFT JOIN sys.sql_modules AS m ON m.object_id = o.object_id
-		WHERE o.is_ms_shipped = 0 AND o.type NOT IN ('U', 'ET', 'D', 'PK', 'UQ', 'F', 'C', 'SP') ORDER BY o.create_date, o.object_id`) {
+		WHERE o.is_ms_shipped = 0 AND o.type NOT IN ('U', 'ET', 'D', 'PK', 'UQ', 'F', 'C', 'SP', 'SO') ORDER BY o.create_date, o.object_id`) {
 		o := Object{Kind: moduleKinds[r["type"]], Name: r.name(), SQL: r["definition"]}
 		switch {
 		case o.Kind == "":
@@ -176,15 +178,42 @@ func (c *sqlServerCatalog) readModules() {
 	}
 }
 
+func (c *sqlServerCatalog) readSequences() {
+	if len(c.query("SELECT name FROM sys.objects WHERE type = 'SO'")) == 0 { // a pool has no sequences, and may lack their view
+		return
+	}
+	for _, r := range c.query(`SELECT SCHEMA_NAME(schema_id) AS schema_name, name, is_cycling, TYPE_NAME(system_type_id) AS type,
+		CAST(start_value AS varchar(40)) AS start_value, CAST(increment AS varchar(40)) AS increment,
+		CAST(minimum_value AS varchar(40)) AS minimum_value, CAST(maximum_value AS varchar(40)) AS maximum_value,
+		CAST(current_value AS varchar(40)) AS current_value, CAST(last_used_value AS varchar(40)) AS last_used_value FROM sys.sequences`) {
+		c.addSequence(r, r["current_value"], r["last_used_value"] != "")
+	}
+}
+
+// readProperties reads those of objects and their columns.
+func (c *sqlServerCatalog) readProperties() {
+	c.annotate("extended property of", `SELECT SCHEMA_NAME(o.schema_id) AS schema_name, o.name, COL_NAME(p.major_id, p.minor_id) AS column_name,
+		p.name AS property, CAST(p.value AS nvarchar(max)) AS value,
+		CASE o.type WHEN 'U' THEN 'TABLE' WHEN 'V' THEN 'VIEW' WHEN 'SO' THEN 'SEQUENCE' WHEN 'P' THEN 'PROCEDURE' ELSE 'FUNCTION' END AS kind
+		FROM sys.extended_properties AS p JOIN sys.objects AS o ON o.object_id = p.major_id WHERE p.class = 1`,
+		func(r record) string {
+			args := []string{r["property"], r["value"], "SCHEMA", r["schema_name"], r["kind"], r["name"]}
+			if r["column_name"] != "" {
+				args = append(args, "COLUMN", r["column_name"])
+			}
+			return "EXEC sp_addextendedproperty " + strings.Join(list.Map(args, literal), ", ")
+		})
+	c.omitAll("extended property", "only those of tables, views, routines, sequences and columns are brought",
+		`SELECT CONCAT(p.name, ' of ', COALESCE(o.name, LOWER(p.class_desc))) AS name FROM sys.extended_properties AS p
+		LEFT JOIN sys.objects AS o ON o.object_id = p.major_id AND p.class IN (1, 2, 7) WHERE p.class <> 1 OR o.parent_object_id <> 0`)
+}
+
 func (c *sqlServerCatalog) listTheRest() {
 	c.omitAll("security policy", "create it again; the copy has only the rows that it lets the source's login see",
 		"SELECT SCHEMA_NAME(schema_id) AS schema_name, name FROM sys.security_policies")
 	c.omitAll("user", noPasswords, "SELECT name FROM sys.database_principals WHERE type <> 'R' AND name NOT IN ('dbo', 'guest', 'sys', 'INFORMATION_SCHEMA')")
 	c.omitAll("role", "create it again with its members, and grant its permissions",
 		"SELECT name FROM sys.database_principals WHERE type = 'R' AND is_fixed_role = 0 AND name <> 'public' AND "+isNoResourceClass)
-	c.omitAll("extended property", "properties are not brought",
-		"SELECT OBJECT_SCHEMA_NAME(major_id) AS schema_name, CONCAT(OBJECT_NAME(major_id), '.' + COL_NAME(major_id, minor_id), '.', name) AS name "+
-			"FROM sys.extended_properties WHERE class = 1")
 	c.omitAll("external data source", "its secret cannot be read", "SELECT name FROM sys.external_data_sources")
 	c.omitAll("external file format", "create it again with its external tables", "SELECT name FROM sys.external_file_formats")
 	if c.isPool {

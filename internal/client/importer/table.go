@@ -68,21 +68,13 @@ func (j *tableJob) run(ctx context.Context) error {
 	return j.to.run(ctx, "COMMIT")
 }
 
-func (j *tableJob) create(ctx context.Context) error {
+func (j *tableJob) create(ctx context.Context) (err error) {
 	if err := j.load(ctx, j.table.definition()); err != nil {
 		return err
 	}
 	j.bar.enter(indexing)
-	for _, part := range j.table.Parts {
-		refusal, err := j.to.try(ctx, part.SQL)
-		if err != nil {
-			return err
-		}
-		if refusal != "" {
-			j.omissions = append(j.omissions, part.omitted(refusal))
-		}
-	}
-	return nil
+	j.omissions, err = j.to.addParts(ctx, j.table.Parts)
+	return err
 }
 
 // load begins the transaction with a statement that leaves the table empty.

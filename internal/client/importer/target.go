@@ -63,47 +63,68 @@ func (t *target) try(ctx context.Context, sql string) (refusal string, _ error) 
 	return records[0]["refusal"], err
 }
 
+// addParts goes on past those that are refused.
+func (t *target) addParts(ctx context.Context, parts []Object) (omissions []Omission, _ error) {
+	for _, part := range parts {
+		refusal, err := t.try(ctx, part.SQL)
+		if err != nil {
+			return nil, err
+		}
+		if refusal != "" {
+			omissions = append(omissions, part.omitted(refusal))
+		}
+	}
+	return omissions, nil
+}
+
 // createAll goes over the objects until a pass makes none, so that each comes after those that it needs.
-func (t *target) createAll(ctx context.Context, objects []Object) (omissions []Omission, _ error) {
+func (t *target) createAll(ctx context.Context, objects []Object) ([]Omission, error) {
+	var ofParts []Omission
 	for {
 		var failed []Object
-		omissions = nil
+		var ofFailed []Omission
 		for _, o := range objects {
-			refusal, err := t.create(ctx, o)
-			if err != nil {
+			isThere, omissions, err := t.create(ctx, o)
+			switch {
+			case err != nil:
 				return nil, fmt.Errorf("creating %s %s: %w", o.Kind, o.Name, err)
-			}
-			if refusal != "" {
-				failed, omissions = append(failed, o), append(omissions, o.omitted(refusal))
+			case isThere:
+				ofParts = append(ofParts, omissions...)
+			default:
+				failed, ofFailed = append(failed, o), append(ofFailed, omissions...)
 			}
 		}
 		if len(failed) == len(objects) {
-			return omissions, nil
+			return append(ofFailed, ofParts...), nil
 		}
 		objects = failed
 	}
 }
 
-// create leaves alone an object that exists.
-func (t *target) create(ctx context.Context, o Object) (refusal string, err error) {
+// create leaves alone an object that exists. What it omits is the object, or else some of its parts.
+func (t *target) create(ctx context.Context, o Object) (isThere bool, _ []Omission, _ error) {
 	if exists, err := t.has(ctx, o); exists || err != nil {
-		return "", err
+		return exists, nil, err
 	}
 	// The text of a module may leave out its schema.
 	if err := t.run(ctx, "BEGIN TRANSACTION; SET LOCAL search_path = "+quote(o.Schema)+", dbo"); err != nil {
-		return "", err
+		return false, nil, err
 	}
-	if refusal, err = t.try(ctx, o.SQL); err != nil {
-		return "", err
+	refusal, err := t.try(ctx, o.SQL)
+	if err != nil {
+		return false, nil, err
 	}
-	isMade, err := t.has(ctx, o)
-	switch {
+	switch isMade, err := t.has(ctx, o); {
 	case err != nil:
-		return "", err
-	case isMade:
-		return "", t.run(ctx, "COMMIT")
+		return false, nil, err
+	case !isMade:
+		return false, []Omission{o.omitted(cmp.Or(refusal, "its text creates an object of another name"))}, t.run(ctx, "ROLLBACK")
 	}
-	return cmp.Or(refusal, "its text creates an object of another name"), t.run(ctx, "ROLLBACK")
+	omissions, err := t.addParts(ctx, o.Parts)
+	if err != nil {
+		return false, nil, err
+	}
+	return true, omissions, t.run(ctx, "COMMIT")
 }
 
 // explain words an error for the summary.

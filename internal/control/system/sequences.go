@@ -36,13 +36,15 @@ func init() {
 	})).Does("Gives that or, if there is none, the next. It is `last_value` of a sequence in `FROM`.", "pg_sequence_position(NULL)", "NULL")
 
 	defineTable("sys.sequences", objectColumns+`, start_value bigint NOT NULL, increment bigint NOT NULL, minimum_value bigint NOT NULL,
-		maximum_value bigint NOT NULL, is_cycling bit, current_value bigint NOT NULL, last_used_value bigint`,
+		maximum_value bigint NOT NULL, is_cycling bit, current_value bigint NOT NULL, last_used_value bigint,
+		system_type_id tinyint NOT NULL, user_type_id int NOT NULL`,
 		func(c *Context, add func(...types.Value)) error {
 			for o := range c.objects(sequenceObject) {
 				s := o.entry.Sequence
 				value, isTaken := c.position(s)
+				typeID := integer(describeType(s.Type).id)
 				add(c.objectRow(o, integer(s.Numbering.Seed), integer(s.Numbering.Step), integer(s.Min), integer(s.Max), types.BoolValue(s.Cycles),
-					integer(value), types.Value{Null: !isTaken, Number: integer(value).Number})...)
+					integer(value), types.Value{Null: !isTaken, Number: integer(value).Number}, typeID, typeID)...)
 			}
 			return nil
 		})

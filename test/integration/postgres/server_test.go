@@ -5,6 +5,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,13 +17,15 @@ import (
 	"mppd/test/harness"
 )
 
-// program returns the path of one of PostgreSQL 16's, which it installs on first use.
+var version = flag.String("postgres", "16", "the major version of PostgreSQL to test against")
+
+// program returns the path of one of PostgreSQL's, which it installs on first use.
 func program(t *testing.T, name string) string {
 	// It is not under the home folder, since root runs the server as another user.
-	folder := filepath.Join(cmp.Or(os.Getenv("MPPD_TOOLS"), "/var/tmp/mppd-tools"), "postgresql-16")
+	folder := filepath.Join(cmp.Or(os.Getenv("MPPD_TOOLS"), "/var/tmp/mppd-tools"), "postgresql-"+*version)
 	path := filepath.Join(folder, "bin", name)
 	if _, err := os.Stat(path); err != nil {
-		succeed(t, exec.CommandContext(t.Context(), "micromamba", "create", "-y", "-q", "-p", folder, "-c", "conda-forge", "postgresql=16"))
+		succeed(t, exec.CommandContext(t.Context(), "micromamba", "create", "-y", "-q", "-p", folder, "-c", "conda-forge", "postgresql="+*version))
 	}
 	return path
 }
