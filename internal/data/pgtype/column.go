@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"mppd/internal/data/calendar"
+	"mppd/internal/data/collate"
 	"mppd/internal/data/convert"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -22,7 +23,7 @@ func DecodeColumn(a *vector.Arena, fields *vector.Vector, to types.Type, column 
 		cast.Mode = convert.Input
 		fields = convert.Print(a, sent, func(dst []byte, i int) []byte { return append(dst, bytes.TrimPrefix(sent.Bytes(i), jsonbVersion)...) })
 	case to.IsText():
-		cast.Mode = convert.Input
+		cast.Mode, fields.ASCII = convert.Input, isASCII(fields)
 	case !to.IsBinary():
 		if t == numericType {
 			cast.From = types.Decimal(wide.MaxDigits, to.Scale)
@@ -35,6 +36,16 @@ func DecodeColumn(a *vector.Arena, fields *vector.Vector, to types.Type, column 
 	out, err := cast.Apply(a, fields)
 	failed, _ := errors.AsType[*convert.RowError](err)
 	return out, failed
+}
+
+// isASCII looks at each value, since the lengths and numbers between them are not text.
+func isASCII(fields *vector.Vector) bool {
+	for row := range fields.Len {
+		if !collate.IsASCII(fields.Bytes(row)) {
+			return false
+		}
+	}
+	return true
 }
 
 func (t Type) decodeAll(a *vector.Arena, fields *vector.Vector, as types.Type) (*vector.Vector, *convert.RowError) {

@@ -2,6 +2,7 @@ package pgtype
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"mppd/internal/data/types"
@@ -17,16 +18,12 @@ const (
 	numericHeader = 8
 	negativeSign  = 0x4000
 	groupDigits   = 4
+	groupBase     = 10_000
 )
 
 func appendNumeric(dst []byte, x wide.Int, scale int) []byte {
 	var buf [12]uint16
-	groups, rest := buf[:0], x.Abs()
-	for take := (scale+groupDigits-1)%groupDigits + 1; !rest.IsZero(); take = groupDigits {
-		var group wide.Int
-		rest, group = rest.QuoRem(wide.Pow10(take))
-		groups = append(groups, uint16(group.Lo*wide.Pow10(groupDigits-take).Lo))
-	}
+	groups := appendGroups(buf[:0], x.Abs(), scale)
 	weight, sign := len(groups)-1-(scale+groupDigits-1)/groupDigits, 0
 	for len(groups) > 0 && groups[0] == 0 {
 		groups = groups[1:]
@@ -45,16 +42,31 @@ func appendNumeric(dst []byte, x wide.Int, scale int) []byte {
 	return dst
 }
 
+// appendGroups gives the digits of base 10,000, the lowest first. Most numbers fit a word, and so need no division instruction.
+func appendGroups(groups []uint16, x wide.Int, scale int) []uint16 {
+	const roomy = math.MaxUint64 / groupBase
+	padding := -scale & (groupDigits - 1) // zeros that fill the last group after the point
+	for x.Hi != 0 || x.Lo > roomy {
+		var group wide.Int
+		x, group = x.QuoRem(wide.Pow10(groupDigits - padding))
+		groups, padding = append(groups, uint16(group.Lo*wide.Pow10(padding).Lo)), 0
+	}
+	for rest := x.Lo * wide.Pow10(padding).Lo; rest != 0; rest /= groupBase {
+		groups = append(groups, uint16(rest%groupBase))
+	}
+	return groups
+}
+
 // decodeShortNumeric reads the usual numeric, whose digits fit a word, at a scale. Any other is for decodeNumeric.
 func decodeShortNumeric(data []byte, scale int) (_ wide.Int, ok bool) {
-	const mostGroups, base = 4, 10_000
+	const mostGroups = 4
 	count := (len(data) - numericHeader) / 2
 	if len(data) < numericHeader || len(data)%2 != 0 || count > mostGroups || int(order.Uint16(data)) != count {
 		return wide.Int{}, false
 	}
 	var digits int64
 	for i := range count {
-		digits = digits*base + int64(order.Uint16(data[numericHeader+2*i:]))
+		digits = digits*groupBase + int64(order.Uint16(data[numericHeader+2*i:]))
 	}
 	weight, sign := int(int16(order.Uint16(data[2:]))), order.Uint16(data[4:])
 	if sign == negativeSign {

@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"sync"
 
 	"mppd/internal/data/convert"
 	"mppd/internal/data/pgtype"
@@ -30,7 +31,10 @@ const (
 	maxRowBytes = 128 << 20
 )
 
-var order = binary.BigEndian
+var (
+	order   = binary.BigEndian
+	buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+)
 
 // Reader is a vector.Stream of the rows in the format.
 type Reader struct {
@@ -39,7 +43,6 @@ type Reader struct {
 	columns []schema.Column
 
 	rows           int
-	lastSize       int // of a piece, and so about that of the next
 	started, ended bool
 }
 
@@ -57,15 +60,15 @@ func (r *Reader) Next() (vector.Morsel, error) {
 	if r.ended {
 		return nil, nil
 	}
-	var data bytes.Buffer
-	data.Grow(r.lastSize + r.lastSize/8)
+	data, _ := buffers.Get().(*bytes.Buffer)
+	data.Reset()
 	var err error
 	if !r.started {
 		r.started, err = true, r.readHeader()
 	}
 	first := r.rows
 	for err == nil && !r.ended && r.rows-first < vector.BatchRows && data.Len() < pieceBytes {
-		err = r.readRow(&data)
+		err = r.readRow(data)
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = badFormat("the data of COPY ends in the middle of a row")
@@ -75,8 +78,8 @@ func (r *Reader) Next() (vector.Morsel, error) {
 		return nil, r.place(sqlerr.From(err), r.rows)
 	}
 	rows := r.rows - first
-	r.lastSize = min(data.Len(), pieceBytes)
 	return func(a *vector.Arena, emit func(*vector.Batch) error) error {
+		defer buffers.Put(data)
 		if rows == 0 {
 			return nil
 		}
