@@ -54,6 +54,8 @@ type (
 		To         []Ident
 		// GrantOption is WITH GRANT OPTION or, for REVOKE, GRANT OPTION FOR.
 		GrantOption, Cascade bool
+		// Grantor is the name after AS, if there is one.
+		Grantor Ident
 	}
 	// DefineLogin is CREATE LOGIN or ALTER LOGIN. What is nil or empty stays as it is.
 	DefineLogin struct {

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
 	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser/definition"
@@ -20,6 +21,9 @@ func init() {
 	for keywords, parse := range definition.Productions {
 		define(func(p *parser, start ast.Start) ast.Statement { return parse(&p.Parser, start) }, keywords)
 	}
+	define(func(_ *parser, start ast.Start) ast.Statement {
+		panic(sqlerr.Unsupported("a sensitivity classification").At(start.Offset()))
+	}, "ADD SENSITIVITY CLASSIFICATION", "DROP SENSITIVITY CLASSIFICATION")
 }
 
 func define(parse production, leading ...string) {

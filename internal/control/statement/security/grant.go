@@ -96,6 +96,12 @@ func grant(r statement.Request, c catalog.Catalog, s *ast.Grant) (statement.Comp
 	}
 	access := c.Access(on.ID)
 	list := &grantList{s, slices.Clone(access.Grants), c.Holds(schema.Control, on) || c.IsMember(catalog.SecurityRole)}
+	grantor := r.Catalog().Actor.ID
+	if s.Grantor.Text != "" {
+		if grantor, err = namedGrantor(c, s.Grantor, on, list.controls); err != nil {
+			return statement.None, err
+		}
+	}
 	for _, privilege := range s.Privileges {
 		columns, err := columnKeys(c, on, entry, privilege)
 		if err != nil {
@@ -105,7 +111,7 @@ func grant(r statement.Request, c catalog.Catalog, s *ast.Grant) (statement.Comp
 			if !list.controls && (s.Verb == ast.DenyIt || !c.MayGrant(privilege.Permission, on, column)) {
 				return statement.None, catalog.Refusal(schema.Control, on).At(privilege.Offset()).Hint("To pass a permission on, one needs it WITH GRANT OPTION.")
 			}
-			if err := list.changeAll(c, schema.Grant{Permission: privilege.Permission, Grantor: r.Catalog().Actor.ID, Column: column}); err != nil {
+			if err := list.changeAll(c, schema.Grant{Permission: privilege.Permission, Grantor: grantor, Column: column}); err != nil {
 				return statement.None, err
 			}
 		}
@@ -116,6 +122,21 @@ func grant(r statement.Request, c catalog.Catalog, s *ast.Grant) (statement.Comp
 		}
 	}
 	return statement.Done(statement.Command(s.Verb)), r.Txn().Apply(PutAccess(on.ID, schema.Access{Owner: access.Owner, Grants: list.grants}))
+}
+
+// namedGrantor finds the principal after AS. Database projects name the owner there in every grant.
+func namedGrantor(c catalog.Catalog, name ast.Ident, on catalog.Securable, controls bool) (schema.ID, error) {
+	if !controls {
+		return 0, catalog.Refusal(schema.Control, on).At(name.Offset())
+	}
+	p, err := principal(c, name, "")
+	if err != nil {
+		return 0, err
+	}
+	if p.ID != schema.DBO && p.ID != c.OwnerOf(on) {
+		return 0, sqlerr.Unsupported("AS with a grantor other than the owner or dbo").At(name.Offset()).Hint("Use EXECUTE AS.")
+	}
+	return p.ID, nil
 }
 
 // A grantList is the grants on one thing while a statement changes them.

@@ -56,7 +56,9 @@ func grant(verb ast.GrantVerb) Production {
 		s.To = grantees()
 		s.GrantOption = s.GrantOption || verb == ast.GrantIt && p.Accept("WITH", "GRANT", "OPTION")
 		s.Cascade = verb != ast.GrantIt && !p.Accept("RESTRICT") && p.Accept("CASCADE")
-		p.Refuse("AS")
+		if p.Accept("AS") {
+			s.Grantor = p.Ident()
+		}
 		return s
 	}
 }
