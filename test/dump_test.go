@@ -165,4 +165,21 @@ func testDeploy(t *testing.T, c harness.Command) {
 	harness.Must(t, os.RemoveAll(filepath.Join(c.Dir, "project/bad")))
 	c.Expect(t, "Deployed 13 statements from 10 files.\n", "sql", "-v", "n=20", "project")
 	conn.Expect("SELECT CONCAT_WS(' ', t.n, CAST(p.n AS int), (SELECT MAX([top]) FROM s.under)) FROM s.[top] t, s.power p", "42 8 1")
+
+	harness.Must(t, os.RemoveAll(filepath.Join(c.Dir, "project")))
+	const seed = "CREATE TABLE #t (n int) WITH (HEAP); CREATE CLUSTERED INDEX x ON #t (n); INSERT #t VALUES (1); INSERT again.t SELECT n FROM #t; DROP TABLE #t"
+	write(map[string]string{
+		"a.sql": "IF OBJECT_ID('again.w') IS NULL EXEC ('CREATE VIEW again.w AS SELECT n FROM again.v')",
+		"b.sql": "CREATE OR ALTER VIEW again.v AS SELECT n FROM again.t",
+		"c.sql": seed,
+		"d.sql": seed + "; CREATE TABLE again.work (n int); INSERT again.work VALUES (1); DROP TABLE IF EXISTS again.work",
+		"e.sql": "IF OBJECT_ID('again.t') IS NOT NULL BEGIN PRINT 'there' END ELSE BEGIN PRINT 'new'; CREATE TABLE again.t (n int) END",
+		"f.sql": "IF SCHEMA_ID('again') IS NULL EXEC (N'CREATE SCHEMA again')",
+	})
+	for _, want := range []string{"2|NULL", "4|NULL"} {
+		if got := c.Run(t, "sql", "project"); got.Status != 0 {
+			t.Fatalf("files that may run again give %+v", got)
+		}
+		conn.Expect("SELECT SUM(n), OBJECT_ID('again.work') FROM again.w", want)
+	}
 }

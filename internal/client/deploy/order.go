@@ -37,7 +37,12 @@ const (
 )
 
 func stageOf(statement ast.Statement) stage {
+	if isAboutTemporary(statement) { // which is a step of a script, and not part of the schema
+		return others
+	}
 	switch s := statement.(type) {
+	case *ast.Drop, *ast.DropExternalTable: // as a file may have before it creates that again
+		return drops
 	case *ast.AlterDatabase, *ast.MasterKey:
 		return databaseOptions
 	case *ast.DefineLogin:
@@ -68,12 +73,18 @@ func stageOf(statement ast.Statement) stage {
 		return owners
 	case *ast.Grant, *ast.Membership:
 		return permissions
-	case *ast.If: // which guards a definition, as a rule
-		return stageOf(guarded(s))
 	case nil: // so that a syntax error is reported ahead of the errors that it causes
 		return databaseOptions
 	}
 	return others
+}
+
+func isAboutTemporary(statement ast.Statement) bool {
+	switch statement.(type) {
+	case *ast.CreateTable, *ast.CreateIndex, *ast.CreateStatistics, *ast.AlterTable, *ast.Drop:
+		return slices.ContainsFunc(dependency.Names(statement), catalog.IsTemporary)
+	}
+	return false
 }
 
 func either(test bool, yes, no stage) stage {
@@ -81,14 +92,6 @@ func either(test bool, yes, no stage) stage {
 		return yes
 	}
 	return no
-}
-
-// guarded returns the first statement that an IF runs.
-func guarded(s *ast.If) ast.Statement {
-	if block, ok := s.Then.Statement.(*ast.Block); ok && len(block.Steps) > 0 {
-		return block.Steps[0].Statement
-	}
-	return s.Then.Statement
 }
 
 // definedBy returns the table, view or routine that a statement creates, or nil.
@@ -104,38 +107,24 @@ func definedBy(statement ast.Statement) ast.Name {
 		return s.Name
 	case *ast.CreateRoutine:
 		return s.Name
-	case *ast.If:
-		return definedBy(guarded(s))
 	}
 	return nil
 }
 
-// isDrop reports whether a statement drops something, as a file may do before it creates that again.
-func isDrop(statement ast.Statement) bool {
-	switch s := statement.(type) {
-	case *ast.Drop, *ast.DropExternalTable:
-		return true
-	case *ast.If:
-		return isDrop(guarded(s))
-	}
-	return false
-}
-
 func (d *Deployment) ordered() []unit {
 	units := slices.Clone(d.units)
-	for i, u := range units {
-		if u.stage == others && isDrop(u.statement) {
-			units[i].stage = drops
-		}
-	}
 	slices.SortStableFunc(units, func(a, b unit) int { return cmp.Compare(a.stage, b.stage) })
 	return dependency.Sort(units, catalog.SearchPath, describe)
 }
 
 func describe(u unit) dependency.Definition {
-	name := definedBy(u.statement)
-	if name == nil || u.stage == before || u.stage == after || u.stage == procedures {
+	name := definedBy(u.subject)
+	if name == nil || u.stage == before || u.stage == after || u.stage == procedures || u.stage == others {
 		return dependency.Definition{}
 	}
-	return dependency.Definition{Schema: cmp.Or(name.Qualifier(1), catalog.SearchPath[0]), Name: name.Last().Text, Uses: dependency.Names(u.statement)}
+	uses := dependency.Names(u.statement)
+	if u.subject != u.statement { // it may have been inside a string
+		uses = append(uses, dependency.Names(u.subject)...)
+	}
+	return dependency.Definition{Schema: cmp.Or(name.Qualifier(1), catalog.SearchPath[0]), Name: name.Last().Text, Uses: uses}
 }

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"mppd/internal/client/script"
+	"mppd/internal/data/collate"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dependency"
 	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/parser"
 )
@@ -20,7 +22,9 @@ type unit struct {
 	script.Batch
 	// statement is the first, or nil if the batch does not parse.
 	statement ast.Statement
-	stage     stage
+	// subject is the statement, or the one within it, that decides its place.
+	subject ast.Statement
+	stage   stage
 	// settings is the SET statements that came before it in its file.
 	settings []script.Batch
 	file     string // that was being read, which may have included the one that has the unit
@@ -122,15 +126,33 @@ func (d *Deployment) add(batch script.Batch, s ast.Statement, file string) {
 		}
 		return
 	}
-	u := unit{Batch: batch, statement: s, stage: stageOf(s), settings: d.settings, file: file}
+	subject := d.subjectOf(s)
+	u := unit{Batch: batch, statement: s, subject: subject, stage: stageOf(subject), settings: d.settings, file: file}
 	switch name := filepath.Base(file); {
-	case isDefinitionFile(name, s):
+	case isDefinitionFile(name, subject):
 	case preDeployment.MatchString(name):
 		u.stage = before
 	case postDeployment.MatchString(name):
 		u.stage = after
 	}
+	if u.stage == drops && d.hasCreated(file, dependency.Names(subject)) {
+		u.stage = others
+	}
 	d.units = append(d.units, u)
+}
+
+// hasCreated reports whether a file has so far created any of some objects, as a script does with a work table.
+func (d *Deployment) hasCreated(file string, names []ast.Name) bool {
+	for _, u := range slices.Backward(d.units) {
+		if u.file != file {
+			break
+		}
+		isSame := func(name ast.Name) bool { return collate.SameName(name.String(), definedBy(u.subject).String()) }
+		if definedBy(u.subject) != nil && slices.ContainsFunc(names, isSame) {
+			return true
+		}
+	}
+	return false
 }
 
 // isDefinitionFile tells the file of an object such as post_deploy_log from a script.

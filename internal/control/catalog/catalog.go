@@ -190,11 +190,11 @@ func (c Catalog) Relations(inSchema ...string) iter.Seq2[string, *schema.Entry] 
 
 func (c Catalog) check(name ast.Name) error {
 	database := name.Qualifier(2)
-	here := database == "" || DatabaseKey(database) == DatabaseKey(c.Of.Name) || isTemporary(name) && collate.SameName(database, TempDB)
+	here := database == "" || DatabaseKey(database) == DatabaseKey(c.Of.Name) || IsTemporary(name) && collate.SameName(database, TempDB)
 	switch {
 	case len(name) > 3 || !here:
 		return sqlerr.Unsupported("a reference to another database").At(name.Offset())
-	case isTemporary(name):
+	case IsTemporary(name):
 		return c.checkTemporary(name)
 	}
 	return nil
@@ -211,8 +211,8 @@ func (c Catalog) Find(name ast.Name) (*schema.Entry, error) {
 		return nil, err
 	}
 	// As in PostgreSQL, temporary tables are searched first, and then pg_catalog.
-	if isTemporary(name) || len(name) == 1 && c.Session != 0 {
-		if entry := c.Snapshot.Entry(c.temporaryKey(name.Last().Text)); entry != nil || isTemporary(name) {
+	if IsTemporary(name) || len(name) == 1 && c.Session != 0 {
+		if entry := c.Snapshot.Entry(c.temporaryKey(name.Last().Text)); entry != nil || IsTemporary(name) {
 			return entry, nil
 		}
 	}
@@ -258,7 +258,7 @@ func (c Catalog) NewObject(name ast.Name) (schema.Object, error) {
 	if err := c.check(name); err != nil {
 		return schema.Object{}, err
 	}
-	if isTemporary(name) {
+	if IsTemporary(name) {
 		return schema.Object{Schema: schema.Temporary, Name: name.Last().Text, Session: c.Session, Created: Now()}, nil
 	}
 	in := cmp.Or(name.Qualifier(1), c.DefaultSchema())

@@ -20,7 +20,7 @@ func (c Catalog) Sequence(name ast.Name) *schema.Sequence {
 		return nil
 	}
 	var places []iter.Seq2[string, *schema.Entry]
-	if len(name) == 1 || isTemporary(name) {
+	if len(name) == 1 || IsTemporary(name) {
 		places = append(places, c.Temporaries())
 	}
 	for _, in := range c.SchemasFor(name) {

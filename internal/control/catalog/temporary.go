@@ -19,8 +19,8 @@ import (
 // TempDB is the database that T-SQL keeps temporary tables in.
 const TempDB = "tempdb"
 
-// isTemporary reports whether a name can only mean a temporary table.
-func isTemporary(name ast.Name) bool {
+// IsTemporary reports whether a name can only mean a temporary table.
+func IsTemporary(name ast.Name) bool {
 	return strings.HasPrefix(name.Last().Text, "#") || collate.SameName(name.Qualifier(1), schema.Temporary)
 }
 
