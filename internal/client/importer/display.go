@@ -92,15 +92,15 @@ func (d *Display) draw() {
 	defer d.mu.Unlock()
 	d.erase()
 	for _, b := range d.bars {
-		fmt.Fprintln(d.Terminal, b)
+		_, _ = fmt.Fprintln(d.Terminal, b)
 	}
-	fmt.Fprintf(d.Terminal, "%d of %d tables, %.0f s\n", d.done, d.total, time.Since(d.started).Seconds())
+	_, _ = fmt.Fprintf(d.Terminal, "%d of %d tables, %.0f s\n", d.done, d.total, time.Since(d.started).Seconds())
 	d.drawn = len(d.bars) + 1
 }
 
 func (d *Display) erase() {
 	if d.drawn > 0 {
-		fmt.Fprintf(d.Terminal, "\x1b[%dF\x1b[J", d.drawn)
+		_, _ = fmt.Fprintf(d.Terminal, "\x1b[%dF\x1b[J", d.drawn)
 		d.drawn = 0
 	}
 }
@@ -132,7 +132,7 @@ func (d *Display) finish(b *bar, r result) {
 
 // line keeps what a source has named from steering the terminal.
 func (d *Display) line(format string, args ...any) {
-	fmt.Fprintln(d.Report, render.Printable(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(d.Report, render.Printable(fmt.Sprintf(format, args...)))
 }
 
 func (d *Display) list(heading string, omissions []Omission) {
@@ -140,7 +140,7 @@ func (d *Display) list(heading string, omissions []Omission) {
 		return
 	}
 	slices.SortStableFunc(omissions, func(a, b Omission) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
-	fmt.Fprintf(d.Report, "\n%s:\n", heading)
+	_, _ = fmt.Fprintf(d.Report, "\n%s:\n", heading)
 	for _, o := range omissions {
 		d.line("  %s %s: %s", o.Kind, o.Name, o.Reason)
 	}
@@ -158,7 +158,7 @@ func (d *Display) summarize(results []result, omissions []Omission) error {
 	}
 	d.list("Left out or changed", omissions)
 	d.list("Failed", failures)
-	fmt.Fprintf(d.Report, "\nCounts and checksums match the source's for %d of %s, with %s, after %.1f s.\n",
+	_, _ = fmt.Fprintf(d.Report, "\nCounts and checksums match the source's for %d of %s, with %s, after %.1f s.\n",
 		len(results)-len(failures), countOf(int64(len(results)), "table"), countOf(rows, "row"), time.Since(d.started).Seconds())
 	if failures != nil {
 		return fmt.Errorf("%d of the tables failed", len(failures))
