@@ -161,7 +161,7 @@ func (x *Index) words(scratch *vector.Arena, b *vector.Batch) (rows []int32, wor
 
 // Probe is a search for the matches of a batch. It follows all their chains in step.
 type Probe struct {
-	index   *Index
+	index   *Index // nil if rows and at are all the matches
 	scratch *vector.Arena
 	batch   *vector.Batch
 	// For each row still looking: its number, its word, and the next row of its chain.
@@ -177,7 +177,7 @@ type Probe struct {
 func (x *Index) Probe(scratch *vector.Arena, b *vector.Batch) Probe {
 	rows, words, buckets := x.words(scratch, b)
 	if x.links == nil {
-		return x.probeUnique(scratch, rows, words)
+		return probeUnique(scratch, x.heads, rows, words)
 	}
 	at, heads, n := vector.Make[int32](scratch, len(rows)), x.heads, 0
 	kernel.Gather(at, heads, buckets)
@@ -189,21 +189,21 @@ func (x *Index) Probe(scratch *vector.Arena, b *vector.Batch) Probe {
 }
 
 // probeUnique finds all the matches at once, which Next then has only to hand over.
-func (x *Index) probeUnique(scratch *vector.Arena, rows []int32, words []int64) Probe {
-	at, heads, missing := vector.Make[int32](scratch, len(words))[:len(words)], x.heads, int32(0)
+func probeUnique(scratch *vector.Arena, heads, rows []int32, words []int64) Probe {
+	at, missing := vector.Make[int32](scratch, len(words))[:len(words)], int32(0)
 	for i, word := range words {
 		at[i] = heads[word] - 1
 		missing |= at[i]
 	}
 	if missing >= 0 {
-		return Probe{index: x, rows: rows, at: at}
+		return Probe{rows: rows, at: at}
 	}
 	n := 0
 	for i, row := range at {
 		rows[n], at[n] = rows[i], row
 		n += kernel.Bit(row >= 0)
 	}
-	return Probe{index: x, rows: rows[:n], at: at[:n]}
+	return Probe{rows: rows[:n], at: at[:n]}
 }
 
 // MatchesOnce reports whether Next is sure to give each row of a batch at most once, and in order.
@@ -217,7 +217,7 @@ func (p *Probe) Next() (probing, indexed []int32) {
 	if p.ordered != nil {
 		return p.nextInOrder()
 	}
-	if p.index.links == nil {
+	if p.index == nil {
 		probing, indexed, p.rows = p.rows, p.at, nil
 		return probing, indexed
 	}
@@ -280,6 +280,9 @@ func (x *Index) Matched(scratch *vector.Arena, b *vector.Batch) kernel.Mask {
 
 // Keep drops, in place, the rows whose position is not in mask.
 func Keep(rows []int32, mask kernel.Mask) []int32 {
+	if mask.Count() == len(rows) {
+		return rows
+	}
 	kept := 0
 	for i := range mask.All() {
 		rows[kept] = rows[i]

@@ -29,6 +29,7 @@ type join struct {
 	out             Consumer
 
 	side         *buildSide
+	prober       hashtable.Prober
 	matchedRight kernel.Mask
 	leftTypes    []types.Type
 	diverted     *partitions // takes the left rows while the right side is spilled

@@ -109,5 +109,5 @@ func (j *join) search(b, keys *vector.Batch) hashtable.Probe {
 			return ordered.Probe(j.Scratch, keys, limits)
 		}
 	}
-	return j.side.index.Probe(j.Scratch, keys)
+	return j.prober.Probe(j.Scratch, j.side.index, keys)
 }
