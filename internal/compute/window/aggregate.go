@@ -110,6 +110,16 @@ func (f *feeder) add(group int, row int32) {
 	}
 }
 
+// addRange adds the rows from one up to another, given the group of every row.
+func (f *feeder) addRange(groups []int64, from, to int) {
+	defer f.scratch.Rewind(f.scratch.Mark())
+	values := f.values
+	if values != nil {
+		values = values.Slice(f.scratch, from, to)
+	}
+	f.Add(f.scratch, &function.Groups{IDs: groups[from:to], Count: f.groups.Count}, values)
+}
+
 func (f *feeder) flush() {
 	if len(f.rows) == 0 {
 		return
@@ -130,8 +140,8 @@ func (f *feeder) result() (*vector.Vector, error) {
 
 func (c *Call) totals(partitions []int64, count int) (*vector.Vector, error) {
 	totals := c.argumentFeeder(count)
-	for row, partition := range partitions {
-		totals.add(int(partition), int32(row))
+	for from := 0; from < len(partitions); from += vector.BatchRows {
+		totals.addRange(partitions, from, min(from+vector.BatchRows, len(partitions)))
 	}
 	return totals.result()
 }

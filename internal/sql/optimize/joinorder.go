@@ -25,6 +25,8 @@ func (o *optimizer) order(n plan.Node) plan.Node {
 		o.aggregateEarly(n)
 		o.aggregateAsRunningTotal(n)
 		return o.separateDistincts(n)
+	case *plan.Window:
+		return o.joinTotals(n)
 	}
 	return n
 }
