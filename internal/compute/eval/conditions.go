@@ -1,14 +1,9 @@
 package eval
 
 import (
-	"bytes"
-	"unicode/utf8"
-
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
-	"mppd/internal/data/like"
-	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/expr"
@@ -27,7 +22,7 @@ func (c compiler) test(e *expr.Expr) tester {
 	case expr.OpIn:
 		return &inTest{Context: c.Context, operand: c.expr(e.Args[0]), source: e}
 	case expr.OpLike:
-		return &likeTest{arena: c.Scratch, args: c.exprs(e.Args), typ: e.Args[0].Type, blanksCount: e.BlanksCount}
+		return c.like(e)
 	case expr.OpKeyFilter:
 		return &keyFilter{c.Context, e.Index, c.uses(e)[0]}
 	}
@@ -214,54 +209,4 @@ func (t *inTest) bounds() (Bounds, bool) {
 		return Bounds{Column: c.position, Min: t.set.Min, Max: t.set.Max}, true
 	}
 	return Bounds{}, false
-}
-
-type likeTest struct {
-	arena       *vector.Arena
-	args        []Expr
-	typ         types.Type
-	blanksCount bool
-
-	pattern *like.Pattern // the last that was compiled, and its source
-	text    []byte
-	escape  rune
-}
-
-func (t *likeTest) test(b *vector.Batch) (holds, unknown kernel.Mask, err error) {
-	args := make([]*vector.Vector, len(t.args), 3)
-	for i, arg := range t.args {
-		if args[i], err = Flat(t.arena, arg, b); err != nil {
-			return nil, nil, err
-		}
-	}
-	holds = t.arena.AllRows(b.Len)
-	unknown = withoutNulls(t.arena, holds, args...)
-	for row := range holds.All() {
-		if err := t.compile(args, row); err != nil {
-			return nil, nil, err
-		}
-		if args[1].Const && args[len(args)-1].Const {
-			holds.And(t.pattern.Rows(t.arena, args[0]))
-			break
-		}
-		holds[row/64] &^= uint64(kernel.Bit(!t.pattern.Match(args[0].Bytes(row)))) << (row % 64)
-	}
-	return holds, unknown, nil
-}
-
-func (t *likeTest) compile(args []*vector.Vector, row int) (err error) {
-	text, escape := args[1].Bytes(row), like.NoEscape
-	if len(args) > 2 {
-		if utf8.RuneCount(args[2].Bytes(row)) > 1 {
-			return sqlerr.New(sqlerr.InvalidEscape, "the ESCAPE of LIKE must be one character")
-		}
-		escape, _ = utf8.DecodeRune(args[2].Bytes(row))
-	}
-	if t.pattern == nil || escape != t.escape || !bytes.Equal(text, t.text) {
-		t.text, t.escape = append(t.text[:0], text...), escape
-		if t.pattern, err = like.Compile(text, escape, t.typ.Collation); err == nil {
-			t.pattern.BlanksCount = t.blanksCount
-		}
-	}
-	return err
 }

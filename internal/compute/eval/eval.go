@@ -112,8 +112,8 @@ func (c compiler) expr(e *expr.Expr) Expr {
 	if entries, inner := c.entries(e); entries != nil {
 		return &codedExpr{entries: entries, inner: inner.expr(e)}
 	}
-	if table := c.tabulate(e); table != nil {
-		return table
+	if unary := c.unary(e); unary != nil {
+		return unary
 	}
 	if memo := c.memoize(e); memo != nil {
 		return memo

@@ -21,29 +21,11 @@ type tabulated struct {
 	seen    int            // rows that the results did not serve
 }
 
-// tabulate returns nil unless e is a call or cast with one argument that varies, and that is an integer.
-func (c compiler) tabulate(e *expr.Expr) Expr {
+// tabulate takes a function as an expression of standIn, which has the value of operand.
+func (c compiler) tabulate(e *expr.Expr, standIn *expr.Column, operand *expr.Expr) Expr {
 	const longest, longestOfText = 1 << 14, 256 // a count can make a text of any size
-	if e.Op != expr.OpCall && (e.Op != expr.OpCast || !e.Type.IsText()) || e.Program != nil || e.IsVolatile() {
-		return nil
-	}
-	var operand *expr.Expr
-	for _, arg := range e.Args {
-		if !arg.IsInvariant() && (operand != nil || !arg.Type.AlwaysInt()) {
-			return nil
-		} else if !arg.IsInvariant() {
-			operand = arg
-		}
-	}
-	standIn := &expr.Column{Type: operand.Type}
-	inner := e.MapArgs(func(arg *expr.Expr) *expr.Expr {
-		if arg == operand {
-			return standIn.Ref()
-		}
-		return arg
-	})
 	t := &tabulated{arena: c.Scratch, operand: c.expr(operand), longest: longest}
-	t.inner = compiler{c.Context, []*expr.Column{standIn}, true}.operation(inner)
+	t.inner = compiler{c.Context, []*expr.Column{standIn}, true}.operation(e)
 	if e.Type.Class() == types.ClassBytes && operand.Type.Kind != types.KindDate {
 		t.longest = longestOfText
 	}

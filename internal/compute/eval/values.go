@@ -3,11 +3,9 @@ package eval
 import (
 	"mppd/internal/data/arith"
 	"mppd/internal/data/convert"
-	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/expr"
-	"mppd/internal/sql/function"
 )
 
 type column struct {
@@ -97,61 +95,4 @@ func (e *arithmetic) Eval(b *vector.Batch) (*vector.Vector, error) {
 		return nil, err
 	}
 	return e.Apply(e.arena, x, y)
-}
-
-type call struct {
-	function.Call
-	overload *function.Overload
-	args     []Expr
-}
-
-func (c compiler) call(e *expr.Expr) Expr {
-	return &call{function.Call{
-		Function: e.Function.Function, Arena: c.Scratch, Env: c.Env, Pause: c.Pause,
-		Args: make([]*vector.Vector, len(e.Args)), Types: expr.Types(e.Args), Result: e.Type,
-		Place: e.Index,
-	}, e.Function, c.exprs(e.Args)}
-}
-
-func (c *call) Eval(b *vector.Batch) (_ *vector.Vector, err error) {
-	for i, arg := range c.args {
-		if c.Args[i], err = Flat(c.Arena, arg, b); err != nil {
-			return nil, err
-		}
-	}
-	c.Start(b.Len)
-	if c.overload.SeesNulls {
-		return c.overload.Kernel(&c.Call)
-	}
-	var parts []vector.Part
-	if rows := WithoutNulls(&c.Call); rows == nil {
-		return c.overload.Kernel(&c.Call)
-	} else if c.Len > 0 {
-		v, err := c.overload.Kernel(&c.Call)
-		if err != nil {
-			return nil, err
-		}
-		parts = []vector.Part{{Rows: rows, Values: v}}
-	}
-	return vector.Merge(c.Arena, c.Result, b.Len, parts), nil
-}
-
-// WithoutNulls narrows a call to the rows with no NULL argument, and returns them, or nil if that is all rows.
-func WithoutNulls(c *function.Call) []int32 {
-	present := c.Arena.AllRows(c.Len)
-	for _, arg := range c.Args {
-		keys.DropNulls(c.Arena, present, arg)
-	}
-	if present.Count() == c.Len {
-		return nil
-	}
-	sel := c.Arena.Where(present)
-	for i, arg := range c.Args {
-		c.Args[i] = arg.Take(c.Arena, sel)
-		if c.Args[i].Class == types.ClassInt && arg.Nulls != nil && len(sel.Rows) > 0 {
-			c.Args[i] = c.Args[i].Bounded(c.Arena)
-		}
-	}
-	c.Len = len(sel.Rows)
-	return sel.Rows
 }

@@ -86,10 +86,16 @@ func (o Operation) plan(x, y bounds) (bounds, func(dst, a, b []int64)) {
 		return corners(x, y, wide.Int.Mul), kernel.Multiply
 	case y.lo <= 0: // the divisor may be zero or, rarely, negative
 		return bounds{}, nil
-	case o.Op == types.Divide:
-		return corners(x, y, quotient), divide
 	}
-	return bounds{max(min(x.lo, 0), 1-y.hi), min(max(x.hi, 0), y.hi-1), true}, remainder
+	quotients, remainders := divide, remainder
+	if y.lo == y.hi && y.lo > 1 {
+		d := NewDivisor(y.lo)
+		quotients, remainders = d.divide, d.remainder
+	}
+	if o.Op == types.Divide {
+		return corners(x, y, quotient), quotients
+	}
+	return bounds{max(min(x.lo, 0), 1-y.hi), min(max(x.hi, 0), y.hi-1), true}, remainders
 }
 
 func divide(dst, a, b []int64) {

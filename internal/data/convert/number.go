@@ -164,7 +164,11 @@ func (j *job) toFloat() *vector.Vector {
 		for i, ticks := range in.Ints {
 			values[i] = daysSince1900(ticks)
 		}
-	case in.Class == types.ClassInt && (j.From.Scale == 0 || j.From.Scale <= 22 && -exactInFloat <= in.Min && in.Max <= exactInFloat):
+	case in.Class == types.ClassInt && j.From.Scale == 0:
+		for i, x := range in.Ints {
+			values[i] = float64(x)
+		}
+	case in.Class == types.ClassInt && j.From.Scale <= 22 && -exactInFloat <= in.Min && in.Max <= exactInFloat:
 		unit := math.Pow10(j.From.Scale)
 		for i, x := range in.Ints {
 			values[i] = float64(x) / unit

@@ -1,8 +1,8 @@
 package vector
 
 import (
+	"bytes"
 	"math"
-	"slices"
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
@@ -95,7 +95,7 @@ func (v *Vector) Take(a *Arena, sel *Selection) *Vector {
 		return gather(a, v, sel.Rows)
 	}
 	out := a.New(Vector{
-		Class: v.Class, Const: v.Const, Len: len(sel.Rows), Nulls: gatherNulls(a, v.Nulls, sel.Rows),
+		Class: v.Class, Const: v.Const, Len: len(sel.Rows), Nulls: selectNulls(a, v.Nulls, sel),
 		Ints: Make[int64](a, len(sel.Rows)), Min: v.Min, Max: v.Max, Dict: v.Dict,
 	})
 	kernel.Select(out.Ints, v.Integers(), sel.Rows, sel.Mask)
@@ -123,6 +123,20 @@ func gather[I kernel.Index](a *Arena, v *Vector, rows []I) (out *Vector) {
 	return out
 }
 
+// selectNulls is gatherNulls, but quicker for a selection that has left out all the NULLs.
+func selectNulls(a *Arena, nulls []bool, sel *Selection) []bool {
+	const sparsest = 16
+	if nulls != nil && len(sel.Mask) == kernel.MaskWords(len(nulls)) && len(sel.Rows)*sparsest > len(nulls) {
+		selected := a.Mask(len(nulls))
+		kernel.IsTrue(selected, nulls)
+		selected.And(sel.Mask)
+		if selected.Count() == 0 {
+			return nil
+		}
+	}
+	return gatherNulls(a, nulls, sel.Rows)
+}
+
 func gatherNulls[I kernel.Index](a *Arena, nulls []bool, rows []I) []bool {
 	if nulls == nil {
 		return nil
@@ -134,7 +148,7 @@ func gatherNulls[I kernel.Index](a *Arena, nulls []bool, rows []I) []bool {
 
 // TrimNulls returns nil if no row is NULL, which lets later kernels skip the check.
 func TrimNulls(nulls []bool) []bool {
-	if !slices.Contains(nulls, true) {
+	if bytes.IndexByte(kernel.Reinterpret[byte](nulls), 1) < 0 {
 		return nil
 	}
 	return nulls

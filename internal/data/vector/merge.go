@@ -19,6 +19,9 @@ func Merge(a *Arena, t types.Type, n int, parts []Part) *Vector {
 	if out := scatter(a, t.Class(), n, parts); out != nil {
 		return out
 	}
+	if len(parts) == 1 && t.Class() == types.ClassBytes {
+		return scatterSpans(a, n, parts[0])
+	}
 	all, places := NewBuilder(a, t.Class(), n+1), Make[int32](a, n)
 	for _, p := range parts {
 		all.Append(a, Column{Vector: p.Values})
@@ -64,5 +67,25 @@ func scatter(a *Arena, class types.Class, n int, parts []Part) *Vector {
 			kernel.Scatter(out.Nulls, Zeroed[bool](a, v.Len), p.Rows)
 		}
 	}
+	return out
+}
+
+// scatterSpans is Merge for one part of text, which it does not copy. Each NULL is an empty span
+// after the row before it, so that rows which were in order in their buffer still are.
+func scatterSpans(a *Arena, n int, p Part) *Vector {
+	v := p.Values.Flat(a)
+	out := NewSpans(a, v, n)
+	out.Nulls = GrowTo(a, nil, n, true)
+	for i, row := range p.Rows {
+		out.Starts[row], out.Ends[row], out.Nulls[row] = v.Starts[i], v.Ends[i], v.IsNull(i)
+	}
+	var end uint32
+	for row, isNull := range out.Nulls {
+		if isNull {
+			out.Starts[row], out.Ends[row] = end, end
+		}
+		end = out.Ends[row]
+	}
+	out.Nulls = TrimNulls(out.Nulls)
 	return out
 }

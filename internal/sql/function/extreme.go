@@ -50,6 +50,15 @@ func (e *wordExtreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vecto
 	e.best = vector.GrowTo(e.arena, e.best, groups.Count, math.MaxInt64)
 	e.empty = vector.GrowTo(e.arena, e.empty, groups.Count, true)
 	v = keys.Normal(scratch, v, e.typ)
+	if groups.Masks == nil && groups.areLarge() { // a new best is then rare, so a branch is quicker than a store
+		best, values, flip := e.best, v.Ints[:len(groups.IDs)], e.flip
+		for i, g := range groups.IDs {
+			if x := values[i] ^ flip; (x < best[g] || e.empty[g]) && !v.IsNull(i) {
+				best[g], e.empty[g] = x, false
+			}
+		}
+		return
+	}
 	if groups.Masks == nil {
 		ids, v := groups.withoutNulls(scratch, v)
 		for i, g := range ids {

@@ -30,3 +30,9 @@ func (g *Groups) masksWithoutNulls(scratch *vector.Arena, v *vector.Vector) []ke
 	}
 	return masks
 }
+
+// areLarge reports whether a batch has several rows for each group.
+func (g *Groups) areLarge() bool {
+	const leastRows, rowsPerGroup = 256, 4
+	return len(g.IDs) >= max(leastRows, rowsPerGroup*g.Count)
+}

@@ -131,7 +131,7 @@ func (s *regression) addSummed(scratch *vector.Arena, groups *Groups, v *vector.
 
 func (s *regression) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	s.groups = vector.GrowTo(s.arena, s.groups, groups.Count, comoments{})
-	if worthSumming(groups) && s.addSummed(scratch, groups, v) {
+	if groups.areLarge() && s.addSummed(scratch, groups, v) {
 		return
 	}
 	for i, g := range groups.IDs {

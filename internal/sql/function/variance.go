@@ -48,25 +48,40 @@ type variance struct {
 
 type moments struct{ count, mean, squares float64 }
 
-// worthSumming reports whether a batch has rows enough for each group to be summed apart, and divided once.
-func worthSumming(groups *Groups) bool {
-	const leastRows, rowsPerGroup = 256, 4
-	return len(groups.IDs) >= max(leastRows, rowsPerGroup*groups.Count)
+// deviations sums how far some values of a group are from its mean so far.
+type deviations struct{ count, distances, squares float64 }
+
+func (s *variance) sumByRow(scratch *vector.Arena, groups *Groups, v *vector.Vector) []deviations {
+	batch, known := vector.Zeroed[deviations](scratch, groups.Count), s.groups
+	ids, v := groups.withoutNulls(scratch, v)
+	for i, x := range v.Floats() {
+		b, d := &batch[ids[i]], x-known[ids[i]].mean
+		b.count, b.distances, b.squares = b.count+1, b.distances+d, b.squares+d*d
+	}
+	return batch
+}
+
+func (s *variance) sumByMask(scratch *vector.Arena, groups *Groups, v *vector.Vector) []deviations {
+	batch, distances, squares := vector.Zeroed[deviations](scratch, groups.Count), vector.NewFloats(scratch, v.Len), vector.NewFloats(scratch, v.Len)
+	means, known := squares.Floats(), s.groups // the squares come once the means have served
+	for i, g := range groups.IDs {
+		means[i] = known[g].mean
+	}
+	kernel.SubtractFloats(distances.Ints, v.Ints, squares.Ints)
+	kernel.MultiplyFloats(squares.Ints, distances.Ints, distances.Ints)
+	for g, rows := range groups.masksWithoutNulls(scratch, v) {
+		batch[g] = deviations{float64(rows.Count()), kernel.SumFloatsWhere(distances.Ints, rows), kernel.SumFloatsWhere(squares.Ints, rows)}
+	}
+	return batch
 }
 
 // addSummed adds up the distances from the means so far. It does nothing, and reports so, if a group has no mean yet or a sum is not finite.
 func (s *variance) addSummed(scratch *vector.Arena, groups *Groups, v *vector.Vector) bool {
-	type sums struct{ mean, count, distances, squares float64 }
-	batch := vector.Zeroed[sums](scratch, groups.Count)
-	for g := range batch {
-		batch[g].mean = s.groups[g].mean
+	sum := s.sumByRow
+	if groups.Masks != nil {
+		sum = s.sumByMask
 	}
-	ids, v := groups.withoutNulls(scratch, v)
-	for i, x := range v.Floats() {
-		b := &batch[ids[i]]
-		d := x - b.mean
-		b.count, b.distances, b.squares = b.count+1, b.distances+d, b.squares+d*d
-	}
+	batch := sum(scratch, groups, v)
 	for g, b := range batch {
 		if b.count > 0 && s.groups[g].count == 0 || !kernel.IsFinite(b.squares) {
 			return false
@@ -83,7 +98,7 @@ func (s *variance) addSummed(scratch *vector.Arena, groups *Groups, v *vector.Ve
 
 func (s *variance) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	s.groups = vector.GrowTo(s.arena, s.groups, groups.Count, moments{})
-	if worthSumming(groups) && s.addSummed(scratch, groups, v) {
+	if groups.areLarge() && s.addSummed(scratch, groups, v) {
 		return
 	}
 	for i, x := range v.Floats() {

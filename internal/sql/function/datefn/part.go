@@ -114,8 +114,18 @@ func (p *part) isUnit() bool { return p.months > 0 || p.ticks > 0 }
 
 func (p *part) isOfClock() bool { return 0 < p.ticks && p.ticks < day }
 
-// isOfDate reports whether the part is the same all day.
-func (p *part) isOfDate() bool { return !p.isOfClock() && p.kind <= ofISOWeek }
+// grain returns a number of ticks for which the part stays the same, from each multiple of them.
+func (p *part) grain() int64 {
+	switch {
+	case p.kind > ofISOWeek:
+		return 1
+	case !p.isOfClock():
+		return day
+	case p.ticks >= calendar.Minute: // a field of seconds may have their fraction
+		return p.ticks
+	}
+	return 1
+}
 
 func days(t int64) int64     { return calendar.FloorDiv(t, day) }
 func clock(t int64) int64    { return t - days(t)*day }
@@ -180,12 +190,4 @@ func (p *part) truncator(first int64) func(ticks int64) int64 {
 	}
 	origin, unit := firstSunday+first*day, p.ticks
 	return func(t int64) int64 { return calendar.FloorDiv(t-origin, unit)*unit + origin }
-}
-
-// boundaries counts those of the unit between a fixed origin and a time. Weeks start on Sunday.
-func (p *part) boundaries(t int64) int64 {
-	if p.months > 0 {
-		return monthNumber(t) / p.months
-	}
-	return calendar.FloorDiv(t-firstSunday, p.ticks)
 }

@@ -1,6 +1,7 @@
 package datefn
 
 import (
+	"mppd/internal/data/arith"
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/convert"
 	"mppd/internal/data/kernel"
@@ -98,7 +99,7 @@ func moments(c *function.Call, row func(i int) (calendar.Moment, bool)) (*vector
 
 // truncated returns the start of the unit that holds each time, for weeks that start on a given day.
 func truncated(c *function.Call, in times, p *part, first int64) (*vector.Vector, error) {
-	starts := each(c.Arena, in.ticks, p.isOfDate(), p.truncator(first))
+	starts := each(c.Arena, in.ticks, p.grain(), p.truncator(first))
 	if !c.Result.IsTimestamp() {
 		return moments(c, func(i int) (calendar.Moment, bool) {
 			d, clock := calendar.Split(starts.Ints[i])
@@ -123,25 +124,42 @@ func advance(m calendar.Moment, months, days, ticks int64) (_ calendar.Moment, o
 	return m, ok
 }
 
-// each applies a function to each of some local ticks. If it looks only at
-// their days, and those are close together, it is called once for each day.
-func each(a *vector.Arena, ticks []int64, byDay bool, f func(ticks int64) int64) *vector.Vector {
+// each applies a function to each of some local ticks. If it has one value for each grain of so many
+// ticks, and those are close together, it is called once for each grain.
+func each(a *vector.Arena, ticks []int64, grain int64, f func(ticks int64) int64) *vector.Vector {
 	out := vector.NewInts(a, len(ticks))
+	values := out.Ints[:len(ticks)]
 	lo, hi := kernel.MinMax(ticks)
-	if first, count := days(lo)*day, days(hi)-days(lo)+1; byDay && count < int64(len(ticks)/2) {
-		results := vector.Make[int64](a, int(count))
-		for d := range results {
-			results[d] = f(first + int64(d)*day)
+	first := calendar.FloorDiv(lo, grain)
+	if count := calendar.FloorDiv(hi, grain) - first + 1; grain > 1 && count < int64(len(ticks)/2) {
+		results, divisor := vector.Make[int64](a, int(count)), arith.NewDivisor(grain)
+		for i := range results {
+			results[i] = f((first + int64(i)) * grain)
 		}
 		for i, t := range ticks {
-			out.Ints[i] = results[uint64(t-first)/uint64(day)]
+			values[i] = results[divisor.Floor(t)-first]
 		}
 		return out
 	}
 	for i, t := range ticks {
-		out.Ints[i] = f(t)
+		values[i] = f(t)
 	}
 	return out
+}
+
+// boundaries counts those of a unit between a fixed origin and each of some times. Weeks start on Sunday.
+func boundaries(a *vector.Arena, ticks []int64, p *part) []int64 {
+	switch {
+	case p.months > 0:
+		return each(a, ticks, day, func(t int64) int64 { return monthNumber(t) / p.months }).Ints
+	case p.ticks == 1:
+		return ticks
+	}
+	counts, unit := vector.Make[int64](a, len(ticks)), arith.NewDivisor(p.ticks)
+	for i, t := range ticks {
+		counts[i] = unit.Floor(t - firstSunday)
+	}
+	return counts
 }
 
 func (t times) inUTC(a *vector.Arena) []int64 {

@@ -9,6 +9,7 @@ import (
 
 	"mppd/internal/data/arith"
 	"mppd/internal/data/calendar"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -100,7 +101,7 @@ func field(c *function.Call, p *part, in times) (*vector.Vector, error) {
 			out.Ints[i] = read(in.utc(i))
 		}
 	default:
-		out = each(c.Arena, in.ticks, p.isOfDate(), read)
+		out = each(c.Arena, in.ticks, p.grain(), read)
 	}
 	return out.Bounded(c.Arena), nil
 }
@@ -155,19 +156,17 @@ func dateDiff(c *function.Call, p *part) (*vector.Vector, error) {
 	if !p.isUnit() || p.kind == ofISOWeek {
 		return nil, noPart(p, c.Types[1])
 	}
-	boundaries := func(arg int) []int64 {
-		return each(c.Arena, timesOf(c, arg, nil).inUTC(c.Arena), p.isOfDate(), p.boundaries).Ints
-	}
-	from, to := boundaries(1), boundaries(2)
-	return c.Ints(func(i int) int64 {
-		n := to[i] - from[i]
-		if p.kind != nanosecond {
-			return n
-		} else if max(n, -n) > math.MaxInt64/nanosPerTick {
-			c.Fail(arith.Overflow(c.Result))
+	a := c.Arena
+	from, to := boundaries(a, timesOf(c, 1, nil).inUTC(a), p), boundaries(a, timesOf(c, 2, nil).inUTC(a), p)
+	out := vector.NewInts(a, c.Len)
+	kernel.Subtract(out.Ints, to, from)
+	if p.kind == nanosecond {
+		if lo, hi := kernel.MinMax(out.Ints); max(hi, -lo) > math.MaxInt64/nanosPerTick {
+			return nil, arith.Overflow(c.Result)
 		}
-		return n * nanosPerTick
-	})
+		kernel.Affine(out.Ints, out.Ints, nanosPerTick, 0)
+	}
+	return c.Checked(out)
 }
 
 func dateTrunc(c *function.Call, p *part) (*vector.Vector, error) {

@@ -22,9 +22,9 @@ func init() {
 		On("exact", wholeNumber, onExact(signOfInt, func(x, _ wide.Int) wide.Int { return wide.From(int64(x.Sign())) })).
 		On("float", aFloat, onFloat(sign))
 	topic.Define("FLOOR").Does("Rounds down to a whole number.", "FLOOR(-4.01)", "-5").
-		On("exact", wholeNumber, onExact(floor, toward(-1))).On("float", aFloat, onFloat(floorOfFloat))
+		On("exact", wholeNumber, onExact(floor, toward(-1))).On("float", aFloat, floatToward(-1))
 	topic.Define("CEILING", "CEIL").Does("Rounds up to a whole number.", "CEILING(4.01)", "5").
-		On("exact", wholeNumber, onExact(ceiling, toward(1))).On("float", aFloat, onFloat(ceilingOfFloat))
+		On("exact", wholeNumber, onExact(ceiling, toward(1))).On("float", aFloat, floatToward(1))
 	topic.Define("ROUND").
 		Does("Rounds to so many places, halves away from zero. A third argument other than 0 truncates.", "ROUND(2.345, 2)", "2.350").
 		On("exact, [integer], [integer]", roomToRound, roundExact(0)).On("float, [integer], [integer]", aFloat, roundFloat(0)).
@@ -94,9 +94,17 @@ func signOfInt(x, _ int64) int64 { return min(max(x, -1), 1) }
 func floor(x, one int64) int64   { return x/one + x%one>>63 }
 func ceiling(x, one int64) int64 { return -floor(-x, one) }
 
-// Called by name these are one instruction, but not as values.
-func floorOfFloat(f float64) float64   { return math.Floor(f) }
-func ceilingOfFloat(f float64) float64 { return -math.Floor(-f) }
+// floatToward has a loop of its own, since math.Floor is one instruction only when it is called by name.
+func floatToward(direction float64) function.Kernel {
+	return func(c *function.Call) (*vector.Vector, error) {
+		out := vector.NewFloats(c.Arena, c.Len)
+		values, mirror := out.Floats(), -direction
+		for i, x := range c.Args[0].Floats()[:len(values)] {
+			values[i] = mirror * math.Floor(mirror*x)
+		}
+		return out, nil
+	}
+}
 
 func sign(f float64) float64 {
 	if f == 0 || math.IsNaN(f) {

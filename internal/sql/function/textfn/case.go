@@ -1,11 +1,11 @@
 package textfn
 
 import (
-	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 
 	"mppd/internal/data/collate"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/function"
@@ -25,16 +25,16 @@ func flipCase(a *vector.Arena, text *vector.Vector, first byte) *vector.Vector {
 	packed.Append(a, vector.Column{Vector: text})
 	out := packed.Vector()
 	from, past := ones*uint64(0x80-first), ones*uint64(0x80-first-26)
-	data := out.Data
-	for ; len(data) >= 8; data = data[8:] {
-		word := binary.LittleEndian.Uint64(data)
+	whole := len(out.Data) &^ 7
+	words, rest := kernel.Reinterpret[uint64](out.Data[:whole]), out.Data[whole:]
+	for i, word := range words {
 		low := word & (0x7f * ones)
-		letters := (low + from) &^ (low + past) &^ word & (0x80 * ones)
-		binary.LittleEndian.PutUint64(data, word^letters>>2)
+		letters := (low + from) &^ (low + past | word) & (0x80 * ones)
+		words[i] = word ^ letters>>2
 	}
-	for i, b := range data {
+	for i, b := range rest {
 		if b-first < 26 {
-			data[i] ^= 0x20
+			rest[i] ^= 0x20
 		}
 	}
 	return out

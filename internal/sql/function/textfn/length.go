@@ -63,14 +63,20 @@ func countChars(text []byte, bytewise bool) int64 {
 func length(trimming collate.Collation) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {
 		in, bytewise := c.Args[0], bytewise(c, 0)
+		if bytewise && trimming == collate.Exact {
+			return byteLength(1)(c)
+		}
 		return c.Ints(func(i int) int64 { return countChars(trimming.Trim(in.Bytes(i)), bytewise) })
 	}
 }
 
 func byteLength(factor int64) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {
-		in := c.Args[0]
-		return c.Ints(func(i int) int64 { return factor * int64(in.Ends[i]-in.Starts[i]) })
+		in, out := c.Args[0], vector.NewInts(c.Arena, c.Len)
+		for i, start := range in.Starts {
+			out.Ints[i] = factor * int64(in.Ends[i]-start)
+		}
+		return c.Checked(out)
 	}
 }
 

@@ -49,7 +49,11 @@ type finder struct {
 	sweep        *search.Sweep // if the needle is a constant that suits one
 }
 
+// newFinder may move the rows of the text argument to another buffer.
 func newFinder(c *function.Call, text, needle int) finder {
+	if c.Len > 0 && c.Args[needle].Const && !c.Args[text].Const {
+		c.Args[text] = search.Gathered(c.Arena, c.Args[text])
+	}
 	f := finder{text: c.Args[text], needle: c.Args[needle], collation: c.Types[text].Collation}
 	if c.Len > 0 && f.needle.Const {
 		f.sweep = search.New(c.Arena, f.text, f.collation, f.needle.Bytes(0))
