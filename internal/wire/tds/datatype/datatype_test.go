@@ -87,7 +87,7 @@ func FuzzCell(f *testing.F) {
 			return
 		}
 		written, err := write(info.Type, value)
-		if _, again, readErr := read(written, InCall); err != nil || readErr != nil || again != value && !(again.Null && value.Null) {
+		if _, again, readErr := read(written, InCall); err != nil || readErr != nil || again != value && (!again.Null || !value.Null) {
 			t.Fatalf("%s %v comes back as %v: %v, %v", info.Type, value, again, err, readErr)
 		}
 	})
