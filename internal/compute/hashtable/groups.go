@@ -156,9 +156,11 @@ func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
 	if !ok {
 		return false
 	}
+	outgrown := g.table.direct
 	g.table = wordTable{arena: g.arena, expected: g.expected}
 	if groups := max(g.expected, g.Len(), incoming); largest < uint64(min(16*groups, mostDirect)) {
-		g.table.direct = vector.Zeroed[int32](g.arena, int(largest)+1)
+		g.table.direct, _ = vector.Extend(g.arena, outgrown[:0], int(largest)+1)
+		clear(g.table.direct)
 	} else {
 		p = p.spread(largest)
 		g.table.reserve(scratch, max(g.Len(), min(g.expected, MostReserved)))

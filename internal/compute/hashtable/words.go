@@ -30,7 +30,8 @@ func (t *wordTable) reserve(scratch *vector.Arena, n int) {
 		return
 	}
 	if n > MostReserved { // the estimate has held so far, and each doubling would leave its old table in the arena
-		n = max(n, min(t.expected+t.expected/8, leap*n))
+		n = max(n, min(t.expected/4*3, leap*n))
+		n = 1<<bits.Len(uint(n)) - 1 // all that the slots will take
 	}
 	size := 2 << bits.Len(uint(n))
 	if size < roomyBelow {

@@ -101,7 +101,10 @@ func (g *aggregate) consumer(computed []eval.Expr) Consumer {
 }
 
 func (g *aggregate) start() {
-	const bytesPerGroup = 16
+	const bytesPerGroup, large = 16, 32 << 20
+	if g.arena.Size() >= large { // its slabs would suit the next buffers badly, and count as used
+		g.arena.Shrink()
+	}
 	g.arena.Rewind(vector.Mark{})
 	if g.growing != nil {
 		g.growing.Rewind(vector.Mark{})
@@ -165,7 +168,7 @@ func (g *aggregate) isFull() bool {
 	if g.growing != nil {
 		size += g.growing.Size()
 	}
-	return !g.step.Space.Memory.HasRoomFor(size - size/3) // at least a third is outgrown buffers, which will not double again
+	return !g.step.Space.Memory.HasRoomFor(size / 2) // the other half is outgrown buffers, which will not double again
 }
 
 // isFutile reports whether the first rows bear out an estimate that nearly each is a group of its own.
