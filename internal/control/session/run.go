@@ -87,7 +87,7 @@ func (r *request) System() *system.Context {
 		Procedural: r.procedural, Transaction: system.Transaction{Depth: r.depth, Failed: r.failed},
 		Activity: &server.Activity, Governor: r.governor, Statistics: &server.Planners.Statistics, Advisor: adviser{r},
 		Caller:  system.Caller{Session: r.id, IsAdmin: isAdmin, Context: r.context},
-		Objects: new(system.ObjectIndex), Started: server.Started, Outcomes: &server.Outcomes, Spilled: server.Dispatcher.Cluster.Spilled(),
+		Objects: new(system.ObjectIndex), Started: server.Started, Outcomes: &server.Outcomes, Spilled: server.Dispatcher.Spilled(),
 		Counters: &server.Counters, Taken: &r.taken,
 		Postgres: &pgcatalog.Context{
 			Catalog: c, Settings: &r.settings, Cache: &server.Postgres,

@@ -128,7 +128,7 @@ func (c *Context) indexesOf(table *schema.Table) []schema.Index {
 	}
 	last := 1
 	for _, x := range indexes {
-		last = max(last, int(x.Number))
+		last = max(last, x.Number)
 	}
 	for _, key := range table.Constraints {
 		if key.Enforced || key.Kind == schema.ForeignKey {
