@@ -56,6 +56,10 @@ func (d *duck) stop() error           { return d.db.Close() }
 func (d *duck) files() string         { return d.path }
 
 func (d *duck) load(s *suite, t table, format string) error {
+	if format == "lake" {
+		_, err := d.db.Exec(fmt.Sprintf("CREATE VIEW %s AS FROM '%s'", t.name, s.file(t, "parquet")))
+		return err
+	}
 	from := fmt.Sprintf("'%s' (DELIMITER '|', HEADER false, AUTO_DETECT false, ALLOW_QUOTED_NULLS false)", s.file(t, "csv"))
 	if format == "parquet" {
 		from = "'" + s.file(t, "parquet") + "'"
@@ -141,6 +145,10 @@ func (s *server) restart() (err error) {
 }
 
 func (s *server) load(su *suite, t table, format string) error {
+	if format == "lake" {
+		_, _, err := s.run(fmt.Sprintf("CREATE VIEW %s AS SELECT * FROM OPENROWSET(BULK '%s', FORMAT = 'PARQUET') AS f", t.name, su.file(t, "parquet")))
+		return err
+	}
 	if _, _, err := s.run(fmt.Sprintf("CREATE TABLE %s (%s) WITH (%s)", t.name, t.columns, t.layout)); err != nil {
 		return err
 	}

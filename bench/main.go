@@ -23,7 +23,7 @@ var (
 	runs       = flag.Int("runs", 5, "timed runs of each query, after one that checks the answer; the median counts")
 	restart    = flag.Bool("restart", false, "restart both engines after the load, and time the first run of each query")
 	only       = flag.String("only", "", "run the queries whose name matches this regular expression")
-	format     = flag.String("load", "stdin", "how the server loads: stdin (COPY FROM STDIN), csv or parquet (COPY INTO)")
+	format     = flag.String("load", "stdin", "how the server loads: stdin (COPY FROM STDIN), csv or parquet (COPY INTO), or lake (both query Parquet files in place)")
 	binary     = flag.String("mppd", "../bin/mppd", "the server to run")
 	serveFlags = flag.String("serve", "", "more flags for mppd serve")
 	rival      = flag.String("rival", "", "race this command in place of DuckDB, such as 'taskset -c 0 ../bin/mppd serve'")
