@@ -52,5 +52,10 @@ func Discard(s *store.Store, entries iter.Seq2[string, *schema.Entry]) error {
 	if changes == nil {
 		return nil
 	}
+	for _, c := range changes {
+		if c.Kind == manifest.ClearTable {
+			defer s.Claim(c.Table)() // or else a merge of its segments could be queued behind its removal
+		}
+	}
 	return s.Commit(changes)
 }
