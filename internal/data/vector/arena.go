@@ -44,6 +44,10 @@ func NewArena(pool *memory.Pool) *Arena {
 // Release frees everything, and the arena too.
 func (a *Arena) Release() {
 	a.Shrink()
+	a.vectors.wipe()
+	a.columns.wipe()
+	a.selections.wipe()
+	a.batches.wipe()
 	a.pool, a.checkpoint = nil, nil
 	idleArenas.Put(a)
 }
@@ -244,10 +248,21 @@ func (a *Arena) New(v Vector) *Vector {
 type stack[T any] struct {
 	chunks [][]T
 	top    cursor
+	// reached is the most elements that it has held since it was wiped.
+	reached int
+}
+
+const chunkLen = 64
+
+// wipe clears the freed elements, whose pointers would keep slabs alive after the pool has dropped them.
+func (s *stack[T]) wipe() {
+	for i := 0; i*chunkLen < s.reached; i++ {
+		clear(s.chunks[i][:min(s.reached-i*chunkLen, chunkLen)])
+	}
+	s.reached = 0
 }
 
 func (s *stack[T]) take(n int) []T {
-	const chunkLen = 64
 	if n > chunkLen {
 		return make([]T, n)
 	}
@@ -258,5 +273,6 @@ func (s *stack[T]) take(n int) []T {
 		s.chunks = append(s.chunks, make([]T, chunkLen))
 	}
 	s.top.used += n
+	s.reached = max(s.reached, s.top.chunk*chunkLen+s.top.used)
 	return s.chunks[s.top.chunk][s.top.used-n : s.top.used : s.top.used]
 }
