@@ -17,6 +17,7 @@ const pollInterval = 10 * time.Millisecond
 
 // An admission limits the workers that run at once to those that the pool has room for.
 type admission struct {
+	steps        atomic.Int64            // the length of running
 	workers      atomic.Int64            // of the running accounts
 	leader       atomic.Pointer[Account] // the one that goes on while the pool is overdrawn
 	shortages    atomic.Uint64           // counts the times that someone had to spill or wait
@@ -90,6 +91,7 @@ func (w *whole) dispatch() {
 		a := q.queue[0]
 		a.workers = min(a.workers, max((room-busy)/2, 1))
 		busy += a.workers
+		q.steps.Add(1)
 		q.workers.Add(int64(a.workers))
 		q.running, q.queue = append(q.running, a), slices.Delete(q.queue, 0, 1)
 		if a.ready != nil {
@@ -120,6 +122,7 @@ func (a *Account) withdraw() {
 	defer q.mu.Unlock()
 	if i := slices.Index(q.running, a); i >= 0 {
 		q.running = slices.Delete(q.running, i, i+1)
+		q.steps.Add(-1)
 		q.workers.Add(-int64(a.workers))
 	}
 	q.queue = slices.DeleteFunc(q.queue, func(other *Account) bool { return other == a })

@@ -28,14 +28,13 @@ type Writer struct {
 	target  Target
 	table   *schema.Table
 	buffers []buffer
-	// bufferBytes cuts a segment short, so that all the buffers together fit in memory.
-	bufferBytes int
 	// bufferRows is a segment's worth, unless the rows are to be sorted or partitioned, which is best done on many.
 	bufferRows int
-	// filling is how many of the buffers fill at once.
-	filling int
-	origin  segment.Origin
-	files   *blob.Appender
+	// filling is how many of the buffers fill at once. Together they take one part in so many of the statement's memory.
+	filling, shareOfMemory int
+	mostBytes              int // of one buffer
+	origin                 segment.Origin
+	files                  *blob.Appender
 
 	mu      sync.Mutex
 	totals  *segment.Totals
@@ -58,10 +57,9 @@ type pending struct {
 
 // New starts changing a table. The caller must call Finish or Abort.
 func New(target Target, table *schema.Table) *Writer {
-	const shareOfMemory, mostBytes = 8, 64 << 20
+	const mostBytes = 64 << 20
 	w := &Writer{target: target, table: table, buffers: make([]buffer, target.Distributions), bufferRows: segment.MaxRows}
-	w.filling = target.Distributions
-	w.bufferBytes = int(min(target.Memory.Limit()/shareOfMemory/int64(target.Distributions), mostBytes))
+	w.filling, w.shareOfMemory, w.mostBytes = target.Distributions, 2, mostBytes
 	w.files = target.Blobs.NewAppender(target.Numbers)
 	if isArranged(table) {
 		w.bufferRows = mostBytes / 32 // what sorting them takes
@@ -71,11 +69,15 @@ func New(target Target, table *schema.Table) *Writer {
 
 // NewRewriter is New for copying segments. It fills one distribution at a time, which can so have the room of many.
 func NewRewriter(target Target, table *schema.Table, origin segment.Origin) *Writer {
-	const mostBytes = 512 << 20
 	w := New(target, table)
-	w.filling = 1
-	w.origin, w.bufferBytes = origin, min(w.bufferBytes*max(target.Distributions/2, 1), mostBytes)
+	w.origin, w.filling, w.shareOfMemory, w.mostBytes = origin, 1, 16, 512<<20
 	return w
+}
+
+// bufferBytes cuts a segment short, so that the buffers of all statements fit in memory together.
+// One that runs alone writes long segments, which the tuple mover need not merge.
+func (w *Writer) bufferBytes() int {
+	return min(w.target.Memory.FairShare()/w.shareOfMemory/w.filling, w.mostBytes)
 }
 
 // Append adds rows, which have the table's columns, to a distribution.
@@ -106,7 +108,7 @@ func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (t
 		w.enlarge(scratch, b)
 	}
 	b.rows.Append(scratch, rows)
-	if b.rows.Len == w.bufferRows || b.rows.Size() >= w.bufferBytes || w.isSqueezed(b) {
+	if b.rows.Len == w.bufferRows || b.rows.Size() >= w.bufferBytes() || w.isSqueezed(b) {
 		full, b.pending, b.room = b.pending, pending{}, vector.Capacity{}
 		if !isArranged(w.table) {
 			b.room.Add(full.rows.Batch(scratch))
@@ -131,7 +133,7 @@ func (w *Writer) newPending(room vector.Capacity) pending {
 func (w *Writer) enlarge(scratch *vector.Arena, b *buffer) {
 	const growth = 4
 	old := b.pending
-	rows := min(old.rows.Len*w.bufferBytes/max(old.rows.Size(), 1)+vector.BatchRows, w.bufferRows)
+	rows := min(old.rows.Len*w.bufferBytes()/max(old.rows.Size(), 1)+vector.BatchRows, w.bufferRows)
 	for rows > growth*(old.rows.Len+vector.BatchRows) { // so that the last step ends just at a full buffer
 		rows /= growth
 	}
