@@ -77,7 +77,8 @@ func NewRewriter(target Target, table *schema.Table, origin segment.Origin) *Wri
 // bufferBytes cuts a segment short, so that the buffers of all statements fit in memory together.
 // One that runs alone writes long segments, which the tuple mover need not merge.
 func (w *Writer) bufferBytes() int {
-	return min(w.target.Memory.FairShare()/w.shareOfMemory/w.filling, w.mostBytes)
+	const leastParts = 8 // since growing or encoding a buffer takes several times its size
+	return min(w.target.Memory.FairShare()/max(w.shareOfMemory*w.filling, leastParts), w.mostBytes)
 }
 
 // Append adds rows, which have the table's columns, to a distribution.
