@@ -86,7 +86,9 @@ type arithmetic struct {
 }
 
 func (c compiler) arithmetic(e *expr.Expr) Expr {
-	return &arithmetic{c.pair(e), arith.Operation{Op: e.Operator, Left: e.Args[0].Type, Right: e.Args[1].Type, Result: e.Type}}
+	return &arithmetic{c.pair(e), arith.Operation{
+		Op: e.Operator, Left: e.Args[0].Type, Right: e.Args[1].Type, Result: e.Type, RefusesUnderflow: e.RefusesUnderflow,
+	}}
 }
 
 func (e *arithmetic) Eval(b *vector.Batch) (*vector.Vector, error) {

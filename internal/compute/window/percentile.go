@@ -138,7 +138,7 @@ func interpolate(from, to, share float64) float64 {
 	if share == 0 { // so to does not count, even if it is NaN
 		return from
 	}
-	if !kernel.IsFinite(to - from) {
+	if kernel.IsFinite(from) && kernel.IsFinite(to) && !kernel.IsFinite(to-from) {
 		return from*(1-share) + to*share
 	}
 	return from + (to-from)*share

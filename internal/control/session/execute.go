@@ -11,6 +11,7 @@ import (
 	"mppd/internal/control/statement/permit"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
 )
 
 // register adds a kind of statement that changes the session itself, and so needs no permission.
@@ -65,6 +66,9 @@ func (r *request) recorded(run func() (statement.Completion, error)) (statement.
 	r.ctx, r.record = r.entry.Begin(r.ctx, r.statement.Text, r.statement.Hinted().Label, r.statement.Dialect)
 	done, err := run()
 	err = sqlerr.WithCause(r.ctx, err)
+	if r.statement.Dialect.Has(dialect.LimitsAreUnsupported) {
+		err = sqlerr.LimitAsUnsupported(err)
+	}
 	if errors.Is(err, ErrPortalClosed) {
 		err = nil
 	}

@@ -6,6 +6,7 @@
 package arith
 
 import (
+	"fmt"
 	"math/big"
 
 	"mppd/internal/data/sqlerr"
@@ -19,11 +20,20 @@ import (
 type Operation struct {
 	Op                  types.Operator
 	Left, Right, Result types.Type
+	RefusesUnderflow    bool
 }
 
 // Overflow is the error for a value that t cannot hold.
 func Overflow(t types.Type) *sqlerr.Error {
-	return sqlerr.New(sqlerr.OutOfRange, "arithmetic overflow: a value is out of range for %s", t)
+	return sqlerr.New(sqlerr.OutOfRange, "arithmetic overflow: a value is out of range for %s", t).PastLimit(DigitLimit(t))
+}
+
+// DigitLimit describes the numbers that do not fit a decimal of the most digits. For any other type it is empty.
+func DigitLimit(t types.Type) string {
+	if t.Kind != types.KindDecimal || t.Precision < wide.MaxDigits {
+		return ""
+	}
+	return fmt.Sprintf("a numeric of more than %d whole digits here", t.WholeDigits())
 }
 
 func divisionByZero() error { return sqlerr.New(sqlerr.DivisionByZero, "division by zero") }

@@ -52,7 +52,7 @@ func TestDecimalsAgainstFractions(t *testing.T) {
 		left, x := randomDecimal(r)
 		right, y := randomDecimal(r)
 		op := types.Operator("+-*/%"[r.IntN(5)])
-		o := Operation{op, left, right, types.Arithmetic(op, left, right)}
+		o := Operation{Op: op, Left: left, Right: right, Result: types.Arithmetic(op, left, right)}
 		got, err := o.Apply(nil, vector.Repeat(nil, left, types.Value{Number: x}, 1), vector.Repeat(nil, right, types.Value{Number: y}, 1))
 		var want wide.Int
 		valid := !y.IsZero() || op != types.Divide && op != types.Modulo

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -26,7 +27,38 @@ func (o Operation) floats(a *vector.Arena, x, y *vector.Vector, nulls []bool) (*
 			return nil, Overflow(o.Result)
 		}
 	}
+	if o.RefusesUnderflow {
+		return out, CheckUnderflow(a, out, x, y)
+	}
 	return out, nil
+}
+
+// CheckUnderflow returns an error if a result is zero, where each operand is finite and not zero.
+func CheckUnderflow(a *vector.Arena, result *vector.Vector, operands ...*vector.Vector) error {
+	rows := zeros(a, result)
+	if rows.Count() == 0 {
+		return nil
+	}
+	for _, v := range operands {
+		rows.AndNot(zeros(a, v))
+		rows.AndNot(NotFinite(a, v))
+	}
+	if rows.Count() == 0 {
+		return nil
+	}
+	return sqlerr.New(sqlerr.OutOfRange, "arithmetic underflow: a value is too near zero for its type")
+}
+
+// zeros returns the rows of a flat vector of floats that are zero, of either sign, and not NULL.
+func zeros(a *vector.Arena, v *vector.Vector) kernel.Mask {
+	rows, negative := a.Mask(v.Len), a.Mask(v.Len)
+	kernel.InRange(rows, kernel.Whole(v.Ints), 0, 0)
+	kernel.InRange(negative, kernel.Whole(v.Ints), math.MinInt64, math.MinInt64)
+	rows.Or(negative)
+	if v.Nulls != nil {
+		rows.AndNot(v.NullRows(a))
+	}
+	return rows
 }
 
 func floatRemainders(dst, a, b []int64) {

@@ -13,6 +13,9 @@ const (
 	Day               = 24 * Hour
 )
 
+// MostOffset is the furthest that a zone's standard time is from UTC.
+const MostOffset = 14 * Hour
+
 // Notable days.
 const (
 	FirstDay int64 = -719162 // 0001-01-01

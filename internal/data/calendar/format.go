@@ -28,13 +28,18 @@ func AppendTimestamp(dst []byte, ticks int64, digits int) []byte {
 	return AppendClock(append(AppendDate(dst, days), ' '), clock, digits)
 }
 
-// AppendOffset writes minutes east of UTC as +02:00.
-func AppendOffset(dst []byte, minutes int64) []byte {
+// AppendOffset writes ticks east of UTC as +02:00, with the seconds if there are any.
+func AppendOffset(dst []byte, offset int64) []byte {
 	sign := byte('+')
-	if minutes < 0 {
-		sign, minutes = '-', -minutes
+	if offset < 0 {
+		sign, offset = '-', -offset
 	}
-	return appendPair(append(appendPair(append(dst, sign), int(minutes/60)), ':'), int(minutes%60))
+	dst = appendPair(append(dst, sign), int(offset/Hour))
+	dst = appendPair(append(dst, ':'), int(offset%Hour/Minute))
+	if seconds := offset % Minute / Second; seconds != 0 {
+		dst = appendPair(append(dst, ':'), int(seconds))
+	}
+	return dst
 }
 
 func appendPair(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }

@@ -31,7 +31,7 @@ func (o Order) String() string { return orderNames[o] }
 // arrange names three fields. A four-digit year may also come first, as in ISO 8601, or last.
 func (o Order) arrange(fields []number) (year, month, day number) {
 	switch {
-	case fields[0].digits == 4:
+	case fields[0].digits == 4 || fields[0].value > 9999:
 		o = YMD
 	case fields[2].digits == 4 && (o == YMD || o == MYD):
 		o = MDY

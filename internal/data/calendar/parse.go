@@ -16,7 +16,7 @@ var (
 type Moment struct {
 	Days   int64 // Day1900 if only a time was given
 	Clock  int64
-	Offset int64 // minutes east of UTC
+	Offset int64 // ticks east of UTC, which are whole minutes but in local mean time
 }
 
 // Ticks returns the local date and time.
@@ -65,7 +65,7 @@ func HasOffset(text []byte) bool {
 
 func (s *scanner) moment(o Order) Moment {
 	m := Moment{Days: Day1900}
-	if s.atClock() {
+	if s.atClock() || s.wantsClock && s.atCompactClock() {
 		m.Clock = s.clock()
 		s.skip(" ")
 		if s.atDate() {
@@ -76,7 +76,7 @@ func (s *scanner) moment(o Order) Moment {
 		if !s.word("t") {
 			s.skip(" ,")
 		}
-		if s.atClock() {
+		if s.atClock() || s.postgres && s.atCompactClock() {
 			m.Clock = s.clock()
 		}
 	}
@@ -134,6 +134,7 @@ type scanner struct {
 	// postgres selects PostgreSQL's reading of short years, of dates with no day, and of 24:00 and second 60.
 	postgres          bool
 	hasDate, hasClock bool
+	wantsClock        bool // so that six digits alone are a time, and not a date
 }
 
 type number struct{ value, digits int }
@@ -195,6 +196,13 @@ func (s *scanner) atClock() bool {
 	return ahead.char(':') || ahead.word("am") || ahead.word("pm")
 }
 
+// atCompactClock reports whether a time with no colons, such as 0720 or 072030, comes next.
+func (s *scanner) atCompactClock() bool {
+	ahead := *s
+	digits := ahead.number().digits
+	return digits == 6 || digits == 4 && !ahead.char('-') && !ahead.char('/') && !ahead.char('.')
+}
+
 func (s *scanner) atDate() bool {
 	ahead := *s
 	return ahead.monthName() > 0 || ahead.number().digits > 0
@@ -247,19 +255,27 @@ func (s *scanner) date(order Order) int64 {
 		year.value = 1950 + (year.value+50)%100
 	}
 	days, ok := validDays(year.value, month.value, day.value)
-	if !ok {
+	if s.postgres && year.value > 9999 {
+		s.fail(ErrNotHeld)
+	} else if !ok {
 		s.fail(ErrRange)
 	}
 	return days
 }
 
 func (s *scanner) clock() int64 {
-	hour, minute, second, fraction := s.number().value, 0, 0, int64(0)
-	if s.char(':') {
+	first := s.number()
+	hour, minute, second, fraction := first.value, 0, 0, int64(0)
+	switch {
+	case s.char(':'):
 		minute = s.number().value
 		if s.char(':') {
 			second = s.number().value
 		}
+	case s.postgres && first.digits == 4:
+		hour, minute = hour/100, hour%100
+	case s.postgres && first.digits == 6:
+		hour, minute, second = hour/10000, hour/100%100, hour%100
 	}
 	if s.char('.') {
 		n := s.number()
@@ -302,14 +318,22 @@ func (s *scanner) offset() int64 {
 	}
 	s.hasOffset = true
 	first := s.number()
-	hours, minutes := first.value, 0
+	hours, minutes, seconds := first.value, 0, 0
 	if first.digits == 4 {
 		hours, minutes = hours/100, hours%100
 	} else if s.char(':') {
 		minutes = s.number().value
+		if s.char(':') {
+			seconds = s.number().value
+		}
 	}
-	if minutes > 59 || hours*60+minutes > 14*60 {
+	most := MostOffset
+	if seconds > 0 { // local mean time, which in Manila was nearly so far from UTC
+		most = 16 * Hour
+	}
+	offset := int64(min(hours, 24))*Hour + int64(minutes)*Minute + int64(seconds)*Second
+	if minutes > 59 || seconds > 59 || offset > most {
 		s.fail(ErrRange)
 	}
-	return sign * int64(hours*60+minutes)
+	return sign * offset
 }

@@ -37,13 +37,13 @@ func LookupAbbreviation(name string) (*time.Location, bool) {
 
 // ParsePostgres is Parse as PostgreSQL does it, to the microsecond. The text may start
 // with a weekday and end with the name of a zone, and its Clock may be a whole day.
-func (o Order) ParsePostgres(text []byte) (w Written, err error) {
+func (o Order) ParsePostgres(text []byte, wantsClock bool) (w Written, err error) {
 	const dateLen = 10
 	if m, ok := parseISO(text); ok {
 		m.Clock = toMicrosecond(m.Clock)
 		return Written{Moment: m, HasDate: true, HasClock: len(text) > dateLen}, nil
 	}
-	text = bytes.TrimSpace(text)
+	text = bytes.Trim(text, " \t\r\n'\"()") // PostgreSQL passes over punctuation
 	var zone *time.Location
 	if last := text[bytes.LastIndexByte(text, ' ')+1:]; len(last) > 0 && (last[0] > '9' || last[len(last)-1] > '9') {
 		switch strings.ToLower(string(last)) {
@@ -56,12 +56,12 @@ func (o Order) ParsePostgres(text []byte) (w Written, err error) {
 			text = bytes.TrimSpace(text[:len(text)-len(last)])
 		}
 	}
-	s := scanner{rest: text, postgres: true}
+	s := scanner{rest: text, postgres: true, wantsClock: wantsClock}
 	s.weekday()
 	m := s.moment(o)
 	m.Clock = toMicrosecond(m.Clock)
 	if zone != nil && s.err == nil {
-		m.Offset = (m.Ticks() - NewClock(zone).PlaceLast(m.Ticks()).UTC()) / Minute
+		m.Offset = m.Ticks() - NewClock(zone).PlaceLast(m.Ticks()).UTC()
 	}
 	return Written{m, s.hasDate, s.hasClock, s.hasOffset || zone != nil}, s.err
 }

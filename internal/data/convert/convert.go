@@ -5,6 +5,7 @@ package convert
 import (
 	"time"
 
+	"mppd/internal/data/arith"
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
@@ -159,6 +160,8 @@ func (j *job) describe(row int, f failure) *sqlerr.Error {
 	case f == outOfRange && j.To.IsTemporal():
 		return sqlerr.New(sqlerr.DatetimeOverflow, "the value %q is out of range for %s", value, target).
 			Hint("Dates are read as year-month-day, or in the order %s (SET DATEFORMAT).", j.Order)
+	case f == outOfRange && (j.To.Elastic || j.To.Trimmed):
+		return sqlerr.New(sqlerr.OutOfRange, "the value %s is out of range for %s", value, target).PastLimit(arith.DigitLimit(j.To))
 	case f == outOfRange:
 		return sqlerr.New(sqlerr.OutOfRange, "the value %s is out of range for %s", value, target)
 	case j.To.IsTemporal() || j.To.Kind == types.KindInterval:

@@ -120,7 +120,7 @@ func takeQuantities(dst []quantity, words *[]string) (_ []quantity, ok bool) {
 		unit, ok = intervalUnits[strings.TrimSuffix(name, "s")]
 	}
 	amount, err := strconv.ParseFloat(number, 64)
-	return append(dst, quantity{amount, unit}), ok && err == nil
+	return append(dst, quantity{amount, unit}), ok && err == nil && !strings.ContainsAny(number, "ex_")
 }
 
 // appendClock reads hours, minutes and perhaps seconds, after one sign for them all.

@@ -14,13 +14,17 @@ import (
 	"mppd/internal/data/wide"
 )
 
+const microsecondPlaces = 6
+
 // DiffersInPostgres reports whether the mode Postgres has its own way from one type to another.
 func DiffersInPostgres(from, to types.Type) bool {
 	switch {
 	case from.IsText():
 		return to.IsNumber() || to.IsTemporal() || to.IsBinary()
 	case from.IsFloat():
-		return to.Kind == types.KindDecimal
+		return to.Kind == types.KindDecimal || to.Kind == types.KindReal
+	case from.IsTemporal() && to.IsTemporal():
+		return to.Kind != types.KindDate && to.Scale < min(from.Scale, microsecondPlaces)
 	}
 	return IsBetweenTimeAndInterval(from, to)
 }
@@ -32,6 +36,9 @@ func IsBetweenTimeAndInterval(from, to types.Type) bool {
 
 func (j *job) asPostgres() (*vector.Vector, error) {
 	switch {
+	case j.To.IsFloat():
+		j.Mode = Input
+		return j.finish(j.refusingUnderflow(j.toFloat()))
 	case j.From.IsFloat():
 		return j.finish(j.shortDecimals())
 	case j.From.Kind == types.KindInterval:
@@ -53,6 +60,39 @@ func (j *job) asPostgres() (*vector.Vector, error) {
 		return nil, j.err
 	}
 	return j.Apply(j.arena, plain)
+}
+
+// refusingUnderflow fails the rows that have become zero, and were not.
+func (j *job) refusingUnderflow(out *vector.Vector) *vector.Vector {
+	wasZero := func(row int) bool {
+		if j.From.IsFloat() {
+			return j.in.Floats()[row] == 0
+		}
+		text := j.in.Bytes(row)
+		first := bytes.IndexAny(text, "123456789eE")
+		return first < 0 || text[first] > '9'
+	}
+	for i, f := range out.Floats() {
+		if f == 0 && !j.in.IsNull(i) && !wasZero(i) {
+			j.fail(i, outOfRange)
+		}
+	}
+	return out
+}
+
+// roundedAsPostgres readies a moment for rounding to the target, where a half goes away from 2000, and a time does not wrap.
+func (j *job) roundedAsPostgres(m calendar.Moment) (calendar.Moment, failure) {
+	ticks, unit := m.Ticks(), Resolution(j.To)
+	if j.To.Kind == types.KindDateTimeOffset {
+		ticks = m.UTC()
+	}
+	switch {
+	case j.To.Kind == types.KindTime && calendar.Round(m.Clock, unit) == calendar.Day:
+		return m, notHeld
+	case j.To.Kind != types.KindTime && ticks < calendar.Day2000*calendar.Day && unit > 1 && m.Clock%unit == unit/2:
+		m.Clock--
+	}
+	return m, converted
 }
 
 // appendPlainNumber respells a number such as 0x1F or 1_000, and leaves other text as it is.
@@ -117,7 +157,9 @@ func (j *job) timesOfDay() *vector.Vector {
 	w := NewMomentWriter(j.arena, j.To, j.in.Len)
 	for i, span := range j.in.Wides {
 		_, clock := calendar.Split(types.SpanOf(span).Ticks)
-		w.Set(i, calendar.Moment{Clock: clock})
+		m, f := j.roundedAsPostgres(calendar.Moment{Clock: clock})
+		w.Set(i, m)
+		j.check(i, f)
 	}
 	return w.Vector
 }
@@ -133,8 +175,8 @@ func (j *job) sinceMidnight() *vector.Vector {
 func (j *job) postgresMomentReader() func(row int) (calendar.Moment, failure) {
 	zone, isTime := j.clock(), j.To.Kind == types.KindTime
 	return func(i int) (m calendar.Moment, _ failure) {
-		switch w, err := j.Order.ParsePostgres(j.in.Bytes(i)); {
-		case errors.Is(err, calendar.ErrNotHeld), err == nil && isTime && w.Clock == calendar.Day:
+		switch w, err := j.Order.ParsePostgres(j.in.Bytes(i), isTime); {
+		case errors.Is(err, calendar.ErrNotHeld):
 			return m, notHeld
 		case errors.Is(err, calendar.ErrRange):
 			return m, outOfRange

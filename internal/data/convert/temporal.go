@@ -29,8 +29,7 @@ func MomentAt(v *vector.Vector, t types.Type, row int) (m calendar.Moment) {
 		m.Days, m.Clock = calendar.Day1900, v.Ints[row]
 	case types.KindDateTimeOffset:
 		instant := types.InstantOf(v.Wides[row])
-		m.Days, m.Clock = calendar.Split(instant.UTC + instant.Offset*calendar.Minute)
-		m.Offset = instant.Offset
+		m = calendar.At(instant.UTC, instant.Offset*calendar.Minute)
 	default:
 		m.Days, m.Clock = calendar.Split(v.Ints[row])
 	}
@@ -76,8 +75,9 @@ func (w *MomentWriter) Set(row int, m calendar.Moment) bool {
 		w.Vector.Ints[row] = held
 		return held == x
 	}
-	utc := held - m.Offset*calendar.Minute
-	w.Vector.Wides[row] = types.Instant{UTC: utc, Offset: m.Offset}.Wide()
+	utc := held - m.Offset
+	minutes := -calendar.FloorDiv(-m.Offset, calendar.Minute) // rounded up, so that midnight stays in its day
+	w.Vector.Wides[row] = types.Instant{UTC: utc, Offset: minutes}.Wide()
 	return held == x && w.lo <= utc && utc <= w.hi
 }
 
@@ -147,13 +147,20 @@ func (j *job) toTemporal() *vector.Vector {
 	}
 	w, read := NewMomentWriter(j.arena, j.To, j.in.Len), j.momentReader()
 	rounds := j.has(RoundsDateTime) && j.To.Kind == types.KindDateTime
+	pastRange := outOfRange
+	if j.Mode == Postgres {
+		pastRange = notHeld
+	}
 	for i := range j.in.Len {
 		m, f := read(i)
 		if rounds {
 			m.Clock = dateTimeClock(m.Clock)
 		}
+		if j.Mode == Postgres && f == converted {
+			m, f = j.roundedAsPostgres(m)
+		}
 		if !w.Set(i, m) && f == converted {
-			f = outOfRange
+			f = pastRange
 		}
 		j.check(i, f)
 	}

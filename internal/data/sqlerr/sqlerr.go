@@ -21,7 +21,9 @@ type Error struct {
 	Routine string // a name that drivers react to
 	// Constraint names the key that was violated.
 	Constraint string
-	Stack      string // for the server's log only
+	// Limit names what was asked for, if it is past a limit that PostgreSQL does not have.
+	Limit string
+	Stack string // for the server's log only
 
 	Position int // byte offset in the query text plus one, or zero
 }
@@ -65,6 +67,23 @@ func (e *Error) Hint(format string, args ...any) *Error {
 func (e *Error) Detail(format string, args ...any) *Error {
 	e.Details = fmt.Sprintf(format, args...)
 	return e
+}
+
+// PastLimit sets Limit.
+func (e *Error) PastLimit(what string) *Error {
+	e.Limit = what
+	return e
+}
+
+// LimitAsUnsupported words an error that has a Limit as a feature that is not built.
+func LimitAsUnsupported(err error) error {
+	e, ok := errors.AsType[*Error](err)
+	if !ok || e.Limit == "" {
+		return err
+	}
+	unsupported := Unsupported("%s", e.Limit)
+	unsupported.Details, unsupported.Context, unsupported.Position = e.Message, e.Context, e.Position
+	return unsupported
 }
 
 // Where names the data that was being worked on.

@@ -115,7 +115,7 @@ type Metadata struct {
 func ParseValue(a *vector.Arena, t types.Type, text string) (types.Value, error) {
 	if t.IsTimestamp() {
 		m, err := calendar.Parse([]byte(text))
-		return types.IntValue(m.Ticks() - m.Offset*calendar.Minute), err
+		return types.IntValue(m.UTC()), err
 	}
 	defer a.Rewind(a.Mark())
 	v, err := convert.Cast{From: types.Text, To: t, Mode: convert.Input}.Apply(a, vector.Repeat(a, types.Text, types.Value{Bytes: text}, 1))
@@ -131,5 +131,5 @@ func Time(asOf schema.AsOf) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, sqlerr.New(sqlerr.InvalidDatetime, "TIMESTAMP_AS_OF %q is not a date and time", asOf.Timestamp)
 	}
-	return time.Unix(format.SplitTicks(m.Ticks() - m.Offset*calendar.Minute)), nil
+	return time.Unix(format.SplitTicks(m.UTC())), nil
 }

@@ -105,7 +105,11 @@ func (b *Binder) windowArguments(kind plan.WindowKind, args []*expr.Expr, at ast
 	}
 	t := args[0].Type
 	if len(args) == 3 { // as in T-SQL the default takes the value's type, but text is never cut short
-		if b.Dialect.Has(dialect.PostgresCalls) || typing.YieldsTo(t, args[2].Type) || t.IsVariant() || t.IsText() && args[2].Type.IsText() {
+		if b.Dialect.Has(dialect.PostgresCalls) {
+			pair := []*expr.Expr{args[0], args[2]}
+			t = b.Unify(pair, at)
+			args[0], args[2] = pair[0], pair[1]
+		} else if typing.YieldsTo(t, args[2].Type) || t.IsVariant() || t.IsText() && args[2].Type.IsText() {
 			t = b.CommonType([]*expr.Expr{args[0], args[2]}, at)
 		}
 	}

@@ -152,6 +152,10 @@ func (b *Binder) arrayCall(k *Block, name string, call *ast.Call) *expr.Expr {
 		return b.Concatenation(args, call)
 	case "ARRAY_POSITION", "ARRAY_REMOVE":
 		array, value := b.WithElement(b.Expr(k, call.Args[0]), b.Expr(k, call.Args[1]), call)
+		if name == "ARRAY_REMOVE" && value.Type.IsNumber() && array.Type.Element().IsNumber() {
+			wider := b.CommonType([]*expr.Expr{b.Maker.New("element", array.Type.Element()).Ref(), value}, call)
+			array = b.Coerce(array, types.ArrayOf(wider), call)
+		}
 		return b.Builtin(name, call, array, value)
 	}
 	return nil

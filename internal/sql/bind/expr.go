@@ -170,6 +170,11 @@ func (b *Binder) unary(k *Block, e *ast.Unary) *expr.Expr {
 	if n, ok := e.Operand.(*ast.Literal); ok && n.Kind == ast.NumberLiteral && e.Op == "-" {
 		return b.Number("-"+n.Text, e)
 	}
+	if inner, ok := e.Operand.(*ast.Unary); ok && e.Op == "-" && inner.Op == "-" {
+		if n, ok := inner.Operand.(*ast.Literal); ok && n.Kind == ast.NumberLiteral && b.Dialect.Has(dialect.PostgresNumbers) {
+			return b.Number(n.Text, e)
+		}
+	}
 	operand := b.Expr(k, e.Operand)
 	if e.Op == "+" {
 		return operand

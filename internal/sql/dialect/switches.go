@@ -59,6 +59,8 @@ const (
 
 // The switches of statements and catalogs.
 const (
+	// LimitsAreUnsupported gives 0A000, and not an overflow, for a value that PostgreSQL would hold.
+	LimitsAreUnsupported = postgres
 	// InsertsFromLeft gives the values of an INSERT with no list to the first columns, even a serial, and defaults to the rest.
 	InsertsFromLeft = postgres
 	// TruncateKeepsIdentity lets the numbering go on, unless RESTART IDENTITY is written.

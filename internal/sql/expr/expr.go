@@ -45,19 +45,20 @@ const (
 
 // Head is all of an expression but its arguments. The fields that its Op does not use are zero.
 type Head struct {
-	Op          Op
-	Type        types.Type
-	Column      *Column
-	Value       types.Value
-	Index       int // of a parameter, from zero, or of a key filter
-	Operator    types.Operator
-	Comparison  keys.Op
-	Mode        convert.Mode
-	Rules       convert.Rules
-	BlanksCount bool   // at the end of the text that LIKE tests
-	Target      string // the table column that a cast stores in
-	Function    *function.Overload
-	Program     *Program // the body of a user's function, which has no kernel
+	Op               Op
+	Type             types.Type
+	Column           *Column
+	Value            types.Value
+	Index            int // of a parameter, from zero, or of a key filter
+	Operator         types.Operator
+	Comparison       keys.Op
+	Mode             convert.Mode
+	Rules            convert.Rules
+	BlanksCount      bool   // at the end of the text that LIKE tests
+	RefusesUnderflow bool   // of a product or quotient of floats
+	Target           string // the table column that a cast stores in
+	Function         *function.Overload
+	Program          *Program // the body of a user's function, which has no kernel
 }
 
 // Expr is an expression.

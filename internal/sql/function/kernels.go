@@ -110,12 +110,17 @@ func (c *Call) Finite(out *vector.Vector) (*vector.Vector, error) {
 		switch {
 		case math.IsNaN(largest):
 		case math.IsNaN(out.Floats()[row]):
-			return nil, sqlerr.New(sqlerr.InvalidParameter, "an argument is outside the domain of a mathematical function")
+			return nil, OutsideDomain()
 		case kernel.IsFinite(largest):
 			return nil, arith.Overflow(c.Result)
 		}
 	}
 	return c.Finish(out)
+}
+
+// OutsideDomain is the error for a mathematical function that has no value at its arguments.
+func OutsideDomain() error {
+	return sqlerr.New(sqlerr.InvalidParameter, "an argument is outside the domain of a mathematical function")
 }
 
 // Bools returns the bits that row gives.

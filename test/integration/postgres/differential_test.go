@@ -17,7 +17,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -40,8 +39,6 @@ const (
 	rounded     verdict = "equal but for last digits, trailing zeros, or padding inside an array"
 	bothFail    verdict = "an error in both"
 	unsupported verdict = "0A000 here"
-	pastLimit   verdict = "past a limit that docs/dialects.md gives"
-	excepted    verdict = "one of the small differences that docs/dialects.md lists"
 	notPostgres verdict = "not valid in PostgreSQL, and not counted"
 	different   verdict = "different"
 )
@@ -74,9 +71,6 @@ func TestAgreesWithPostgreSQL(t *testing.T) {
 		}
 		want, got := run(t, theirs, query), run(t, ours, query)
 		v := judge(got, want)
-		if v == different && isExcepted(filled, got, want) {
-			v = excepted
-		}
 		counts[v]++
 		switch {
 		case v == notPostgres:
@@ -143,9 +137,6 @@ func judge(got, want pgconn.Result) verdict {
 		return bothFail
 	case ours == "0A000":
 		return unsupported
-	case strings.HasPrefix(ours, "22") && anyMatches(want, beyondLimits), anyMatches(want, notHeld),
-		ours == "" && theirs == "22003" && strings.Contains(want.Err.Error(), "underflow"):
-		return pastLimit
 	case got.Err != nil || want.Err != nil || heading(got) != heading(want) || len(got.Rows) != len(want.Rows):
 		return different
 	}
@@ -154,51 +145,15 @@ func judge(got, want pgconn.Result) verdict {
 		for j, value := range row {
 			switch ours := got.Rows[i][j]; {
 			case (ours == nil) == (value == nil) && string(ours) == string(value):
-			case isNear(string(ours), string(value), want.FieldDescriptions[j].DataTypeOID):
+			case isNear(string(ours), string(value), want.FieldDescriptions[j].DataTypeOID),
+				isNearSpread(string(ours), string(value), want.FieldDescriptions[j]):
 				v = rounded
-			case isHalfUp(string(ours), string(value), want.FieldDescriptions[j]):
-				v = pastLimit
 			default:
 				return different
 			}
 		}
 	}
 	return v
-}
-
-// exceptions has, for each small difference in docs/dialects.md, a pattern for the query and one for PostgreSQL's outcome.
-var exceptions = [][2]string{
-	{`^array_remove\(`, `^array_remove:(1007|1016) `},
-	{`^array_remove\(ARRAY\[\(code\)`, ` \\"`},
-	{``, `LIKE pattern must not end with escape`},
-	{`Asia/Kolkata`, `"190[0-5]-`},
-	{`^SELECT (stddev|var)`, `:1700 +"[\d.]{9,}"$`},
-	{`~\* '\[\[:upper:`, ``},
-	{`^SELECT percentile_cont.*Infinity`, `"NaN"`},
-}
-
-func isExcepted(query string, got, want pgconn.Result) bool {
-	return got.Err == nil && slices.ContainsFunc(exceptions, func(e [2]string) bool {
-		return regexp.MustCompile(e[0]).MatchString(query) && regexp.MustCompile(e[1]).MatchString(describe(want))
-	})
-}
-
-// beyondLimits matches a number with more than 20 whole digits or one that is not finite, and a year outside 1 to 9999.
-var beyondLimits = regexp.MustCompile(`(^|[^.\d])\d{21}|NaN|Infinity| BC|\d{5}-\d\d-\d\d`)
-
-// notHeld matches the end of a day as a time, and an offset with seconds.
-var notHeld = regexp.MustCompile(`^24:00:00|:\d\d(\.\d+)?[-+]\d\d:\d\d:\d\d`)
-
-func anyMatches(r pgconn.Result, pattern *regexp.Regexp) bool {
-	return slices.ContainsFunc(r.Rows, func(row [][]byte) bool { return slices.ContainsFunc(row, pattern.Match) })
-}
-
-// isHalfUp reports whether a timestamp before 2000, which a cast has rounded, is one last digit later here.
-func isHalfUp(got, want string, field pgconn.FieldDescription) bool {
-	layout := map[uint32]string{pgtype.TimestampOID: time.DateTime, pgtype.TimestamptzOID: time.DateTime + "-07"}[field.DataTypeOID]
-	a, _ := time.Parse(layout, got)
-	b, err := time.Parse(layout, want)
-	return err == nil && field.TypeModifier >= 0 && b.Year() < 2000 && a.Sub(b) == time.Duration(math.Pow10(9-int(field.TypeModifier)))
 }
 
 // isNear allows floats their rounding errors, and a numeric its 15 significant digits or 18 places.
@@ -222,6 +177,14 @@ func isNear(got, want string, oid uint32) bool {
 		return true // PostgreSQL has rounded sooner
 	}
 	return math.Abs(gap) <= relative*math.Abs(size) || math.Abs(gap) <= 1e-16 && (oid == pgtype.NumericOID || got == "0" && size < 1e-16)
+}
+
+// isNearSpread allows a variance of floats the digits that cancel when the values lie close together.
+func isNearSpread(got, want string, field pgconn.FieldDescription) bool {
+	a, errA := strconv.ParseFloat(got, 64)
+	b, errB := strconv.ParseFloat(want, 64)
+	isSpread := field.DataTypeOID == pgtype.Float8OID && (strings.HasPrefix(field.Name, "stddev") || strings.HasPrefix(field.Name, "var"))
+	return isSpread && errA == nil && errB == nil && math.Abs(a-b) <= max(1e-6*b, 1e-12)
 }
 
 // sentAs has the types that docs/dialects.md says are text here.

@@ -40,6 +40,8 @@ func (c *Checker) postgresConversion(e *expr.Expr, to types.Type, mode convert.M
 	switch from := e.Type; {
 	case from == to, from.Kind == types.KindChar && to.Kind == types.KindChar:
 		return e, mode
+	case convert.DiffersInPostgres(from, to) && from.IsTemporal():
+		return c.ForPostgresCast(e, to, at), convert.Postgres
 	case convert.DiffersInPostgres(from, to):
 		if now := c.namedMoment(e, to, at); now != nil {
 			return c.ForPostgresCast(now, to, at), convert.Explicit
@@ -72,7 +74,11 @@ func (c *Checker) PostgresCast(e *expr.Expr, cast *ast.Cast) *expr.Expr {
 			to = types.NumericOf(e.Type.WholeDigits(), e.Type.Scale, e.Type.Trimmed)
 		}
 	}
-	return c.Convert(e, to, convert.Explicit, "", cast)
+	converted := c.Convert(e, to, convert.Explicit, "", cast)
+	if c.isUntyped(converted) && converted.IsConst() { // it would pass for a literal
+		return expr.New(expr.Head{Op: expr.OpCast, Type: to}, converted)
+	}
+	return converted
 }
 
 // Common is types.Common in the dialect.
@@ -88,8 +94,9 @@ func (c *Checker) Common(a, b types.Type) (types.Type, error) {
 	case t.Kind == types.KindDecimal && a.IsExact() && b.IsExact() && c.Dialect.Has(dialect.PostgresNumbers):
 		t = types.CommonNumeric(a, b)
 	case t.IsText() && t.Domain == types.NoDomain && c.Dialect.Has(dialect.ExactText):
+		t.Kind = a.Kind
 		if a.Length != b.Length || a.Kind != b.Kind {
-			t.Kind, t.Length = a.Kind, 0
+			t.Length = 0
 		}
 	}
 	return t, err

@@ -93,7 +93,11 @@ func (c *Checker) numericCall(name string, args []*expr.Expr, at ast.Node) *expr
 		}
 	case "DEGREES", "RADIANS":
 		args[0] = c.Coerce(args[0], types.Float, at)
-	case "SQRT", "EXP", "LN", "LOG", "LOG10":
+	case "EXP":
+		if areNumeric(args) && len(args) == 1 {
+			return c.numericOf(internalCall(mathfn.NumericExp, types.Float, c.Coerce(args[0], types.Float, at)), types.Numeric, at)
+		}
+	case "SQRT", "LN", "LOG", "LOG10":
 		if areNumeric(args) || len(args) == 2 {
 			return c.numericOf(c.call(name, at, args...), types.Numeric, at)
 		}
@@ -129,9 +133,24 @@ func (c *Checker) PostgresAggregate(f *function.Aggregate, arg *expr.Expr, add A
 		arg = c.summed(arg, call)
 		return internalCall(mathfn.Quotient, types.QuotientOf(t.WholeDigits()), add(function.Sum, arg), add(function.Count, arg))
 	case strings.HasPrefix(f.Name, "STDEV"), strings.HasPrefix(f.Name, "VAR"):
-		return c.numericOf(add(f, c.Coerce(arg, types.Float, call)), types.Numeric, call)
+		return c.numericSpread(f, arg, add, call)
 	}
 	return nil
+}
+
+// numericSpread binds a variance or standard deviation of exact numbers, which has the places of the variance as a quotient.
+func (c *Checker) numericSpread(f *function.Aggregate, arg *expr.Expr, add Aggregator, at ast.Node) *expr.Expr {
+	whole := func(n int) *expr.Expr { return expr.Const(types.Int, types.IntValue(int64(n))) }
+	exponent, correction := 1, 1
+	if strings.HasPrefix(f.Name, "STDEV") {
+		exponent = 2
+	}
+	if strings.HasSuffix(f.Name, "P") {
+		correction = 0
+	}
+	spread := add(f, c.Coerce(arg, types.Float, at))
+	places := internalCall(mathfn.VariancePlaces, types.BigInt, spread, add(function.Count, arg), whole(exponent), whole(correction), whole(arg.Type.Scale))
+	return RetypedCall(c.call("ROUND", at, c.numericOf(spread, types.Numeric, at), places), types.Numeric)
 }
 
 // summed converts a number whose sum is a numeric to one.

@@ -55,6 +55,9 @@ func (c *Checker) asSent(e *expr.Expr, at ast.Node) *expr.Expr {
 func (c *Checker) postgresArithmetic(op types.Operator, left, right *expr.Expr, at ast.Node) *expr.Expr {
 	left, right = c.asSent(left, at), c.asSent(right, at)
 	t := types.Arithmetic(op, left.Type, right.Type)
+	if t.IsFloat() && (op == types.Multiply || op == types.Divide) {
+		return expr.New(expr.Head{Op: expr.OpArithmetic, Type: t, Operator: op, RefusesUnderflow: true}, left, right)
+	}
 	if t.Kind != types.KindDecimal {
 		return Calculation(op, t, left, right)
 	}

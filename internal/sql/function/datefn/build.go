@@ -67,23 +67,37 @@ func fromParts(fields []string) function.Kernel {
 		y, mo, d, h, mi, s, seconds := arg("year"), arg("month"), arg("day"), arg("hour"), arg("minute"), arg("second"), arg("seconds")
 		fraction, unit := min(arg("fraction"), arg("millisecond")), wide.Pow10(7-c.Result.Scale).Int64()
 		offsetHours, offsetMinutes := arg("offset hours"), arg("offset minutes")
+		lastHour := int64(23)
+		if seconds < len(fields) { // PostgreSQL's functions take 24:00
+			lastHour = 24
+		}
 		return moments(c, func(i int) (m calendar.Moment, ok bool) {
-			m.Days, ok = calendar.Date(c.IntArg(y, i, 1900), c.IntArg(mo, i, 1), c.IntArg(d, i, 1))
+			year := c.IntArg(y, i, 1900)
+			if year < 0 || year > 9999 {
+				return m, false
+			}
+			m.Days, ok = calendar.Date(year, c.IntArg(mo, i, 1), c.IntArg(d, i, 1))
 			within := func(arg int, lo, hi int64) int64 {
 				x := c.IntArg(arg, i, 0)
 				ok = ok && lo <= x && x <= hi
 				return x
 			}
-			m.Clock = (within(h, 0, 23)*60+within(mi, 0, 59))*calendar.Minute + within(s, 0, 59)*calendar.Second +
+			m.Clock = (within(h, 0, lastHour)*60+within(mi, 0, 59))*calendar.Minute + within(s, 0, 59)*calendar.Second +
 				within(fraction, 0, calendar.Second/unit-1)*unit
 			if seconds < len(fields) {
 				x := c.Args[seconds].Floats()[i]
-				m.Clock, ok = m.Clock+secondsToTicks(x), ok && 0 <= x && x < 60
-				ok = ok && (m.Clock < day || c.Result.Kind != types.KindTime)
+				m.Clock += secondsToTicks(x)
+				ok = ok && 0 <= x && x <= 60 && m.Clock <= day
 			}
 			hours, minutes := within(offsetHours, -14, 14), within(offsetMinutes, -59, 59)
-			m.Offset = hours*60 + minutes
-			return m, ok && hours*minutes >= 0 && isOffset(m.Offset)
+			m.Offset = hours*calendar.Hour + minutes*calendar.Minute
+			switch {
+			case !ok || hours*minutes < 0 || !isOffset(hours*60+minutes):
+				c.Fail(invalidMoment(c))
+			case m.Clock == day && c.Result.Kind == types.KindTime:
+				c.Fail(invalidMoment(c).PastLimit("the time 24:00"))
+			}
+			return m, ok
 		})
 	}
 }

@@ -123,7 +123,7 @@ func spans(c *function.Call, row func(i int) span) (*vector.Vector, error) {
 	for i := range out.Wides {
 		s := row(i)
 		if max(s.months, -s.months, s.days, -s.days) > math.MaxInt32 || max(s.ticks, -s.ticks) >= 1<<62 {
-			c.Fail(sqlerr.New(sqlerr.DatetimeOverflow, "an interval is out of range"))
+			c.Fail(sqlerr.New(sqlerr.DatetimeOverflow, "an interval is out of range").PastLimit("an interval of this size"))
 			break
 		}
 		out.Wides[i] = types.Span{Months: int32(s.months), Days: int32(s.days), Ticks: s.ticks}.Wide()
@@ -142,6 +142,9 @@ func addInterval(sign int64) function.Kernel {
 		in := timesOf(c, 0, nil)
 		return moments(c, func(i int) (calendar.Moment, bool) {
 			s := spanAt(c.Args[1], i)
+			if c.Result.Kind == types.KindTime {
+				s = span{ticks: s.ticks % day}
+			}
 			return advance(in.moment(i), sign*s.months, sign*s.days, sign*s.ticks)
 		})
 	}

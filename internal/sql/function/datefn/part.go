@@ -29,7 +29,7 @@ const (
 	plain      partKind = iota
 	ofWeek              // it depends on DATEFIRST
 	ofISOWeek           // its weeks start on Monday
-	ofOffset            // read takes the offset in minutes
+	ofOffset            // read takes the offset
 	ofInstant           // read takes UTC
 	nanosecond          // a hundredth of a tick
 )
@@ -70,7 +70,7 @@ var tsqlParts = newVocabulary(
 	&part{names: "millisecond ms", ticks: calendar.Millisecond, read: func(t int64) int64 { return fraction(t) / calendar.Millisecond }},
 	&part{names: "microsecond mcs", ticks: ticksPerMicro, read: func(t int64) int64 { return fraction(t) / ticksPerMicro }},
 	&part{names: "nanosecond ns", ticks: 1, kind: nanosecond, read: func(t int64) int64 { return fraction(t) * nanosPerTick }},
-	&part{names: "tzoffset tz", kind: ofOffset, read: func(minutes int64) int64 { return minutes }},
+	&part{names: "tzoffset tz", kind: ofOffset, read: func(offset int64) int64 { return offset / calendar.Minute }},
 )
 
 var postgresParts = newVocabulary(
@@ -92,9 +92,9 @@ var postgresParts = newVocabulary(
 	&part{names: "millisecond milliseconds ms", ticks: calendar.Millisecond, read: microsOfMinute, scale: 3},
 	&part{names: "microsecond microseconds us", ticks: ticksPerMicro, read: microsOfMinute},
 	&part{names: "epoch", kind: ofInstant, scale: 6, read: func(t int64) int64 { return calendar.FloorDiv(t, ticksPerMicro) }},
-	&part{names: "timezone", kind: ofOffset, read: func(minutes int64) int64 { return minutes * 60 }},
-	&part{names: "timezone_hour", kind: ofOffset, read: func(minutes int64) int64 { return minutes / 60 }},
-	&part{names: "timezone_minute", kind: ofOffset, read: func(minutes int64) int64 { return minutes % 60 }},
+	&part{names: "timezone", kind: ofOffset, read: func(offset int64) int64 { return offset / calendar.Second }},
+	&part{names: "timezone_hour", kind: ofOffset, read: func(offset int64) int64 { return offset / calendar.Hour }},
+	&part{names: "timezone_minute", kind: ofOffset, read: func(offset int64) int64 { return offset % calendar.Hour / calendar.Minute }},
 )
 
 func (v vocabulary) find(name []byte) (*part, error) {

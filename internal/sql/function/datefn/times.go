@@ -25,7 +25,7 @@ var (
 // times is an argument of any temporal type, as local ticks.
 type times struct {
 	ticks   []int64
-	offsets []int64 // minutes, or nil if the type has none
+	offsets []int64 // nil if the type has none
 }
 
 // timesOf reads an argument. A datetimeoffset is seen on the given clock, or with nil at its own offset.
@@ -48,10 +48,11 @@ func timesOf(c *function.Call, arg int, zone *calendar.Clock) (out times) {
 		out.offsets = vector.Make[int64](c.Arena, c.Len)
 		for i, packed := range in.Wides {
 			instant := types.InstantOf(packed)
+			offset := instant.Offset * calendar.Minute
 			if zone != nil {
-				instant.Offset = zone.Offset(instant.UTC)
+				offset = zone.Offset(instant.UTC)
 			}
-			out.ticks[i], out.offsets[i] = instant.UTC+instant.Offset*calendar.Minute, instant.Offset
+			out.ticks[i], out.offsets[i] = instant.UTC+offset, offset
 		}
 	}
 	return out
@@ -64,7 +65,7 @@ func (t *times) offset(row int) int64 {
 	return t.offsets[row]
 }
 
-func (t *times) utc(row int) int64 { return t.ticks[row] - t.offset(row)*calendar.Minute }
+func (t *times) utc(row int) int64 { return t.ticks[row] - t.offset(row) }
 
 func (t *times) moment(row int) calendar.Moment { return calendar.At(t.utc(row), t.offset(row)) }
 
@@ -78,8 +79,12 @@ func sessionClock(c *function.Call) *calendar.Clock {
 	return nil
 }
 
-func outOfRange(c *function.Call) error {
+func invalidMoment(c *function.Call) *sqlerr.Error {
 	return sqlerr.New(sqlerr.DatetimeOverflow, "a date or time is out of range for %s", c.Result)
+}
+
+func outOfRange(c *function.Call) error {
+	return invalidMoment(c).PastLimit("a year outside 1 to 9999")
 }
 
 // moments returns the times that row gives, and checks that they fit the result type.

@@ -120,7 +120,7 @@ func dateName(c *function.Call, p *part) (*vector.Vector, error) {
 		case "weekday":
 			w.End(append(dst, time.Weekday((n-1+firstWeekday(c))%7).String()...))
 		case "tzoffset":
-			w.End(calendar.AppendOffset(dst, n))
+			w.End(calendar.AppendOffset(dst, n*calendar.Minute))
 		default:
 			w.End(strconv.AppendInt(dst, n, 10))
 		}
@@ -132,7 +132,7 @@ func dateAdd(c *function.Call, p *part) (*vector.Vector, error) {
 		return nil, noPart(p, c.Types[2])
 	}
 	counts, in := c.Args[1].Ints, timesOf(c, 2, nil)
-	if c.Result.IsTimestamp() && slices.ContainsFunc(in.offsets, func(minutes int64) bool { return minutes != 0 }) {
+	if c.Result.IsTimestamp() && slices.ContainsFunc(in.offsets, func(offset int64) bool { return offset != 0 }) {
 		return nil, sqlerr.New(sqlerr.InvalidDatetime, "DATEADD reads text as a datetime, which has no offset").
 			Hint("Cast the text to datetimeoffset.")
 	}

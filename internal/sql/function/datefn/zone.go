@@ -19,7 +19,7 @@ func init() {
 		Does("Takes a time with no offset to be in a zone, or moves a datetimeoffset to it. "+
 			"With a constant IANA name the latter gives the local time alone, as in PostgreSQL.",
 			"TIMESTAMP '2023-07-15 20:00' AT TIME ZONE 'Eastern Standard Time'", "2023-07-16 00:00:00+00").
-		Inspects(zonedType).On("temporal, text", withOffset, inZone(0, 1, clockNamed, (*calendar.Clock).Place)).
+		Inspects(zonedType).On("temporal, text", withOffset, inZone(0, 1, tsqlClock, (*calendar.Clock).Place)).
 		In(dialect.Postgres, "Is TIMEZONE.")
 	zones.Define("TIMEZONE").
 		Does("Is PostgreSQL's AT TIME ZONE, with the zone first.", "TIMEZONE('Asia/Tokyo', TO_TIMESTAMP(0))", "1970-01-01 09:00:00").
@@ -53,17 +53,22 @@ func zonedType(result types.Type, args []types.Type, constants []*types.Value) (
 	if args[0].Kind == types.KindDateTimeOffset && !calendar.IsWindowsZone(name.Bytes) {
 		result = types.DateTime2
 	}
-	_, err := clockNamed([]byte(name.Bytes))
+	_, err := zoneNamed([]byte(name.Bytes))
 	return result, err
 }
 
-func clockNamed(name []byte) (*calendar.Clock, error) {
+func zoneNamed(name []byte) (*time.Location, error) {
 	zone, ok := calendar.LookupZone(string(name))
 	if !ok {
 		return nil, sqlerr.New(sqlerr.InvalidParameter, "time zone %q does not exist", sqlerr.Excerpt(name)).
 			Hint("Zones are named like 'Pacific Standard Time' or 'America/Los_Angeles'.")
 	}
-	return calendar.NewClock(zone), nil
+	return zone, nil
+}
+
+func tsqlClock(name []byte) (*calendar.Clock, error) {
+	zone, err := zoneNamed(name)
+	return calendar.NewMinuteClock(zone), err
 }
 
 func inZone(timeArg, zoneArg int, find func([]byte) (*calendar.Clock, error), place func(*calendar.Clock, int64) calendar.Moment) function.Kernel {
@@ -94,16 +99,16 @@ func setOffset(sameInstant bool) function.Kernel {
 			} else if sameInstant {
 				return calendar.At(in.utc(i), offset), true
 			}
-			return calendar.At(in.ticks[i]-offset*calendar.Minute, offset), ok
+			return calendar.At(in.ticks[i]-offset, offset), ok
 		})
 	}
 }
 
-func offsetAt(v *vector.Vector, row int) (minutes int64, ok bool) {
+func offsetAt(v *vector.Vector, row int) (offset int64, ok bool) {
 	if v.Class == types.ClassBytes {
 		return calendar.ParseOffset(v.Bytes(row))
 	}
-	return v.Ints[row], isOffset(v.Ints[row])
+	return v.Ints[row] * calendar.Minute, isOffset(v.Ints[row])
 }
 
 // HasOffset tests whether the text of a date or time has an offset.
@@ -131,11 +136,12 @@ func postgresClock(name []byte) (*calendar.Clock, error) {
 		return calendar.NewClock(zone), nil
 	}
 	if match := posixZone.FindSubmatch(name); match != nil {
-		if minutes, ok := calendar.ParseOffset(match[1]); ok {
-			return calendar.NewClock(time.FixedZone("", int(-minutes*60))), nil
+		if offset, ok := calendar.ParseOffset(match[1]); ok {
+			return calendar.NewClock(time.FixedZone("", int(-offset/calendar.Second))), nil
 		}
 	}
-	return clockNamed(name)
+	zone, err := zoneNamed(name)
+	return calendar.NewClock(zone), err
 }
 
 // atOffset is TIMEZONE for a zone that is an interval east of UTC.

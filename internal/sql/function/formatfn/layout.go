@@ -120,7 +120,7 @@ func (t *civil) number(f field) int {
 	case minute:
 		return int(t.Clock / calendar.Minute % 60)
 	case offsetMinutes:
-		return int(max(t.Offset, -t.Offset) % 60)
+		return int(max(t.Offset, -t.Offset) % calendar.Hour / calendar.Minute)
 	}
 	return int(t.Clock / calendar.Second % 60)
 }
@@ -148,8 +148,9 @@ func (l *layout) append(dst []byte, m calendar.Moment) []byte {
 		case fraction:
 			dst = it.appendFraction(dst, m.Clock%calendar.Second)
 		case offset, offsetHours:
-			dst = calendar.AppendOffset(dst, m.Offset)
-			if it.field == offsetHours || it.terse && m.Offset%60 == 0 {
+			whole := m.Offset / calendar.Minute * calendar.Minute
+			dst = calendar.AppendOffset(dst, whole)
+			if it.field == offsetHours || it.terse && m.Offset%calendar.Hour == 0 {
 				dst = dst[:len(dst)-len(":00")]
 			}
 		default:

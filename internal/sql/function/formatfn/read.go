@@ -142,7 +142,7 @@ func (r *reader) moment() (m calendar.Moment, ok bool) {
 	}
 	h := r.or(hour, v[hour12]%12+12*v[meridiem])
 	m.Clock = (h*60+v[minute])*calendar.Minute + v[second]*calendar.Second + v[fraction]
-	if m.Offset = v[offsetHours]*60 + v[offsetMinutes]; m.Offset > 14*60 {
+	if m.Offset = v[offsetHours]*calendar.Hour + v[offsetMinutes]*calendar.Minute; m.Offset > calendar.MostOffset {
 		ok = false
 	} else if r.westward {
 		m.Offset = -m.Offset

@@ -9,6 +9,7 @@ import (
 	"mppd/internal/data/arith"
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/convert"
+	"mppd/internal/data/elementary"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -38,6 +39,33 @@ var (
 	NumericPower = function.Internal("NUMERIC_POWER", function.Immutable, numericPower)
 )
 
+// NumericExp is EXP of a numeric, in floating point. It leaves the range to the conversion of its result.
+var NumericExp = function.Internal("NUMERIC_EXP", function.Immutable, unbounded(elementary.Exp))
+
+// unbounded is onFloat for a function that may give an infinity.
+func unbounded(f func(float64) float64) function.Kernel {
+	return func(c *function.Call) (*vector.Vector, error) {
+		out := vector.NewFloats(c.Arena, c.Len)
+		for i, x := range c.Args[0].Floats()[:c.Len] {
+			out.Floats()[i] = f(x)
+			if math.IsNaN(out.Floats()[i]) && !math.IsNaN(x) {
+				c.Fail(function.OutsideDomain())
+			}
+		}
+		return c.Finish(out)
+	}
+}
+
+func refusingUnderflow(compute function.Kernel) function.Kernel {
+	return func(c *function.Call) (*vector.Vector, error) {
+		out, err := compute(c)
+		if err != nil {
+			return nil, err
+		}
+		return out, arith.CheckUnderflow(c.Arena, out, c.Args...)
+	}
+}
+
 // A number is digits×10⁻ˢᶜᵃˡᵉ.
 type number struct {
 	digits wide.Int
@@ -64,8 +92,8 @@ func (n number) leading() (digit int64, weight int) {
 	return first.Int64() * wide.Pow10(max(-below, 0)).Int64(), weight
 }
 
-// quotientPlaces is as many as PostgreSQL gives: those of either operand, and enough for 16 digits as it estimates them.
-func quotientPlaces(x, y number) int {
+// significantPlaces is enough for a quotient to have 16 digits, as PostgreSQL estimates them.
+func significantPlaces(x, y number) int {
 	const significant = 16
 	xDigit, xWeight := x.leading()
 	yDigit, yWeight := y.leading()
@@ -73,8 +101,22 @@ func quotientPlaces(x, y number) int {
 	if xDigit <= yDigit {
 		weight--
 	}
-	return max(significant-4*weight, x.scale, y.scale)
+	return significant - 4*weight
 }
+
+// VariancePlaces gives the places to which PostgreSQL rounds a variance, or its root. It takes that value, the count,
+// the power that makes it the variance, what a sample takes from the count, and the scale of the values.
+var VariancePlaces = function.Internal("VARIANCE_PLACES", function.Immutable, func(c *function.Call) (*vector.Vector, error) {
+	nearest := func(x float64) number {
+		digits, scale, _ := wide.Parse(strconv.AppendFloat(nil, x, 'e', 14, 64))
+		return number{digits, scale}
+	}
+	return c.Ints(func(i int) int64 {
+		variance, count := math.Pow(c.Args[0].Floats()[i], float64(c.Args[2].Ints[i])), c.Args[1].Ints[i]
+		divisor := float64(count) * float64(count-c.Args[3].Ints[i])
+		return max(int64(significantPlaces(nearest(variance*divisor), nearest(divisor))), 2*c.Args[4].Ints[i])
+	})
+})
 
 func divisionByZero() error { return sqlerr.New(sqlerr.DivisionByZero, "division by zero") }
 
@@ -94,7 +136,7 @@ func quotient(c *function.Call) (*vector.Vector, error) {
 			c.Fail(divisionByZero())
 			return y.digits
 		}
-		places := min(quotientPlaces(x, y), c.Result.Scale)
+		places := min(max(significantPlaces(x, y), x.scale, y.scale), c.Result.Scale)
 		digits, ok := x.digits.ShiftedQuo(places-x.scale+y.scale, y.digits)
 		return atScale(c, digits, ok, places)
 	})
@@ -113,7 +155,7 @@ func numericPower(c *function.Call) (*vector.Vector, error) {
 		estimate := math.Pow(x.digits.Float(x.scale), exponent)
 		switch {
 		case math.IsNaN(estimate) || x.digits.IsZero() && exponent < 0:
-			c.Fail(sqlerr.New(sqlerr.InvalidParameter, "an argument is outside the domain of a mathematical function"))
+			c.Fail(function.OutsideDomain())
 			return wide.Int{}
 		case exponent != math.Trunc(exponent) || math.Abs(exponent) > mostExact:
 			digits, scale, ok := wide.Parse(strconv.AppendFloat(nil, estimate, 'e', significant-2, 64))

@@ -27,22 +27,25 @@ func init() {
 		{"SIN", "the sine of radians", "0", "0", math.Sin},
 		{"COS", "the cosine of radians", "0", "1", math.Cos},
 		{"TAN", "the tangent of radians", "0", "0", math.Tan},
-		{"COT", "the cotangent of radians", "POW(2, -30)", "1073741824", func(x float64) float64 { return 1 / math.Tan(x) }},
+		{"COT", "the cotangent of radians", "POW(2, -30)", "1073741824", cot},
 		{"ASIN", "the angle with a sine", "0", "0", math.Asin},
 		{"ACOS", "the angle with a cosine", "1", "0", math.Acos},
 		{"ATAN", "the angle with a tangent", "0", "0", math.Atan},
-		{"SINH", "the hyperbolic sine", "0", "0", math.Sinh},
-		{"COSH", "the hyperbolic cosine", "0", "1", math.Cosh},
 		{"TANH", "the hyperbolic tangent", "0", "0", math.Tanh},
 		{"ASINH", "the number with a hyperbolic sine", "0", "0", math.Asinh},
 		{"ACOSH", "the number with a hyperbolic cosine", "1", "0", math.Acosh},
-		{"ATANH", "the number with a hyperbolic tangent", "0", "0", math.Atanh},
 	} {
 		topic.Define(f.name).Does("Gives "+f.doc+".", f.name+"("+f.arg+")", f.want).On("float", aFloat, onFloat(f.compute))
 	}
-	for _, name := range []string{"SQRT", "EXP", "LN", "LOG10"} {
+	topic.Define("SINH").Does("Gives the hyperbolic sine.", "SINH(0)", "0").On("float", aFloat, unbounded(math.Sinh))
+	topic.Define("COSH").Does("Gives the hyperbolic cosine.", "COSH(0)", "1").On("float", aFloat, unbounded(math.Cosh))
+	topic.Define("ATANH").Does("Gives the number with a hyperbolic tangent.", "ATANH(0)", "0").On("float", aFloat, unbounded(math.Atanh))
+	for _, name := range []string{"SQRT", "LN", "LOG10"} {
 		function.LookupScalar(name).In(dialect.Postgres, "A decimal gives a decimal of 15 significant digits.")
 	}
+	function.LookupScalar("EXP").In(dialect.Postgres, "A decimal gives a decimal of 15 significant digits, and a float must not underflow.").
+		On("float", aFloat, refusingUnderflow(onFloat(elementary.Exp)))
+	function.LookupScalar("COT").In(dialect.Postgres, "Zero gives infinity.").On("float", aFloat, unbounded(cot))
 	topic.Define("LOG").
 		Does("Gives the natural logarithm, or that to a base. The base comes last, unless only the first argument is a constant.",
 			"LOG(8, 2)", "3").
@@ -58,10 +61,13 @@ func init() {
 	topic.Define("POWER").Does("Raises to a power. The result has the first argument's type and scale.", "POWER(1.20, 2)", "1.44").
 		On("exact, float", widened(0), exactPower).On("float, float", aFloat, onFloats(power)).
 		In(dialect.Postgres, "Gives a float, or a numeric if one argument is a decimal and neither is a float.")
-	topic.Define("POW").Does("Raises to a power, as a float.", "POW(2, -1)", "0.5").On("float, float", aFloat, onFloats(power))
+	topic.Define("POW").Does("Raises to a power, as a float.", "POW(2, -1)", "0.5").On("float, float", aFloat, onFloats(power)).
+		In(dialect.Postgres, "The result must not underflow.").On("float, float", aFloat, refusingUnderflow(onFloats(power)))
 	angle("DEGREES", "Converts radians to degrees", "DEGREES(PI())", "180", func(x float64) float64 { return x / math.Pi * 180 })
 	angle("RADIANS", "Converts degrees to radians", "RADIANS(180)", "3", func(x float64) float64 { return x / 180 * math.Pi })
 }
+
+func cot(x float64) float64 { return 1 / math.Tan(x) }
 
 // power spares the commonest exponent the long way.
 func power(x, y float64) float64 {
@@ -69,6 +75,9 @@ func power(x, y float64) float64 {
 		return x * x
 	}
 	if math.IsInf(x, -1) && y != math.Trunc(y) { // which has no such root, as no negative number does
+		return math.NaN()
+	}
+	if x == 0 && math.IsInf(y, -1) {
 		return math.NaN()
 	}
 	return elementary.Pow(x, y)

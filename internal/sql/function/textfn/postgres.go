@@ -150,10 +150,20 @@ func displayed(c *function.Call) (*vector.Vector, error) {
 var LikePattern = function.Internal("LIKE_PATTERN", function.Immutable, func(c *function.Call) (*vector.Vector, error) {
 	backslash := []byte(`\`)
 	return c.Texts(func(w *vector.TextWriter, i int) {
-		pattern := c.Args[0].Bytes(i)
-		w.End(appendLikePattern(w.Room(len("[[]")*len(pattern)), pattern, c.TextArg(1, i, backslash)))
+		pattern, escape := c.Args[0].Bytes(i), c.TextArg(1, i, backslash)
+		if endsInEscape(pattern, escape) {
+			c.Fail(sqlerr.Unsupported("a LIKE pattern that ends in its escape character").Hint("Double it, to match it."))
+		}
+		w.End(appendLikePattern(w.Room(len("[[]")*len(pattern)), pattern, escape))
 	})
 })
+
+func endsInEscape(pattern, escape []byte) (isOdd bool) {
+	for len(escape) > 0 && bytes.HasSuffix(pattern, escape) {
+		pattern, isOdd = pattern[:len(pattern)-len(escape)], !isOdd
+	}
+	return isOdd
+}
 
 func appendLikePattern(dst, pattern, escape []byte) []byte {
 	for len(pattern) > 0 {

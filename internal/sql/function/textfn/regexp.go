@@ -1,10 +1,12 @@
 package textfn
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"mppd/internal/data/regex"
@@ -60,7 +62,8 @@ func init() {
 type matcher struct {
 	source, flags string
 	*regex.Regexp
-	afterOne *regex.Regexp // matches one character and then the same; nil unless empty text matches
+	hasWordEdge bool
+	afterOne    *regex.Regexp // matches one character and then the same; nil unless empty text matches
 }
 
 // respellings has PostgreSQL's escapes and classes that RE2 has under other names, or only for ASCII.
@@ -70,6 +73,9 @@ var respellings = map[string]string{
 
 var inClass = strings.NewReplacer(`\\`, `\\`, `\w`, `\pL\d_`,
 	"[:alpha:]", `\pL`, "[:alnum:]", `\pL\d`, "[:word:]", `\pL\d_`, "[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`)
+
+// anyCase lets the classes of a case match letters that have none too.
+var anyCase = strings.NewReplacer("[:upper:]", "[:alpha:]", "[:lower:]", "[:alpha:]")
 
 var escapeOrClass = regexp.MustCompile(`\\.|\[\^?\]?(\[:\w+:\]|\\.|[^\]])*\]`)
 
@@ -84,6 +90,18 @@ var beyondRE2 = regexp.MustCompile(`\\[1-9]|\(\?<?[=!]`)
 
 // patternAt returns the regular expression of a row. If it is invalid, the call fails.
 func patternAt(c *function.Call, row int, flags []byte) *regex.Regexp {
+	compiled := compiledAt(c, row, flags)
+	if function.State[matcher](c).hasWordEdge && !c.Args[0].ASCII && bytes.ContainsFunc(c.Args[0].Bytes(row), isLetterPastASCII) {
+		c.Fail(sqlerr.Unsupported("finding the edge of a word in text with letters outside ASCII").Hint(`Match (^|\W) or (\W|$) there.`))
+	}
+	return compiled
+}
+
+func isLetterPastASCII(r rune) bool { return r >= utf8.RuneSelf && unicode.IsLetter(r) }
+
+var wordEdge = regexp.MustCompile(`(^|[^\\])(\\\\)*\\[yYmM]`)
+
+func compiledAt(c *function.Call, row int, flags []byte) *regex.Regexp {
 	m, source := function.State[matcher](c), c.Args[1].Bytes(row)
 	if m.Regexp != nil && m.source == string(source) && m.flags == string(flags) {
 		return m.Regexp
@@ -94,7 +112,7 @@ func patternAt(c *function.Call, row int, flags []byte) *regex.Regexp {
 		compiled, _ = regex.Compile(`[^\s\S]`) // which matches nothing
 		return compiled
 	}
-	*m = matcher{source: string(source), flags: string(flags), Regexp: compiled}
+	*m = matcher{source: string(source), flags: string(flags), Regexp: compiled, hasWordEdge: wordEdge.Match(source)}
 	if compiled.Match(nil) {
 		m.afterOne, _ = regex.Compile(`\A(?s:.)(?:` + compiled.String() + ")")
 	}
@@ -120,7 +138,7 @@ func allMatches(c *function.Call, row int, flags, text []byte, most int) [][]int
 }
 
 func compileRegexp(source, flags string, ignoreCase bool) (*regex.Regexp, error) {
-	pattern, mode := escapeOrClass.ReplaceAllStringFunc(source, respelled), "s"
+	mode, isLiteral := "s", false
 	for _, flag := range flags {
 		switch flag {
 		case 'i', 'c':
@@ -130,14 +148,19 @@ func compileRegexp(source, flags string, ignoreCase bool) (*regex.Regexp, error)
 		case 's':
 			mode = "s"
 		case 'q':
-			pattern = regexp.QuoteMeta(source)
+			isLiteral = true
 		case 'g':
 		default:
 			return nil, sqlerr.New(sqlerr.InvalidParameter, "%q is not a flag of a regular expression", flag)
 		}
 	}
+	pattern := source
 	if ignoreCase {
-		mode += "i"
+		mode, pattern = mode+"i", anyCase.Replace(source)
+	}
+	pattern = escapeOrClass.ReplaceAllStringFunc(pattern, respelled)
+	if isLiteral {
+		pattern = regexp.QuoteMeta(source)
 	}
 	compiled, err := regex.Compile("(?" + mode + ")" + pattern)
 	if err != nil {
