@@ -126,7 +126,7 @@ type comparison struct {
 }
 
 func (c comparison) test(b *vector.Batch) (holds, unknown kernel.Mask, err error) {
-	x, y, err := c.operands(b)
+	x, y, err := c.inAnyForm(b)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -175,7 +175,7 @@ func (t *inTest) prepare() error {
 		}
 	}
 	if typ.AlwaysInt() {
-		t.set = hashtable.NewKeySet(t.Lasting, vector.Crew{Scratch: t.Scratch}, list.Vector())
+		t.set = hashtable.NewKeySet(t.Lasting, vector.Crew{Scratch: t.Scratch}, hashtable.AllKeys, list.Vector())
 	}
 	if t.set == nil || !t.set.IsExact() {
 		t.index = hashtable.NewIndex(t.Lasting, vector.Crew{Scratch: t.Scratch}, []hashtable.Key{{Type: typ}}, t.Lasting.BatchOf(list.Len(), list.Vector()))

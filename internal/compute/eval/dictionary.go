@@ -103,8 +103,7 @@ type codedPredicate struct {
 }
 
 func (c *codedPredicate) Refine(b *vector.Batch, mask kernel.Mask) error {
-	const sweepAbove = 16
-	a, wanted := c.arena, mask.Count()
+	a, wanted, sweepAbove := c.arena, mask.Count(), 4*kernel.Lanes()
 	if wanted == 0 {
 		return nil
 	} else if !c.use(b, wanted, c.compute) {

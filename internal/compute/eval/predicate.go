@@ -124,11 +124,11 @@ func sweepAbove(e *expr.Expr) int {
 	case e.Any(costly):
 		return 0
 	case e.Op == expr.OpKeyFilter || e.Op == expr.OpIn:
-		return 2
+		return 3
 	case isRange(e):
-		return 32
+		return 8 * kernel.Lanes()
 	}
-	return 8
+	return 2 * kernel.Lanes()
 }
 
 type disjunction struct {

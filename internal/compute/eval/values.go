@@ -73,6 +73,14 @@ func (c compiler) pair(e *expr.Expr) pair {
 	return pair{c.Scratch, c.expr(e.Args[0]), c.expr(e.Args[1])}
 }
 
+// inAnyForm is operands, which may be packed or coded.
+func (p pair) inAnyForm(b *vector.Batch) (x, y *vector.Vector, err error) {
+	if x, err = p.left.Eval(b); err == nil {
+		y, err = p.right.Eval(b)
+	}
+	return x, y, err
+}
+
 func (p pair) operands(b *vector.Batch) (x, y *vector.Vector, err error) {
 	if x, err = Flat(p.arena, p.left, b); err == nil {
 		y, err = Flat(p.arena, p.right, b)

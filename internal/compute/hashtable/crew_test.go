@@ -10,7 +10,7 @@ import (
 )
 
 func TestACrewIndexesEveryRow(t *testing.T) {
-	const rows = 50_000
+	const rows = 270_000
 	crew := vector.Crew{Scratch: model.Arena(t), Share: func(pieces int, work vector.Piece) {
 		var wg sync.WaitGroup
 		for i := range pieces {
@@ -31,7 +31,7 @@ func TestACrewIndexesEveryRow(t *testing.T) {
 			pairs += len(found)
 		}
 		v := all.Flat(a, 0)
-		passed := NewKeySet(a, crew, v.Slice(a, 0, rows/2), v.Slice(a, rows/2, rows)).Test(a, v).Count()
+		passed := NewKeySet(a, crew, AllKeys, v.Slice(a, 0, rows/2), v.Slice(a, rows/2, rows)).Test(a, v).Count()
 		if pairs != rows*shape.repeats || passed != rows {
 			t.Errorf("%+v: the index found %d pairs, and the filter passed %d keys", shape, pairs, passed)
 		}

@@ -69,7 +69,7 @@ func TestUnionPassesEveryKeyOfItsParts(t *testing.T) {
 		var all []int64
 		for range 1 + r.IntN(4) {
 			keys := model.Ints(r, r.IntN(2000))
-			sets, all = append(sets, NewKeySet(model.Arena(t), vector.Crew{Scratch: a}, model.Batch(a, keys).Flat(a, 0))), append(all, keys...)
+			sets, all = append(sets, NewKeySet(model.Arena(t), vector.Crew{Scratch: a}, AllKeys, model.Batch(a, keys).Flat(a, 0))), append(all, keys...)
 		}
 		union, strangers := Union(sets), model.Ints(r, 500)
 		tried := slices.Concat(all, strangers)

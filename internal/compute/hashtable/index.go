@@ -40,7 +40,7 @@ type link struct {
 // NewIndex indexes a batch of flat vectors, which must outlive it, in memory from a.
 func NewIndex(a *vector.Arena, crew vector.Crew, columns []Key, values *vector.Batch) *Index {
 	defer crew.Scratch.Rewind(crew.Scratch.Mark())
-	crew = crew.For(values.Len)
+	crew = crew.ForOneTable(values.Len)
 	x := &Index{columns: columns, values: values}
 	for _, c := range columns {
 		x.types = append(x.types, c.Type)

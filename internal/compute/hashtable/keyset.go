@@ -20,21 +20,35 @@ type KeySet struct {
 	HashBits int
 }
 
+// A Portion says that some keys are only one part of a join's, which are dealt to so many by their hash.
+type Portion struct {
+	Parts int
+	// WillMerge sizes a Bloom filter for the union of all the parts.
+	WillMerge bool
+}
+
+// AllKeys is the Portion of keys that are all there are.
+var AllKeys = Portion{Parts: 1}
+
 // NewKeySet returns the set of the values in some flat vectors, in memory from a.
-func NewKeySet(a *vector.Arena, crew vector.Crew, vectors ...*vector.Vector) *KeySet {
+func NewKeySet(a *vector.Arena, crew vector.Crew, portion Portion, vectors ...*vector.Vector) *KeySet {
 	const bitsPerKey, exactBitsPerKey, cachedBits, mostHashBits = 16, 1024, 1 << 23, 28
 	const roomyBits = 1 << 18 // a filter that fits the first-level cache may as well be sparse
 	s, n := &KeySet{}, 0
 	for _, v := range vectors {
 		n += v.Len
 	}
-	crew = crew.For(n)
+	crew = crew.ForOneTable(n)
 	s.Min, s.Max = crew.Extremes(vectors...)
 	if s.Min > s.Max {
 		return s
 	}
 	s.Bitmap.Min, s.Bitmap.Max = s.Min, s.Max
-	if most := max(min(n*exactBitsPerKey, cachedBits), min(2*n*bitsPerKey, 1<<mostHashBits)); uint64(s.Max-s.Min) >= uint64(most) {
+	all := n * portion.Parts
+	if portion.WillMerge {
+		n = all
+	}
+	if most := max(min(all*exactBitsPerKey, cachedBits), min(2*all*bitsPerKey, 1<<mostHashBits, n*exactBitsPerKey)); uint64(s.Max-s.Min) >= uint64(most) {
 		s.HashBits = min(bits.Len(uint(max(n*bitsPerKey, min(n*exactBitsPerKey, roomyBits-1)))), mostHashBits)
 		s.Bitmap.Min, s.Bitmap.Max = 0, 1<<s.HashBits-1
 	}
@@ -64,7 +78,13 @@ func (s *KeySet) Test(scratch *vector.Arena, v *vector.Vector) kernel.Mask {
 	case s.HashBits == 0:
 		kernel.InBitmap(mask, v.Integers(), s.Bitmap)
 	default:
-		kernel.InBitmap(mask, kernel.Whole(s.places(scratch, v.Unpacked(scratch))), s.Bitmap)
+		places := vector.Make[int64](scratch, min(v.Len, kernel.CachedRows))
+		for from, to := range kernel.Pieces(v.Len) {
+			piece := places[:to-from]
+			kernel.Unpack(piece, v.Integers().Slice(from, to))
+			kernel.Buckets(piece, piece, s.HashBits)
+			kernel.InBitmap(mask.Slice(from, to), kernel.Whole(piece), s.Bitmap)
+		}
 	}
 	if v.Nulls != nil && s.Nulls {
 		mask.Or(v.NullRows(scratch))
@@ -94,7 +114,7 @@ func Union(sets []*KeySet) *KeySet {
 	}
 	keys := vector.OfInts(nil, exact)
 	if u.IsExact() {
-		return NewKeySet(nil, vector.Crew{}, keys)
+		return NewKeySet(nil, vector.Crew{}, AllKeys, keys)
 	}
 	u.Bitmap = kernel.Bitmap{Max: 1<<u.HashBits - 1, Bits: make(kernel.Mask, kernel.MaskWords(1<<u.HashBits))}
 	u.add(nil, keys, false)
@@ -148,14 +168,18 @@ func (s *KeySet) addBuckets(smaller *KeySet) {
 }
 
 func (s *KeySet) add(scratch *vector.Arena, v *vector.Vector, isShared bool) {
-	set := s.Bitmap.Bits
-	for i, x := range s.places(scratch, v) {
-		switch bit := int(x - s.Bitmap.Min); {
-		case v.IsNull(i):
-		case isShared:
-			atomic.OrUint64(&set[bit/64], 1<<(bit%64))
-		default:
-			set.Set(bit)
+	if v.Nulls != nil {
+		present := v.NullRows(scratch)
+		present.Not(v.Len)
+		v = v.Take(scratch, scratch.Where(present))
+	}
+	set, first := s.Bitmap.Bits, s.Bitmap.Min
+	for _, x := range s.places(scratch, v) {
+		word, bit := &set[(x-first)>>6], uint64(1)<<((x-first)&63)
+		if !isShared {
+			*word |= bit
+		} else if atomic.LoadUint64(word)&bit == 0 {
+			atomic.OrUint64(word, bit)
 		}
 	}
 }

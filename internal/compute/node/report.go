@@ -13,6 +13,7 @@ import (
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/step"
 )
 
 // finish fills in the report, once all the tasks have run.
@@ -40,7 +41,11 @@ func (r *stepRun) keySet(ctx context.Context, column *expr.Column) *hashtable.Ke
 	}
 	scratch := vector.NewArena(r.query.space.Memory)
 	defer scratch.Release()
-	return hashtable.NewKeySet(r.query.arena, r.crew(ctx, scratch), keys...)
+	portion := hashtable.AllKeys
+	if r.Step.Location == step.Distributions {
+		portion = hashtable.Portion{Parts: r.node.Distributions / max(r.Tasks.Count(), 1), WillMerge: true}
+	}
+	return hashtable.NewKeySet(r.query.arena, r.crew(ctx, scratch), portion, keys...)
 }
 
 // crew returns the workers for what is left to do once the tasks have run. It fails by a panic, as an arena does.

@@ -94,6 +94,13 @@ func (b *builder) isShared() bool {
 	return ok && r.Shared
 }
 
+func (b *builder) portion() hashtable.Portion {
+	if b.isShared() {
+		return hashtable.AllKeys
+	}
+	return hashtable.Portion{Parts: b.tasks}
+}
+
 func (b *builder) storedTypes() []types.Type { return expr.Types(b.stored) }
 
 func (b *builder) add(rows *vector.Batch) error {
@@ -151,7 +158,7 @@ func (b *builder) build(s *sharedBuild) (side *buildSide, err error) {
 		b.room.Rows += all.Len / 8 // the next distribution is likely to be much the same
 	}
 	for i, f := range b.node.KeyFilters {
-		filters[i] = hashtable.NewKeySet(a, crew, all.Columns[b.place(f.Column.Ref())].Vector)
+		filters[i] = hashtable.NewKeySet(a, crew, b.portion(), all.Columns[b.place(f.Column.Ref())].Vector)
 	}
 	side = b.index(a, crew, all)
 	side.buildSummary, side.filters = b.summary, filters

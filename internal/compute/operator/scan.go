@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"math/bits"
-
 	"mppd/internal/compute/eval"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/vector"
@@ -163,7 +161,7 @@ func (s *scan) filter(n int, columns []*segment.Column, mask kernel.Mask) error 
 func skipBlocks(b eval.Bounds, column *segment.Column, mask kernel.Mask) {
 	for i, block := range column.Blocks {
 		if b.Excludes(block.Min, block.Max) && (!b.Nulls || column.Vector.Nulls == nil) {
-			clear(words(mask, i*segment.BlockRows, min((i+1)*segment.BlockRows, column.Vector.Len)))
+			clear(mask.Slice(i*segment.BlockRows, min((i+1)*segment.BlockRows, column.Vector.Len)))
 		}
 	}
 }
@@ -172,22 +170,23 @@ func skipBlocks(b eval.Bounds, column *segment.Column, mask kernel.Mask) {
 func (s *scan) refine(rows *vector.Batch, mask kernel.Mask) (err error) {
 	for from, mark := 0, s.Scratch.Mark(); from < rows.Len && err == nil; from += filterRows {
 		to := min(from+filterRows, rows.Len)
-		err = s.predicate.Refine(rows.Slice(s.Scratch, from, to), words(mask, from, to))
+		err = s.predicate.Refine(rows.Slice(s.Scratch, from, to), mask.Slice(from, to))
 		s.Scratch.Rewind(mark)
 	}
 	return err
 }
 
-// words returns the part of a mask for some rows, of which the first is a multiple of 64.
-func words(mask kernel.Mask, from, to int) kernel.Mask { return mask[from/64 : kernel.MaskWords(to)] }
-
 func (s *scan) send(rows *vector.Batch, mask kernel.Mask) error {
 	for start, mark := 0, s.Scratch.Mark(); start < len(mask); s.Scratch.Rewind(mark) {
 		end, count := start, 0
-		for ; end < len(mask) && count+64 <= vector.BatchRows; end++ {
-			count += bits.OnesCount64(mask[end])
+		for words := 1; words > 0; {
+			words = min((vector.BatchRows-count)/64, len(mask)-end) // so many are sure to fit
+			count, end = count+mask[end:end+words].Count(), end+words
 			if count == 0 {
-				start = end + 1
+				start = end
+			}
+			if words < 4 && count > 0 {
+				break
 			}
 		}
 		if count == 0 {

@@ -84,7 +84,7 @@ func (s *tableScan) pagesFound(part describedPart) kernel.Mask {
 	mask := s.Scratch.NoRows(part.Rows)
 	for _, span := range s.found {
 		if span.From < span.To {
-			words(mask, span.From, span.To).Fill(span.To - span.From)
+			mask.Slice(span.From, span.To).Fill(span.To - span.From)
 		}
 	}
 	return mask
@@ -124,7 +124,7 @@ func (s *tableScan) readPages(part describedPart, pages []int32, mask kernel.Mas
 	mark := s.Scratch.Mark()
 	for _, page := range pages {
 		from, to := part.PageSpan(int(page))
-		wanted := words(mask, from, to)
+		wanted := mask.Slice(from, to)
 		rows, err := s.loadPage(part, int(page), s.filtered)
 		if err == nil {
 			err = s.predicate.Refine(rows, wanted)

@@ -20,6 +20,7 @@ func avx2Routines() (r routines) {
 	r.narrow[2] = avx2Narrow4
 	r.add = avx2Add
 	r.subtract = avx2Subtract
+	r.and = avx2And
 	r.addFloats = avx2AddFloats
 	r.subtractFloats = avx2SubtractFloats
 	r.multiplyFloats = avx2MultiplyFloats
@@ -57,7 +58,10 @@ func avx2Routines() (r routines) {
 	r.unpackNarrow[0] = avx2UnpackNarrow1
 	r.unpackNarrow[1] = avx2UnpackNarrow2
 	r.unpackNarrow[2] = avx2UnpackNarrow4
-	r.deposit = avx2Deposit
+	r.countRows = avx2CountRows
+	r.listFewRows = avx2ListFewRows
+	r.keepRows = avx2KeepRows
+	r.prefetchRows = avx2PrefetchRows
 	return r
 }
 
@@ -111,6 +115,9 @@ func avx2Add(dst, a, b *int64, blocks int)
 
 //go:noescape
 func avx2Subtract(dst, a, b *int64, blocks int)
+
+//go:noescape
+func avx2And(dst, a, b *int64, blocks int)
 
 //go:noescape
 func avx2AddFloats(dst, a, b *int64, blocks int)
@@ -224,4 +231,13 @@ func avx2UnpackNarrow2(dst, src *byte, halves *int64, width int, mask, factor, o
 func avx2UnpackNarrow4(dst, src *byte, halves *int64, width int, mask, factor, offset int64)
 
 //go:noescape
-func avx2Deposit(source, places uint64) (deposited uint64)
+func avx2CountRows(mask *uint64, blocks int) (count int)
+
+//go:noescape
+func avx2ListFewRows(dst *int32, mask *uint64, blocks int) (count int)
+
+//go:noescape
+func avx2KeepRows(mask, ranks *uint64, blocks int) (rank int)
+
+//go:noescape
+func avx2PrefetchRows(src *byte, rows *int32, blocks, width int)

@@ -1173,6 +1173,70 @@ block:
 	VZEROUPPER
 	RET
 
+// func avx2And(dst, a, b *int64, blocks int)
+TEXT ·avx2And(SB), NOSPLIT, $0-32
+	MOVQ b+16(FP), AX
+	MOVQ dst+0(FP), BX
+	MOVQ a+8(FP), CX
+	MOVQ blocks+24(FP), DX
+
+block:
+	VMOVDQU 0(CX), Y0
+	VPAND 0(AX), Y0, Y0
+	VMOVDQU Y0, 0(BX)
+	VMOVDQU 32(CX), Y0
+	VPAND 32(AX), Y0, Y0
+	VMOVDQU Y0, 32(BX)
+	VMOVDQU 64(CX), Y0
+	VPAND 64(AX), Y0, Y0
+	VMOVDQU Y0, 64(BX)
+	VMOVDQU 96(CX), Y0
+	VPAND 96(AX), Y0, Y0
+	VMOVDQU Y0, 96(BX)
+	VMOVDQU 128(CX), Y0
+	VPAND 128(AX), Y0, Y0
+	VMOVDQU Y0, 128(BX)
+	VMOVDQU 160(CX), Y0
+	VPAND 160(AX), Y0, Y0
+	VMOVDQU Y0, 160(BX)
+	VMOVDQU 192(CX), Y0
+	VPAND 192(AX), Y0, Y0
+	VMOVDQU Y0, 192(BX)
+	VMOVDQU 224(CX), Y0
+	VPAND 224(AX), Y0, Y0
+	VMOVDQU Y0, 224(BX)
+	VMOVDQU 256(CX), Y0
+	VPAND 256(AX), Y0, Y0
+	VMOVDQU Y0, 256(BX)
+	VMOVDQU 288(CX), Y0
+	VPAND 288(AX), Y0, Y0
+	VMOVDQU Y0, 288(BX)
+	VMOVDQU 320(CX), Y0
+	VPAND 320(AX), Y0, Y0
+	VMOVDQU Y0, 320(BX)
+	VMOVDQU 352(CX), Y0
+	VPAND 352(AX), Y0, Y0
+	VMOVDQU Y0, 352(BX)
+	VMOVDQU 384(CX), Y0
+	VPAND 384(AX), Y0, Y0
+	VMOVDQU Y0, 384(BX)
+	VMOVDQU 416(CX), Y0
+	VPAND 416(AX), Y0, Y0
+	VMOVDQU Y0, 416(BX)
+	VMOVDQU 448(CX), Y0
+	VPAND 448(AX), Y0, Y0
+	VMOVDQU Y0, 448(BX)
+	VMOVDQU 480(CX), Y0
+	VPAND 480(AX), Y0, Y0
+	VMOVDQU Y0, 480(BX)
+	ADDQ $512, AX
+	ADDQ $512, BX
+	ADDQ $512, CX
+	DECQ DX
+	JNZ block
+	VZEROUPPER
+	RET
+
 // func avx2AddFloats(dst, a, b *int64, blocks int)
 TEXT ·avx2AddFloats(SB), NOSPLIT, $0-32
 	MOVQ b+16(FP), AX
@@ -5697,12 +5761,128 @@ rows:
 	VZEROUPPER
 	RET
 
-// func avx2Deposit(source, places uint64) (deposited uint64)
-TEXT ·avx2Deposit(SB), NOSPLIT, $0-24
-	MOVQ source+0(FP), AX
-	MOVQ places+8(FP), BX
-	PDEPQ BX, AX, AX
-	MOVQ AX, deposited+16(FP)
+// func avx2CountRows(mask *uint64, blocks int) (count int)
+TEXT ·avx2CountRows(SB), NOSPLIT, $0-24
+	MOVQ mask+0(FP), AX
+	XORQ BX, BX
+	XORQ CX, CX
+	MOVQ blocks+8(FP), DX
+
+block:
+	MOVQ 0(AX), SI
+	POPCNTQ SI, SI
+	ADDQ SI, BX
+	MOVQ 8(AX), SI
+	POPCNTQ SI, SI
+	ADDQ SI, CX
+	MOVQ 16(AX), SI
+	POPCNTQ SI, SI
+	ADDQ SI, BX
+	MOVQ 24(AX), SI
+	POPCNTQ SI, SI
+	ADDQ SI, CX
+	MOVQ 32(AX), SI
+	POPCNTQ SI, SI
+	ADDQ SI, BX
+	MOVQ 40(AX), SI
+	POPCNTQ SI, SI
+	ADDQ SI, CX
+	MOVQ 48(AX), SI
+	POPCNTQ SI, SI
+	ADDQ SI, BX
+	MOVQ 56(AX), SI
+	POPCNTQ SI, SI
+	ADDQ SI, CX
+	ADDQ $64, AX
+	DECQ DX
+	JNZ block
+	ADDQ BX, CX
+	MOVQ CX, count+16(FP)
+	RET
+
+// func avx2ListFewRows(dst *int32, mask *uint64, blocks int) (count int)
+TEXT ·avx2ListFewRows(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ mask+8(FP), BX
+	XORQ CX, CX
+	XORQ DX, DX
+	MOVQ blocks+16(FP), SI
+
+block:
+	MOVQ 0(BX), DI
+	LEAQ 0(AX)(CX*4), R8
+	POPCNTQ DI, R9
+	ADDQ R9, CX
+
+more:
+	TZCNTQ DI, R9
+	ADDQ DX, R9
+	MOVL R9, 0(R8)
+	BLSRQ DI, DI
+	TZCNTQ DI, R9
+	ADDQ DX, R9
+	MOVL R9, 4(R8)
+	BLSRQ DI, DI
+	TZCNTQ DI, R9
+	ADDQ DX, R9
+	MOVL R9, 8(R8)
+	BLSRQ DI, DI
+	TZCNTQ DI, R9
+	ADDQ DX, R9
+	MOVL R9, 12(R8)
+	BLSRQ DI, DI
+	LEAQ 16(R8), R8
+	JNZ more
+	ADDQ $64, DX
+	ADDQ $8, BX
+	DECQ SI
+	JNZ block
+	MOVQ CX, count+24(FP)
+	RET
+
+// func avx2KeepRows(mask, ranks *uint64, blocks int) (rank int)
+TEXT ·avx2KeepRows(SB), NOSPLIT, $0-32
+	MOVQ mask+0(FP), AX
+	MOVQ ranks+8(FP), BX
+	XORQ CX, CX
+	MOVQ blocks+16(FP), DX
+
+block:
+	MOVQ 0(AX), SI
+	MOVQ CX, DI
+	MOVQ CX, R8
+	SHRQ $6, DI
+	NOTQ R8
+	MOVQ 0(BX)(DI*8), R9
+	MOVQ 8(BX)(DI*8), R10
+	SHRXQ CX, R9, R9
+	ADDQ R10, R10
+	SHLXQ R8, R10, R10
+	ORQ R10, R9
+	PDEPQ SI, R9, R9
+	MOVQ R9, 0(AX)
+	POPCNTQ SI, SI
+	ADDQ SI, CX
+	ADDQ $8, AX
+	DECQ DX
+	JNZ block
+	MOVQ CX, rank+24(FP)
+	RET
+
+// func avx2PrefetchRows(src *byte, rows *int32, blocks, width int)
+TEXT ·avx2PrefetchRows(SB), NOSPLIT, $0-32
+	MOVQ src+0(FP), AX
+	MOVQ rows+8(FP), BX
+	MOVQ width+24(FP), CX
+	MOVQ blocks+16(FP), DX
+
+block:
+	MOVLQSX 0(BX), SI
+	IMULQ CX, SI
+	PREFETCHT0 0(AX)(SI*1)
+	ADDQ $4, BX
+	DECQ DX
+	JNZ block
 	RET
 
 GLOBL counting<>(SB), RODATA|NOPTR, $32

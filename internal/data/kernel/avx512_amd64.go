@@ -20,6 +20,7 @@ func avx512Routines() (r routines) {
 	r.narrow[2] = avx512Narrow4
 	r.add = avx512Add
 	r.subtract = avx512Subtract
+	r.and = avx512And
 	r.addFloats = avx512AddFloats
 	r.subtractFloats = avx512SubtractFloats
 	r.multiplyFloats = avx512MultiplyFloats
@@ -51,7 +52,6 @@ func avx512Routines() (r routines) {
 	r.spread[3] = avx512Spread8
 	r.packBits = avx512PackBits
 	r.unpackBits = avx512UnpackBits
-	r.deposit = avx512Deposit
 	return r
 }
 
@@ -105,6 +105,9 @@ func avx512Add(dst, a, b *int64, blocks int)
 
 //go:noescape
 func avx512Subtract(dst, a, b *int64, blocks int)
+
+//go:noescape
+func avx512And(dst, a, b *int64, blocks int)
 
 //go:noescape
 func avx512AddFloats(dst, a, b *int64, blocks int)
@@ -198,6 +201,3 @@ func avx512PackBits(dst *byte, src *int64, blocks int, base int64, width int)
 
 //go:noescape
 func avx512UnpackBits(dst *int64, src *byte, blocks int, base int64, width int, mask uint64)
-
-//go:noescape
-func avx512Deposit(source, places uint64) (deposited uint64)

@@ -9,7 +9,10 @@
 // beforehand, from the ranges of the operands.
 package kernel
 
-import "unsafe"
+import (
+	"iter"
+	"unsafe"
+)
 
 //go:generate go run ./asm
 
@@ -85,7 +88,7 @@ func narrow[T lane](dst Packed, values []int64) {
 }
 
 // Len counts the integers.
-func (p Packed) Len() int { return len(p.Data) / p.Width }
+func (p Packed) Len() int { return len(p.Data) >> p.widthIndex() }
 
 // At returns one integer.
 func (p Packed) At(i int) int64 {
@@ -123,4 +126,16 @@ func Bit(b bool) int {
 		return 1
 	}
 	return 0
+}
+
+// CachedRows is how many rows of a few columns fit in the first-level cache.
+const CachedRows = 1024
+
+// Pieces cuts n rows into runs of CachedRows, for work that takes several passes.
+func Pieces(n int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for from := 0; from < n && yield(from, min(from+CachedRows, n)); {
+			from += CachedRows
+		}
+	}
 }

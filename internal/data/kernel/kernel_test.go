@@ -112,8 +112,44 @@ func TestSelection(t *testing.T) {
 		rows = rows[:mask.Count()]
 		mask.Rows(rows)
 		expect(t, "Keep", rows, wantKept)
-		source, places := r.Uint64(), r.Uint64()
-		expect(t, "deposit", []uint64{deposit(source, places)}, []uint64{depositPlain(source, places)})
+	})
+}
+
+func TestLongMasks(t *testing.T) {
+	eachInstructionSet(t, func(t *testing.T) {
+		r := rand.New(rand.NewPCG(3, 4))
+		for range 200 {
+			n, density := 1+r.IntN(10_000), math.Pow(r.Float64(), 4)
+			mask, other := maskOf(n, func(int) bool { return r.Float64() < density }), maskOf(n, func(int) bool { return r.IntN(2) == 0 })
+			var want []int32
+			for row := range mask.All() {
+				want = append(want, int32(row))
+			}
+			rows := make([]int32, mask.Count()+block)
+			mask.Rows(rows[:mask.Count()])
+			expect(t, "Count and Rows", rows, append(want, make([]int32, block)...))
+			both, kept := slices.Clone(mask), slices.Clone(mask)
+			both.And(other)
+			expect(t, "And", both, maskOf(n, func(i int) bool { return mask.Has(i) && other.Has(i) }))
+			kept.Keep(maskOf(len(want), func(rank int) bool { return other.Has(int(want[rank])) }))
+			expect(t, "Keep", kept, both)
+		}
+	})
+}
+
+func TestInBitmapOfRisingValues(t *testing.T) {
+	eachInput(t, func(t *testing.T, r *rand.Rand, a, _ []int64, _ Packed) {
+		step, size := 1+r.Int64N(150), 1+r.IntN(20_000)
+		for i := range a {
+			a[i] = int64(i)*step + r.Int64N(step)
+		}
+		set := Bitmap{Bits: maskOf(size, func(int) bool { return r.IntN(2) == 0 }), Min: r.Int64N(2000)}
+		set.Max = set.Min + int64(size) - 1
+		got := dirtyMask(len(a))
+		InBitmap(got, Pack(make([]byte, 8*len(a)), a, 0, 1<<(16+r.IntN(30))-1), set)
+		expect(t, "InBitmap", got, maskOf(len(a), func(i int) bool {
+			return set.Min <= a[i] && a[i] <= set.Max && set.Bits.Has(int(a[i]-set.Min))
+		}))
 	})
 }
 

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"iter"
+	"math"
 	"math/bits"
 )
 
@@ -13,6 +14,9 @@ func MaskWords(n int) int { return (n + block - 1) / block }
 
 // Room returns how many rows the mask could have.
 func (m Mask) Room() int { return len(m) * block }
+
+// Slice returns the words for some rows, of which the first is a multiple of 64.
+func (m Mask) Slice(from, to int) Mask { return m[from/block : MaskWords(to)] }
 
 // Has reports whether row i is set.
 func (m Mask) Has(i int) bool { return m[i>>6]>>(i&63)&1 != 0 }
@@ -28,8 +32,10 @@ func (m Mask) SetIf(i int, b bool) { m[i>>6] |= uint64(Bit(b)) << (i & 63) }
 
 // Fill sets all of n rows.
 func (m Mask) Fill(n int) {
-	clear(m)
-	m.Not(n)
+	for i := range m {
+		m[i] = math.MaxUint64
+	}
+	m.Trim(n)
 }
 
 // Not flips all of n rows.
@@ -37,6 +43,11 @@ func (m Mask) Not(n int) {
 	for i := range m {
 		m[i] = ^m[i]
 	}
+	m.Trim(n)
+}
+
+// Trim clears the bits past n rows.
+func (m Mask) Trim(n int) {
 	if n%block != 0 {
 		m[len(m)-1] &= 1<<(n%block) - 1
 	}
@@ -44,8 +55,9 @@ func (m Mask) Not(n int) {
 
 // And keeps the rows that other has too.
 func (m Mask) And(other Mask) {
-	for i, w := range other[:len(m)] {
-		m[i] &= w
+	own := Reinterpret[int64](m)
+	for i := simdCombine(simd.and, own, own, Reinterpret[int64](other)); i < len(m); i++ {
+		m[i] &= other[i]
 	}
 }
 
@@ -64,8 +76,9 @@ func (m Mask) Or(other Mask) {
 }
 
 // Count counts the rows that are set.
-func (m Mask) Count() (n int) {
-	for _, w := range m {
+func (m Mask) Count() int {
+	done, n := simdCount(m)
+	for _, w := range m[done:] {
 		n += bits.OnesCount64(w)
 	}
 	return n
@@ -117,7 +130,8 @@ func (m Mask) Flags(dst []bool) {
 
 // Keep drops rows by rank: the i-th row that is set stays if ranks has i.
 func (m Mask) Keep(ranks Mask) {
-	rank := 0
+	done, rank := simdKeep(m, ranks)
+	m = m[done:]
 	for i, w := range m {
 		if w == 0 {
 			continue
@@ -132,8 +146,8 @@ func (m Mask) Keep(ranks Mask) {
 	}
 }
 
-// depositPlain spreads the low bits of source over the set bits of places.
-func depositPlain(source, places uint64) (out uint64) {
+// deposit spreads the low bits of source over the set bits of places.
+func deposit(source, places uint64) (out uint64) {
 	for ; places != 0; places, source = places&(places-1), source>>1 {
 		out |= places & -places & -(source & 1)
 	}

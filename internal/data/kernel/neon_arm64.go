@@ -20,6 +20,7 @@ func neonRoutines() (r routines) {
 	r.narrow[2] = neonNarrow4
 	r.add = neonAdd
 	r.subtract = neonSubtract
+	r.and = neonAnd
 	r.addFloats = neonAddFloats
 	r.subtractFloats = neonSubtractFloats
 	r.multiplyFloats = neonMultiplyFloats
@@ -84,6 +85,9 @@ func neonAdd(dst, a, b *int64, blocks int)
 
 //go:noescape
 func neonSubtract(dst, a, b *int64, blocks int)
+
+//go:noescape
+func neonAnd(dst, a, b *int64, blocks int)
 
 //go:noescape
 func neonAddFloats(dst, a, b *int64, blocks int)

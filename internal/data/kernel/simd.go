@@ -21,11 +21,15 @@ type routines struct {
 	spread     [4]func(dst, values *byte, blocks int, mask *uint64)
 	packBits   func(dst *byte, src *int64, blocks int, base int64, width int)
 	unpackBits func(dst *int64, src *byte, blocks int, base int64, width int, mask uint64)
-	deposit    func(source, places uint64) uint64
+
+	countRows    func(mask *uint64, blocks int) int
+	listFewRows  func(dst *int32, mask *uint64, blocks int) int
+	keepRows     func(mask, ranks *uint64, blocks int) int
+	prefetchRows func(src *byte, rows *int32, blocks, width int)
 
 	unpackNarrow [4]func(dst, src *byte, halves *int64, width int, mask, factor, offset int64)
 
-	add, subtract, multiply                                 combining
+	add, subtract, multiply, and                            combining
 	addFloats, subtractFloats, multiplyFloats, divideFloats combining
 
 	orderFloats              func(dst, a *int64, blocks int, lowest, infinity, nan int64)
@@ -158,21 +162,46 @@ func simdCompress(dst []int64, p Packed, mask Mask) int {
 
 // simdRows returns how many words of the mask it took, and how many rows it wrote.
 func simdRows(dst []int32, m Mask) (words, rows int) {
-	const worthIt = 2 // rows to a word
-	if simd.listRows == nil || len(dst) <= worthIt*len(m) {
+	const wordsPerRow, fewPerWord, fewOverrun = 16, 3, 4
+	routine, overrun := simd.listRows, simd.overrun
+	if len(dst) <= fewPerWord*len(m) {
+		routine, overrun = simd.listFewRows, fewOverrun
+	}
+	if routine == nil || len(dst)*wordsPerRow < len(m) {
 		return 0, 0
 	}
-	if words = m.leaving(len(m), simd.overrun); words == 0 {
+	if words = m.leaving(len(m), overrun); words == 0 {
 		return 0, 0
 	}
-	return words, simd.listRows(&dst[0], &m[0], words)
+	return words, routine(&dst[0], &m[0], words)
 }
 
-func deposit(source, places uint64) uint64 {
-	if simd.deposit != nil {
-		return simd.deposit(source, places)
+// simdCount returns how many words of the mask it took, and their rows.
+func simdCount(m Mask) (words, rows int) {
+	const atOnce = 8
+	if simd.countRows == nil || len(m) < 2*atOnce {
+		return 0, 0
 	}
-	return depositPlain(source, places)
+	return len(m) / atOnce * atOnce, simd.countRows(&m[0], len(m)/atOnce)
+}
+
+// simdKeep returns how many words of the mask it took, and the rows that they had.
+func simdKeep(m, ranks Mask) (words, rank int) {
+	if simd.keepRows == nil {
+		return 0, 0
+	}
+	if words = m.leaving(len(m), block+1); words == 0 {
+		return 0, 0
+	}
+	return words, simd.keepRows(&m[0], &ranks[:MaskWords(m.Count())][0], words)
+}
+
+// simdPrefetch asks for rows that lie far apart. More such requests than loads can be in flight at once.
+func simdPrefetch(p Packed, rows []int32) {
+	const leastGap = 64
+	if simd.prefetchRows != nil && len(rows) > 0 && len(p.Data) >= leastGap*len(rows) {
+		simd.prefetchRows(&p.Data[0], &rows[0], len(rows), p.Width)
+	}
 }
 
 func simdCompare(routine func(*uint64, *int64, *int64, int), dst Mask, a, b []int64) int {

@@ -28,6 +28,7 @@ func Select(dst []int64, p Packed, rows []int32, mask Mask) {
 	if mask != nil {
 		done := simdCompress(dst[:len(rows)], p, mask)
 		dst, rows = dst[done:], rows[done:]
+		simdPrefetch(p, rows)
 	}
 	switch p.Width {
 	case 1:
@@ -56,6 +57,14 @@ func Gather[T any, I Index](dst, values []T, rows []I) {
 	dst = dst[:len(rows)]
 	for i, row := range rows {
 		dst[i] = values[row]
+	}
+}
+
+// GatherBits sets dst[i] to whether mask has rows[i].
+func GatherBits(dst []bool, mask Mask, rows []int32) {
+	dst = dst[:len(rows)]
+	for i, row := range rows {
+		dst[i] = mask.Has(int(row))
 	}
 }
 

@@ -98,12 +98,15 @@ func (op Op) Range(bound int64) (lo, hi int64) {
 
 // Compare returns the rows where "x op y" is true.
 func Compare(a *vector.Arena, op Op, x, y *vector.Vector, t types.Type) kernel.Mask {
-	x, y = Normal(a, x, t), Normal(a, y, t)
+	if !t.AlwaysInt() || x.Dict != nil || y.Dict != nil {
+		x, y = Normal(a, x, t), Normal(a, y, t)
+	}
 	mask := a.NoRows(x.Len)
 	switch {
 	case x.Class == types.ClassInt && y.Class == types.ClassInt:
-		compareInts(mask, op, x.Ints, y.Ints)
+		comparePacked(a, mask, op, x.Integers(), y.Integers())
 	case x.Class != types.ClassBytes:
+		x, y = x.Flat(a), y.Flat(a)
 		for i := range x.Len {
 			mask.SetIf(i, op.Holds(x.Wide(i).Cmp(y.Wide(i))))
 		}
@@ -121,6 +124,20 @@ func Compare(a *vector.Arena, op Op, x, y *vector.Vector, t types.Type) kernel.M
 	DropNulls(a, mask, x)
 	DropNulls(a, mask, y)
 	return mask
+}
+
+func comparePacked(a *vector.Arena, dst kernel.Mask, op Op, x, y kernel.Packed) {
+	if x.Width == 8 && y.Width == 8 {
+		compareInts(dst, op, kernel.Reinterpret[int64](x.Data), kernel.Reinterpret[int64](y.Data))
+		return
+	}
+	room := min(x.Len(), kernel.CachedRows)
+	left, right := vector.Make[int64](a, room), vector.Make[int64](a, room)
+	for from, to := range kernel.Pieces(x.Len()) {
+		kernel.Unpack(left[:to-from], x.Slice(from, to))
+		kernel.Unpack(right[:to-from], y.Slice(from, to))
+		compareInts(dst.Slice(from, to), op, left[:to-from], right[:to-from])
+	}
 }
 
 func compareInts(dst kernel.Mask, op Op, x, y []int64) {

@@ -23,6 +23,12 @@ func (c Crew) For(rows int) Crew {
 	return c
 }
 
+// ForOneTable is For, where the workers all write to one table. They pass its cache lines to and fro, which only a large one repays.
+func (c Crew) ForOneTable(rows int) Crew {
+	const dearer = 8
+	return c.For(rows / dearer)
+}
+
 // Each runs the pieces of some work, and after each frees what it took from its scratch arena.
 func (c Crew) Each(pieces int, work Piece) {
 	tidily := func(scratch *Arena, i int) {

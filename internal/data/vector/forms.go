@@ -15,7 +15,7 @@ func (v *Vector) Unpacked(a *Arena) *Vector {
 		return v
 	}
 	out := a.New(*v)
-	out.Packed = (kernel.Packed{})
+	out.Packed, out.NullBits = kernel.Packed{}, nil
 	if v.Packed.Width == 8 {
 		out.Ints = kernel.Reinterpret[int64](v.Packed.Data)
 	} else {
@@ -95,7 +95,7 @@ func (v *Vector) Take(a *Arena, sel *Selection) *Vector {
 		return gather(a, v, sel.Rows)
 	}
 	out := a.New(Vector{
-		Class: v.Class, Const: v.Const, Len: len(sel.Rows), Nulls: selectNulls(a, v.Nulls, sel),
+		Class: v.Class, Const: v.Const, Len: len(sel.Rows), Nulls: v.selectNulls(a, sel),
 		Ints: Make[int64](a, len(sel.Rows)), Min: v.Min, Max: v.Max, Dict: v.Dict,
 	})
 	kernel.Select(out.Ints, v.Integers(), sel.Rows, sel.Mask)
@@ -124,17 +124,24 @@ func gather[I kernel.Index](a *Arena, v *Vector, rows []I) (out *Vector) {
 }
 
 // selectNulls is gatherNulls, but quicker for a selection that has left out all the NULLs.
-func selectNulls(a *Arena, nulls []bool, sel *Selection) []bool {
+func (v *Vector) selectNulls(a *Arena, sel *Selection) []bool {
 	const sparsest = 16
-	if nulls != nil && len(sel.Mask) == kernel.MaskWords(len(nulls)) && len(sel.Rows)*sparsest > len(nulls) {
-		selected := a.Mask(len(nulls))
-		kernel.IsTrue(selected, nulls)
+	if v.Nulls == nil {
+		return nil
+	}
+	if len(sel.Mask) == kernel.MaskWords(v.Len) && (v.NullBits != nil || len(sel.Rows)*sparsest > v.Len) {
+		selected := v.NullRows(a)
 		selected.And(sel.Mask)
 		if selected.Count() == 0 {
 			return nil
 		}
 	}
-	return gatherNulls(a, nulls, sel.Rows)
+	if v.NullBits == nil {
+		return gatherNulls(a, v.Nulls, sel.Rows)
+	}
+	out := Make[bool](a, len(sel.Rows))
+	kernel.GatherBits(out, v.NullBits, sel.Rows)
+	return TrimNulls(out)
 }
 
 func gatherNulls[I kernel.Index](a *Arena, nulls []bool, rows []I) []bool {
@@ -174,6 +181,9 @@ func EitherNull(a *Arena, x, y []bool) []bool {
 func (v *Vector) NullRows(a *Arena) kernel.Mask {
 	mask := a.NoRows(v.Len)
 	switch {
+	case v.Nulls != nil && v.NullBits != nil:
+		copy(mask, v.NullBits)
+		mask.Trim(v.Len)
 	case v.Nulls != nil:
 		kernel.IsTrue(mask, v.Nulls)
 	case v.MayHaveNulls():

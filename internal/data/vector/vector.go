@@ -42,6 +42,8 @@ type Vector struct {
 	Ints     []int64
 	Packed   kernel.Packed
 	Min, Max int64
+	// NullBits, which only a packed vector may have, repeats Nulls in an eighth of the room. Bits past Len are arbitrary.
+	NullBits kernel.Mask
 
 	Wides []wide.Int
 
@@ -181,7 +183,7 @@ func (v *Vector) IsContiguous() bool { return len(v.Starts) > 1 && &v.Starts[1] 
 
 // Size returns the bytes that v holds.
 func (v *Vector) Size() int {
-	size := len(v.Nulls) + 8*len(v.Ints) + len(v.Packed.Data) + 16*len(v.Wides) + 4*len(v.Starts) + len(v.Data)
+	size := len(v.Nulls) + 8*len(v.NullBits) + 8*len(v.Ints) + len(v.Packed.Data) + 16*len(v.Wides) + 4*len(v.Starts) + len(v.Data)
 	if v.Dict != nil {
 		size += v.Dict.Size()
 	}
@@ -197,7 +199,10 @@ func (v *Vector) Slice(a *Arena, from, to int) *Vector {
 	}
 	switch {
 	case v.Packed.Width > 0:
-		s.Packed = v.Packed.Slice(from, to)
+		s.Packed, s.NullBits = v.Packed.Slice(from, to), nil
+		if v.NullBits != nil && from%64 == 0 {
+			s.NullBits = v.NullBits.Slice(from, to)
+		}
 	case v.Dict == nil && v.Class == types.ClassBytes:
 		s.Starts, s.Ends = v.Starts[from:to], v.Ends[from:to]
 	case v.Dict == nil && v.Class == types.ClassWide:

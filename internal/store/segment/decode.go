@@ -99,6 +99,9 @@ func (d *decoder) chunk(rows int, highest byte) *Column {
 	if d.Err == nil && present != nil {
 		present.Not(rows)
 		column.Vector.Nulls = vector.NullsOf(d.home, present, rows)
+		if form == intForm {
+			v.NullBits = append(d.home.Mask(rows)[:0], present...)
+		}
 	}
 	return column
 }

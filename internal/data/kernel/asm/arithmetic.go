@@ -3,6 +3,7 @@ package main
 func arithmetic(m machine) {
 	combine(m, "add", add)
 	combine(m, "subtract", subtract)
+	combine(m, "and", and)
 	combine(m, "addFloats", addFloats)
 	combine(m, "subtractFloats", subtractFloats)
 	combine(m, "multiplyFloats", multiplyFloats)

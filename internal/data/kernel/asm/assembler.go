@@ -68,6 +68,7 @@ type assembler struct {
 
 	text, stubs, fields strings.Builder
 	tables              map[string][]byte
+	labels              int
 	frame               []string // the names of the routine's arguments and results, which are all 8 bytes long
 }
 
@@ -82,6 +83,12 @@ func (a *assembler) emit(instruction string, operands ...operand) {
 }
 
 func (a *assembler) label(name symbol) { fmt.Fprintf(&a.text, "\n%s:\n", name) }
+
+// newLabel returns one that no other place has.
+func (a *assembler) newLabel() symbol {
+	a.labels++
+	return symbol(fmt.Sprint("place", a.labels))
+}
 
 // scope frees the registers that body takes.
 func (a *assembler) scope(body func()) {

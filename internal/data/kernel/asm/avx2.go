@@ -176,7 +176,7 @@ func (m *avx2) ownRoutines() {
 	for _, width := range widths[:3] {
 		m.unpackNarrow(width)
 	}
-	m.deposit()
+	m.maskRoutines()
 }
 
 // inBitmap looks bits up by gather or, as inSmall, by permutation of a set that fits one register.

@@ -11,6 +11,7 @@ const (
 	isEqual       = immediate(0)
 	isLess        = immediate(1)
 	isLessOrEqual = immediate(2)
+	isNotLess     = immediate(5)
 )
 
 func (m *avx512) broadcast(r register, width int) register {
@@ -75,38 +76,61 @@ func (m *avx512) storeMask(word memory, width int, each func(i int) condition) {
 
 func (m *avx512) ownRoutines() {
 	for _, width := range widths {
-		m.inBitmap("inBitmap", width)
-		m.inBitmap("inSmall", width)
+		m.inBitmap("inBitmap", width, m.largeSet)
+		m.inBitmap("inSmall", width, m.smallSet)
 		m.compress(width)
 	}
 	m.listRows()
 	m.spread()
 	m.packBits(m)
 	m.unpackBits(m)
-	m.deposit()
 }
 
-// inBitmap looks bits up by gather or, as inSmall, by permutation of a set that fits two registers.
-func (m *avx512) inBitmap(name string, width int) {
+// A setReader returns the 4-byte words of a set that the lanes inside an index name, and zero in the others.
+type setReader func(index register, inside condition) register
+
+// smallSet reads one that fits two registers, by permutation.
+func (m *avx512) smallSet(set memory) setReader {
+	present := m.lowBits(m.argument("words"))
+	low := m.make("VMOVDQU64.Z", set, present)
+	m.emit("KSHIFTRW", immediate(8), present, present)
+	high := m.make("VMOVDQU64.Z", set.plus(64), present)
+	return func(index register, inside condition) register {
+		m.emit("VPERMI2D.Z", high, low, inside, index)
+		return index
+	}
+}
+
+// largeSet permutes too, if the words lie just after the first lane's, as they do for rows in order. Otherwise it gathers.
+func (m *avx512) largeSet(set memory) setReader {
+	const window = 32
+	words := m.argument("words")
+	lastStart := m.broadcast(m.scalar("LEAQ", memory{base: words, index: words, scale: 1, offset: -window}), 4)
+	size := m.broadcast(m.scalar("MOVQ", immediate(window)), 4)
+	return func(index register, inside condition) register {
+		gather, found := m.newLabel(), m.newLabel()
+		start := m.make("VPMINUD", lastStart, index)
+		word := m.make("VPSUBD", m.broadcast(start.as("X"), 4), index)
+		beyond := m.test("VPCMPUD", isNotLess, size, word, inside)
+		m.emit("KORTESTW", beyond, beyond)
+		m.emit("JNZ", gather)
+		near := memory{base: set.base, index: m.scalar("VMOVD", start.as("X")), scale: 4}
+		m.emit("VPERMI2D.Z", near.plus(64), m.load(near), inside, word)
+		m.emit("JMP", found)
+		m.label(gather)
+		m.apply(xor, word, word, word)
+		m.emit("VPGATHERDD", memory{base: set.base, index: index, scale: 4}, inside, word)
+		m.label(found)
+		return word
+	}
+}
+
+func (m *avx512) inBitmap(name string, width int, reader func(set memory) setReader) {
 	m.routine(name, width, inBitmapSignature, func() {
 		dst, src, set := walk(m, "dst", 8), walk(m, "src", blockRows*width), memory{base: m.argument("set")}
 		within, first := m.within(m.argument("start"), m.argument("span"), max(width, 4)), m.broadcast(m.argument("first"), 4)
 		one := m.broadcast(m.scalar("MOVQ", immediate(1)), 4)
-		lookUp := func(index register, inside condition) register {
-			word := m.zero()
-			m.emit("VPGATHERDD", memory{base: set.base, index: index, scale: 4}, inside, word)
-			return word
-		}
-		if name == "inSmall" {
-			present := m.lowBits(m.argument("words"))
-			low := m.make("VMOVDQU64.Z", set, present)
-			m.emit("KSHIFTRW", immediate(8), present, present)
-			high := m.make("VMOVDQU64.Z", set.plus(64), present)
-			lookUp = func(index register, inside condition) register {
-				m.emit("VPERMI2D.Z", high, low, inside, index)
-				return index
-			}
-		}
+		lookUp := reader(set)
 		eachBlock(m, func() {
 			src.prefetch(m)
 			m.storeMask(dst.memory, 4, func(i int) condition {

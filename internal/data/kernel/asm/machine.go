@@ -60,6 +60,7 @@ const (
 	subtractFloats
 	multiplyFloats
 	divideFloats
+	and
 	or
 	xor
 	shiftRight

@@ -117,8 +117,8 @@ func (m *neon) apply(op operation, dst, x register, o operand) {
 			m.choose(m.less(y, x), dst, y)
 		case greatest:
 			m.choose(m.less(x, y), dst, y)
-		case or, xor:
-			m.three(map[operation]string{or: "VORR", xor: "VEOR"}[op], 1, dst, x, y)
+		case and, or, xor:
+			m.three(map[operation]string{and: "VAND", or: "VORR", xor: "VEOR"}[op], 1, dst, x, y)
 		default:
 			m.three(map[operation]string{
 				add: "VADD", subtract: "VSUB", addFloats: "FADD", subtractFloats: "FSUB", multiplyFloats: "FMUL", divideFloats: "FDIV",

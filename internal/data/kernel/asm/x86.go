@@ -79,7 +79,7 @@ func (m *x86) instruction(op operation) string {
 	return map[operation]string{
 		add: "VPADDQ", subtract: "VPSUBQ", multiply: "VPMULLQ", least: "VPMINSQ", greatest: "VPMAXSQ", shiftRight: "VPSRLVQ",
 		addFloats: "VADDPD", subtractFloats: "VSUBPD", multiplyFloats: "VMULPD", divideFloats: "VDIVPD",
-		or: m.sized("VPOR", "Q"), xor: m.sized("VPXOR", "Q"),
+		and: m.sized("VPAND", "Q"), or: m.sized("VPOR", "Q"), xor: m.sized("VPXOR", "Q"),
 	}[op]
 }
 
@@ -132,15 +132,6 @@ func ranks(lanes, places int) (table []byte) {
 		}
 	}
 	return table
-}
-
-func (m *x86) deposit() {
-	m.routine("deposit", 0, "(source, places uint64) (deposited uint64)", func() {
-		source := m.argument("source")
-		m.emit("PDEPQ", m.argument("places"), source, source)
-		m.emit("MOVQ", source, m.slot("deposited"))
-		m.emit("RET")
-	})
 }
 
 // In the two routines for bit packing, a block is eight values, one for each lane of the format.

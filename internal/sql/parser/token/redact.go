@@ -11,8 +11,6 @@ import (
 const redacted = "***"
 
 var (
-	// mayHaveSecret spares most texts the lexer.
-	mayHaveSecret = regexp.MustCompile(`(?i)password|secret|pwd|://|(sig|signature|token|key)=|\b(create|alter)\b`)
 	// secretName is a keyword, column or variable whose value is a secret: old_password and @secret_key, but not secretary.
 	secretName = regexp.MustCompile(`(?i)(password|secret|pwd)([^a-z]|key|$)`)
 	// secretInText is where a secret starts in dynamic SQL or a comment. Its end is not known.
@@ -22,10 +20,18 @@ var (
 		`(?i)://[^/:@\s]*:(\d*[^\d/\s]\S*|\d+)@|(?:\b(?:sig|pwd|(?:account|sharedaccess)key)|signature|token)=([^&;\s]+)`)
 )
 
+var secretHints = []string{"password", "secret", "pwd", "://", "sig=", "signature=", "token=", "key=", "create", "alter"}
+
+// mayHaveSecret spares most texts the lexer.
+func mayHaveSecret(text string) bool {
+	folded := strings.ToLower(strings.ToUpper(text)) // which folds as (?i) does
+	return slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(folded, hint) })
+}
+
 // Redact returns some SQL with *** in place of each password, key and signature.
 // If the text did not parse, the end of a password is not known, so nothing after it is kept.
 func Redact(text string, parsed bool) string {
-	if !mayHaveSecret.MatchString(text) {
+	if !mayHaveSecret(text) {
 		return text
 	}
 	tokens, end := leadingTokens(text)
