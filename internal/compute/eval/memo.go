@@ -46,7 +46,7 @@ func (c compiler) memoize(e *expr.Expr) Expr {
 		m.types[i].Collation = collate.Exact
 	}
 	m.inner = compiler{c.Context, standIns, true}.operation(inner)
-	m.combinations, m.results = hashtable.NewGroups(c.Lasting, m.types, 0, -1), vector.NewBuilder(nil, types.ClassBytes, 0)
+	m.combinations, m.results = hashtable.NewGroups(c.Lasting, m.types, hashtable.Forecast{}, -1), vector.NewBuilder(nil, types.ClassBytes, 0)
 	return m
 }
 

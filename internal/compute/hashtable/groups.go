@@ -18,7 +18,7 @@ type Groups struct {
 	types    []types.Type
 	stored   *vector.Table // the first row of each group
 	table    wordTable
-	expected int
+	expected Forecast
 
 	packing packing // nil before the first row
 	repacks int
@@ -32,20 +32,42 @@ type Groups struct {
 	identifier int
 }
 
-// MostReserved is the most groups that a table makes room for before they come.
-const MostReserved = 1 << 17
+// A Forecast is what is known of the number of groups before they come.
+type Forecast struct {
+	Groups int
+	// IsMeasured says that they were counted, on rows much like these, and not estimated.
+	IsMeasured bool
+}
 
-// NewGroups returns an empty table, in memory from a, that expects about so many groups.
-func NewGroups(a *vector.Arena, columns []types.Type, expected, identifier int) *Groups {
+// mostReserved is the most groups that a table makes room for on an estimate.
+const mostReserved = 1 << 17
+
+// Room returns how many groups to make room for.
+func (f Forecast) Room() int {
+	if f.IsMeasured {
+		return f.Groups
+	}
+	return min(f.Groups, mostReserved)
+}
+
+// NewGroups returns an empty table, in memory from a.
+func NewGroups(a *vector.Arena, columns []types.Type, expected Forecast, identifier int) *Groups {
+	var room vector.Capacity
+	if expected.IsMeasured {
+		room.Rows = expected.Groups
+	}
 	g := &Groups{
-		arena: a, types: columns, stored: vector.NewTable(a, columns, vector.Capacity{}).KeepingCodes(), table: wordTable{arena: a},
+		arena: a, types: columns, stored: vector.NewTable(a, columns, room).KeepingCodes(), table: wordTable{arena: a, expected: expected},
 		expected: expected, identifier: identifier, interners: make([]*Groups, len(columns)),
 	}
-	if len(columns) == 1 && columns[0].Class() == types.ClassBytes {
+	if isOneText(columns) {
 		g.hashed, g.entries = true, &entryGroups{groups: g}
 	}
 	return g
 }
+
+// Forecast returns that for the next distribution, which is likely to be much the same.
+func (g *Groups) Forecast() Forecast { return Forecast{g.Len() + g.Len()/8, true} }
 
 // Len counts the groups.
 func (g *Groups) Len() int { return g.stored.Len }
@@ -85,18 +107,18 @@ func (g *Groups) store(scratch *vector.Arena, rows *vector.Batch, fresh []int32)
 // codes returns each column as flat integers, or nil if one cannot be.
 func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
 	for i, c := range rows.Columns {
-		if !keys.IsInteger(g.types[i]) && c.Vector.Class != types.ClassInt && !g.interns(i, c.Vector) {
+		if !keys.IsInteger(g.types[i]) && c.Vector.Class != types.ClassInt && !g.interns(scratch, rows, i) {
 			return nil
 		}
 	}
 	codes := make([]*vector.Vector, len(g.types))
 	for i, t := range g.types {
 		if t.Class() != types.ClassBytes {
-			codes[i] = keys.Normal(scratch, rows.Flat(scratch, i), t)
+			codes[i] = integers(scratch, rows.Fetch(scratch, i), t)
 			continue
 		}
 		if g.interners[i] == nil {
-			g.interners[i] = NewGroups(g.arena, g.types[i:i+1], 0, -1)
+			g.interners[i] = NewGroups(g.arena, g.types[i:i+1], Forecast{}, -1)
 			g.interners[i].entries.eager = true
 		}
 		numbers, _ := g.interners[i].Assign(scratch, scratch.BatchOf(rows.Len, rows.Fetch(scratch, i)))
@@ -106,9 +128,11 @@ func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch) []*vector.Vect
 	return codes
 }
 
-// interns reports whether a column is text that is worth numbering: it comes coded, or has before.
-func (g *Groups) interns(column int, v *vector.Vector) bool {
-	return v.Class == types.ClassBytes && (v.Dict != nil || v.Const || g.interners[column] != nil)
+// interns reports whether a column is text that is worth numbering: it comes coded or short, or has before.
+func (g *Groups) interns(scratch *vector.Arena, rows *vector.Batch, column int) bool {
+	const short = 8
+	v := rows.Columns[column].Vector
+	return v.Class == types.ClassBytes && (v.Dict != nil || v.Const || g.interners[column] != nil || rows.Fetch(scratch, column).Longest() <= short)
 }
 
 // accommodate widens the packing, if it must, to hold some codes. It returns false if they cannot fit in a word.
@@ -120,7 +144,7 @@ func (g *Groups) accommodate(scratch *vector.Arena, codes []*vector.Vector) bool
 			continue
 		}
 		if uint64(v.Max-v.Min) > vague {
-			v = v.Bounded(scratch)
+			v = v.Unpacked(scratch).Bounded(scratch)
 		}
 		f := field{v.Min, v.Max, v.Nulls != nil}
 		if g.packing != nil {
@@ -158,12 +182,12 @@ func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
 	}
 	outgrown := g.table.direct
 	g.table = wordTable{arena: g.arena, expected: g.expected}
-	if groups := max(g.expected, g.Len(), incoming); largest < uint64(min(16*groups, mostDirect)) {
+	if groups := max(g.expected.Groups, g.Len(), incoming); largest < uint64(min(16*groups, mostDirect)) {
 		g.table.direct, _ = vector.Extend(g.arena, outgrown[:0], int(largest)+1)
 		clear(g.table.direct)
 	} else {
 		p = p.spread(largest)
-		g.table.reserve(scratch, max(g.Len(), min(g.expected, MostReserved)))
+		g.table.reserve(scratch, max(g.Len(), 1))
 	}
 	g.packing = p
 	if g.Len() > 0 {

@@ -1,6 +1,7 @@
 package hashtable
 
 import (
+	"math"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
@@ -14,6 +15,13 @@ import (
 func (g *Groups) firstRound() int { return kernel.Bit(g.identifier < 0) }
 
 func (g *Groups) hashes(scratch *vector.Arena, rows *vector.Batch, round int) []int64 {
+	if isOneText(g.types) {
+		words := keys.TextWords(scratch, rows.Fetch(scratch, 0), g.types[0])
+		for i := 0; round > 1 && i < len(words); i++ { // only hashes collide, and they must stay hashes
+			words[i] = (words[i] + int64(round)) | math.MinInt64
+		}
+		return words
+	}
 	if round == 0 {
 		return kernel.Reinterpret[int64](keys.HashColumn(scratch, rows.Fetch(scratch, g.identifier), g.types[g.identifier]))
 	}
@@ -31,8 +39,8 @@ func fetchAll(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
 }
 
 func (g *Groups) startHashing(scratch *vector.Arena) {
-	g.hashed, g.table = true, wordTable{arena: g.arena, count: int32(g.Len())}
-	g.table.reserve(scratch, max(g.Len(), min(g.expected, MostReserved), 1))
+	g.hashed, g.table = true, wordTable{arena: g.arena, count: int32(g.Len()), expected: g.expected}
+	g.table.reserve(scratch, max(g.Len(), 1))
 	g.table.words = vector.GrowTo(g.arena, g.table.words, g.Len()+1, 0)
 	waiting := scratch.Sequence(g.Len())
 	for round := g.firstRound(); len(waiting) > 0; round++ {
@@ -48,9 +56,19 @@ func (g *Groups) startHashing(scratch *vector.Arena) {
 }
 
 func (g *Groups) assignByHash(scratch *vector.Arena, rows *vector.Batch, round int) (groups []int64, fresh []int32) {
-	groups, fresh = g.table.number(scratch, g.hashes(scratch, rows, round))
+	words, unsure := g.hashes(scratch, rows, round), scratch.AllRows(rows.Len)
+	groups, fresh = g.table.number(scratch, words)
 	g.store(scratch, rows, fresh)
-	wrong := g.mismatches(scratch, rows, groups, fresh)
+	if isOneText(g.types) {
+		unsure = textHashes(scratch, words)
+	}
+	for _, row := range fresh {
+		unsure.Clear(int(row))
+	}
+	if unsure.Count() == 0 {
+		return groups, fresh
+	}
+	wrong := g.mismatches(scratch, rows, groups, unsure)
 	if len(wrong.Rows) == 0 {
 		return groups, fresh
 	}
@@ -62,19 +80,17 @@ func (g *Groups) assignByHash(scratch *vector.Arena, rows *vector.Batch, round i
 	return groups, fresh
 }
 
-// mismatches returns the rows whose key is not that of the group that their hash led to.
-func (g *Groups) mismatches(scratch *vector.Arena, rows *vector.Batch, groups []int64, fresh []int32) *vector.Selection {
-	unsure := scratch.NoRows(rows.Len)
-	for _, row := range fresh {
-		unsure.Set(int(row))
-	}
-	unsure.Not(rows.Len)
+// mismatches returns those of some rows whose key is not that of the group that their hash led to.
+func (g *Groups) mismatches(scratch *vector.Arena, rows *vector.Batch, groups []int64, unsure kernel.Mask) *vector.Selection {
 	sel := scratch.Where(unsure)
 	theirs := scratch.Pick(vector.Make[int32](scratch, len(sel.Rows)))
 	for i, row := range sel.Rows {
 		theirs.Rows[i] = int32(groups[row])
 	}
-	wrong := same(scratch, rows.Select(scratch, sel), g.Keys(scratch).Select(scratch, theirs), g.types)
+	if len(sel.Rows) < rows.Len {
+		rows = rows.Select(scratch, sel)
+	}
+	wrong := same(scratch, rows, g.Keys(scratch).Select(scratch, theirs), g.types)
 	wrong.Not(len(sel.Rows))
 	unsure.Keep(wrong)
 	return scratch.Where(unsure)

@@ -135,17 +135,20 @@ func (x *Index) words(scratch *vector.Arena, b *vector.Batch) (rows []int32, wor
 		if x.packing == nil {
 			continue
 		}
-		columns[i] = keys.Normal(scratch, columns[i], c.Type)
+		columns[i] = integers(scratch, columns[i], c.Type)
 		if f := x.packing[i]; columns[i].Min < f.lo || columns[i].Max > f.hi {
 			inside := scratch.Mask(b.Len)
 			kernel.InRange(inside, columns[i].Integers(), f.lo, f.hi)
 			possible.And(inside)
 		}
 	}
-	if x.packing == nil {
-		words = kernel.Reinterpret[int64](keys.Hash(scratch, columns, x.types))
-	} else {
+	switch {
+	case x.packing != nil:
 		words = x.packing.pack(scratch, columns, b.Len)
+	case isOneText(x.types):
+		words = keys.TextWords(scratch, columns[0], x.types[0])
+	default:
+		words = kernel.Reinterpret[int64](keys.Hash(scratch, columns, x.types))
 	}
 	sel := scratch.Where(possible)
 	if len(sel.Rows) < b.Len {
@@ -167,6 +170,7 @@ type Probe struct {
 	// For each row still looking: its number, its word, and the next row of its chain.
 	rows, at []int32
 	words    []int64
+	isExact  bool // equal words are equal keys
 
 	// In an Ordered index, at is a place and words has ceilings. The places of each row of the batch end at ends.
 	ordered *Ordered
@@ -185,7 +189,8 @@ func (x *Index) Probe(scratch *vector.Arena, b *vector.Batch) Probe {
 		rows[n], words[n], at[n] = rows[i], words[i], head
 		n += kernel.Bit(head != 0)
 	}
-	return Probe{index: x, scratch: scratch, batch: b, rows: rows[:n], at: at[:n], words: words[:n]}
+	isExact := x.packing != nil || isOneText(x.types) && textHashes(scratch, words[:n]).Count() == 0
+	return Probe{index: x, scratch: scratch, batch: b, rows: rows[:n], at: at[:n], words: words[:n], isExact: isExact}
 }
 
 // probeUnique finds all the matches at once, which Next then has only to hand over.
@@ -228,7 +233,7 @@ func (p *Probe) Next() (probing, indexed []int32) {
 		found += p.advance(probing[found:], indexed[found:])
 	}
 	probing, indexed = probing[:found], indexed[:found]
-	if p.index.packing != nil {
+	if p.isExact {
 		return probing, indexed
 	}
 	s := p.scratch

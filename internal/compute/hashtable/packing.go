@@ -3,8 +3,9 @@
 //
 // Each reduces a key to one 64-bit word. If the key's columns are integers
 // whose ranges fit together, the word is the key itself, packed, and a small
-// range needs only an array. Otherwise the word is a hash, and matches are
-// checked against the real values, a column at a time.
+// range needs only an array. One column of short text is its own word too.
+// Otherwise the word is a hash, and matches are checked against the real
+// values, a column at a time.
 //
 // Tables are flat slices in an arena, and probing loops have no branch that
 // depends on the data, so that many cache misses are in flight at once.
@@ -15,6 +16,8 @@ import (
 	"math/bits"
 
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/keys"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
 
@@ -54,7 +57,7 @@ func (p packing) largest() (word uint64, ok bool) {
 	return word, true
 }
 
-// pack returns the word of each row of some flat integers. A row outside a field gets an arbitrary one.
+// pack returns the word of each row of some integers. A row outside a field gets an arbitrary one.
 func (p packing) pack(a *vector.Arena, columns []*vector.Vector, n int) []int64 {
 	if len(p) == 0 {
 		return vector.Zeroed[int64](a, n)
@@ -66,14 +69,33 @@ func (p packing) pack(a *vector.Arena, columns []*vector.Vector, n int) []int64 
 		if i > 0 {
 			digits = vector.Make[int64](a, n)
 		}
-		kernel.Affine(digits, columns[i].Ints, 1, -f.lo)
+		kernel.UnpackFrom(digits, columns[i].Integers(), f.lo)
 		if f.nullable {
 			kernel.FillWhere(digits, int64(span), columns[i].NullRows(a))
 		}
 		if i > 0 {
-			kernel.Affine(words, words, int64(span+1), 0)
-			kernel.Add(words, words, digits)
+			kernel.MultiplyAdd(words, words, digits, int64(span+1))
 		}
 	}
 	return words
+}
+
+// integers is keys.Normal, but leaves packed those that are in normal form already.
+func integers(a *vector.Arena, v *vector.Vector, t types.Type) *vector.Vector {
+	if t.AlwaysInt() && v.Dict == nil {
+		return v
+	}
+	return keys.Normal(a, v, t)
+}
+
+// isOneText reports whether a key is one column of text, for which a word is one of keys.TextWords.
+func isOneText(columns []types.Type) bool {
+	return len(columns) == 1 && columns[0].Class() == types.ClassBytes
+}
+
+// textHashes returns the rows whose word is not the text itself.
+func textHashes(a *vector.Arena, words []int64) kernel.Mask {
+	hashed := a.Mask(len(words))
+	kernel.InRange(hashed, kernel.Whole(words), math.MinInt64, -1)
+	return hashed
 }

@@ -9,10 +9,9 @@ import (
 
 // A wordTable numbers words in order of first appearance.
 type wordTable struct {
-	arena *vector.Arena
-	count int32
-	// expected is about how many words will come, or zero.
-	expected int
+	arena    *vector.Arena
+	count    int32
+	expected Forecast
 	// Either direct is indexed by the word, or slots by its hash, with linear
 	// probing. Both hold a number plus one, so that zero means empty.
 	direct []int32
@@ -29,8 +28,9 @@ func (t *wordTable) reserve(scratch *vector.Arena, n int) {
 	if t.direct != nil || 2*n <= len(t.slots) {
 		return
 	}
-	if n > MostReserved { // the estimate has held so far, and each doubling would leave its old table in the arena
-		n = max(n, min(t.expected/4*3, leap*n))
+	n = max(n, t.expected.Room())
+	if n > mostReserved && n > t.expected.Room() { // the estimate has held so far, and each doubling would leave its old table in the arena
+		n = max(n, min(t.expected.Groups/4*3, leap*n))
 		n = 1<<bits.Len(uint(n)) - 1 // all that the slots will take
 	}
 	size := 2 << bits.Len(uint(n))
@@ -57,10 +57,10 @@ func split(hash int64, slots int) (home int, tag uint32) {
 }
 
 // find returns the slot that has a word, or the empty one where it belongs, and the word's tag.
-func (t *wordTable) find(hash, word int64) (slot *uint32, tag uint32) {
-	at, tag := split(hash, len(t.slots))
-	for last := uint32(len(t.slots) - 1); ; at = (at + 1) & int(last) {
-		if slot = &t.slots[at]; *slot == 0 || *slot^tag <= last && t.words[*slot^tag] == word {
+func find(slots []uint32, known []int64, hash, word int64) (*uint32, uint32) {
+	last := uint32(len(slots) - 1)
+	for at, tag := split(hash, len(slots)); ; at++ {
+		if slot := &slots[at&int(last)]; *slot == 0 || *slot^tag <= last && known[*slot^tag] == word {
 			return slot, tag
 		}
 	}
@@ -68,7 +68,7 @@ func (t *wordTable) find(hash, word int64) (slot *uint32, tag uint32) {
 
 // put gives a word a number, for which words has room, unless it has one already.
 func (t *wordTable) put(hash, word int64, number int32) (isNew bool) {
-	slot, tag := t.find(hash, word)
+	slot, tag := find(t.slots, t.words, hash, word)
 	if isNew = *slot == 0; isNew {
 		*slot, t.words[number+1] = tag|uint32(number+1), word
 	}
@@ -77,25 +77,39 @@ func (t *wordTable) put(hash, word int64, number int32) (isNew bool) {
 
 // number returns the number of each word, and the rows that had a new one.
 func (t *wordTable) number(scratch *vector.Arena, words []int64) (numbers []int64, fresh []int32) {
+	// Stored rows often come in runs of one key, and then only the first of each is looked up.
+	lookUp, leastRun := t.numberByHash, 1.5
 	if t.direct != nil {
-		return t.numberDirectly(scratch, words)
+		lookUp, leastRun = t.numberDirectly, 16
 	}
-	// Stored rows often come in runs of one key, and then only the last of each is looked up.
-	ends := scratch.NoRows(len(words))
-	kernel.Equal(ends[:kernel.MaskWords(len(words)-1)], words[:len(words)-1], words[1:])
-	if ends.Count() < len(words)/3 {
-		return t.numberByHash(scratch, words)
+	starts := Runs(scratch, words, leastRun)
+	if starts == nil {
+		return lookUp(scratch, words)
 	}
-	ends.Not(len(words))
-	lasts := scratch.Where(ends)
-	ofRuns, fresh := t.numberByHash(scratch, vector.OfInts(scratch, words).Take(scratch, lasts).Ints)
-	kernel.Gather(fresh, lasts.Rows, fresh)
-	numbers, run := vector.Make[int64](scratch, len(words)), 0
-	for i := range numbers {
-		numbers[i] = ofRuns[run]
-		run += kernel.Bit(ends.Has(i))
-	}
+	ofRuns, fresh := lookUp(scratch, vector.OfInts(scratch, words).Take(scratch, starts).Ints)
+	kernel.Gather(fresh, starts.Rows, fresh)
+	numbers = vector.Make[int64](scratch, len(words))
+	kernel.Spread(numbers, ofRuns, starts.Mask)
 	return numbers, fresh
+}
+
+// Runs returns the first row of each run of equal values, or nil unless they have so many rows on average.
+func Runs(scratch *vector.Arena, values []int64, leastRows float64) *vector.Selection {
+	const trial = 65 // which has one block of neighbours
+	for _, n := range [...]int{trial, len(values)} {
+		if n < trial || n > len(values) {
+			break
+		}
+		starts := scratch.Mask(n)
+		kernel.RunStarts(starts, values[:n])
+		if float64(starts.Count()-1)*leastRows > float64(n) {
+			break
+		}
+		if n == len(values) {
+			return scratch.Where(starts)
+		}
+	}
+	return nil
 }
 
 func (t *wordTable) numberByHash(scratch *vector.Arena, words []int64) (numbers []int64, fresh []int32) {
@@ -105,16 +119,25 @@ func (t *wordTable) numberByHash(scratch *vector.Arena, words []int64) (numbers 
 	fresh = unnumbered(scratch, numbers)
 	t.words = vector.Reserve(t.arena, t.words, len(fresh))
 	before := t.count
-	for _, row := range fresh {
-		slot, tag := t.find(hashes[row], words[row])
+	t.words = t.words[:len(t.words)+len(fresh)]
+	t.count = insert(t.slots, t.words, before, hashes, words, numbers, fresh)
+	t.words = t.words[:t.count+1]
+	return numbers, fresh[:t.count-before]
+}
+
+// insert numbers some rows, and moves those that had a new word to the front of their list. It returns the new count.
+func insert(slots []uint32, known []int64, count int32, hashes, words, numbers []int64, rows []int32) int32 {
+	fresh := rows[:0]
+	for _, row := range rows {
+		slot, tag := find(slots, known, hashes[row], words[row])
 		if *slot == 0 {
-			fresh[t.count-before] = row
-			t.count++
-			*slot, t.words = tag|uint32(t.count), append(t.words, words[row])
+			count++
+			*slot, known[count], fresh = tag|uint32(count), words[row], fresh[:len(fresh)+1]
+			fresh[len(fresh)-1] = row
 		}
 		numbers[row] = int64(*slot^tag) - 1
 	}
-	return numbers, fresh[:t.count-before]
+	return count
 }
 
 // lookNear numbers the words that are in their own slot or the next, as most are, and gives

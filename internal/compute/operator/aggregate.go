@@ -40,7 +40,7 @@ type aggregate struct {
 	accumulators   []function.Accumulator
 	seen           []*hashtable.Groups // for each DISTINCT aggregate, the values of each group
 	rows           int
-	expected       int
+	expected       hashtable.Forecast
 	// bypassing makes each row a group: a partial aggregate found that grouping did not pay.
 	bypassing bool
 
@@ -66,16 +66,17 @@ func (pl *Pipeline) aggregate(n *plan.Aggregate, need []*expr.Column, out Consum
 		}
 		g.args, columns = append(g.args, place), append(columns, a.Result)
 	}
+	g.seen = make([]*hashtable.Groups, len(n.Aggregates))
 	if slices.ContainsFunc(n.Aggregates, grows) {
 		g.growing = pl.newArena()
 	}
-	g.out, g.expected = pl.projecting(columns, need, out), int(min(n.Rows, 1<<30))
+	g.out, g.expected.Groups = pl.projecting(columns, need, out), int(min(n.Rows, 1<<30))
 	if n.Partial {
 		input := pl.compile(n.Input, layout, g.consumer(computed))
 		pl.atFinish(g.flush)
 		return input
 	}
-	g.expected /= pl.tasks
+	g.expected.Groups /= pl.tasks
 	return pl.grouped(n.Input, layout, n.GroupBy, g.consumer(computed), func(input producer) error {
 		defer g.dropOverflow()
 		if len(g.keys) == 0 {
@@ -101,7 +102,7 @@ func (g *aggregate) consumer(computed []eval.Expr) Consumer {
 }
 
 func (g *aggregate) start() {
-	const bytesPerGroup, large = 16, 32 << 20
+	const large = 32 << 20
 	if g.arena.Size() >= large { // its slabs would suit the next buffers badly, and count as used
 		g.arena.Shrink()
 	}
@@ -109,16 +110,13 @@ func (g *aggregate) start() {
 	if g.growing != nil {
 		g.growing.Rewind(vector.Mark{})
 	}
-	if !g.step.Space.Memory.HasRoomFor(min(g.expected, hashtable.MostReserved) * bytesPerGroup) {
-		g.expected = 0
-	}
-	g.started, g.rows, g.groups, g.accumulators, g.seen = true, 0, nil, g.accumulators[:0], g.seen[:0]
+	g.expected = g.affordable(g.expected)
+	g.started, g.rows, g.groups, g.accumulators = true, 0, nil, g.accumulators[:0]
 	if keys := g.node.GroupBy; len(keys) > 0 && !g.bypassing {
 		g.groups = hashtable.NewGroups(g.arena, expr.ColumnTypes(keys), g.expected, slices.Index(keys, g.node.Identifier))
 	}
-	for _, a := range g.node.Aggregates {
+	for i, a := range g.node.Aggregates {
 		var arg types.Type
-		var seen *hashtable.Groups
 		arena := g.arena
 		if a.Arg != nil {
 			arg = a.Arg.Type
@@ -127,10 +125,28 @@ func (g *aggregate) start() {
 			arena = g.growing
 		}
 		if a.Distinct {
-			seen = hashtable.NewGroups(arena, []types.Type{types.BigInt, arg}, 0, -1)
+			var expected hashtable.Forecast
+			if g.seen[i] != nil {
+				expected = g.affordable(g.seen[i].Forecast())
+			}
+			g.seen[i] = hashtable.NewGroups(arena, []types.Type{types.BigInt, arg}, expected, -1)
 		}
-		g.accumulators, g.seen = append(g.accumulators, a.Function.New(arena, arg, a.Result.Type)), append(g.seen, seen)
+		g.accumulators = append(g.accumulators, a.Function.New(arena, arg, a.Result.Type))
 	}
+}
+
+// affordable returns as much of a forecast as there is memory to act on.
+func (g *aggregate) affordable(f hashtable.Forecast) hashtable.Forecast {
+	const wordBytes, wordsOfTable = 8, 2
+	pool := g.step.Space.Memory
+	if f.IsMeasured && pool.HasRoomFor(2*f.Groups*wordBytes*(wordsOfTable+len(g.keys)+len(g.args))) {
+		return f
+	}
+	f.IsMeasured = false
+	if !pool.HasRoomFor(f.Room() * wordBytes * wordsOfTable) {
+		f.Groups = 0
+	}
+	return f
 }
 
 func (g *aggregate) add(b *vector.Batch) error {
@@ -206,12 +222,23 @@ func (g *aggregate) assign(b *vector.Batch) (groups function.Groups) {
 			groups.IDs[i] = int64(i)
 		}
 	case g.groups == nil:
-		return function.Groups{IDs: vector.Zeroed[int64](a, b.Len), Count: 1, Masks: []kernel.Mask{a.AllRows(b.Len)}}
+		return function.Groups{IDs: vector.Zeroed[int64](a, b.Len), Count: 1, AllHaveRows: true, Masks: []kernel.Mask{a.AllRows(b.Len)}}
 	default:
 		groups.IDs, _ = g.groups.Assign(a, b.Project(a, g.keys))
 		groups.Count = g.groups.Len()
 	}
-	if groups.Count <= function.FewGroups() && len(g.accumulators) > 0 {
+	groups.AllHaveRows = true
+	if g.expected.IsMeasured && !g.bypassing {
+		groups.Room = g.expected.Groups
+	}
+	if len(g.accumulators) == 0 {
+		return groups
+	}
+	if groups.Count > function.FewGroups() {
+		if runs := hashtable.Runs(a, groups.IDs, function.LongRun); runs != nil {
+			groups.RunStarts = runs.Rows
+		}
+	} else {
 		groups.Masks = make([]kernel.Mask, groups.Count)
 		for id := range groups.Masks {
 			groups.Masks[id] = a.Mask(b.Len)
@@ -237,12 +264,12 @@ func (g *aggregate) flush() error {
 	case g.groups == nil:
 		return g.send(g.Scratch.Batch(1, 0))
 	}
-	g.expected = g.groups.Len() + g.groups.Len()/8 // the next distribution is likely to be much the same
+	g.expected = g.groups.Forecast()
 	if err := g.send(g.groups.Keys(g.Scratch)); err != nil || g.overflow == nil {
 		return err
 	}
 	waiting := g.overflow
-	g.overflow, g.expected = nil, 0
+	g.overflow, g.expected = nil, hashtable.Forecast{}
 	g.arena.Shrink()
 	g.depth++
 	defer func() { g.depth-- }()

@@ -99,7 +99,7 @@ func (r *recursion) add(b *vector.Batch) error {
 
 func (r *recursion) forgetSeen() {
 	r.arena.Shrink()
-	r.seen = hashtable.NewGroups(r.arena, r.columns, 0, -1)
+	r.seen = hashtable.NewGroups(r.arena, r.columns, hashtable.Forecast{}, -1)
 }
 
 // checkCandidates passes on those that are not known.

@@ -26,8 +26,9 @@ type sorter struct {
 
 	arena, spare *vector.Arena
 	rows         *vector.Table
-	cutoff       *types.Value  // of the first key
-	runs         *spill.Sorter // nil until it spills
+	cutoff       []types.Value   // the keys of the last row that matters
+	room         vector.Capacity // that the rows reached before a trim
+	runs         *spill.Sorter   // nil until it spills
 	// These are set if it wants only a few rows for each value of Per.
 	groupTopN *groupTopN
 	groups    *hashtable.Groups
@@ -72,7 +73,8 @@ func (pl *Pipeline) sort(n *plan.Sort, need []*expr.Column, out Consumer) produc
 func (s *sorter) reset() {
 	s.arena, s.spare = s.spare, s.arena
 	s.arena.Rewind(vector.Mark{})
-	s.rows = vector.NewTable(s.arena, expr.ColumnTypes(s.layout), vector.Capacity{}).KeepingCodes()
+	s.rows = vector.NewTable(s.arena, expr.ColumnTypes(s.layout), s.room).KeepingCodes()
+	s.room = vector.Capacity{}
 }
 
 // first returns how many rows from the top can matter.
@@ -147,18 +149,28 @@ func (s *sorter) dropRuns() {
 	}
 }
 
-// contenders drops the rows whose first key is worse than the cutoff.
+// contenders drops the rows that are worse than the cutoff. It looks at a later key only while many rows tie.
 func (s *sorter) contenders(b *vector.Batch) *vector.Batch {
-	a, key := s.Scratch, s.keys[0]
-	if s.cutoff.Null && !key.NullsFirst {
-		return b
+	const rowsPerTie = 16
+	a := s.Scratch
+	better, tied := a.NoRows(b.Len), a.AllRows(b.Len)
+	for i := 0; i < len(s.keys) && tied.Count()*rowsPerTie > b.Len; i++ {
+		key := s.keys[i]
+		v, cutoff := b.Fetch(a, key.Place), vector.Repeat(a, key.Type, s.cutoff[i], b.Len)
+		before := keys.Compare(a, beats(key)&^keys.Equal, v, cutoff, key.Type)
+		if key.NullsFirst != s.cutoff[i].Null {
+			others := v.NullRows(a)
+			if !key.NullsFirst {
+				others.Not(b.Len)
+			}
+			before.Or(others)
+		}
+		before.And(tied)
+		better.Or(before)
+		tied.And(keys.Same(a, v, cutoff, key.Type))
 	}
-	v := b.Fetch(a, key.Place)
-	mask := keys.Compare(a, s.beats(), v, vector.Repeat(a, key.Type, *s.cutoff, b.Len), key.Type)
-	if key.NullsFirst {
-		mask.Or(v.NullRows(a))
-	}
-	return b.Filter(a, mask)
+	better.Or(tied)
+	return b.Filter(a, better)
 }
 
 // contendersInGroups drops the rows that enough others with the same Per have beaten.
@@ -167,7 +179,7 @@ func (s *sorter) contendersInGroups(b *vector.Batch) *vector.Batch {
 	a, pl, per := s.Scratch, s.groupTopN, len(s.node.Per)
 	if s.groups == nil {
 		pl.arena.Rewind(vector.Mark{})
-		s.groups, pl.best = hashtable.NewGroups(pl.arena, expr.ColumnTypes(s.node.Per), 0, -1), nil
+		s.groups, pl.best = hashtable.NewGroups(pl.arena, expr.ColumnTypes(s.node.Per), hashtable.Forecast{}, -1), nil
 	}
 	if s.groups.Len() > mostGroups || s.groups.Len() > 0 && s.mustSpill(pl.arena) {
 		return b
@@ -176,8 +188,8 @@ func (s *sorter) contendersInGroups(b *vector.Batch) *vector.Batch {
 	return b.Filter(a, pl.contenders(a, b.Fetch(a, s.keys[per].Place), ids, s.groups.Len()))
 }
 
-func (s *sorter) beats() keys.Op {
-	if s.keys[0].Descending {
+func beats(key spill.Key) keys.Op {
+	if key.Descending {
 		return keys.GreaterOrEqual
 	}
 	return keys.LessOrEqual
@@ -193,12 +205,17 @@ func (s *sorter) trim() {
 	defer s.Scratch.Rewind(s.Scratch.Mark())
 	all, order := s.sorted(keys.Span{From: s.first() - 1, To: s.first()})
 	order = order[:s.first()]
-	cutoff := keys.CellAt(all.Columns[s.keys[0].Place].Vector, int(order[len(order)-1])).Value()
+	s.cutoff = s.cutoff[:0]
+	for _, key := range s.keys {
+		s.cutoff = append(s.cutoff, keys.CellAt(all.Columns[key.Place].Vector, int(order[len(order)-1])).Value())
+	}
+	if s.step.Space.Memory.HasHeadroom() {
+		s.room.Add(all)
+	}
 	s.reset()
 	s.rows.Append(s.Scratch, all.Select(s.Scratch, s.Scratch.Pick(order)))
-	s.cutoff = &cutoff
-	if s.node.Bound != 0 && !cutoff.Null {
-		lo, hi := s.beats().Range(cutoff.Int())
+	if cutoff := s.cutoff[0]; s.node.Bound != 0 && !cutoff.Null {
+		lo, hi := beats(s.keys[0]).Range(cutoff.Int())
 		s.KeyFilters[s.node.Bound] = &hashtable.KeySet{Min: lo, Max: hi, Nulls: s.keys[0].NullsFirst}
 	}
 }

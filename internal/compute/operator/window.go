@@ -82,7 +82,7 @@ func (w *windowOperator) start() {
 	w.clear()
 	w.keyArena.Rewind(vector.Mark{})
 	if len(w.partition) > 0 {
-		w.groups = hashtable.NewGroups(w.keyArena, expr.ColumnTypes(w.node.Partition), w.partitions+w.partitions/8, -1)
+		w.groups = hashtable.NewGroups(w.keyArena, expr.ColumnTypes(w.node.Partition), hashtable.Forecast{Groups: w.partitions + w.partitions/8}, -1)
 	}
 }
 

@@ -57,7 +57,7 @@ func (c *uniqueCheck) dealt(chunks []dms.Chunk) keySource {
 // checkByHash keeps the fresh keys, about so many, in a hash table.
 func (c *uniqueCheck) checkByHash(fresh, rivals keySource, expected int) error {
 	defer c.arena.Rewind(c.arena.Mark())
-	seen := hashtable.NewGroups(c.arena, c.types, expected, -1)
+	seen := hashtable.NewGroups(c.arena, c.types, hashtable.Forecast{Groups: expected}, -1)
 	err := fresh(func(scratch *vector.Arena, b *vector.Batch) error {
 		_, firsts := seen.Assign(scratch, b)
 		if len(firsts) == b.Len {

@@ -71,11 +71,13 @@ func (o Operation) Apply(a *vector.Arena, x, y *vector.Vector) (out *vector.Vect
 
 // products multiplies into 128 bits, or returns nil unless the bounds prove that every row fits the result.
 func (o Operation) products(a *vector.Arena, x, y *vector.Vector) *vector.Vector {
-	if _, _, shift := o.shifts(); o.Op != types.Multiply || shift != 0 {
+	const mostDropped = 18
+	_, _, shift := o.shifts()
+	if o.Op != types.Multiply || shift > 0 || shift < -mostDropped {
 		return nil
 	}
 	for _, corner := range [...][2]int64{{x.Min, y.Min}, {x.Min, y.Max}, {x.Max, y.Min}, {x.Max, y.Max}} {
-		if !o.Result.Holds(wide.Product(corner[0], corner[1])) {
+		if z, _ := wide.Product(corner[0], corner[1]).Shift(shift); !o.Result.Holds(z) {
 			return nil
 		}
 	}
@@ -83,7 +85,24 @@ func (o Operation) products(a *vector.Arena, x, y *vector.Vector) *vector.Vector
 	for i := range out.Wides {
 		out.Wides[i] = wide.Product(x.Ints[i], y.Ints[i])
 	}
+	if shift < 0 {
+		dropPlaces(out.Wides, -shift)
+	}
 	return out
+}
+
+// dropPlaces is wide.Int.Shift to the right, by at most 18 places. Most numbers fit 64 bits, and need no division.
+func dropPlaces(numbers []wide.Int, places int) {
+	const small = 1 << 62
+	unit := wide.Pow10(places).Int64()
+	divisor := NewDivisor(unit)
+	for i, z := range numbers {
+		if x := z.Int64(); z.IsInt64() && -small < x && x < small {
+			numbers[i] = wide.From(divisor.quotient(x + unit/2*(x>>63|1)))
+		} else {
+			numbers[i], _ = z.Shift(-places)
+		}
+	}
 }
 
 // shifts returns the powers of ten that go on each operand before the operator, and on its result after.

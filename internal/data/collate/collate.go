@@ -101,6 +101,11 @@ func (c Collation) Compare(a, b []byte) int {
 		return bytes.Compare(a, b)
 	}
 	same := 0
+	for ; same+wordBytes <= min(len(a), len(b)); same += wordBytes {
+		if word := binary.LittleEndian.Uint64(a[same:]); word&highBits != 0 || word != binary.LittleEndian.Uint64(b[same:]) {
+			break
+		}
+	}
 	for ; same < min(len(a), len(b)) && a[same]|b[same] < utf8.RuneSelf; same++ {
 		if x, y := lowerASCII(a[same]), lowerASCII(b[same]); x != y {
 			return cmp.Compare(x, y)

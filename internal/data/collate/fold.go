@@ -91,11 +91,7 @@ func (c Collation) foldedWord(text []byte) (word uint64, ok bool) {
 		return 0, false
 	}
 	word = binary.LittleEndian.Uint64(text)
-	if c.IgnoresCase() {
-		upper := (word + (0x80-'A')*eachByte) &^ (word + (0x80-'Z'-1)*eachByte) & highBits
-		return word | upper>>2, word&highBits == 0
-	}
-	return word, word&highBits == 0
+	return lowerWord(word, foldIf(c.IgnoresCase())), word&highBits == 0
 }
 
 // FoldName returns the one spelling shared by all identifiers that differ only in case.

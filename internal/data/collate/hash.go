@@ -14,16 +14,18 @@ const (
 // Hash returns a hash that texts equal under c share.
 func (c Collation) Hash(text []byte) uint64 {
 	text = c.Trim(text)
-	var blur uint64
-	if c.IgnoresCase() {
-		blur = caseBits
-	}
+	blur := foldIf(c.IgnoresCase())
 	hash, seen := hashWords(text, blur)
-	if seen&highBits != 0 && c&(ignoreCase|ignoreAccents) != 0 && c.foldsBeyondASCII(text) {
+	if c.mayFold(text, seen) {
 		var buf [256]byte
 		hash, _ = hashWords(c.AppendFolded(buf[:0], text), blur)
 	}
 	return hash
+}
+
+// mayFold is foldsBeyondASCII, given all the words of text ORed.
+func (c Collation) mayFold(text []byte, seen uint64) bool {
+	return seen&highBits != 0 && c&(ignoreCase|ignoreAccents) != 0 && c.foldsBeyondASCII(text)
 }
 
 // foldsBeyondASCII reports whether folding changes any character of text that is not ASCII.

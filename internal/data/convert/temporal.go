@@ -140,8 +140,13 @@ func (j *job) toTemporal() *vector.Vector {
 	}
 	if j.From.IsTimestamp() && j.To.Kind == types.KindDate {
 		out := vector.NewInts(j.arena, j.in.Len)
-		for i, ticks := range j.in.Ints {
-			out.Ints[i] = calendar.FloorDiv(ticks, calendar.Day)
+		days := out.Ints[:len(j.in.Ints)]
+		for i, ticks := range j.in.Ints { // from the first day on they are positive, which makes division quicker
+			days[i] = int64(uint64(ticks-calendar.FirstDay*calendar.Day)/uint64(calendar.Day)) + calendar.FirstDay
+		}
+		if lo, hi := j.From.Range(); lo <= j.in.Min && j.in.Max <= hi {
+			out.Min, out.Max = calendar.FloorDiv(j.in.Min, calendar.Day), calendar.FloorDiv(j.in.Max, calendar.Day)
+			return out
 		}
 		return out.Bounded(j.arena)
 	}

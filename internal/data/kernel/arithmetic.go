@@ -30,6 +30,13 @@ func Affine(dst, a []int64, factor, offset int64) {
 	}
 }
 
+// MultiplyAdd sets dst to a×factor+b.
+func MultiplyAdd(dst, a, b []int64, factor int64) {
+	for i := simdMultiplyAdd(dst, a, b, factor); i < len(dst); i++ {
+		dst[i] = a[i]*factor + b[i]
+	}
+}
+
 // spreader is 2⁶⁴ over the golden ratio: multiplying by it spreads runs of keys evenly.
 const spreader = 0x9e3779b97f4a7c15
 

@@ -34,6 +34,7 @@ func avx2Routines() (r routines) {
 	r.minMax = avx2MinMax
 	r.multiply = avx2Multiply
 	r.affine = avx2Affine
+	r.multiplyAdd = avx2MultiplyAdd
 	r.buckets = avx2Buckets
 	r.mix = avx2Mix
 	r.inBitmap[0] = avx2InBitmap1
@@ -157,6 +158,9 @@ func avx2Multiply(dst, a, b *int64, blocks int)
 
 //go:noescape
 func avx2Affine(dst, a *int64, blocks int, factor, offset int64)
+
+//go:noescape
+func avx2MultiplyAdd(dst, a, b *int64, blocks int, factor int64)
 
 //go:noescape
 func avx2Buckets(dst, a *int64, blocks int, factor, shift uint64)

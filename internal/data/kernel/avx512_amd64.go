@@ -34,6 +34,7 @@ func avx512Routines() (r routines) {
 	r.minMax = avx512MinMax
 	r.multiply = avx512Multiply
 	r.affine = avx512Affine
+	r.multiplyAdd = avx512MultiplyAdd
 	r.buckets = avx512Buckets
 	r.mix = avx512Mix
 	r.inBitmap[0] = avx512InBitmap1
@@ -147,6 +148,9 @@ func avx512Multiply(dst, a, b *int64, blocks int)
 
 //go:noescape
 func avx512Affine(dst, a *int64, blocks int, factor, offset int64)
+
+//go:noescape
+func avx512MultiplyAdd(dst, a, b *int64, blocks int, factor int64)
 
 //go:noescape
 func avx512Buckets(dst, a *int64, blocks int, factor, shift uint64)

@@ -93,6 +93,18 @@ func Equal(dst Mask, a, b []int64) {
 	}
 }
 
+// RunStarts sets dst to the rows that differ from the one before, and the first.
+func RunStarts(dst Mask, values []int64) {
+	last := len(values) - 1
+	dst[len(dst)-1] = 0
+	Equal(dst[:MaskWords(last)], values[:last], values[1:])
+	var carry uint64
+	for i, same := range dst {
+		dst[i], carry = ^(same<<1 | carry), same>>63
+	}
+	dst.Trim(len(values))
+}
+
 // AnyByte sets dst to the places in text that hold one of four bytes.
 func AnyByte(dst Mask, text []byte, of [4]byte) {
 	done := simdAnyByte(dst, text, of)

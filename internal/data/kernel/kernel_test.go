@@ -70,6 +70,10 @@ func TestFilters(t *testing.T) {
 		expect(t, "Less", got, maskOf(n, func(i int) bool { return a[i] < b[i] }))
 		Equal(got, a, b)
 		expect(t, "Equal", got, maskOf(n, func(i int) bool { return a[i] == b[i] }))
+		if n > 0 {
+			RunStarts(got, a)
+			expect(t, "RunStarts", got, maskOf(n, func(i int) bool { return i == 0 || a[i] != a[i-1] }))
+		}
 
 		size := 1 + r.IntN([]int{256, 1024, 70_000}[r.IntN(3)])
 		lo = min(max(lo, math.MinInt64+9)-9, math.MaxInt64-int64(size))
@@ -160,6 +164,7 @@ func TestArithmetic(t *testing.T) {
 			"MixAll":      func(dst, a, _ []int64) { MixAll(dst, a) },
 			"OrderFloats": func(dst, a, _ []int64) { OrderFloats(dst, a) },
 			"Affine":      func(dst, a, _ []int64) { Affine(dst, a, -7, 11) },
+			"MultiplyAdd": func(dst, a, b []int64) { MultiplyAdd(dst, a, b, -7) },
 			"Buckets":     func(dst, a, _ []int64) { Buckets(dst, a, 13) },
 		} {
 			got, want := make([]int64, len(a)), make([]int64, len(a))

@@ -36,6 +36,7 @@ type routines struct {
 	blend                    func(dst, a, b *int64, blocks int, mask *uint64)
 	fillWhere                func(dst, a *int64, blocks int, x int64, mask *uint64)
 	affine                   func(dst, a *int64, blocks int, factor, offset int64)
+	multiplyAdd              func(dst, a, b *int64, blocks int, factor int64)
 	buckets                  func(dst, a *int64, blocks int, factor, shift uint64)
 	mix                      func(dst, a *int64, blocks int, factor uint64)
 	sum                      func(a *int64, blocks int) int64
@@ -248,6 +249,14 @@ func simdAffine(dst, a []int64, factor, offset int64) int {
 	n := blocks(simd.affine != nil, len(dst))
 	if n > 0 {
 		simd.affine(&dst[0], &a[:len(dst)][0], n, factor, offset)
+	}
+	return n * block
+}
+
+func simdMultiplyAdd(dst, a, b []int64, factor int64) int {
+	n := blocks(simd.multiplyAdd != nil, len(dst))
+	if n > 0 {
+		simd.multiplyAdd(&dst[0], &a[:len(dst)][0], &b[:len(dst)][0], n, factor)
 	}
 	return n * block
 }

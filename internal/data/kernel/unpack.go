@@ -16,6 +16,16 @@ func Unpack(dst []int64, p Packed) {
 	}
 }
 
+// UnpackFrom is Unpack of each value's distance from an origin.
+func UnpackFrom(dst []int64, p Packed, origin int64) {
+	if p.Width == 8 {
+		Affine(dst, Reinterpret[int64](p.Data), 1, -origin)
+		return
+	}
+	p.Base -= origin
+	Unpack(dst, p)
+}
+
 func unpack[T lane](dst []int64, values []T, base int64) {
 	for i, x := range values[:len(dst)] {
 		dst[i] = int64(x) + base

@@ -3,6 +3,7 @@ package keys
 import (
 	"math/bits"
 
+	"mppd/internal/data/collate"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -51,3 +52,26 @@ func HashColumn(a *vector.Arena, v *vector.Vector, t types.Type) []uint64 {
 
 // Distribution maps a hash to one of n distributions.
 func Distribution(hash uint64, n int) int { return int(hash >> 32 * uint64(n) >> 32) }
+
+// TextWords returns the collate.Words of a vector of ClassBytes. Those that are hashes are negative.
+func TextWords(a *vector.Arena, v *vector.Vector, t types.Type) []int64 {
+	words := vector.Make[int64](a, v.Len)
+	if v.Dict != nil && v.Dict.Len < v.Len {
+		kernel.Gather(words, TextWords(a, v.Dict, t), v.Unpacked(a).Ints)
+		return words
+	}
+	v = v.Flat(a)
+	v.Prefetch()
+	t.Collation.Words(kernel.Reinterpret[uint64](words), v.Data, v.Starts, v.Ends)
+	if v.Nulls != nil {
+		kernel.FillWhere(words, collate.NoText, v.NullRows(a))
+	}
+	return words
+}
+
+// Leads returns the collate.Leads of a flat vector of ClassBytes.
+func Leads(a *vector.Arena, v *vector.Vector, t types.Type) []uint64 {
+	leads := vector.Make[uint64](a, v.Len)
+	t.Collation.Leads(leads, v.Data, v.Starts, v.Ends)
+	return leads
+}

@@ -136,7 +136,7 @@ func (v *Vector) Bytes(i int) []byte { return v.Data[v.Starts[i]:v.Ends[i]] }
 //go:noinline
 func (v *Vector) Prefetch() (touched byte) {
 	const cachedBytes = 512 << 10
-	if data := v.Data; len(data) > cachedBytes {
+	if data := v.Data; len(data) > cachedBytes && !v.IsContiguous() {
 		last, ends := len(data)-1, v.Ends[:len(v.Starts)]
 		for i, start := range v.Starts {
 			touched |= data[min(int(start), last)] | data[min(int(ends[i]), last)]

@@ -72,7 +72,16 @@ type Groups struct {
 	// Masks has the rows of each group, when the groups are so few that a SIMD
 	// pass for each beats a scattered write for each row.
 	Masks []kernel.Mask
+	// RunStarts, if set, has the first row of each run of one group, which are on average a LongRun.
+	RunStarts []int32
+	// AllHaveRows says that each group has a row in this batch, or had one in an earlier.
+	AllHaveRows bool
+	// Room is how many groups are likely to come in all, or zero.
+	Room int
 }
+
+// LongRun is the rows from which it is quicker to aggregate a run at once.
+const LongRun = 32
 
 // FewGroups returns the most groups that have masks. A pass for each then costs less than a step for each row.
 func FewGroups() int { return kernel.Lanes() }

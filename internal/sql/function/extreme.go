@@ -3,6 +3,7 @@ package function
 import (
 	"math"
 
+	"mppd/internal/data/collate"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
@@ -39,44 +40,45 @@ func isWord(t types.Type) bool { return t.AlwaysInt() || t.IsFloat() }
 // wordExtreme finds the minimums of values that order as one integer does.
 // Flipping every bit reverses the order, so with flip at -1 it finds maximums.
 type wordExtreme struct {
-	arena *vector.Arena
-	typ   types.Type // an integer, or a float, whose normal form is one
-	flip  int64
-	best  []int64
-	empty []bool
+	arena   *vector.Arena
+	typ     types.Type // an integer, or a float, whose normal form is one
+	flip    int64
+	best    []int64
+	present presence
 }
 
 func (e *wordExtreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
-	e.best = vector.GrowTo(e.arena, e.best, groups.Count, math.MaxInt64)
-	e.empty = vector.GrowTo(e.arena, e.empty, groups.Count, true)
-	v = keys.Normal(scratch, v, e.typ)
-	if groups.Masks == nil && groups.areLarge() { // a new best is then rare, so a branch is quicker than a store
-		best, values, flip := e.best, v.Ints[:len(groups.IDs)], e.flip
-		for i, g := range groups.IDs {
-			if x := values[i] ^ flip; (x < best[g] || e.empty[g]) && !v.IsNull(i) {
-				best[g], e.empty[g] = x, false
-			}
-		}
-		return
+	e.best = perGroup(e.arena, e.best, groups, math.MaxInt64)
+	e.present.add(e.arena, scratch, groups, v)
+	best, values, flip := e.best, keys.Normal(scratch, v, e.typ).Ints, e.flip
+	if v.Nulls != nil {
+		values = append(vector.Make[int64](scratch, v.Len)[:0], values...)
+		kernel.FillWhere(values, math.MaxInt64^flip, v.NullRows(scratch))
 	}
-	if groups.Masks == nil {
-		ids, v := groups.withoutNulls(scratch, v)
-		for i, g := range ids {
-			e.best[g], e.empty[g] = min(e.best[g], v.Ints[i]^e.flip), false
+	switch {
+	case groups.Count == 1:
+		e.offer(0, values)
+	case groups.RunStarts != nil:
+		for g, run := range groups.runs(values) {
+			e.offer(g, run)
 		}
-		return
+	default:
+		for i, g := range groups.IDs[:len(values)] {
+			best[g] = min(best[g], values[i]^flip)
+		}
 	}
-	for g, rows := range groups.masksWithoutNulls(scratch, v) {
-		if own := scratch.BatchOf(v.Len, v).Filter(scratch, rows).Fetch(scratch, 0); own.Len > 0 {
-			lo, hi := kernel.MinMax(own.Ints)
-			e.best[g], e.empty[g] = min(e.best[g], lo^e.flip, hi^e.flip), false
-		}
+}
+
+// offer takes in some values of one group.
+func (e *wordExtreme) offer(group int64, values []int64) {
+	if lo, hi := kernel.MinMax(values); len(values) > 0 {
+		e.best[group] = min(e.best[group], lo^e.flip, hi^e.flip)
 	}
 }
 
 func (e *wordExtreme) Result(n int) (*vector.Vector, error) {
 	out := vector.OfInts(e.arena, vector.GrowTo(e.arena, e.best, n, 0))
-	out.Nulls = unseen(e.arena, e.empty, n)
+	out.Nulls = e.present.nulls(e.arena, n)
 	for g := range out.Ints {
 		out.Ints[g] ^= e.flip
 		if out.IsNull(g) {
@@ -101,7 +103,9 @@ type wideExtreme struct {
 
 func (e *wideExtreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	if v.Class == types.ClassInt {
-		e.narrow.Add(scratch, groups, v)
+		some := *groups
+		some.AllHaveRows = false // those of a group may all have been wide
+		e.narrow.Add(scratch, &some, v)
 		return
 	}
 	e.grow(groups.Count)
@@ -142,17 +146,22 @@ type extreme struct {
 	typ    types.Type
 	better keys.Op
 	kept   *vector.Builder
-	best   []int32 // for each group its row of kept, or -1
-	leader []int32 // for each group its best row of the current batch, or -1
+	best   []int32  // for each group its row of kept, or -1
+	leads  []uint64 // for each group its best collate.Leads, flipped for a maximum
+	leader []int32  // for each group its best row of the current batch, or -1
 }
 
 func (e *extreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	e.best = vector.GrowTo(e.arena, e.best, groups.Count, -1)
 	e.leader = vector.GrowTo(e.arena, e.leader, groups.Count, -1)
-	rows := e.leaders(scratch, groups.IDs, keys.Normal(scratch, v, e.typ))
+	ids := groups.IDs
+	if v.Class == types.ClassBytes {
+		ids, v = e.contenders(scratch, groups, v)
+	}
+	rows := e.leaders(scratch, ids, keys.Normal(scratch, v, e.typ))
 	rivals, contested := vector.Make[int32](scratch, len(rows)), scratch.NoRows(len(rows))
 	for i, row := range rows {
-		rivals[i] = e.best[groups.IDs[row]]
+		rivals[i] = e.best[ids[row]]
 		contested.SetIf(i, rivals[i] >= 0)
 	}
 	pairs := scratch.Batch(len(rows), 2)
@@ -164,11 +173,31 @@ func (e *extreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	winners := rows[:0]
 	for i, row := range rows {
 		if !losers.Has(i) {
-			e.best[groups.IDs[row]] = int32(e.kept.Len() + len(winners))
+			e.best[ids[row]] = int32(e.kept.Len() + len(winners))
 			winners = append(winners, row)
 		}
 	}
 	e.kept.Append(scratch, vector.Column{Vector: v, Selection: scratch.Pick(winners)})
+}
+
+// contenders drops the texts whose first bytes show that another of their group is better.
+func (e *extreme) contenders(scratch *vector.Arena, groups *Groups, v *vector.Vector) ([]int64, *vector.Vector) {
+	ids, v := groups.withoutNulls(scratch, v)
+	e.leads = perGroup(e.arena, e.leads, groups, math.MaxUint64)
+	leads, flip := keys.Leads(scratch, v, e.typ), -uint64(kernel.Bit(e.better == keys.Greater))
+	for i, lead := range leads {
+		if lead != collate.NoLead {
+			e.leads[ids[i]] = min(e.leads[ids[i]], lead^flip)
+		}
+	}
+	kept := scratch.NoRows(v.Len)
+	for i, lead := range leads {
+		if lead == collate.NoLead || lead^flip == e.leads[ids[i]] {
+			kept.Set(i)
+		}
+	}
+	rows := scratch.Where(kept)
+	return vector.OfInts(scratch, ids).Take(scratch, rows).Ints, v.Take(scratch, rows)
 }
 
 // leaders returns the best row of each group in a batch.

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"iter"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/vector"
 )
@@ -35,4 +36,71 @@ func (g *Groups) masksWithoutNulls(scratch *vector.Arena, v *vector.Vector) []ke
 func (g *Groups) areLarge() bool {
 	const leastRows, rowsPerGroup = 256, 4
 	return len(g.IDs) >= max(leastRows, rowsPerGroup*g.Count)
+}
+
+// runs yields the group and the values of each run.
+func (g *Groups) runs(values []int64) iter.Seq2[int64, []int64] {
+	return func(yield func(int64, []int64) bool) {
+		for i, from := range g.RunStarts {
+			to := len(values)
+			if i+1 < len(g.RunStarts) {
+				to = int(g.RunStarts[i+1])
+			}
+			if !yield(g.IDs[from], values[from:to]) {
+				return
+			}
+		}
+	}
+}
+
+// perGroup lengthens a state to the groups so far, setting the new ones to x.
+func perGroup[T any](a *vector.Arena, state []T, groups *Groups, x T) []T {
+	if groups.Count > cap(state) {
+		state = vector.Reserve(a, state, max(groups.Count, groups.Room)-len(state))
+	}
+	return vector.GrowTo(a, state, groups.Count, x)
+}
+
+// presence knows which groups have had a value that is not NULL. Mostly all have, and it then keeps only their number.
+type presence struct {
+	all   int
+	empty []bool
+}
+
+// isEvident makes room for the groups of a batch, and reports whether all are known to have a value.
+func (p *presence) isEvident(a *vector.Arena, groups *Groups, v *vector.Vector) bool {
+	if p.empty == nil && (groups.Count <= p.all || groups.AllHaveRows && v.Nulls == nil) {
+		p.all = max(p.all, groups.Count)
+		return true
+	}
+	p.empty = perGroup(a, vector.GrowTo(a, p.empty, p.all, false), groups, true)
+	return groups.areLarge() && vector.TrimNulls(p.empty) == nil
+}
+
+// add takes in a batch.
+func (p *presence) add(a, scratch *vector.Arena, groups *Groups, v *vector.Vector) {
+	switch {
+	case p.isEvident(a, groups, v):
+	case groups.Masks != nil:
+		for g, rows := range groups.masksWithoutNulls(scratch, v) {
+			p.empty[g] = p.empty[g] && rows.Count() == 0
+		}
+	case v.Nulls == nil:
+		for _, g := range groups.IDs {
+			p.empty[g] = false
+		}
+	default:
+		empty, nulls := kernel.Reinterpret[byte](p.empty), kernel.Reinterpret[byte](v.Nulls)
+		for i, g := range groups.IDs {
+			empty[g] &= nulls[i]
+		}
+	}
+}
+
+// nulls returns those of a result of n groups.
+func (p *presence) nulls(a *vector.Arena, n int) []bool {
+	if p.empty == nil && n <= p.all {
+		return nil
+	}
+	return unseen(a, vector.GrowTo(a, p.empty, p.all, false), n)
 }

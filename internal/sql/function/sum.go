@@ -77,7 +77,7 @@ type counter struct {
 }
 
 func (c *counter) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
-	c.counts = vector.GrowTo(c.arena, c.counts, groups.Count, 0)
+	c.counts = perGroup(c.arena, c.counts, groups, 0)
 	counts := c.counts
 	switch {
 	case groups.Masks != nil:
@@ -87,6 +87,10 @@ func (c *counter) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	case v != nil && v.Nulls != nil:
 		for i, g := range groups.IDs {
 			counts[g] += int64(kernel.Bit(!v.Nulls[i]))
+		}
+	case groups.RunStarts != nil:
+		for g, run := range groups.runs(groups.IDs) {
+			counts[g] += int64(len(run))
 		}
 	default:
 		for _, g := range groups.IDs {
@@ -113,46 +117,68 @@ type exactSum struct {
 	neverNull  bool
 	sums       []int64
 	carried    []wide.Int
-	empty      []bool
+	present    presence
 	overflowed bool
+	// reach bounds the size of all the values so far, added up. While it fits, no sum can overflow.
+	reach float64
 }
 
 func (s *exactSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
-	s.sums = vector.GrowTo(s.arena, s.sums, groups.Count, 0)
-	s.empty = vector.GrowTo(s.arena, s.empty, groups.Count, true)
-	limit := math.MaxInt64 / int64(v.Len)
-	if v.Class == types.ClassInt && groups.Masks != nil && -limit <= v.Min && v.Max <= limit {
+	const safe = 1 << 62
+	s.sums = perGroup(s.arena, s.sums, groups, 0)
+	if !s.neverNull {
+		s.present.add(s.arena, scratch, groups, v)
+	}
+	reach := float64(v.Len) * max(math.Abs(float64(v.Min)), math.Abs(float64(v.Max)))
+	s.reach += reach
+	switch isSmall := v.Class == types.ClassInt && reach < safe; {
+	case isSmall && groups.Masks != nil:
 		for g, rows := range groups.masksWithoutNulls(scratch, v) {
-			if sum := kernel.SumWhere(v.Ints, rows); sum != 0 || rows.Count() > 0 {
-				s.add(int64(g), sum)
-			}
+			s.add(int64(g), kernel.SumWhere(v.Ints, rows))
 		}
-		return
-	}
-	ids, v := groups.withoutNulls(scratch, v)
-	if v.Class == types.ClassInt {
-		s.addRows(ids, v.Ints)
-		return
-	}
-	for i, g := range ids {
-		s.empty[g] = false
-		s.carry(g, v.Wides[i])
+	case isSmall && groups.RunStarts != nil && v.Nulls == nil:
+		for g, run := range groups.runs(v.Ints) {
+			s.add(g, kernel.Sum(run))
+		}
+	case v.Class == types.ClassWide:
+		ids, v := groups.withoutNulls(scratch, v)
+		for i, g := range ids {
+			s.carry(g, v.Wides[i])
+		}
+	case s.reach < safe:
+		sums, values := s.sums, zeroIfNull(scratch, v)
+		for i, g := range groups.IDs[:len(values)] {
+			sums[g] += values[i]
+		}
+	default:
+		for i, x := range zeroIfNull(scratch, v) {
+			s.add(groups.IDs[i], x)
+		}
 	}
 }
 
-func (s *exactSum) add(group, x int64) { s.addRows([]int64{group}, []int64{x}) }
-
-func (s *exactSum) addRows(groups, values []int64) {
-	sums, empty := s.sums, s.empty[:len(s.sums)]
-	for i, x := range values[:len(groups)] {
-		g := groups[i]
-		sum := sums[g] + x
-		if (sums[g]^sum)&(x^sum) < 0 {
-			s.carry(g, wide.From(sums[g]))
-			sum = x
-		}
-		sums[g], empty[g] = sum, false
+// zeroIfNull returns the integers, or the bits of the floats, of a flat vector.
+func zeroIfNull(scratch *vector.Arena, v *vector.Vector) []int64 {
+	if v.Nulls == nil {
+		return v.Ints
 	}
+	values := append(vector.Make[int64](scratch, v.Len)[:0], v.Ints...)
+	kernel.FillWhere(values, 0, v.NullRows(scratch))
+	return values
+}
+
+func (s *exactSum) add(group, x int64) {
+	old := s.sums[group]
+	s.sums[group] = old + x
+	if (old^(old+x))&(x^(old+x)) < 0 {
+		s.restart(group, old, x)
+	}
+}
+
+// restart moves a sum that would overflow to 128 bits, and goes on from x.
+func (s *exactSum) restart(group, sum, x int64) {
+	s.carry(group, wide.From(sum))
+	s.sums[group] = x
 }
 
 func (s *exactSum) carry(group int64, x wide.Int) {
@@ -175,7 +201,7 @@ func (s *exactSum) Result(n int) (out *vector.Vector, err error) {
 		}
 	}
 	if !s.neverNull {
-		out.Nulls = unseen(s.arena, s.empty, n)
+		out.Nulls = s.present.nulls(s.arena, n)
 	}
 	return out, nil
 }
@@ -185,16 +211,16 @@ type floatSum struct {
 	sums  []float64
 	// infinite has the sums of just the terms that are not finite. It is nil until there is one.
 	infinite []float64
-	empty    []bool
+	present  presence
 }
 
 func (s *floatSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
-	s.sums = vector.GrowTo(s.arena, s.sums, groups.Count, 0)
-	s.empty = vector.GrowTo(s.arena, s.empty, groups.Count, true)
+	s.sums = perGroup(s.arena, s.sums, groups, 0)
+	s.present.add(s.arena, scratch, groups, v)
 	if groups.Masks != nil {
 		for g, rows := range groups.masksWithoutNulls(scratch, v) {
 			sum := kernel.SumFloatsWhere(v.Ints, rows)
-			s.sums[g], s.empty[g] = s.sums[g]+sum, s.empty[g] && rows.Count() == 0
+			s.sums[g] += sum
 			if !kernel.IsFinite(sum) {
 				terms := arith.NotFinite(scratch, v)
 				terms.And(rows)
@@ -203,10 +229,16 @@ func (s *floatSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) 
 		}
 		return
 	}
-	ids, v := groups.withoutNulls(scratch, v)
-	for i, x := range v.Floats() {
-		g := ids[i]
-		s.sums[g], s.empty[g] = s.sums[g]+x, false
+	sums, ids, values := s.sums, groups.IDs, zeroIfNull(scratch, v)
+	if groups.RunStarts != nil {
+		all := scratch.AllRows(v.Len)
+		for g, run := range groups.runs(values) {
+			sums[g] += kernel.SumFloatsWhere(run, all)
+		}
+	} else {
+		for i, x := range kernel.Reinterpret[float64](values)[:len(ids)] {
+			sums[ids[i]] += x
+		}
 	}
 	for i := range arith.NotFinite(scratch, v).All() {
 		s.addInfinite(int(ids[i]), v.Floats()[i])
@@ -221,7 +253,7 @@ func (s *floatSum) addInfinite(group int, x float64) {
 func (s *floatSum) Result(n int) (*vector.Vector, error) {
 	out := vector.NewFloats(s.arena, n)
 	copy(out.Floats(), vector.GrowTo(s.arena, s.sums, n, 0))
-	out.Nulls = unseen(s.arena, s.empty, n)
+	out.Nulls = s.present.nulls(s.arena, n)
 	return out, arith.CheckSums(s.arena, out, func(g int) float64 {
 		s.addInfinite(g, 0)
 		return s.infinite[g]

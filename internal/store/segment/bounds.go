@@ -44,7 +44,7 @@ func boundsOf(a *vector.Arena, v *vector.Vector, t types.Type) *Bounds {
 		key := func(ordered int64) []byte { return keyOf(keys.CellOf(types.IntValue(kernel.OrderFloat(ordered))), t) }
 		return &Bounds{key(lo), key(hi)}
 	}
-	least, greatest := t.Collation.Extremes(v.Data, v.Starts, v.Ends)
+	least, greatest := t.Collation.Extremes(v.Data, v.Starts, v.Ends, keys.Leads(a, v, t))
 	return &Bounds{keyOf(keys.Cell{Bytes: least}, t), keyOf(keys.Cell{Bytes: greatest}, t)}
 }
 

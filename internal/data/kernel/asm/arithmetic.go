@@ -18,6 +18,7 @@ func arithmetic(m machine) {
 	if m.multiplies() {
 		combine(m, "multiply", multiply)
 		affine(m)
+		multiplyAdd(m)
 		buckets(m)
 		mix(m)
 	}
@@ -93,6 +94,16 @@ func affine(m machine) {
 			m.apply(multiply, x, x, factor)
 			m.apply(add, x, x, offset)
 		}))
+	})
+}
+
+func multiplyAdd(m machine) {
+	m.file().routine("multiplyAdd", 0, "(dst, a, b *int64, blocks int, factor int64)", func() {
+		b, factor := walk(m, "b", wideBlock), constant(m, "factor")
+		transform(m, always(func(x register, i int) {
+			m.apply(multiply, x, x, factor)
+			m.apply(add, x, x, b.vector(m, i))
+		}), b)
 	})
 }
 

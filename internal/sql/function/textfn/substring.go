@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/function"
@@ -46,6 +47,9 @@ func substring(c *function.Call) (*vector.Vector, error) {
 		return nil, err
 	}
 	bytewise := bytewise(c, 0)
+	if start := c.Args[1]; bytewise && start.Min >= 1 && len(c.Args) > 2 {
+		return byteSpans(c, start.Ints, c.Args[2].Ints)
+	}
 	return c.Spans(func(i int, text []byte) (from, to int) {
 		start, length := c.Args[1].Ints[i], c.IntArg(2, i, math.MaxInt64)
 		if start < 1 {
@@ -56,12 +60,28 @@ func substring(c *function.Call) (*vector.Vector, error) {
 	})
 }
 
+// byteSpans is SUBSTRING where a character is a byte, and no position is below 1.
+func byteSpans(c *function.Call, positions, lengths []int64) (*vector.Vector, error) {
+	in := c.Args[0]
+	out := vector.NewSpans(c.Arena, in, c.Len)
+	starts, ends := out.Starts, out.Ends
+	for i, start := range in.Starts {
+		end := in.Ends[i]
+		start += uint32(min(positions[i]-1, int64(end-start)))
+		starts[i], ends[i] = start, start+uint32(min(lengths[i], int64(end-start)))
+	}
+	return c.Finish(out)
+}
+
 func left(c *function.Call) (*vector.Vector, error) {
 	if err := checkLength(c, 1); err != nil {
 		return nil, err
 	}
+	if c.Args[0].ASCII {
+		return byteSpans(c, vector.Repeat(c.Arena, types.Int, types.IntValue(1), c.Len).Ints, c.Args[1].Ints)
+	}
 	return c.Spans(func(i int, text []byte) (from, to int) {
-		return 0, vector.CharOffset(text, c.Args[1].Ints[i], c.Args[0].ASCII)
+		return 0, vector.CharOffset(text, c.Args[1].Ints[i], false)
 	})
 }
 
