@@ -169,9 +169,7 @@ func (s *KeySet) addBuckets(smaller *KeySet) {
 
 func (s *KeySet) add(scratch *vector.Arena, v *vector.Vector, isShared bool) {
 	if v.Nulls != nil {
-		present := v.NullRows(scratch)
-		present.Not(v.Len)
-		v = v.Take(scratch, scratch.Where(present))
+		v = v.Take(scratch, v.PresentRows(scratch))
 	}
 	set, first := s.Bitmap.Bits, s.Bitmap.Min
 	for _, x := range s.places(scratch, v) {

@@ -28,6 +28,15 @@ func (d Divisor) Floor(x int64) int64 {
 	return d.ofMagnitude(x^sign) ^ sign
 }
 
+// Steps sets dst to the quotient of each value's distance from an origin, which none is below.
+//
+//go:noinline
+func (d Divisor) Steps(dst, values []int64, origin int64) {
+	for i, x := range values[:len(dst)] {
+		dst[i] = d.ofMagnitude(x - origin)
+	}
+}
+
 // quotient rounds toward zero.
 func (d Divisor) quotient(x int64) int64 {
 	sign := x >> 63

@@ -192,6 +192,13 @@ func (v *Vector) NullRows(a *Arena) kernel.Mask {
 	return mask
 }
 
+// PresentRows returns the rows of v, in any form, that are not NULL.
+func (v *Vector) PresentRows(a *Arena) *Selection {
+	present := v.NullRows(a)
+	present.Not(v.Len)
+	return a.Where(present)
+}
+
 func gatherAll[T any](a *Arena, values []T, rows []int64) []T {
 	out := Make[T](a, len(rows))
 	kernel.Gather(out, values, rows)

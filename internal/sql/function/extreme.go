@@ -49,12 +49,9 @@ type wordExtreme struct {
 
 func (e *wordExtreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	e.best = perGroup(e.arena, e.best, groups, math.MaxInt64)
+	groups, v = groups.thinned(scratch, v)
 	e.present.add(e.arena, scratch, groups, v)
-	best, values, flip := e.best, keys.Normal(scratch, v, e.typ).Ints, e.flip
-	if v.Nulls != nil {
-		values = append(vector.Make[int64](scratch, v.Len)[:0], values...)
-		kernel.FillWhere(values, math.MaxInt64^flip, v.NullRows(scratch))
-	}
+	values := withNullsAs(scratch, keys.Normal(scratch, v, e.typ), math.MaxInt64^e.flip)
 	switch {
 	case groups.Count == 1:
 		e.offer(0, values)
@@ -63,9 +60,7 @@ func (e *wordExtreme) Add(scratch *vector.Arena, groups *Groups, v *vector.Vecto
 			e.offer(g, run)
 		}
 	default:
-		for i, g := range groups.IDs[:len(values)] {
-			best[g] = min(best[g], values[i]^flip)
-		}
+		kernel.MinByGroup(e.best, groups.IDs, values, e.flip, groups.areLarge())
 	}
 }
 
@@ -197,7 +192,7 @@ func (e *extreme) contenders(scratch *vector.Arena, groups *Groups, v *vector.Ve
 		}
 	}
 	rows := scratch.Where(kept)
-	return vector.OfInts(scratch, ids).Take(scratch, rows).Ints, v.Take(scratch, rows)
+	return (&Groups{IDs: ids}).take(scratch, rows), v.Take(scratch, rows)
 }
 
 // leaders returns the best row of each group in a batch.

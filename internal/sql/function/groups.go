@@ -11,11 +11,34 @@ func (g *Groups) withoutNulls(scratch *vector.Arena, v *vector.Vector) ([]int64,
 	if v.Nulls == nil {
 		return g.IDs, v
 	}
-	present := v.NullRows(scratch)
-	present.Not(v.Len)
-	rows, values := scratch.Where(present), scratch.New(*v)
+	rows, values := v.PresentRows(scratch), scratch.New(*v)
 	values.Nulls = nil
-	return vector.OfInts(scratch, g.IDs).Take(scratch, rows).Ints, values.Take(scratch, rows)
+	return g.take(scratch, rows), values.Take(scratch, rows)
+}
+
+// take returns the groups of some rows.
+func (g *Groups) take(scratch *vector.Arena, rows *vector.Selection) []int64 {
+	return vector.OfInts(scratch, g.IDs).Take(scratch, rows).Ints
+}
+
+// thinned leaves out the NULLs, if they are so many that it pays.
+func (g *Groups) thinned(scratch *vector.Arena, v *vector.Vector) (*Groups, *vector.Vector) {
+	const rowsPerNull = 3
+	if v.Nulls == nil || g.Masks != nil || v.NullRows(scratch).Count()*rowsPerNull < v.Len {
+		return g, v
+	}
+	ids, v := g.withoutNulls(scratch, v)
+	return &Groups{IDs: ids, Count: g.Count, Room: g.Room}, v
+}
+
+// withNullsAs returns the integers, or the bits of the floats, of a flat vector, with x for each NULL.
+func withNullsAs(scratch *vector.Arena, v *vector.Vector, x int64) []int64 {
+	if v.Nulls == nil {
+		return v.Ints
+	}
+	values := append(vector.Make[int64](scratch, v.Len)[:0], v.Ints...)
+	kernel.FillWhere(values, x, v.NullRows(scratch))
+	return values
 }
 
 // masksWithoutNulls returns the rows of each group in which v, if there is one, is not NULL.

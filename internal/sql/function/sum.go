@@ -85,17 +85,13 @@ func (c *counter) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 			counts[g] += int64(rows.Count())
 		}
 	case v != nil && v.Nulls != nil:
-		for i, g := range groups.IDs {
-			counts[g] += int64(kernel.Bit(!v.Nulls[i]))
-		}
+		kernel.CountByGroup(counts, groups.take(scratch, v.PresentRows(scratch)))
 	case groups.RunStarts != nil:
 		for g, run := range groups.runs(groups.IDs) {
 			counts[g] += int64(len(run))
 		}
 	default:
-		for _, g := range groups.IDs {
-			counts[g]++
-		}
+		kernel.CountByGroup(counts, groups.IDs)
 	}
 }
 
@@ -126,6 +122,7 @@ type exactSum struct {
 func (s *exactSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	const safe = 1 << 62
 	s.sums = perGroup(s.arena, s.sums, groups, 0)
+	groups, v = groups.thinned(scratch, v)
 	if !s.neverNull {
 		s.present.add(s.arena, scratch, groups, v)
 	}
@@ -136,8 +133,8 @@ func (s *exactSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) 
 		for g, rows := range groups.masksWithoutNulls(scratch, v) {
 			s.add(int64(g), kernel.SumWhere(v.Ints, rows))
 		}
-	case isSmall && groups.RunStarts != nil && v.Nulls == nil:
-		for g, run := range groups.runs(v.Ints) {
+	case isSmall && groups.RunStarts != nil:
+		for g, run := range groups.runs(withNullsAs(scratch, v, 0)) {
 			s.add(g, kernel.Sum(run))
 		}
 	case v.Class == types.ClassWide:
@@ -146,25 +143,12 @@ func (s *exactSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) 
 			s.carry(g, v.Wides[i])
 		}
 	case s.reach < safe:
-		sums, values := s.sums, zeroIfNull(scratch, v)
-		for i, g := range groups.IDs[:len(values)] {
-			sums[g] += values[i]
-		}
+		kernel.SumByGroup(s.sums, groups.IDs, withNullsAs(scratch, v, 0))
 	default:
-		for i, x := range zeroIfNull(scratch, v) {
+		for i, x := range withNullsAs(scratch, v, 0) {
 			s.add(groups.IDs[i], x)
 		}
 	}
-}
-
-// zeroIfNull returns the integers, or the bits of the floats, of a flat vector.
-func zeroIfNull(scratch *vector.Arena, v *vector.Vector) []int64 {
-	if v.Nulls == nil {
-		return v.Ints
-	}
-	values := append(vector.Make[int64](scratch, v.Len)[:0], v.Ints...)
-	kernel.FillWhere(values, 0, v.NullRows(scratch))
-	return values
 }
 
 func (s *exactSum) add(group, x int64) {
@@ -216,6 +200,7 @@ type floatSum struct {
 
 func (s *floatSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 	s.sums = perGroup(s.arena, s.sums, groups, 0)
+	groups, v = groups.thinned(scratch, v)
 	s.present.add(s.arena, scratch, groups, v)
 	if groups.Masks != nil {
 		for g, rows := range groups.masksWithoutNulls(scratch, v) {
@@ -229,16 +214,14 @@ func (s *floatSum) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) 
 		}
 		return
 	}
-	sums, ids, values := s.sums, groups.IDs, zeroIfNull(scratch, v)
+	sums, ids, values := s.sums, groups.IDs, withNullsAs(scratch, v, 0)
 	if groups.RunStarts != nil {
 		all := scratch.AllRows(v.Len)
 		for g, run := range groups.runs(values) {
 			sums[g] += kernel.SumFloatsWhere(run, all)
 		}
 	} else {
-		for i, x := range kernel.Reinterpret[float64](values)[:len(ids)] {
-			sums[ids[i]] += x
-		}
+		kernel.SumByGroup(sums, ids, kernel.Reinterpret[float64](values))
 	}
 	for i := range arith.NotFinite(scratch, v).All() {
 		s.addInfinite(int(ids[i]), v.Floats()[i])

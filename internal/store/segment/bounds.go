@@ -32,9 +32,7 @@ func keyOf(value keys.Cell, t types.Type) []byte {
 // boundsOf returns nil if all the rows of a flat vector are NULL.
 func boundsOf(a *vector.Arena, v *vector.Vector, t types.Type) *Bounds {
 	if v.Nulls != nil {
-		present := a.AllRows(v.Len)
-		keys.DropNulls(a, present, v)
-		v = v.Take(a, a.Where(present))
+		v = v.Take(a, v.PresentRows(a))
 	}
 	if v.Len == 0 {
 		return nil

@@ -141,9 +141,8 @@ func each(a *vector.Arena, ticks []int64, grain int64, f func(ticks int64) int64
 		for i := range results {
 			results[i] = f((first + int64(i)) * grain)
 		}
-		for i, t := range ticks {
-			values[i] = results[divisor.Floor(t)-first]
-		}
+		divisor.Steps(values, ticks, first*grain)
+		kernel.Gather(values, results, values)
 		return out
 	}
 	for i, t := range ticks {
