@@ -191,6 +191,9 @@ func (j *job) toFloat() *vector.Vector {
 }
 
 func (j *job) parseFloat(row int) float64 {
+	if n, ok := parsePlain(j.in.Bytes(row)); ok {
+		return n.float()
+	}
 	text := bytes.TrimSpace(j.in.Bytes(row))
 	f, err := strconv.ParseFloat(string(text), 64)
 	switch {

@@ -70,46 +70,6 @@ func (j *job) scaleFloats() *vector.Vector {
 	return out
 }
 
-// parsePlainNumbers reads text of the form -123.45 that needs no rounding, or returns nil.
-func parsePlainNumbers(a *vector.Arena, text *vector.Vector, scale int) *vector.Vector {
-	out := vector.NewInts(a, text.Len)
-	for i := range out.Ints {
-		x, ok := parsePlainNumber(text.Bytes(i), scale)
-		if !ok && !text.IsNull(i) {
-			return nil
-		}
-		out.Ints[i] = x
-	}
-	out.Min, out.Max = kernel.MinMax(out.Ints)
-	return out
-}
-
-func parsePlainNumber(text []byte, scale int) (x int64, ok bool) {
-	sign := int64(1)
-	if len(text) > 1 && text[0] == '-' {
-		sign, text = -1, text[1:]
-	}
-	whole, missing := len(text), scale
-	for i, c := range text {
-		switch {
-		case c-'0' <= 9:
-			x = x*10 + int64(c-'0')
-		case c == '.' && whole == len(text) && i > 0 && scale > 0:
-			whole, missing = i, scale-(len(text)-i-1)
-		default:
-			return 0, false
-		}
-	}
-	for range missing {
-		x *= 10
-	}
-	// Nineteen digits cannot wrap past the sign bit and back.
-	if whole == 0 || missing < 0 || whole+scale > 19 || x < 0 {
-		return 0, false
-	}
-	return x * sign, true
-}
-
 // widenQuickly handles numbers that need more than 64 bits at the target's scale, and are sure to fit it, or returns nil.
 func (j *job) widenQuickly() *vector.Vector {
 	shift := j.To.Scale - j.From.Scale

@@ -19,6 +19,7 @@ type piece struct {
 	text     []byte
 	original []byte      // text before decoding, if rejected rows are kept
 	marked   kernel.Mask // where text has one of the marks
+	plain    plainLines
 	at, line int
 	atHeader bool
 	warned   bool
@@ -45,6 +46,7 @@ type rowSpan struct{ line, start, end int }
 func (p *piece) read(a *vector.Arena, emit func(*vector.Batch) error) error {
 	p.marked, p.original = a.Mask(len(p.text)), p.text
 	kernel.AnyByte(p.marked, p.text, p.marks)
+	p.listMarks(a)
 	if p.RejectsTo.URL != "" {
 		p.original = append(vector.Make[byte](a, len(p.text))[:0], p.text...)
 	}
@@ -57,7 +59,11 @@ func (p *piece) read(a *vector.Arena, emit func(*vector.Batch) error) error {
 			split.columns[i].Nulls = vector.Zeroed[bool](a, most)
 		}
 		var malformed *sqlerr.Error
-		for malformed == nil && len(split.rows) < most && p.at < len(p.text) {
+		for malformed == nil {
+			p.splitPlainLines(&split, most)
+			if len(split.rows) == most || p.at >= len(p.text) {
+				break
+			}
 			malformed = p.splitLine(&split)
 		}
 		err := p.convert(a, &split).Emit(func(row int) format.Origin { return p.origin(split.rows[row]) }, emit)

@@ -28,6 +28,9 @@ func (c *Chunk) describe(a *vector.Arena, column schema.Column, v *vector.Vector
 	c.Column, c.Class, c.Bounds = column.ID, v.Class, nil
 	c.Range = (Range{math.MinInt64, math.MaxInt64})
 	if v.Class == types.ClassInt {
+		if v.Nulls != nil {
+			v = v.Take(a, v.PresentRows(a))
+		}
 		c.Range.Min, c.Range.Max = v.Extremes()
 	} else if withBounds && HasBounds(column.Type) {
 		c.Bounds = boundsOf(a, v, column.Type)

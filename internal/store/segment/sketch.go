@@ -29,7 +29,9 @@ func SketchOf(a *vector.Arena, v *vector.Vector, t types.Type) Sketch {
 	hashes := keys.HashColumn(a, v, t)
 	for _, h := range hashes {
 		register := &c[h&(1<<registerBits-1)]
-		*register = max(*register, byte(bits.LeadingZeros64(h|1<<registerBits)+1))
+		if run := h | 1<<registerBits; run <= math.MaxUint64>>(*register&63) { // which is rare
+			*register = byte(bits.LeadingZeros64(run) + 1)
+		}
 	}
 	if len(hashes) >= len(c)/16 { // fewer are sooner found again by their hashes
 		return c.sketch()
