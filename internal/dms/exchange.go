@@ -14,6 +14,8 @@ type Exchange struct {
 	disk    File
 	// KeepsCodes lets chunks have coded vectors.
 	KeepsCodes bool
+	// IsBuildSide lets them have long dictionaries too, which a join merges once for all its rows.
+	IsBuildSide bool
 
 	mu         sync.Mutex
 	partitions [][]Chunk

@@ -36,7 +36,7 @@ func (s *Sender) Append(scratch *vector.Arena, distribution int, rows *vector.Ba
 		}
 	}
 	if s.open[distribution] == nil {
-		s.open[distribution] = s.newTable()
+		s.open[distribution] = s.newTable(rows.Len)
 	}
 	s.open[distribution].Append(scratch, rows)
 	return nil
@@ -57,20 +57,23 @@ func (s *Sender) makeRoom(scratch *vector.Arena) error {
 	return err
 }
 
-func (s *Sender) newTable() *vector.Table {
+func (s *Sender) newTable(rows int) *vector.Table {
+	const entriesPerRow = 4 // past which a dictionary is not worth keeping alive
 	if s.spilling {
 		s.opened++
 		return vector.NewTable(s.buffers, s.exchange.columns, vector.Capacity{})
 	}
 	t := vector.NewTable(s.kept, s.exchange.columns, s.room)
-	if s.exchange.KeepsCodes {
+	if s.exchange.IsBuildSide {
+		t.KeepingLongCodes(entriesPerRow * rows)
+	} else if s.exchange.KeepsCodes {
 		t.KeepingCodes()
 	}
 	return t
 }
 
 func (s *Sender) hasRoom(t *vector.Table, rows *vector.Batch) bool {
-	return t.Len+rows.Len <= vector.BatchRows && t.FlatSize() < s.chunkBytes
+	return t.Len+rows.Len <= vector.BatchRows && t.FlatSize() < s.chunkBytes && !t.HasOtherCodes(rows)
 }
 
 func (s *Sender) seal(scratch *vector.Arena, distribution int) error {

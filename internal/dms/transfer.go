@@ -65,7 +65,7 @@ func (x *exporter) introduce(v *vector.Vector, t types.Type) (*vector.Vector, er
 	switch {
 	case v.Dict == nil || slices.Contains(x.dictionaries, v.Dict):
 		return v, nil
-	case len(x.dictionaries) == mostDictionaries:
+	case len(x.dictionaries) == mostDictionaries || !v.Dict.Portable:
 		flat := vector.NewBuilder(a, v.Class, v.Len)
 		flat.Append(a, vector.Column{Vector: v})
 		return flat.Vector(), nil

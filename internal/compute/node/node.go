@@ -21,6 +21,7 @@ import (
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/step"
 	"mppd/internal/store/blob"
 	"mppd/internal/store/cache"
 	"mppd/internal/store/writer"
@@ -86,6 +87,7 @@ func (n *Node) start(request *compute.Request) *query {
 	if !s.IsLast {
 		exchange := dms.NewExchange(q.space, expr.ColumnTypes(s.Columns), n.Distributions)
 		exchange.KeepsCodes = true
+		exchange.IsBuildSide = s.Move == step.Broadcast || s.Move == step.Keep && s.Location == step.Nodes
 		q.sent = append(vector.GrowTo(nil, q.sent, s.Number, nil), exchange)
 	}
 	return q

@@ -48,43 +48,45 @@ func TestErrorIsAboutHalfAUnit(t *testing.T) {
 	for range 3000 {
 		spread := []float64{1e-9, 0.01, 0.4, 20, 690}[r.IntN(5)]
 		exponent := spread * (2*r.Float64() - 1)
-		checkError(t, "Exp", exponent, 0, Exp(exponent), exactExp(exactly(exponent)))
+		checkError(t, "Exp", exponent, 0, one(Exp, exponent), exactExp(exactly(exponent)))
 		x := math.Exp(exponent)
-		checkError(t, "Log", x, 0, Log(x), exactLog(x))
+		checkError(t, "Log", x, 0, one(Log, x), exactLog(x))
 		y := (2*r.Float64() - 1) * min(600/spread, 1000)
-		checkError(t, "Pow", x, y, Pow(x, y), exactExp(exactly(y).Mul(exactly(y), exactLog(x))))
+		checkError(t, "Pow", x, y, pow(x, y), exactExp(exactly(y).Mul(exactly(y), exactLog(x))))
 	}
 }
 
 func TestExactResultsAndEdges(t *testing.T) {
 	for n := range 23 {
-		if got := Pow(10, float64(n)); got != math.Pow10(n) {
+		if got := pow(10, float64(n)); got != math.Pow10(n) {
 			t.Errorf("Pow(10, %d) = %v", n, got)
 		}
 	}
 	same := func(x, y float64) bool { return x == y || math.IsNaN(x) && math.IsNaN(y) }
 	edges := []float64{0, 1, -1, math.Inf(1), math.Inf(-1), math.NaN(), 1e308, -1e308, 5e-324}
 	for _, x := range edges {
-		if x != 1 && x != -1 && !same(Exp(x), math.Exp(x)) || x != 1e308 && !same(Log(x), math.Log(x)) {
-			t.Errorf("Exp or Log of %v gives %v and %v", x, Exp(x), Log(x))
+		if x != 1 && x != -1 && !same(one(Exp, x), math.Exp(x)) || x != 1e308 && !same(one(Log, x), math.Log(x)) {
+			t.Errorf("Exp or Log of %v gives %v and %v", x, one(Exp, x), one(Log, x))
 		}
 		for _, y := range edges {
-			if !same(Pow(x, y), math.Pow(x, y)) {
-				t.Errorf("Pow(%v, %v) = %v", x, y, Pow(x, y))
+			if !same(pow(x, y), math.Pow(x, y)) {
+				t.Errorf("Pow(%v, %v) = %v", x, y, pow(x, y))
 			}
 		}
 	}
 }
 
-func BenchmarkFunctions(b *testing.B) {
-	for name, f := range map[string]func(float64) float64{
-		"Exp": Exp, "math.Exp": math.Exp, "Log": Log, "math.Log": math.Log,
-		"Pow": func(x float64) float64 { return Pow(x, 0.3) }, "math.Pow": func(x float64) float64 { return math.Pow(x, 0.3) },
-	} {
-		b.Run(name, func(b *testing.B) {
-			for i := range b.N {
-				f(float64(i&1023+1) / 7)
-			}
-		})
-	}
+// last runs a function on a slice that is longer than a piece, and returns the last result.
+func last(f func(dst []float64, n int)) float64 {
+	dst := make([]float64, piece+1)
+	f(dst, len(dst))
+	return dst[piece]
+}
+
+func one(f func(dst, x []float64), x float64) float64 {
+	return last(func(dst []float64, n int) { f(dst, append(make([]float64, n-1), x)) })
+}
+
+func pow(x, y float64) float64 {
+	return last(func(dst []float64, n int) { Pow(dst, append(make([]float64, n-1), x), append(make([]float64, n-1), y)) })
 }

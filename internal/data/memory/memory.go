@@ -79,6 +79,10 @@ func (p *Pool) Held() int64 { return p.root.InUse() + p.idle.bytes.Load() }
 func (p *Pool) Get(size int) []byte {
 	size = slabSize(size)
 	p.checkCeiling(int64(size))
+	if slab := p.borrowLarger(size); slab != nil {
+		p.count(int64(len(slab)))
+		return slab
+	}
 	p.count(int64(size))
 	if slab := p.reuse(size); slab != nil {
 		return slab
@@ -88,6 +92,22 @@ func (p *Pool) Get(size int) []byte {
 	}
 	slab := make([]byte, size)
 	preferHugePages(slab)
+	return slab
+}
+
+// borrowLarger returns, for a large slab, an idle one of up to twice its size. That spares the
+// page faults of a new one, and so long as the pool is nearly empty, the waste costs nothing.
+func (p *Pool) borrowLarger(size int) (slab []byte) {
+	const large, emptyShare = 256 << 10, 8
+	if size < large || p.kind == capped {
+		return nil
+	}
+	if used, most := p.budget(); used+2*int64(size) > most/emptyShare {
+		return nil
+	}
+	for larger := size; slab == nil && larger <= 2*size; larger = slabSize(larger + 1) {
+		slab = p.idle.take(larger)
+	}
 	return slab
 }
 

@@ -16,12 +16,13 @@ type Builder struct {
 	offsets []uint32
 	// spareNulls is the buffer behind v.Nulls, which is nil until there is a NULL.
 	spareNulls []bool
-	keepsCodes bool
+	// mostEntries is the longest dictionary that it stays coded by, unless that is Portable. Below zero, none does.
+	mostEntries int
 }
 
 // NewBuilder returns a builder of a class, with room for some rows, in memory from a.
 func NewBuilder(a *Arena, class types.Class, rows int) *Builder {
-	b := &Builder{arena: a, v: Vector{Class: class, ASCII: true, Min: math.MaxInt64, Max: math.MinInt64}}
+	b := &Builder{arena: a, v: Vector{Class: class, ASCII: true, Min: math.MaxInt64, Max: math.MinInt64}, mostEntries: -1}
 	switch class {
 	case types.ClassBytes:
 		b.offsets = Zeroed[uint32](a, rows+1)[:1]
@@ -53,7 +54,7 @@ func (b *Builder) Reset() {
 // Append copies the rows of c, using scratch for work.
 func (b *Builder) Append(scratch *Arena, c Column) {
 	v, sel := c.Vector, c.Selection
-	if b.keepsCodes && v.Dict != nil && v.Dict.Portable && (b.v.Len == 0 || b.v.Dict == v.Dict) {
+	if b.mayKeep(v.Dict) && (b.v.Len == 0 || b.v.Dict == v.Dict) {
 		b.v.Dict, b.v.Ints = v.Dict, Reserve(b.arena, b.v.Ints, cap(b.offsets)-1-b.v.Len)
 		b.appendIntegers(v, sel)
 		return
@@ -79,6 +80,10 @@ func (b *Builder) Append(scratch *Arena, c Column) {
 	default:
 		b.appendIntegers(v, nil)
 	}
+}
+
+func (b *Builder) mayKeep(dict *Vector) bool {
+	return dict != nil && b.mostEntries >= 0 && (dict.Portable || dict.isOnHeap && dict.Len <= b.mostEntries)
 }
 
 // flatten replaces the codes so far, if there are any, with their text.

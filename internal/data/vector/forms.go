@@ -70,7 +70,7 @@ func (v *Vector) TextSize() (size int) {
 
 // AsDictionary makes a dictionary of a flat vector that is wholly on the heap.
 func (v *Vector) AsDictionary() *Vector {
-	v.Portable = v.IsFewAndShort()
+	v.Portable, v.isOnHeap = v.IsFewAndShort(), true
 	return v.Measured()
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/wide"
 )
@@ -14,10 +15,13 @@ type stacking struct {
 	parts []*Vector
 	// rowsBefore and textBefore say where each part goes.
 	rowsBefore, textBefore []int
+	// firstCodes, if the parts' dictionaries were joined into one, says where each begins.
+	firstCodes map[*Vector]int64
 }
 
 // Stack returns, in memory from a, a column for each list of parts, with the rows of one part after those of the other.
-// The lists are alike in the number and length of their parts, which are not packed. A column stays coded if they share a dictionary.
+// The lists are alike in the number and length of their parts, which are not packed. A column stays coded if they share
+// a dictionary, or theirs are short enough to be joined. An entry may then repeat.
 func (c Crew) Stack(a *Arena, columns [][]*Vector) *Batch {
 	stackings := make([]stacking, len(columns))
 	for i, parts := range columns {
@@ -60,6 +64,9 @@ func newStacking(a, scratch *Arena, parts []*Vector) stacking {
 			all.Class = types.ClassWide
 		}
 	}
+	if all.Dict == nil {
+		s.joinDictionaries(a, scratch)
+	}
 	if all.Dict == nil && slices.ContainsFunc(parts, (*Vector).MayHaveNulls) {
 		all.Nulls = Make[bool](a, all.Len)
 	}
@@ -72,6 +79,31 @@ func newStacking(a, scratch *Arena, parts []*Vector) stacking {
 		all.Ints = Make[int64](a, all.Len)
 	}
 	return s
+}
+
+func (s *stacking) joinDictionaries(a, scratch *Arena) {
+	const rowsPerEntry = 4
+	var dicts []*Vector
+	firstCodes, entries := map[*Vector]int64{}, 0
+	for _, v := range s.parts {
+		if v.Dict == nil {
+			return
+		}
+		if _, isKnown := firstCodes[v.Dict]; !isKnown {
+			firstCodes[v.Dict], dicts, entries = int64(entries), append(dicts, v.Dict), entries+v.Dict.Len
+		}
+	}
+	if entries*rowsPerEntry > s.Len {
+		return
+	}
+	joined := NewBuilder(a, s.Class, entries)
+	for _, dict := range dicts {
+		joined.Append(scratch, Column{Vector: dict})
+	}
+	s.firstCodes, s.Dict, s.Min, s.Max = firstCodes, joined.Vector().Measured(), 0, int64(entries-1)
+	if s.Dict.IsFewAndShort() {
+		s.Dict = NewDictionary(scratch, s.Dict)
+	}
 }
 
 func (s *stacking) makeRoomForText(a, scratch *Arena) {
@@ -112,6 +144,8 @@ func (s stacking) fill(scratch *Arena, part int) {
 		for i, end := range v.Ends[:len(ends)] {
 			ends[i] = end + shift
 		}
+	case s.firstCodes != nil:
+		kernel.Affine(s.Ints[at:][:v.Len], v.Ints, 1, s.firstCodes[v.Dict])
 	default:
 		copy(s.Ints[at:], v.Ints)
 	}

@@ -46,11 +46,26 @@ func NewTable(a *Arena, columns []types.Type, room Capacity) *Table {
 }
 
 // KeepingCodes lets each column of an empty table stay coded, for as long as its rows come with one portable dictionary.
-func (t *Table) KeepingCodes() *Table {
+func (t *Table) KeepingCodes() *Table { return t.KeepingLongCodes(0) }
+
+// KeepingLongCodes is KeepingCodes, and also for a dictionary on the heap of up to so many entries.
+func (t *Table) KeepingLongCodes(entries int) *Table {
 	for _, column := range t.Columns {
-		column.keepsCodes = column.v.Class == types.ClassBytes
+		if column.v.Class == types.ClassBytes {
+			column.mostEntries = entries
+		}
 	}
 	return t
+}
+
+// HasOtherCodes reports whether adding a batch would flatten a column that is coded by a long dictionary.
+func (t *Table) HasOtherCodes(b *Batch) bool {
+	for i, column := range t.Columns {
+		if dict := column.v.Dict; dict != nil && !dict.Portable && dict != b.Columns[i].Vector.Dict {
+			return true
+		}
+	}
+	return false
 }
 
 // Flatten makes every column flat.

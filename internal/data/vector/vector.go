@@ -32,6 +32,7 @@ type Vector struct {
 	ASCII bool // ClassBytes: no byte of Data is above 127
 	// Portable marks a dictionary that is short, and wholly on the heap, so that rows may be kept as its codes.
 	Portable bool
+	isOnHeap bool   // as a dictionary of any length may be
 	longest  uint32 // entry of a dictionary, in bytes, or zero if that is not known
 	Len      int
 	Nulls    []bool // nil if no row is NULL

@@ -9,7 +9,6 @@ import (
 	"mppd/internal/data/arith"
 	"mppd/internal/data/calendar"
 	"mppd/internal/data/convert"
-	"mppd/internal/data/elementary"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -38,9 +37,6 @@ var (
 	Quotient     = function.Internal("QUOTIENT", function.Immutable, quotient)
 	NumericPower = function.Internal("NUMERIC_POWER", function.Immutable, numericPower)
 )
-
-// NumericExp is EXP of a numeric, in floating point. It leaves the range to the conversion of its result.
-var NumericExp = function.Internal("NUMERIC_EXP", function.Immutable, unbounded(elementary.Exp))
 
 // unbounded is onFloat for a function that may give an infinity.
 func unbounded(f func(float64) float64) function.Kernel {

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"mppd/internal/data/convert"
-	"mppd/internal/data/elementary"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
@@ -21,9 +20,6 @@ func init() {
 		{"SQRT", "the square root", "6.25", "2.5", math.Sqrt},
 		{"CBRT", "the cube root", "27", "3", math.Cbrt},
 		{"SQUARE", "the square", "1.5", "2.25", func(x float64) float64 { return x * x }},
-		{"EXP", "e to a power", "0", "1", elementary.Exp},
-		{"LN", "the natural logarithm", "1", "0", ln},
-		{"LOG10", "the logarithm to base 10", "1000", "3", func(x float64) float64 { return logarithm(x, 10) }},
 		{"SIN", "the sine of radians", "0", "0", math.Sin},
 		{"COS", "the cosine of radians", "0", "1", math.Cos},
 		{"TAN", "the tangent of radians", "0", "0", math.Tan},
@@ -37,6 +33,9 @@ func init() {
 	} {
 		topic.Define(f.name).Does("Gives "+f.doc+".", f.name+"("+f.arg+")", f.want).On("float", aFloat, onFloat(f.compute))
 	}
+	topic.Define("EXP").Does("Gives e to a power.", "EXP(0)", "1").On("float", aFloat, exp)
+	topic.Define("LN").Does("Gives the natural logarithm.", "LN(1)", "0").On("float", aFloat, ln)
+	topic.Define("LOG10").Does("Gives the logarithm to base 10.", "LOG10(1000)", "3").On("float", aFloat, log10)
 	topic.Define("SINH").Does("Gives the hyperbolic sine.", "SINH(0)", "0").On("float", aFloat, unbounded(math.Sinh))
 	topic.Define("COSH").Does("Gives the hyperbolic cosine.", "COSH(0)", "1").On("float", aFloat, unbounded(math.Cosh))
 	topic.Define("ATANH").Does("Gives the number with a hyperbolic tangent.", "ATANH(0)", "0").On("float", aFloat, unbounded(math.Atanh))
@@ -44,61 +43,30 @@ func init() {
 		function.LookupScalar(name).In(dialect.Postgres, "A decimal gives a decimal of 15 significant digits.")
 	}
 	function.LookupScalar("EXP").In(dialect.Postgres, "A decimal gives a decimal of 15 significant digits, and a float must not underflow.").
-		On("float", aFloat, refusingUnderflow(onFloat(elementary.Exp)))
+		On("float", aFloat, refusingUnderflow(exp))
 	function.LookupScalar("COT").In(dialect.Postgres, "Zero gives infinity.").On("float", aFloat, unbounded(cot))
 	topic.Define("LOG").
 		Does("Gives the natural logarithm, or that to a base. The base comes last, unless only the first argument is a constant.",
 			"LOG(8, 2)", "3").
-		On("float", aFloat, onFloat(ln)).On("float, float", aFloat, onFloats(logarithm)).
+		On("float", aFloat, ln).On("float, float", aFloat, logarithm(0, 1)).
 		In(dialect.Postgres, "The base is 10, or else comes first.").
-		On("float", aFloat, onFloat(func(x float64) float64 { return logarithm(x, 10) })).
-		On("float, float", aFloat, onFloats(func(base, x float64) float64 { return logarithm(x, base) }))
+		On("float", aFloat, log10).
+		On("float, float", aFloat, logarithm(1, 0))
 	topic.Define("ATN2", "ATAN2").Does("Gives the angle of the point (y, x).", "ATN2(0, 1)", "0").
 		On("float, float", aFloat, onFloats(math.Atan2))
 	topic.Define("PI").Does("Gives π.", "PI()", "3.141592653589793").On("", aFloat, func(c *function.Call) (*vector.Vector, error) {
 		return c.Floats(func(int) float64 { return math.Pi })
 	})
 	topic.Define("POWER").Does("Raises to a power. The result has the first argument's type and scale.", "POWER(1.20, 2)", "1.44").
-		On("exact, float", widened(0), exactPower).On("float, float", aFloat, onFloats(power)).
+		On("exact, float", widened(0), exactPower).On("float, float", aFloat, power).
 		In(dialect.Postgres, "Gives a float, or a numeric if one argument is a decimal and neither is a float.")
-	topic.Define("POW").Does("Raises to a power, as a float.", "POW(2, -1)", "0.5").On("float, float", aFloat, onFloats(power)).
-		In(dialect.Postgres, "The result must not underflow.").On("float, float", aFloat, refusingUnderflow(onFloats(power)))
+	topic.Define("POW").Does("Raises to a power, as a float.", "POW(2, -1)", "0.5").On("float, float", aFloat, power).
+		In(dialect.Postgres, "The result must not underflow.").On("float, float", aFloat, refusingUnderflow(power))
 	angle("DEGREES", "Converts radians to degrees", "DEGREES(PI())", "180", func(x float64) float64 { return x / math.Pi * 180 })
 	angle("RADIANS", "Converts degrees to radians", "RADIANS(180)", "3", func(x float64) float64 { return x / 180 * math.Pi })
 }
 
 func cot(x float64) float64 { return 1 / math.Tan(x) }
-
-// power spares the commonest exponent the long way.
-func power(x, y float64) float64 {
-	if y == 2 {
-		return x * x
-	}
-	if math.IsInf(x, -1) && y != math.Trunc(y) { // which has no such root, as no negative number does
-		return math.NaN()
-	}
-	if x == 0 && math.IsInf(y, -1) {
-		return math.NaN()
-	}
-	return elementary.Pow(x, y)
-}
-
-// ln is NaN for zero too, which makes that an error of the argument and not an overflow.
-func ln(x float64) float64 {
-	if x == 0 {
-		return math.NaN()
-	}
-	return elementary.Log(x)
-}
-
-// logarithm is exact for the whole powers of the base.
-func logarithm(x, base float64) float64 {
-	y := ln(x) / ln(base)
-	if whole := math.Round(y); math.Abs(y-whole) < 1e-12 && math.Pow(base, whole) == x {
-		return whole
-	}
-	return y
-}
 
 func onFloats(f func(x, y float64) float64) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {
@@ -124,12 +92,12 @@ func widened(places int) function.ResultRule {
 }
 
 // throughFloat computes a function of an exact number in floating point.
-func throughFloat(c *function.Call, f func(x float64, row int) float64) (*vector.Vector, error) {
+func throughFloat(c *function.Call, f func(x *vector.Vector) (*vector.Vector, error)) (*vector.Vector, error) {
 	in, err := convert.Cast{From: c.Types[0], To: types.Float}.Apply(c.Arena, c.Args[0])
 	if err != nil {
 		return nil, err
 	}
-	out, err := c.Floats(func(i int) float64 { return f(in.Floats()[i], i) })
+	out, err := f(in)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +106,9 @@ func throughFloat(c *function.Call, f func(x float64, row int) float64) (*vector
 
 func angle(name, doc, example, want string, f func(float64) float64) {
 	exact := func(c *function.Call) (*vector.Vector, error) {
-		return throughFloat(c, func(x float64, _ int) float64 { return f(x) })
+		return throughFloat(c, func(x *vector.Vector) (*vector.Vector, error) {
+			return c.Floats(func(i int) float64 { return f(x.Floats()[i]) })
+		})
 	}
 	topic.Define(name).Does(doc+", in the argument's type.", example, want).On("exact", widened(18), exact).On("float", aFloat, onFloat(f)).
 		In(dialect.Postgres, "Gives a float.")
@@ -147,7 +117,7 @@ func angle(name, doc, example, want string, f func(float64) float64) {
 func exactPower(c *function.Call) (*vector.Vector, error) {
 	exponents := c.Args[1].Floats()
 	if !c.Types[0].IsInteger() {
-		return throughFloat(c, func(x float64, i int) float64 { return power(x, exponents[i]) })
+		return throughFloat(c, func(x *vector.Vector) (*vector.Vector, error) { return c.Finite(powers(c.Arena, x, c.Args[1])) })
 	}
 	return c.Ints(func(i int) int64 {
 		base, exponent := c.Args[0].Ints[i], exponents[i]
