@@ -167,12 +167,13 @@ func (f field) holds(v *vector.Vector) bool {
 }
 
 func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
-	const tightRepacks, mostDirect = 4, 1 << 21
+	const tightRepacks, firstSlackBits, mostDirect = 2, 7, 1 << 21
 	g.repacks++
-	if g.repacks > tightRepacks { // the values are creeping, so get ahead of them
+	if g.repacks > tightRepacks { // the values are creeping, so get ahead of them, further each time
+		slackBits := max(firstSlackBits-2*(g.repacks-tightRepacks-1), 1)
 		for i, f := range p {
 			if f != g.packing[i] {
-				p[i] = f.widened(int64(uint64(f.hi-f.lo) / 2))
+				p[i] = f.widened(int64(uint64(f.hi-f.lo) >> slackBits))
 			}
 		}
 	}

@@ -32,7 +32,7 @@ var AllKeys = Portion{Parts: 1}
 
 // NewKeySet returns the set of the values in some flat vectors, in memory from a.
 func NewKeySet(a *vector.Arena, crew vector.Crew, portion Portion, vectors ...*vector.Vector) *KeySet {
-	const bitsPerKey, exactBitsPerKey, cachedBits, mostHashBits = 16, 1024, 1 << 23, 28
+	const bitsPerKey, exactBitsPerKey, cachedBits, mostHashBits = 16, 4096, 1 << 23, 28
 	const roomyBits = 1 << 18 // a filter that fits the first-level cache may as well be sparse
 	s, n := &KeySet{}, 0
 	for _, v := range vectors {

@@ -1,9 +1,11 @@
 package remote
 
 import (
+	"errors"
 	"time"
 
 	"mppd/internal/data/calendar"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/marshal"
 	"mppd/internal/sql/step"
 	"mppd/internal/store/segment"
@@ -30,6 +32,41 @@ func init() {
 	marshal.Substitute(codec, (*segment.Segment).Entry, segment.FromEntry)
 	marshal.Substitute(codec, describeTime, instant.time)
 	marshal.Substitute(codec, describeZone, zone.location)
+	marshal.Substitute(codec, withoutZeros, sparseBitmap.bitmap)
+}
+
+// A sparseBitmap leaves out the words that are zero, as most of a key filter's are.
+type sparseBitmap struct {
+	Min, Max int64
+	Length   int
+	Present  kernel.Mask
+	Words    []uint64
+}
+
+func withoutZeros(b kernel.Bitmap) sparseBitmap {
+	words, present := kernel.Whole(kernel.Reinterpret[int64](b.Bits)), make(kernel.Mask, kernel.MaskWords(len(b.Bits)))
+	kernel.InRange(present, words, 0, 0)
+	present.Not(len(b.Bits))
+	rows, kept := make([]int32, present.Count()), make([]uint64, present.Count())
+	present.Rows(rows)
+	kernel.Select(kernel.Reinterpret[int64](kept), words, rows, present)
+	return sparseBitmap{b.Min, b.Max, len(b.Bits), present, kept}
+}
+
+func (s sparseBitmap) bitmap() (kernel.Bitmap, error) {
+	b := kernel.Bitmap{Min: s.Min, Max: s.Max}
+	if s.Length == 0 {
+		return b, nil
+	}
+	isWhole := s.Length > 0 && len(s.Present) == kernel.MaskWords(s.Length) && s.Present.Count() == len(s.Words)
+	if !isWhole || s.Present.Next(s.Length, s.Present.Room()) >= 0 || uint64(s.Max-s.Min)/64 >= uint64(s.Length) {
+		return b, errors.New("a key filter is malformed")
+	}
+	rows := make([]int32, len(s.Words))
+	s.Present.Rows(rows)
+	b.Bits = make(kernel.Mask, s.Length)
+	kernel.Scatter(b.Bits, s.Words, rows)
+	return b, nil
 }
 
 // An instant reaches further back than nanoseconds alone would, as far as the zero time.

@@ -56,7 +56,7 @@ func (d *decoder) take(n int) []byte {
 func (d *decoder) value(v reflect.Value) {
 	d.depth++
 	defer func() { d.depth-- }()
-	s, isSubstituted := d.substitutes[v.Type()]
+	s, isSubstituted := d.substituteFor(v)
 	switch kind := v.Kind(); {
 	case d.depth > maxDepth || d.err != nil:
 		d.fail()
@@ -88,7 +88,7 @@ func (d *decoder) value(v reflect.Value) {
 
 func (d *decoder) pointer(v reflect.Value) {
 	tag := d.count(len(d.pointers) + 1)
-	s, isSubstituted := d.substitutes[v.Type()]
+	s, isSubstituted := d.substituteFor(v)
 	switch n := len(d.pointers); {
 	case tag == 0:
 	case tag > 1:

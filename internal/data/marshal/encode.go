@@ -35,7 +35,7 @@ func (e *encoder) value(v reflect.Value) {
 	if v.Kind() == reflect.Pointer && !e.isNewPointer(v) {
 		return
 	}
-	if s, ok := e.substitutes[v.Type()]; ok {
+	if s, ok := e.substituteFor(v); ok {
 		e.value(s.to(v))
 		return
 	}
@@ -82,11 +82,12 @@ func (e *encoder) isNewPointer(v reflect.Value) bool {
 
 func (e *encoder) fields(v reflect.Value) {
 	for i := range v.NumField() {
-		if !v.Field(i).CanInterface() {
+		field := v.Field(i)
+		if !field.CanInterface() {
 			e.refuse(v.Type(), "it has an unexported field")
 			return
 		}
-		e.value(v.Field(i))
+		e.value(field)
 	}
 }
 
@@ -100,10 +101,14 @@ func (e *encoder) elements(v reflect.Value) {
 		e.data = append(e.data, rawBytes(v)...)
 		return
 	}
-	for key, element := range v.Seq2() {
-		if v.Kind() == reflect.Map {
-			e.value(key)
+	if v.Kind() == reflect.Slice {
+		for i := range v.Len() {
+			e.value(v.Index(i))
 		}
+		return
+	}
+	for key, element := range v.Seq2() {
+		e.value(key)
 		e.value(element)
 	}
 }

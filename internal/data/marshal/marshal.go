@@ -20,8 +20,9 @@ import (
 // Codec knows the types that may stand in an interface, and those that cross as another.
 // The zero Codec knows none. Once it is set up, any goroutine may use it.
 type Codec struct {
-	concrete    []reflect.Type
-	substitutes map[reflect.Type]substitute
+	concrete         []reflect.Type
+	substitutes      map[reflect.Type]substitute
+	substitutedKinds uint32 // a bit for each
 }
 
 type substitute struct {
@@ -38,6 +39,7 @@ func Substitute[T, S any](c *Codec, to func(T) S, from func(S) (T, error)) {
 	if c.substitutes == nil {
 		c.substitutes = map[reflect.Type]substitute{}
 	}
+	c.substitutedKinds |= 1 << reflect.TypeFor[T]().Kind()
 	c.substitutes[reflect.TypeFor[T]()] = substitute{
 		as: reflect.TypeFor[S](),
 		to: func(v reflect.Value) reflect.Value {
@@ -50,6 +52,14 @@ func Substitute[T, S any](c *Codec, to func(T) S, from func(S) (T, error)) {
 			return reflect.ValueOf(original), err
 		},
 	}
+}
+
+// substituteFor spares the many numbers and strings a look in the map.
+func (c *Codec) substituteFor(v reflect.Value) (s substitute, ok bool) {
+	if c.substitutedKinds>>v.Kind()&1 != 0 {
+		s, ok = c.substitutes[v.Type()]
+	}
+	return s, ok
 }
 
 // Encode returns the bytes of a value.

@@ -65,6 +65,7 @@ func (est *Estimator) Estimate(node plan.Node) plan.Node {
 		rows = est.Groups(n.GroupBy, rows)
 		for _, a := range n.Aggregates {
 			est.domains[a.Result] = rows
+			est.noteMean(a, Rows(n.Input)/rows)
 		}
 		for _, key := range n.GroupBy {
 			if key.Type.AlwaysInt() && n.Identifier == nil && est.domain(key.Ref()) >= rows*0.9 {
@@ -224,6 +225,8 @@ func (est *Estimator) Selectivity(p *expr.Expr) float64 {
 		share = 1 / max(est.keyDomain(p.Args[0]), est.keyDomain(p.Args[1]))
 	case p.Op == expr.OpCompare && p.Comparison == keys.NotEqual:
 		share = 0.9
+	case p.Op == expr.OpCompare:
+		share = est.aboveShare(p)
 	case p.Op == expr.OpIn:
 		share = min(float64(len(p.Args)-1)/est.keyDomain(p.Args[0]), 1)
 	default:

@@ -43,6 +43,7 @@ type Estimator struct {
 	domains  map[*expr.Column]float64
 	lineages map[*expr.Column]lineage
 	formulas map[*expr.Column]formula
+	means    map[*expr.Column]float64   // of the totals of groups
 	passed   map[*plan.Scan]kernel.Mask // the sampled rows that pass all the filters
 }
 
@@ -50,6 +51,6 @@ type Estimator struct {
 func New(stats Statistics) *Estimator {
 	return &Estimator{
 		Statistics: stats, domains: map[*expr.Column]float64{}, lineages: map[*expr.Column]lineage{},
-		formulas: map[*expr.Column]formula{}, passed: map[*plan.Scan]kernel.Mask{},
+		formulas: map[*expr.Column]formula{}, means: map[*expr.Column]float64{}, passed: map[*plan.Scan]kernel.Mask{},
 	}
 }
