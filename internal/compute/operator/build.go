@@ -62,6 +62,9 @@ func (pl *Pipeline) newBuilder(n *plan.Join, keys []plan.Key, columns []*expr.Co
 	pl.isBuilding = true
 	defer func() { pl.isBuilding = wasBuilding }()
 	b.input = pl.compile(n.Right, layout, pl.evaluating(exprs, func(_, rows *vector.Batch) error { return add(rows) }))
+	if b.isShared() && pl.recurring == nil {
+		pl.broadcasts = append(pl.broadcasts, b)
+	}
 	return b
 }
 

@@ -78,6 +78,9 @@ type Pipeline struct {
 	only    *plan.Scan
 	visited kernel.Mask
 
+	// broadcasts has the builders of the sides that all tasks share.
+	broadcasts []*builder
+
 	root     producer
 	atEnd    []func() error
 	arenas   []*vector.Arena

@@ -176,27 +176,44 @@ func (s *scan) refine(rows *vector.Batch, mask kernel.Mask) (err error) {
 	return err
 }
 
+// send passes on the rows of a mask, which it spoils.
 func (s *scan) send(rows *vector.Batch, mask kernel.Mask) error {
-	for start, mark := 0, s.Scratch.Mark(); start < len(mask); s.Scratch.Rewind(mark) {
-		end, count := start, 0
-		for words := 1; words > 0; {
-			words = min((vector.BatchRows-count)/64, len(mask)-end) // so many are sure to fit
-			count, end = count+mask[end:end+words].Count(), end+words
-			if count == 0 {
-				start = end
-			}
-			if words < 4 && count > 0 {
-				break
-			}
-		}
-		if count == 0 {
-			break
+	a := s.Scratch
+	for start, mark := 0, a.Mark(); ; a.Rewind(mark) {
+		var batch kernel.Mask
+		if start, batch = takeBatch(a, mask, start); batch == nil {
+			return nil
 		}
 		s.worker.Yield()
-		if err := s.out(rows.Slice(s.Scratch, start*64, min(end*64, rows.Len)).Filter(s.Scratch, mask[start:end])); err != nil {
+		if err := s.out(rows.Slice(a, start*64, min((start+len(batch))*64, rows.Len)).Filter(a, batch)); err != nil {
 			return err
 		}
-		start = end
+		start += len(batch) - 1
 	}
-	return nil
+}
+
+// takeBatch returns the next rows of a mask, from a word on, and the word at which they start. Their last word keeps the rest.
+// Of a dense mask it takes whole blocks of 64, which leave the kernels no tail.
+func takeBatch(a *vector.Arena, mask kernel.Mask, from int) (start int, batch kernel.Mask) {
+	const fewWords, densePerWord = 4, 16
+	start, end, count := from, from, 0
+	for words := fewWords; end < len(mask) && words >= fewWords; {
+		words = min((vector.BatchRows-count)/64, len(mask)-end) // so many are sure to fit
+		count, end = count+mask[end:end+words].Count(), end+words
+		if count == 0 {
+			start = end
+		}
+	}
+	if count == 0 {
+		return start, nil
+	}
+	for mask[start] == 0 {
+		start++
+	}
+	batch = append(vector.Make[uint64](a, end-start)[:0], mask[start:end]...)
+	if end < len(mask) && count > densePerWord*len(batch) && count > 64 {
+		batch = batch.WithoutLast(count % 64)
+	}
+	mask[start+len(batch)-1] &^= batch[len(batch)-1]
+	return start, batch
 }

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -92,7 +93,7 @@ func (pl *Pipeline) morsels(source slot, n int, run func(i int) error) error {
 }
 
 // A sharedBuild is the right side of a join, for all the pipelines that probe it.
-// The first to need it leads the building, and the others take pieces of its jobs while they wait.
+// The first to need it leads the building, and the others take pieces of its jobs, or build other sides, while they wait.
 type sharedBuild struct {
 	mu      sync.Mutex
 	news    chan struct{} // made by the leader, and closed and replaced when the job or isBuilt changes
@@ -125,15 +126,23 @@ func (s *sharedBuild) get(b *builder) (*buildSide, error) {
 		}
 		if job != nil {
 			job.help(b.Scratch)
+		} else if b.buildAhead() {
+			continue
 		}
 		b.await(news)
 	}
 }
 
+// buildAhead leads the build of a broadcast that no pipeline has begun, and reports whether there was one.
+func (pl *Pipeline) buildAhead() bool {
+	return pl.step.Space.Memory.HasHeadroom() &&
+		slices.ContainsFunc(pl.broadcasts, func(b *builder) bool { return pl.stateIn(pl.shared, b.slot).lead(b) })
+}
+
 // lead builds the side, unless another pipeline has begun to.
-func (s *sharedBuild) lead(b *builder) {
+func (s *sharedBuild) lead(b *builder) (isFirst bool) {
 	s.mu.Lock()
-	isFirst := s.news == nil
+	isFirst = s.news == nil
 	if isFirst {
 		s.news = make(chan struct{})
 	}
@@ -143,6 +152,7 @@ func (s *sharedBuild) lead(b *builder) {
 		defer sqlerr.Recover(&s.err)
 		s.side, s.err = b.build(s)
 	}
+	return isFirst
 }
 
 // announce tells the helpers of a job or, if there is none, that the side is built.

@@ -135,6 +135,15 @@ func TestLongMasks(t *testing.T) {
 			both, kept := slices.Clone(mask), slices.Clone(mask)
 			both.And(other)
 			expect(t, "And", both, maskOf(n, func(i int) bool { return mask.Has(i) && other.Has(i) }))
+			flags := make([]bool, len(want))
+			mask.FlagRanks(flags, both)
+			for rank, row := range want {
+				expect(t, "FlagRanks", flags[rank:rank+1], []bool{other.Has(int(row))})
+			}
+			dropped := r.IntN(len(want) + 1)
+			front := slices.Clone(mask).WithoutLast(dropped)
+			front.Rows(rows[:front.Count()])
+			expect(t, "WithoutLast", rows[:front.Count()], want[:len(want)-dropped])
 			kept.Keep(maskOf(len(want), func(rank int) bool { return other.Has(int(want[rank])) }))
 			expect(t, "Keep", kept, both)
 		}

@@ -128,6 +128,33 @@ func (m Mask) Flags(dst []bool) {
 	}
 }
 
+// WithoutLast clears the last n rows, and returns the words up to that of the first of them.
+func (m Mask) WithoutLast(n int) Mask {
+	for n > 0 {
+		last := &m[len(m)-1]
+		if count := bits.OnesCount64(*last); count < n {
+			m, n = m[:len(m)-1], n-count
+			continue
+		}
+		for ; n > 0; n-- {
+			*last &^= 1 << (bits.Len64(*last) - 1)
+		}
+	}
+	return m
+}
+
+// FlagRanks sets dst[i] to whether the i-th row of m is in some, which has only rows of m.
+func (m Mask) FlagRanks(dst []bool, some Mask) {
+	clear(dst)
+	rank := 0
+	for i, w := range m {
+		for flagged := some[i]; flagged != 0; flagged &= flagged - 1 {
+			dst[rank+bits.OnesCount64(w&(flagged&-flagged-1))] = true
+		}
+		rank += bits.OnesCount64(w)
+	}
+}
+
 // Keep drops rows by rank: the i-th row that is set stays if ranks has i.
 func (m Mask) Keep(ranks Mask) {
 	done, rank := simdKeep(m, ranks)

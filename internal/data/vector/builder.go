@@ -22,7 +22,11 @@ type Builder struct {
 
 // NewBuilder returns a builder of a class, with room for some rows, in memory from a.
 func NewBuilder(a *Arena, class types.Class, rows int) *Builder {
-	b := &Builder{arena: a, v: Vector{Class: class, ASCII: true, Min: math.MaxInt64, Max: math.MinInt64}, mostEntries: -1}
+	return new(Builder).start(a, class, rows)
+}
+
+func (b *Builder) start(a *Arena, class types.Class, rows int) *Builder {
+	*b = Builder{arena: a, v: Vector{Class: class, ASCII: true, Min: math.MaxInt64, Max: math.MinInt64}, mostEntries: -1}
 	switch class {
 	case types.ClassBytes:
 		b.offsets = Zeroed[uint32](a, rows+1)[:1]

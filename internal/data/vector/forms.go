@@ -125,15 +125,19 @@ func gather[I kernel.Index](a *Arena, v *Vector, rows []I) (out *Vector) {
 
 // selectNulls is gatherNulls, but quicker for a selection that has left out all the NULLs.
 func (v *Vector) selectNulls(a *Arena, sel *Selection) []bool {
-	const sparsest = 16
+	const sparsest, rowsPerNull = 16, 10
 	if v.Nulls == nil {
 		return nil
 	}
 	if len(sel.Mask) == kernel.MaskWords(v.Len) && (v.NullBits != nil || len(sel.Rows)*sparsest > v.Len) {
 		selected := v.NullRows(a)
 		selected.And(sel.Mask)
-		if selected.Count() == 0 {
+		if count := selected.Count(); count == 0 {
 			return nil
+		} else if count*rowsPerNull+len(selected) < len(sel.Rows) {
+			out := Make[bool](a, len(sel.Rows))
+			sel.Mask.FlagRanks(out, selected)
+			return out
 		}
 	}
 	if v.NullBits == nil {

@@ -36,8 +36,9 @@ func (c *Capacity) Scale(rows int) {
 // NewTable returns an empty table in memory from a.
 func NewTable(a *Arena, columns []types.Type, room Capacity) *Table {
 	t := &Table{Columns: make([]*Builder, len(columns))}
+	builders := make([]Builder, len(columns))
 	for i, column := range columns {
-		t.Columns[i] = NewBuilder(a, column.Class(), room.Rows)
+		t.Columns[i] = builders[i].start(a, column.Class(), room.Rows)
 		if room.Bytes != nil && room.Bytes[i] > 0 {
 			t.Columns[i].v.Data = Make[byte](a, room.Bytes[i]+room.Bytes[i]/16+shortText)[:0]
 		}

@@ -10,6 +10,7 @@ import (
 	"mppd/internal/data/list"
 	"mppd/internal/data/types"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function"
 	"mppd/internal/sql/plan"
 )
 
@@ -65,6 +66,9 @@ func (est *Estimator) Estimate(node plan.Node) plan.Node {
 		rows = est.Groups(n.GroupBy, rows)
 		for _, a := range n.Aggregates {
 			est.domains[a.Result] = rows
+			if a.Function == function.Count { // so many different counts add up to all the rows
+				est.domains[a.Result] = min(rows, math.Sqrt(2*Rows(n.Input)))
+			}
 			est.noteMean(a, Rows(n.Input)/rows)
 		}
 		for _, key := range n.GroupBy {

@@ -63,3 +63,27 @@ func extrapolatedDistinct(sample []uint64) (values float64, ok bool) {
 	const enoughPairs = 4 // for the estimate to mean anything
 	return float64(len(counts)) + once*(once-1)/(2*(twice+1)), twice >= enoughPairs || once < float64(len(sample))/2
 }
+
+// sampledCombinations estimates the values that several columns of one scan take together, or returns zero.
+func (est *Estimator) sampledCombinations(columns []*expr.Column) float64 {
+	scan := est.lineages[columns[0]].scan
+	if len(columns) < 2 || !est.isWorthSampling(scan) || scan.Files != nil {
+		return 0
+	}
+	var combined []uint64
+	independent, kept := 1.0, 1.0 // the values if no column depends on another, and the share of those that filters leave
+	for _, c := range columns {
+		from := est.lineages[c]
+		hashes, _ := est.SampleHashes(scan, scan.Columns[from.position].Ref())
+		if hashes == nil {
+			return 0
+		}
+		for i, hash := range combined[:min(len(combined), len(hashes))] {
+			hashes[i] ^= kernel.Mix(hash)
+		}
+		combined, independent = hashes, independent*est.domain(c.Ref())
+		kept *= min(est.domain(c.Ref())/max(est.Distinct(scan.Table, from.id()), 1), 1)
+	}
+	values, _ := extrapolatedDistinct(combined)
+	return min(values*kept, independent)
+}

@@ -74,6 +74,7 @@ func (est *Estimator) Groups(key []*expr.Column, rows float64) float64 {
 			values, weight = values*math.Pow(est.domain(c.Ref()), weight), weight/2
 		}
 		if scan != nil {
+			values = max(values, est.sampledCombinations(own))
 			values = min(max(values, est.UniqueKeyRows(own...)), scan.Rows)
 		}
 		domain = min(domain*values, 1e30)
