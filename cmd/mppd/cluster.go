@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"runtime/debug"
 
@@ -48,9 +47,9 @@ func (o serveOptions) host(ctx context.Context) (*membership.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.clusterListen)
+	listener, err := listen(ctx, o.clusterListen, "--cluster-listen")
 	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --cluster-listen", err)
+		return nil, err
 	}
 	return &membership.Host{Identity: identity, Listener: listener, Storage: o.storage.url}, nil
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"runtime/debug"
 	"time"
@@ -62,9 +61,9 @@ func (o computeOptions) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.listen)
+	listener, err := listen(ctx, o.listen, "--listen or MPPD_LISTEN")
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen or MPPD_LISTEN", err)
+		return err
 	}
 	node := control.Compute{Config: o.config(), Data: o.data, DiskCache: int64(o.diskCache)}
 	debug.SetMemoryLimit(node.Memory)

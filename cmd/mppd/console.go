@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"time"
@@ -28,8 +27,8 @@ func (o serveOptions) listenHTTP(ctx context.Context) (s webServer, err error) {
 	if o.http == "" {
 		return s, nil
 	}
-	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", o.http); err != nil {
-		return s, fmt.Errorf("%w; choose another address with --http or MPPD_HTTP", err)
+	if s.listener, err = listen(ctx, o.http, "--http or MPPD_HTTP"); err != nil {
+		return s, err
 	}
 	if s.tls, err = o.webTLS(s.listener.Addr()); err != nil {
 		return s, errors.Join(err, s.listener.Close())

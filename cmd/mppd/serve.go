@@ -106,9 +106,9 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 	// The port comes first: a start that fails must not use up the one showing of the password.
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.listen)
+	listener, err := listen(ctx, o.listen, "--listen or MPPD_LISTEN")
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen or MPPD_LISTEN", err)
+		return err
 	}
 	encryption, err := o.tls.encryption(o.data, listener.Addr())
 	if err != nil {

@@ -23,12 +23,12 @@ func (o serveOptions) listenTDS(ctx context.Context) (p tdsPort, err error) {
 	if o.tds == "" {
 		return p, nil
 	}
-	p.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", o.tds)
+	p.listener, err = listen(ctx, o.tds, "--tds or MPPD_TDS")
 	if err != nil && o.anyTDSPort && o.tds == usualTDSAddress {
-		p.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+		p.listener, err = listen(ctx, "127.0.0.1:0", "--tds or MPPD_TDS")
 	}
 	if err != nil {
-		return p, fmt.Errorf("%w; choose another address with --tds or MPPD_TDS", err)
+		return p, err
 	}
 	// Most of these clients insist on TLS, even over loopback.
 	p.encryption, err = o.tls.load(o.data, p.listener.Addr())
