@@ -66,7 +66,7 @@ func (c *Client) Run(ctx context.Context, request *compute.Request, control comp
 
 // Fetch implements compute.Node.
 func (c *Client) Fetch(ctx context.Context, wanted compute.Partitions, receive func(distribution int, chunk []byte) error) error {
-	_, err := c.call(ctx, fetchCall{wanted}, &caller{receive: receive})
+	_, err := c.call(ctx, fetchCall{wanted}, &caller{receive: func(_ int, bundle []byte) error { return unbundle(bundle, receive) }})
 	return err
 }
 

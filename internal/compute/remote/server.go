@@ -172,7 +172,11 @@ func (c fetchCall) serve(ctx context.Context, s *Server, back callbacks) reply {
 		return failed(err)
 	}
 	defer done()
-	return failed(s.node.Fetch(ctx, c.Wanted, back.Tell))
+	bundles := bundler{send: back.Tell}
+	if err := s.node.Fetch(ctx, c.Wanted, bundles.add); err != nil {
+		return failed(err)
+	}
+	return failed(bundles.flush())
 }
 
 type releaseCall struct{ Query compute.QueryID }

@@ -35,6 +35,9 @@ const headerBytes = 8
 
 var errMalformed = errors.New("a frame is malformed")
 
+// buffers has more sizes than gRPC's own pool, which would clear a megabyte for each frame of over 32 KiB.
+var buffers = mem.NewTieredBufferPool(1<<10, 4<<10, 16<<10, 64<<10, 128<<10, 256<<10, 1<<20)
+
 // frameCodec lets gRPC carry frames as they are. The messages in them have a codec of their own.
 type frameCodec struct{}
 
@@ -43,12 +46,11 @@ func (frameCodec) Name() string { return "mppd" }
 // Marshal copies the payload, since gRPC writes it after the sender has gone on.
 func (frameCodec) Marshal(message any) (mem.BufferSlice, error) {
 	f, _ := message.(*frame)
-	pool := mem.DefaultBufferPool()
-	data := pool.Get(headerBytes + len(f.payload))
+	data := buffers.Get(headerBytes + len(f.payload))
 	binary.LittleEndian.PutUint32(*data, uint32(f.kind))
 	binary.LittleEndian.PutUint32((*data)[4:], f.number)
 	copy((*data)[headerBytes:], f.payload)
-	return mem.BufferSlice{mem.NewBuffer(data, pool)}, nil
+	return mem.BufferSlice{mem.NewBuffer(data, buffers)}, nil
 }
 
 func (frameCodec) Unmarshal(pieces mem.BufferSlice, message any) error {
@@ -56,7 +58,7 @@ func (frameCodec) Unmarshal(pieces mem.BufferSlice, message any) error {
 		return errMalformed
 	}
 	f, _ := message.(*frame)
-	f.buffer = pieces.MaterializeToBuffer(mem.DefaultBufferPool())
+	f.buffer = pieces.MaterializeToBuffer(buffers)
 	data := f.buffer.ReadOnlyData()
 	f.kind, f.number, f.payload = kind(binary.LittleEndian.Uint32(data)), binary.LittleEndian.Uint32(data[4:]), data[headerBytes:]
 	return nil
