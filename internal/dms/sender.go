@@ -15,6 +15,7 @@ type Sender struct {
 	open       []*vector.Table
 	opened     int // buffers
 	room       vector.Capacity
+	coded      int // the bytes of text that the kept batches have as codes, whose dictionaries are outside the budget
 }
 
 // NewSender returns a sender, which must be closed for its last rows to arrive.
@@ -44,9 +45,8 @@ func (s *Sender) Append(scratch *vector.Arena, distribution int, rows *vector.Ba
 
 // makeRoom turns to spilling when memory runs short, and empties the buffers when long rows have swollen them.
 func (s *Sender) makeRoom(scratch *vector.Arena) error {
-	const slack = 6 // for columns that grow by doubling
 	e := s.exchange
-	if s.spilling && s.buffers.Size() <= max(slack*s.opened*s.chunkBytes, e.disk.BatchBytes()) || !s.spilling && e.disk.Memory.HasHeadroom() {
+	if s.spilling && s.buffers.Size() <= s.mostBuffered() || !s.spilling && e.disk.Memory.HasHeadroom() {
 		return nil
 	}
 	if s.buffers == nil {
@@ -57,6 +57,12 @@ func (s *Sender) makeRoom(scratch *vector.Arena) error {
 	return err
 }
 
+// mostBuffered returns the bytes that the buffers may take. Very many of them share the room of a few, and write shorter chunks.
+func (s *Sender) mostBuffered() int {
+	const slack, few, leastBytes = 6, 16, 16 << 10 // the slack is for columns that grow by doubling
+	return max(slack*min(s.opened, few)*s.chunkBytes, s.opened*leastBytes, s.exchange.disk.BatchBytes())
+}
+
 func (s *Sender) newTable(rows int) *vector.Table {
 	const entriesPerRow = 4 // past which a dictionary is not worth keeping alive
 	if s.spilling {
@@ -64,9 +70,9 @@ func (s *Sender) newTable(rows int) *vector.Table {
 		return vector.NewTable(s.buffers, s.exchange.columns, vector.Capacity{})
 	}
 	t := vector.NewTable(s.kept, s.exchange.columns, s.room)
-	if s.exchange.IsBuildSide {
+	if s.exchange.IsBuildSide && s.coded < s.exchange.disk.Memory.Floor() {
 		t.KeepingLongCodes(entriesPerRow * rows)
-	} else if s.exchange.KeepsCodes {
+	} else if s.exchange.IsBuildSide || s.exchange.KeepsCodes {
 		t.KeepingCodes()
 	}
 	return t
@@ -79,6 +85,7 @@ func (s *Sender) hasRoom(t *vector.Table, rows *vector.Batch) bool {
 func (s *Sender) seal(scratch *vector.Arena, distribution int) error {
 	e, t := s.exchange, s.open[distribution]
 	if !s.spilling {
+		s.coded += t.CodedText()
 		e.add(distribution, Chunk{Rows: t.Len, batch: t.Batch(s.kept)})
 		s.open[distribution] = nil
 		return nil

@@ -209,7 +209,7 @@ func (s *sorter) trim() {
 	for _, key := range s.keys {
 		s.cutoff = append(s.cutoff, keys.CellAt(all.Columns[key.Place].Vector, int(order[len(order)-1])).Value())
 	}
-	if s.step.Space.Memory.HasHeadroom() {
+	if !s.step.Space.Memory.IsShort() {
 		s.room.Add(all)
 	}
 	s.reset()

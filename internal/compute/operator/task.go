@@ -135,7 +135,7 @@ func (s *sharedBuild) get(b *builder) (*buildSide, error) {
 
 // buildAhead leads the build of a broadcast that no pipeline has begun, and reports whether there was one.
 func (pl *Pipeline) buildAhead() bool {
-	return pl.step.Space.Memory.HasHeadroom() &&
+	return !pl.step.Space.Memory.IsShort() &&
 		slices.ContainsFunc(pl.broadcasts, func(b *builder) bool { return pl.stateIn(pl.shared, b.slot).lead(b) })
 }
 

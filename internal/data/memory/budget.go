@@ -40,7 +40,9 @@ func (p *Pool) Floor() int {
 }
 
 // FairShare returns the bytes of the pool that fall to each step that is running.
-func (p *Pool) FairShare() int { return int(p.root.limit / max(p.admission.steps.Load(), 1)) }
+func (p *Pool) FairShare() int {
+	return int(min(p.limit, p.root.limit/max(p.admission.steps.Load(), 1)))
+}
 
 // IsShort reports whether spare slabs should go back to the pool, and not be kept for the next batch.
 func (p *Pool) IsShort() bool {

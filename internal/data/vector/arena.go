@@ -100,6 +100,9 @@ func (a *Arena) Checkpoint() {
 	}
 }
 
+// Held returns the bytes of the arena's slabs, used or not.
+func (a *Arena) Held() int { return a.held }
+
 // Size returns the bytes that are allocated.
 func (a *Arena) Size() int {
 	size := a.top.used

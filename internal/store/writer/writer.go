@@ -122,7 +122,8 @@ func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (t
 func (w *Writer) isSqueezed(b *buffer) bool {
 	const leastBytes, buffersPerTable = 128 << 10, 4
 	isWorthWriting := b.rows.Len >= vector.BatchRows || b.rows.Size() >= leastBytes
-	return isWorthWriting && !w.target.Memory.HasRoomFor(b.arena.Size()*max(w.filling/buffersPerTable, 1))
+	isOverItsShare := 2*b.arena.Held()*w.filling > int(w.target.Memory.Limit()) // with a great many distributions
+	return (isWorthWriting || isOverItsShare) && !w.target.Memory.HasRoomFor(b.arena.Size()*max(w.filling/buffersPerTable, 1))
 }
 
 func (w *Writer) newPending(room vector.Capacity) pending {
