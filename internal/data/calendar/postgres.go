@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// ErrNotHeld is for what PostgreSQL reads, and no type here holds: an infinity, or a year BC.
+// ErrNotHeld is for what PostgreSQL reads, and no type here holds: an infinity, or a year BC or past 9999.
 var ErrNotHeld = errors.New("not a time from year 1 to 9999")
 
 // Written is a Moment, and which of its parts the text had.

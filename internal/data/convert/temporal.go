@@ -29,7 +29,7 @@ func MomentAt(v *vector.Vector, t types.Type, row int) (m calendar.Moment) {
 		m.Days, m.Clock = calendar.Day1900, v.Ints[row]
 	case types.KindDateTimeOffset:
 		instant := types.InstantOf(v.Wides[row])
-		m = calendar.At(instant.UTC, instant.Offset*calendar.Minute)
+		m = calendar.At(instant.UTC, instant.Offset)
 	default:
 		m.Days, m.Clock = calendar.Split(v.Ints[row])
 	}
@@ -76,8 +76,7 @@ func (w *MomentWriter) Set(row int, m calendar.Moment) bool {
 		return held == x
 	}
 	utc := held - m.Offset
-	minutes := -calendar.FloorDiv(-m.Offset, calendar.Minute) // rounded up, so that midnight stays in its day
-	w.Vector.Wides[row] = types.Instant{UTC: utc, Offset: minutes}.Wide()
+	w.Vector.Wides[row] = types.Instant{UTC: utc, Offset: m.Offset}.Wide()
 	return held == x && w.lo <= utc && utc <= w.hi
 }
 

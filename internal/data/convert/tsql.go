@@ -70,7 +70,11 @@ func (c Cast) parseMoment(text []byte, order calendar.Order) (calendar.Moment, e
 	case c.has(FewSpellings) && (c.To.Kind == types.KindDateTime || c.To.Kind == types.KindSmallDateTime):
 		return order.ParseDateTime(text)
 	}
-	return order.Parse(text)
+	m, err := order.Parse(text)
+	if c.has(FewSpellings) && m.Offset%calendar.Minute != 0 {
+		return m, calendar.ErrSyntax
+	}
+	return m, err
 }
 
 // dateTimeClock rounds a time of day to a 300th of a second, and gives the nearest millisecond to that.

@@ -3,6 +3,7 @@ package types
 import (
 	"math"
 
+	"mppd/internal/data/calendar"
 	"mppd/internal/data/wide"
 )
 
@@ -40,14 +41,21 @@ func (v Value) Float() float64 { return math.Float64frombits(v.Number.Lo) }
 // Instant is a datetimeoffset.
 type Instant struct {
 	UTC    int64 // ticks
-	Offset int64 // minutes east
+	Offset int64 // ticks east, in whole minutes unless it is a local mean time
 }
 
 // InstantOf unpacks a datetimeoffset.
-func InstantOf(w wide.Int) Instant { return Instant{w.Hi, int64(w.Lo)} }
+func InstantOf(w wide.Int) Instant {
+	minutes := int64(int32(w.Lo))
+	seconds := (int64(w.Lo) - minutes) >> 32
+	return Instant{w.Hi, minutes*calendar.Minute + seconds*calendar.Second}
+}
 
-// Wide packs i for a vector.
-func (i Instant) Wide() wide.Int { return wide.Int{Hi: i.UTC, Lo: uint64(i.Offset)} }
+// Wide packs i for a vector. The low word is the offset's minutes, plus its seconds shifted up by 32 bits.
+func (i Instant) Wide() wide.Int {
+	minutes, seconds := i.Offset/calendar.Minute, i.Offset%calendar.Minute/calendar.Second
+	return wide.Int{Hi: i.UTC, Lo: uint64(seconds<<32 + minutes)}
+}
 
 // Span is an interval. Months and days stay apart because they have no fixed length.
 type Span struct {

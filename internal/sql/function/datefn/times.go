@@ -48,7 +48,7 @@ func timesOf(c *function.Call, arg int, zone *calendar.Clock) (out times) {
 		out.offsets = vector.Make[int64](c.Arena, c.Len)
 		for i, packed := range in.Wides {
 			instant := types.InstantOf(packed)
-			offset := instant.Offset * calendar.Minute
+			offset := instant.Offset
 			if zone != nil {
 				offset = zone.Offset(instant.UTC)
 			}

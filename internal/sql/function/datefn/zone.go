@@ -87,7 +87,10 @@ func inZone(timeArg, zoneArg int, find func([]byte) (*calendar.Clock, error), pl
 	}
 }
 
-func isOffset(minutes int64) bool { return -14*60 <= minutes && minutes <= 14*60 }
+func isOffset(minutes int64) bool {
+	const most = calendar.MostOffset / calendar.Minute
+	return -most <= minutes && minutes <= most
+}
 
 func setOffset(sameInstant bool) function.Kernel {
 	return func(c *function.Call) (*vector.Vector, error) {

@@ -148,7 +148,7 @@ func wordReader(t types.Type) func(w uint64) (int64, bool) {
 		return func(w uint64) (int64, bool) { return readClock(w, unit) }
 	case types.KindSmallDateTime:
 		return func(w uint64) (int64, bool) {
-			clock, ok := readClock(w>>16, minute)
+			clock, ok := readClock(w>>16, calendar.Minute)
 			return (day1900+int64(uint16(w)))*calendar.Day + clock, ok
 		}
 	case types.KindDateTime:
@@ -182,7 +182,6 @@ func readDateTime(w uint64) (int64, bool) {
 }
 
 func decodeTimestamps(a *vector.Arena, values *vector.Vector, t types.Type) (*vector.Vector, int) {
-	const mostOffset = 14 * 60
 	unit, dateAt := clockUnit(t.Scale), clockSize(t.Scale)
 	first, last := t.Range()
 	out := vector.NewWides(a, values.Len)
@@ -194,9 +193,9 @@ func decodeTimestamps(a *vector.Arena, values *vector.Vector, t types.Type) (*ve
 		value := values.Bytes(row)
 		clock, clockOK := readClock(word(value[:dateAt]), unit)
 		days, _ := readDate(word(value[dateAt : dateAt+dateSize]))
-		at := types.Instant{UTC: days*calendar.Day + clock, Offset: int64(int16(word(value[dateAt+dateSize:])))}
-		local := at.UTC + at.Offset*minute
-		if !clockOK || max(at.Offset, -at.Offset) > mostOffset || local < first || max(local, at.UTC) > last {
+		at := types.Instant{UTC: days*calendar.Day + clock, Offset: int64(int16(word(value[dateAt+dateSize:]))) * calendar.Minute}
+		local := at.UTC + at.Offset
+		if !clockOK || max(at.Offset, -at.Offset) > calendar.MostOffset || local < first || max(local, at.UTC) > last {
 			return nil, row
 		}
 		out.Wides[row] = at.Wide()

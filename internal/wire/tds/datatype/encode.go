@@ -19,7 +19,6 @@ var day1900 = calendar.Days(1900, 1, 1)
 const (
 	beatsPerSecond = 300
 	beatsPerDay    = 24 * 60 * 60 * beatsPerSecond
-	minute         = 60 * calendar.Second
 )
 
 // Encode returns the cell of each row of a vector in any form.
@@ -104,7 +103,7 @@ func words(a *vector.Arena, values []int64, t types.Type) []int64 {
 	case types.KindSmallDateTime:
 		word = func(ticks int64) int64 {
 			days, clock := calendar.Split(ticks)
-			return days - day1900 | clock/minute<<16
+			return days - day1900 | clock/calendar.Minute<<16
 		}
 	case types.KindDateTime:
 		word = dateTimeWord
@@ -144,7 +143,7 @@ func putTimestamps(data []byte, stride int, v *vector.Vector, t types.Type) {
 		days, clock := calendar.Split(at.UTC)
 		cell := data[row*stride:]
 		order.PutUint64(cell, uint64(clock/unit))
-		order.PutUint64(cell[dateAt:], uint64(days-calendar.FirstDay|at.Offset<<(8*dateSize)))
+		order.PutUint64(cell[dateAt:], uint64(days-calendar.FirstDay|at.Offset/calendar.Minute<<(8*dateSize)))
 	}
 }
 
