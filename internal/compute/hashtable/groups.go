@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mppd/internal/data/keys"
+	"mppd/internal/data/list"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 )
@@ -22,6 +23,7 @@ type Groups struct {
 
 	packing packing // nil before the first row
 	repacks int
+	strides []stride
 	// interners number each text column under its collation, so that 'a' and 'A' get one code.
 	interners []*Groups
 	entries   *entryGroups // set if the key is one text column
@@ -58,7 +60,7 @@ func NewGroups(a *vector.Arena, columns []types.Type, expected Forecast, identif
 	}
 	g := &Groups{
 		arena: a, types: columns, stored: vector.NewTable(a, columns, room).KeepingCodes(), table: wordTable{arena: a, expected: expected},
-		expected: expected, identifier: identifier, interners: make([]*Groups, len(columns)),
+		expected: expected, identifier: identifier, interners: make([]*Groups, len(columns)), strides: make([]stride, len(columns)),
 	}
 	if isOneText(columns) {
 		g.hashed, g.entries = true, &entryGroups{groups: g}
@@ -104,7 +106,7 @@ func (g *Groups) store(scratch *vector.Arena, rows *vector.Batch, fresh []int32)
 	}
 }
 
-// codes returns each column as flat integers, or nil if one cannot be.
+// codes returns each column as integers, or nil if one cannot be.
 func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
 	for i, c := range rows.Columns {
 		if !keys.IsInteger(g.types[i]) && c.Vector.Class != types.ClassInt && !g.interns(scratch, rows, i) {
@@ -115,6 +117,9 @@ func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch) []*vector.Vect
 	for i, t := range g.types {
 		if t.Class() != types.ClassBytes {
 			codes[i] = integers(scratch, rows.Fetch(scratch, i), t)
+			if mayHaveStride(t) {
+				codes[i] = g.inStrides(scratch, i, codes[i])
+			}
 			continue
 		}
 		if g.interners[i] == nil {
@@ -128,6 +133,15 @@ func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch) []*vector.Vect
 	return codes
 }
 
+// inStrides divides a column by its stride. If that shrinks, the packing no longer holds.
+func (g *Groups) inStrides(scratch *vector.Arena, column int, v *vector.Vector) *vector.Vector {
+	v, hasShrunk := g.strides[column].divide(scratch, v)
+	if hasShrunk {
+		g.packing, g.repacks = nil, 0
+	}
+	return v
+}
+
 // interns reports whether a column is text that is worth numbering: it comes coded or short, or has before.
 func (g *Groups) interns(scratch *vector.Arena, rows *vector.Batch, column int) bool {
 	const short = 8
@@ -137,16 +151,15 @@ func (g *Groups) interns(scratch *vector.Arena, rows *vector.Batch, column int) 
 
 // accommodate widens the packing, if it must, to hold some codes. It returns false if they cannot fit in a word.
 func (g *Groups) accommodate(scratch *vector.Arena, codes []*vector.Vector) bool {
-	const vague = 1 << 40 // bounds this wide are more likely unknown than true
+	if g.packing == nil && g.Len() > 0 && !g.repackKeys(scratch) {
+		return false
+	}
 	var wider packing
 	for i, v := range codes {
 		if g.packing != nil && g.packing[i].holds(v) {
 			continue
 		}
-		if uint64(v.Max-v.Min) > vague {
-			v = v.Unpacked(scratch).Bounded(scratch)
-		}
-		f := field{v.Min, v.Max, v.Nulls != nil}
+		f := fieldOf(scratch, v)
 		if g.packing != nil {
 			old := g.packing[i]
 			if f = (field{min(old.lo, f.lo), max(old.hi, f.hi), old.nullable || f.nullable}); f == old {
@@ -160,6 +173,19 @@ func (g *Groups) accommodate(scratch *vector.Arena, codes []*vector.Vector) bool
 		wider[i] = f
 	}
 	return wider == nil || g.repack(scratch, wider, codes[0].Len)
+}
+
+// repackKeys finds a packing afresh for the groups so far.
+func (g *Groups) repackKeys(scratch *vector.Arena) bool {
+	return g.repack(scratch, list.Map(g.codes(scratch, g.Keys(scratch)), func(v *vector.Vector) field { return fieldOf(scratch, v) }), 0)
+}
+
+func fieldOf(scratch *vector.Arena, v *vector.Vector) field {
+	const vague = 1 << 40 // bounds this wide are more likely unknown than true
+	if uint64(v.Max-v.Min) > vague {
+		v = v.Unpacked(scratch).Bounded(scratch)
+	}
+	return field{v.Min, v.Max, v.Nulls != nil}
 }
 
 func (f field) holds(v *vector.Vector) bool {

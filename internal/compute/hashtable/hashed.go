@@ -2,6 +2,7 @@ package hashtable
 
 import (
 	"math"
+
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/types"

@@ -36,6 +36,34 @@ func TestGroupsAreThoseOfAMap(t *testing.T) {
 	})
 }
 
+// Each batch has times in a finer unit than the last, so the stride must shrink.
+func TestGroupsOfTimesAreThoseOfAMap(t *testing.T) {
+	model.Seeds(t, 60, func(t *testing.T, r *rand.Rand) {
+		a := model.Arena(t)
+		groups, want := NewGroups(model.Arena(t), []types.Type{types.DateTime2, types.Int}, Forecast{}, -1), map[[2]int64]int64{}
+		for _, unit := range []int64{0, 864e9, 864e9, 36e9, 6e8, 1 << 20, 1}[r.IntN(3):] {
+			n := 1 + r.IntN(200)
+			times, others := make([]int64, n), make([]int64, n)
+			for i := range times {
+				times[i], others[i] = (r.Int64N(50)-20)*unit, r.Int64N(2)
+				if r.IntN(n) == 0 {
+					times[i] = model.Null
+				}
+			}
+			got, _ := groups.Assign(a, model.Batch(a, times, others))
+			for row, group := range got {
+				if known, isOld := want[[2]int64{times[row], others[row]}]; isOld && known != group {
+					t.Fatalf("time %d is in the groups %d and %d", times[row], known, group)
+				}
+				want[[2]int64{times[row], others[row]}] = group
+			}
+			if groups.Len() != len(want) {
+				t.Fatalf("there are %d groups for %d keys", groups.Len(), len(want))
+			}
+		}
+	})
+}
+
 func TestIndexFindsWhatANestedLoopDoes(t *testing.T) {
 	model.Seeds(t, 40, func(t *testing.T, r *rand.Rand) {
 		a, values, nullsMatch := model.Arena(t), model.Ints(r, 300), r.IntN(2) == 0

@@ -30,8 +30,9 @@ type aggregate struct {
 	node *plan.Aggregate
 	keys []int
 	// args has the place of each argument, or -1 for COUNT(*). Those that are computed come after the columns of the input.
-	args []int
-	out  Consumer
+	args   []int
+	counts int // of the aggregates, how many are plain COUNTs
+	out    Consumer
 
 	// growing has the state that grows with the rows of a group, if there is any.
 	arena, growing *vector.Arena
@@ -65,6 +66,9 @@ func (pl *Pipeline) aggregate(n *plan.Aggregate, need []*expr.Column, out Consum
 			place, g.layout, computed = len(g.layout), append(g.layout, a.Arg.Type), append(computed, pl.Compile(a.Arg, layout))
 		}
 		g.args, columns = append(g.args, place), append(columns, a.Result)
+		if a.Function == function.Count && !a.Distinct {
+			g.counts++
+		}
 	}
 	g.seen = make([]*hashtable.Groups, len(n.Aggregates))
 	if slices.ContainsFunc(n.Aggregates, grows) {
@@ -237,6 +241,8 @@ func (g *aggregate) assign(b *vector.Batch) (groups function.Groups) {
 	if groups.Count > function.FewGroups() {
 		if runs := hashtable.Runs(a, groups.IDs, function.LongRun); runs != nil {
 			groups.RunStarts = runs.Rows
+		} else if g.counts > 1 {
+			groups.Measure(a)
 		}
 	} else {
 		groups.Masks = make([]kernel.Mask, groups.Count)

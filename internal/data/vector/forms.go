@@ -167,16 +167,17 @@ func TrimNulls(nulls []bool) []bool {
 
 // EitherNull returns the rows that are NULL in x or in y.
 func EitherNull(a *Arena, x, y []bool) []bool {
-	if x == nil {
+	if len(x) == 0 {
 		return y
 	}
-	if y == nil {
+	if len(y) == 0 || &x[0] == &y[0] {
 		return x
 	}
-	out := Make[bool](a, len(x))
-	to, left, right := kernel.Reinterpret[byte](out), kernel.Reinterpret[byte](x), kernel.Reinterpret[byte](y)
-	for i := range to {
-		to[i] = left[i] | right[i]
+	out := append(Make[bool](a, len(x))[:0], x...)
+	words := kernel.Mask(kernel.Reinterpret[uint64](out))
+	words.Or(kernel.Reinterpret[uint64](y))
+	for i := 8 * len(words); i < len(out); i++ {
+		out[i] = x[i] || y[i]
 	}
 	return out
 }

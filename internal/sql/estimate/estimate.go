@@ -154,7 +154,8 @@ func (est *Estimator) estimateScan(n *plan.Scan) float64 {
 		}
 	}
 	for _, f := range n.Filters {
-		if used := expr.Uses(f); len(used) == 1 {
+		isNotNull := f.Op == expr.OpNot && f.Args[0].Op == expr.OpIsNull // which leaves every value
+		if used := expr.Uses(f); len(used) == 1 && !isNotNull {
 			est.domains[used[0]] = est.columnDomain(used[0]) * shares[f]
 		}
 	}

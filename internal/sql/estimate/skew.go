@@ -15,6 +15,9 @@ type Skew struct {
 	common map[uint64]float64 // the share of each of the most common values, by hash
 }
 
+// Nulls returns the share of the rows that are NULL.
+func (s Skew) Nulls() float64 { return s.nulls }
+
 // SkewOf returns that of a key, among the rows that pass the filters of its scan.
 func (est *Estimator) SkewOf(key *expr.Column) (s Skew) {
 	const nearlyUnique, leastRows = 0.8, 64

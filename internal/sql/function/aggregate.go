@@ -78,6 +78,8 @@ type Groups struct {
 	AllHaveRows bool
 	// Room is how many groups are likely to come in all, or zero.
 	Room int
+	// Sizes, if set, has how many rows of this batch each group has. Several counts share it.
+	Sizes []int64
 }
 
 // LongRun is the rows from which it is quicker to aggregate a run at once.

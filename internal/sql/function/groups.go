@@ -2,6 +2,7 @@ package function
 
 import (
 	"iter"
+
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/vector"
 )
@@ -19,6 +20,14 @@ func (g *Groups) withoutNulls(scratch *vector.Arena, v *vector.Vector) ([]int64,
 // take returns the groups of some rows.
 func (g *Groups) take(scratch *vector.Arena, rows *vector.Selection) []int64 {
 	return vector.OfInts(scratch, g.IDs).Take(scratch, rows).Ints
+}
+
+// Measure sets Sizes, if the groups are large enough for that to pay.
+func (g *Groups) Measure(scratch *vector.Arena) {
+	if g.areLarge() {
+		g.Sizes = vector.Zeroed[int64](scratch, g.Count)
+		kernel.CountByGroup(g.Sizes, g.IDs)
+	}
 }
 
 // thinned leaves out the NULLs, if they are so many that it pays.

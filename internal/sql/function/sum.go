@@ -84,6 +84,13 @@ func (c *counter) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 		for g, rows := range groups.masksWithoutNulls(scratch, v) {
 			counts[g] += int64(rows.Count())
 		}
+	case groups.Sizes != nil && (v == nil || v.NullRows(scratch).Count() < v.Len/4):
+		kernel.Add(counts[:groups.Count], counts, groups.Sizes)
+		if v != nil && v.Nulls != nil {
+			for _, row := range scratch.Where(v.NullRows(scratch)).Rows {
+				counts[groups.IDs[row]]--
+			}
+		}
 	case v != nil && v.Nulls != nil:
 		kernel.CountByGroup(counts, groups.take(scratch, v.PresentRows(scratch)))
 	case groups.RunStarts != nil:

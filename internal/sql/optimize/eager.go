@@ -53,12 +53,21 @@ func (o *optimizer) aggregateEarly(n *plan.Aggregate) {
 
 // withoutRepeats returns the right side of a join. If the join asks only whether a match
 // exists, and that side is itself a join, it is grouped early, as it would be under DISTINCT.
+// A mark join must hash that side however large it is, so there many repeats are dropped first.
 func (o *optimizer) withoutRepeats(j *plan.Join) plan.Node {
-	if j.Kind != plan.Semi && j.Kind != plan.Anti || !list.Every(j.On, treatsEqualsAlike) {
+	const manyRepeats = 16
+	isMark := j.Kind == plan.Mark && treatsEqualsAlike(j.Test) && !hasVolatile(j)
+	if j.Kind != plan.Semi && j.Kind != plan.Anti && !isMark || !list.Every(j.On, treatsEqualsAlike) {
 		return j.Right
 	}
 	distinct := plan.Distinct(j.Right, plan.ExprColumns(j).Within(j.Right.Output()))
 	o.Estimate(distinct)
+	if isMark {
+		if len(distinct.GroupBy) > 0 && distinct.Rows*manyRepeats <= estimate.Rows(j.Right) {
+			return distinct
+		}
+		return j.Right
+	}
 	o.aggregateEarly(distinct)
 	return distinct.Input
 }

@@ -78,6 +78,9 @@ func (o *optimizer) newJoinGraph(root plan.Node) *joinGraph {
 	for _, p := range rest {
 		g.edges = append(g.edges, edge{p, cmp.Or(g.usedBy(expr.Uses(p)), 1), o.Selectivity(p)})
 	}
+	for _, column := range expr.Uses(keys...) {
+		g.dropNullKeys(column)
+	}
 	for _, columns := range equalColumns(keys) {
 		g.addClass(columns)
 	}
@@ -111,6 +114,16 @@ func (g *joinGraph) collect(node plan.Node, room int, predicates *[]*expr.Expr) 
 		n.Right = g.withoutRepeats(n)
 		m.node, m.factor = n.Right, g.FanOut(n)
 		g.add(m)
+	}
+}
+
+// dropNullKeys filters a scan whose join key is often NULL, so that those rows are neither moved nor hashed.
+func (g *joinGraph) dropNullKeys(key *expr.Column) {
+	const often = 0.2
+	m := &g.members[g.owner[key]]
+	if scan, ok := m.node.(*plan.Scan); ok && g.SkewOf(key).Nulls() >= often {
+		scan.Filters = append([]*expr.Expr{expr.Not(expr.Predicate(expr.OpIsNull, key.Ref()))}, scan.Filters...)
+		m.factor = estimate.Rows(g.Estimate(scan))
 	}
 }
 
