@@ -40,6 +40,7 @@ type aggregate struct {
 	groups         *hashtable.Groups // nil with no keys, or when bypassing
 	accumulators   []function.Accumulator
 	seen           []*hashtable.Groups // for each DISTINCT aggregate, the values of each group
+	batch          function.Groups     // of the rows being added, kept here to spare an allocation
 	rows           int
 	expected       hashtable.Forecast
 	// bypassing makes each row a group: a partial aggregate found that grouping did not pay.
@@ -198,6 +199,7 @@ func (g *aggregate) isFutile() bool {
 }
 
 func (g *aggregate) accumulate(b *vector.Batch, groups function.Groups) error {
+	g.batch = groups
 	for i, accumulator := range g.accumulators {
 		var values *vector.Vector
 		if g.args[i] >= 0 {
@@ -209,7 +211,7 @@ func (g *aggregate) accumulate(b *vector.Batch, groups function.Groups) error {
 				return err
 			}
 		case g.seen[i] == nil:
-			accumulator.Add(g.Scratch, &groups, values)
+			accumulator.Add(g.Scratch, &g.batch, values)
 		default:
 			g.addDistinct(i, groups, values)
 		}

@@ -105,10 +105,9 @@ func (j Join) Cost(rows float64, isCrossProduct bool) (Movement, float64) {
 	movement, cost := j.Movement()
 	perMatch := float64(matchCost)
 	switch {
-	case movement == InPlace:
 	case isCrossProduct && j.Right.Rows > 1:
 		perMatch = crossCost
-	case j.Right.Rows > CachedRows:
+	case movement != InPlace && j.Right.Rows > CachedRows:
 		perMatch = coldMatchCost
 	}
 	return movement, cost + probeCost*j.Left.Rows + buildCost*j.Right.Rows + perMatch*rows

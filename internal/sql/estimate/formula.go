@@ -52,7 +52,7 @@ func (est *Estimator) isWorthSampling(scan *plan.Scan) bool {
 
 // extrapolatedDistinct follows Chao: the more values turn up once, as against twice, the more have not turned up at all.
 func extrapolatedDistinct(sample []uint64) (values float64, ok bool) {
-	counts := map[uint64]int{}
+	counts := make(map[uint64]int32, len(sample))
 	for _, hash := range sample {
 		counts[hash]++
 	}

@@ -44,8 +44,15 @@ func (est *Estimator) SkewOf(key *expr.Column) (s Skew) {
 func commonValues(hashes []uint64, rows kernel.Mask, total int) map[uint64]float64 {
 	const leastCount, leastShare = 16, 0.02
 	type occurrences struct{ first, count int }
-	seen, common := make(map[uint64]occurrences, total), map[uint64]float64{}
+	var buckets [1024]int32 // a value is no commoner than its bucket, which rules out nearly all without a map
 	for i := range rows.All() {
+		buckets[hashes[i]%uint64(len(buckets))]++
+	}
+	seen, common := map[uint64]occurrences{}, map[uint64]float64{}
+	for i := range rows.All() {
+		if float64(buckets[hashes[i]%uint64(len(buckets))]) < leastShare*float64(total) {
+			continue
+		}
 		o := seen[hashes[i]]
 		if o.count == 0 {
 			o.first = i
