@@ -38,7 +38,7 @@ func TestEstimatesOfHardJoins(t *testing.T) {
 func TestKeptPlanFollowsItsParameters(t *testing.T) {
 	c := harness.Start(t, control.Config{}).Connect(t)
 	c.Run(estimatedTables)
-	c.Run("PREPARE p (int) AS SELECT COUNT(*) FROM a JOIN b ON b.sparse = a.skewed WHERE a.id < $1")
+	c.Run("PREPARE p (int) AS SELECT COUNT(*) FROM a JOIN b ON b.x = a.y WHERE a.id < $1")
 	moves := func(limit int) string {
 		c.Run(fmt.Sprintf("EXECUTE p (%d)", limit))
 		return c.Run(`SELECT operation_type FROM sys.dm_pdw_request_steps WHERE request_id =

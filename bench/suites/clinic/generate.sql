@@ -1,4 +1,4 @@
--- A synthetic chain of clinics, 2021 to 2024: clinics, staff, patients, visits, prescriptions, lab results and invoices.
+-- A synthetic chain of clinics, 2021 to 2024: clinics, staff, patients, visits, prescriptions, lab results and invoices. The engine is not tuned on this suite.
 
 -- Every draw hashes a row number joined to a label, so that columns are independent.
 -- Squaring or cubing a uniform draw skews it towards the first values.

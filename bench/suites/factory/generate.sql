@@ -1,4 +1,4 @@
--- A manufacturer: machines, their sensor readings, production batches and repairs. The engine is not tuned on this suite.
+-- A manufacturer: machines, their sensor readings, production batches and repairs.
 CREATE MACRO pick(i, salt, n) AS (hash(i * 1000003 + salt * 7919) % n::UBIGINT)::INT;
 CREATE TABLE machines AS SELECT i::INT AS machine_id, printf('%s-%04d', ['PRS', 'CNC', 'WLD', 'OVN', 'PKG'][1 + pick(i, 1, 5)], i) AS tag, ['Lyon', 'Gdańsk', 'Porto', 'Leeds', 'Graz', 'Turin'][1 + pick(i, 2, 6)] AS plant, 1 + pick(i, 3, 12) AS line,
   'Maker ' || chr(65 + pick(i, 4, 15)) AS maker, DATE '2005-01-01' + pick(i, 5, 6500) AS installed, (70 + pick(i, 6, 25))::DOUBLE AS max_temperature FROM range(2000) t(i);
