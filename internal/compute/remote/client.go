@@ -64,9 +64,18 @@ func (c *Client) Run(ctx context.Context, request *compute.Request, control comp
 	return r.Report, nil
 }
 
-// Fetch implements compute.Node.
+// Fetch implements compute.Node. It asks once more if nothing came: a connection that
+// lay idle while a link was down fails at its next use, though the node is well.
 func (c *Client) Fetch(ctx context.Context, wanted compute.Partitions, receive func(distribution int, chunk []byte) error) error {
-	_, err := c.call(ctx, fetchCall{wanted}, &caller{receive: func(_ int, bundle []byte) error { return unbundle(bundle, receive) }})
+	hasBegun := false
+	from := &caller{receive: func(_ int, bundle []byte) error {
+		hasBegun = true
+		return unbundle(bundle, receive)
+	}}
+	_, err := c.call(ctx, fetchCall{wanted}, from)
+	if _, isLost := errors.AsType[*compute.LostError](err); isLost && !hasBegun {
+		_, err = c.call(ctx, fetchCall{wanted}, from)
+	}
 	return err
 }
 
