@@ -72,7 +72,7 @@ func (s *Sender) newTable(rows int) *vector.Table {
 	t := vector.NewTable(s.kept, s.exchange.columns, s.room)
 	if s.exchange.IsBuildSide && s.coded < s.exchange.disk.Memory.Floor() {
 		t.KeepingLongCodes(entriesPerRow * rows)
-	} else if s.exchange.IsBuildSide || s.exchange.KeepsCodes {
+	} else if s.exchange.KeepsCodes {
 		t.KeepingCodes()
 	}
 	return t
