@@ -1,4 +1,4 @@
-// Package plantest plans queries over made-up statistics, with no server, and compares the plans with golden files.
+// Package plantest binds and plans queries over made-up statistics, with no server, and compares the plans with golden files.
 //
 // A golden file is paragraphs of a query, a line of four dashes, and its plan. To rewrite one, run its test with -rewrite.
 package plantest
@@ -14,11 +14,9 @@ import (
 	"mppd/internal/data/memory"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
-	"mppd/internal/sql/dialect"
-	"mppd/internal/sql/dml"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/function"
 	"mppd/internal/sql/optimize"
-	"mppd/internal/sql/parser"
 	"mppd/internal/sql/plan"
 )
 
@@ -47,9 +45,7 @@ func Golden(t *testing.T, path string, describe func(optimized *plan.Query) []st
 func Optimized(t testing.TB, sql string) *plan.Query {
 	t.Helper()
 	w := newWarehouse(t)
-	steps, err := parser.Script(sql, dialect.Mixed.Only())
-	must(t, err)
-	query, err := dml.Statement(w.catalog, steps[0].Statement, nil)
+	query, err := Bind(w.catalog, sql)
 	must(t, err)
 	optimize.Query(t.Context(), query, w, optimize.Options{})
 	must(t, plan.Check(query))
@@ -77,7 +73,7 @@ func RandomJoin(r *rand.Rand, choice uint) string {
 func Evaluate(e *expr.Expr) (types.Value, error) {
 	a := vector.NewArena(pool)
 	defer a.Release()
-	return (&eval.Context{Scratch: a, Lasting: a}).Value(e)
+	return (&eval.Context{Scratch: a, Lasting: a, Env: &function.Environment{}}).Value(e)
 }
 
 var pool = memory.NewPool(1 << 30)

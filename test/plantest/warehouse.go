@@ -12,7 +12,6 @@ import (
 	"mppd/internal/sql/ddl"
 	"mppd/internal/sql/dialect"
 	"mppd/internal/sql/expr"
-	"mppd/internal/sql/parser"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/manifest"
@@ -41,18 +40,25 @@ var tables = []struct {
 // A warehouse is the catalog of those tables, and their statistics. It has no rows to sample.
 type warehouse struct{ catalog catalog.Catalog }
 
-func newWarehouse(t testing.TB) warehouse {
+func newWarehouse(t testing.TB) warehouse { return warehouse{Catalog(t, dialect.Mixed)} }
+
+// Catalog returns one of the star schema, and of more tables, each given as what follows CREATE TABLE.
+func Catalog(t testing.TB, d dialect.Dialect, more ...string) catalog.Catalog {
+	t.Helper()
 	c := catalog.Catalog{Snapshot: manifest.EmptySnapshot(), Of: &schema.Database{Collation: collate.Default}}
-	for i, table := range tables {
-		steps, err := parser.Script("CREATE TABLE "+table.definition, dialect.Mixed.Only())
-		must(t, err)
-		create, _ := steps[0].Statement.(*ast.CreateTable)
+	var definitions []string
+	for _, table := range tables {
+		definitions = append(definitions, table.definition)
+	}
+	for i, definition := range append(definitions, more...) {
+		create := Parse[*ast.CreateTable](t, dialect.Mixed, "CREATE TABLE "+definition)
 		object := schema.Object{ID: schema.ID(i + 1), Schema: "dbo", Name: create.Name.String()}
 		defined, _, err := ddl.Table(c, create, object, nil, nil)
 		must(t, err)
 		c.Snapshot = c.Snapshot.With([]manifest.Change{catalog.Define(c.RelationKey(object), &schema.Entry{Table: defined})})
 	}
-	return warehouse{c}
+	c.InDialect = d
+	return c
 }
 
 func (warehouse) Evaluate(e *expr.Expr) (types.Value, error) { return Evaluate(e) }
