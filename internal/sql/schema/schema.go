@@ -83,7 +83,7 @@ func (e *Entry) Renamed(in, name string) *Entry {
 	}
 	if e.Routine != nil {
 		routine := *e.Routine
-		routine.Name = name
+		routine.Schema, routine.Name = in, name
 		return &Entry{Routine: &routine}
 	}
 	if e.Sequence != nil {
