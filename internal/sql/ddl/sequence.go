@@ -17,9 +17,8 @@ func Sequence(catalog bind.Catalog, s schema.Sequence, o ast.SequenceOptions) (*
 		if isNew {
 			s.Type, s.Numbering.Step = types.BigInt, 1
 		}
-		oldLeast, oldMost := s.Type.Range()
 		if o.Type != nil {
-			s.Type = b.TypeNamed(*o.Type)
+			retype(&s, b.TypeNamed(*o.Type))
 		}
 		step := *cmp.Or(o.Step, &s.Numbering.Step)
 		least, most := s.Type.Range()
@@ -27,10 +26,10 @@ func Sequence(catalog bind.Catalog, s schema.Sequence, o ast.SequenceOptions) (*
 		if step < 0 {
 			usualMin, usualMax = least, -1
 		}
-		if isNew || o.NoMin || s.Min == oldLeast {
+		if isNew || o.NoMin {
 			s.Min = usualMin
 		}
-		if isNew || o.NoMax || s.Max == oldMost {
+		if isNew || o.NoMax {
 			s.Max = usualMax
 		}
 		s.Min, s.Max, s.Cycles = *cmp.Or(o.Min, &s.Min), *cmp.Or(o.Max, &s.Max), *cmp.Or(o.Cycle, &s.Cycles)
@@ -41,6 +40,19 @@ func Sequence(catalog bind.Catalog, s schema.Sequence, o ast.SequenceOptions) (*
 		checkSequence(&s, o)
 		return &s
 	})
+}
+
+// retype gives a sequence another type. A limit that was the old type's becomes the new one's.
+func retype(s *schema.Sequence, to types.Type) {
+	oldLeast, oldMost := s.Type.Range()
+	least, most := to.Range()
+	if s.Min == oldLeast {
+		s.Min = least
+	}
+	if s.Max == oldMost {
+		s.Max = most
+	}
+	s.Type = to
 }
 
 func checkSequence(s *schema.Sequence, o ast.SequenceOptions) {
