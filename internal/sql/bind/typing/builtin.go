@@ -24,7 +24,7 @@ func (c *Checker) Builtin(name string, at ast.Node, args ...*expr.Expr) *expr.Ex
 func (c *Checker) call(name string, at ast.Node, args ...*expr.Expr) *expr.Expr {
 	f, head := function.LookupScalar(name), expr.Head{Op: expr.OpCall}
 	switch {
-	case f.Unifies:
+	case f.Unifies && len(args) > 0:
 		if c.Unify(args, at); name == "GREATEST" || name == "LEAST" {
 			checkOrdered(args[0])
 		}
