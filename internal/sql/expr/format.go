@@ -24,11 +24,18 @@ func (e *Expr) String() string {
 	case OpCast:
 		return fmt.Sprintf("CAST(%s AS %s)", e.Args[0], e.Type)
 	case OpNot:
+		if e.Args[0].isTest() {
+			return "NOT " + e.Args[0].String()
+		}
 		return "NOT " + e.Args[0].operand()
 	case OpIsNull:
 		return e.Args[0].operand() + " IS NULL"
 	case OpIn:
 		return fmt.Sprintf("%s IN (%s)", e.Args[0].operand(), List(e.Args[1:]))
+	case OpLike:
+		if len(e.Args) == 3 {
+			return fmt.Sprintf("%s LIKE %s ESCAPE %s", e.Args[0].operand(), e.Args[1].operand(), e.Args[2].operand())
+		}
 	case OpCase:
 		return e.caseString()
 	case OpCoalesce:
@@ -68,8 +75,13 @@ func (e *Expr) infix() string {
 	return map[Op]string{OpSame: "IS NOT DISTINCT FROM", OpAnd: "AND", OpOr: "OR", OpLike: "LIKE"}[e.Op]
 }
 
+// isTest reports whether e has an operator that is not infix. As an operand it needs parentheses, except after NOT.
+func (e *Expr) isTest() bool {
+	return e.Op == OpNot || e.Op == OpIsNull || e.Op == OpIn || e.Op == OpKeyFilter
+}
+
 func (e *Expr) operand() string {
-	if e.infix() != "" {
+	if e.infix() != "" || e.isTest() {
 		return "(" + e.String() + ")"
 	}
 	return e.String()
