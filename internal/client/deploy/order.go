@@ -111,6 +111,8 @@ func definedBy(statement ast.Statement) ast.Name {
 	return nil
 }
 
+func schemaOf(name ast.Name) string { return cmp.Or(name.Qualifier(1), catalog.SearchPath[0]) }
+
 func (d *Deployment) ordered() []unit {
 	units := slices.Clone(d.units)
 	slices.SortStableFunc(units, func(a, b unit) int { return cmp.Compare(a.stage, b.stage) })
@@ -126,5 +128,5 @@ func describe(u unit) dependency.Definition {
 	if u.subject != u.statement { // it may have been inside a string
 		uses = append(uses, dependency.Names(u.subject)...)
 	}
-	return dependency.Definition{Schema: cmp.Or(name.Qualifier(1), catalog.SearchPath[0]), Name: name.Last().Text, Uses: uses}
+	return dependency.Definition{Schema: schemaOf(name), Name: name.Last().Text, Uses: uses}
 }

@@ -147,16 +147,23 @@ func (d *Deployment) hasCreated(file string, names []ast.Name) bool {
 		if u.file != file {
 			break
 		}
-		isSame := func(name ast.Name) bool { return collate.SameName(name.String(), definedBy(u.subject).String()) }
-		if definedBy(u.subject) != nil && slices.ContainsFunc(names, isSame) {
+		defined := definedBy(u.subject)
+		if defined != nil && slices.ContainsFunc(names, func(name ast.Name) bool { return isSameObject(name, defined) }) {
 			return true
 		}
 	}
 	return false
 }
 
+func isSameObject(a, b ast.Name) bool {
+	return collate.SameName(schemaOf(a), schemaOf(b)) && collate.SameName(a.Last().Text, b.Last().Text)
+}
+
 // isDefinitionFile tells the file of an object such as post_deploy_log from a script.
 func isDefinitionFile(name string, s ast.Statement) bool {
 	defined := definedBy(s)
-	return defined != nil && strings.HasSuffix(strings.ToLower(name), strings.ToLower(defined.Last().Text)+".sql")
+	if defined == nil || !preDeployment.MatchString(defined.String()) && !postDeployment.MatchString(defined.String()) {
+		return false
+	}
+	return strings.HasSuffix(strings.ToLower(name), strings.ToLower(defined.Last().Text)+".sql")
 }
