@@ -197,8 +197,20 @@ func (in *interpreter) format(format string, args []Datum) (message string, fail
 				return fmt.Sprintf(verb+"s", value.Bytes)
 			}
 		} else if value := next(types.BigInt); !value.Null {
-			return fmt.Sprintf(verb+strings.NewReplacer("i", "d", "u", "d").Replace(parts[4]), value.Int())
+			return formatInteger(verb, parts[4], value.Int(), strings.Contains(whole, "I64"))
 		}
 		return "(null)"
 	}), failed
+}
+
+// formatInteger gives a negative number as its two's complement, unless the letter is that of a signed conversion.
+func formatInteger(verb, letter string, n int64, isWide bool) string {
+	if letter == "d" || letter == "i" {
+		return fmt.Sprintf(verb+"d", n)
+	}
+	bits := uint64(n)
+	if !isWide && n == int64(int32(n)) {
+		bits = uint64(uint32(n))
+	}
+	return fmt.Sprintf(verb+strings.Replace(letter, "u", "d", 1), bits)
 }
