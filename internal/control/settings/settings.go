@@ -73,6 +73,12 @@ func (v values) with(name, value string) values {
 	return changed
 }
 
+func (v values) without(name string) values {
+	changed := maps.Clone(v)
+	delete(changed, name)
+	return changed
+}
+
 // Mark is the settings at one moment of a transaction.
 type Mark struct {
 	lasting values // what a commit keeps
@@ -197,6 +203,8 @@ func (s *Session) Set(name string, value *string, scope Scope) error {
 	switch {
 	case scope == AtStartup:
 		s.startup = s.startup.with(which.Name, kept)
+	case which.Option && value == nil: // some mean more when they are given than when they are not
+		s.options = s.options.without(which.Name)
 	case which.Option:
 		s.options = s.options.with(which.Name, kept)
 	case scope == ForSession && which.inherits == "":
