@@ -1,6 +1,7 @@
 package system
 
 import (
+	"fmt"
 	"slices"
 
 	"mppd/internal/data/collate"
@@ -89,7 +90,7 @@ func init() {
 
 	const dataSpaceColumns = "name sysname NOT NULL, data_space_id int NOT NULL, type char(2) NOT NULL, type_desc nvarchar(60), is_default bit"
 	scheme := func(table *schema.Table) []types.Value {
-		return []types.Value{text("PartitionScheme_" + table.Name), dataSpace(table), text("PS"), text("PARTITION_SCHEME"), no}
+		return []types.Value{namedAfter("PartitionScheme_", table), dataSpace(table), text("PS"), text("PARTITION_SCHEME"), no}
 	}
 	defineTable("sys.data_spaces", dataSpaceColumns, func(c *Context, add func(...types.Value)) error {
 		add(text("PRIMARY"), integer(primaryDataSpace), text("FG"), text("ROWS_FILEGROUP"), yes)
@@ -102,7 +103,7 @@ func init() {
 	defineTable("sys.partition_functions", `name sysname NOT NULL, function_id int NOT NULL, type char(2) NOT NULL,
 		type_desc nvarchar(60), fanout int NOT NULL, boundary_value_on_right bit NOT NULL`,
 		perPartitioning(func(_ *Context, table *schema.Table, add func(...types.Value)) {
-			add(text("PartitionFunction_"+table.Name), integer(table.ID), text("R "), text("RANGE"),
+			add(namedAfter("PartitionFunction_", table), integer(table.ID), text("R "), text("RANGE"),
 				integer(table.Partitions()), types.BoolValue(table.Partitioning.Right))
 		}))
 	defineTable("sys.partition_range_values", "function_id int NOT NULL, boundary_id int NOT NULL, parameter_id int NOT NULL, value sql_variant",
@@ -211,4 +212,9 @@ func indexColumnRows(c *Context, table *schema.Table, add func(...types.Value)) 
 				types.BoolValue(place >= 0 && x.Keys[place].Descending), types.BoolValue(included), integer(orderOrdinal))
 		}
 	}
+}
+
+// namedAfter makes up a name for a part of a table, and cuts it to fit a sysname.
+func namedAfter(prefix string, table *schema.Table) types.Value {
+	return text(fmt.Sprintf("%.*s", sysname.Length, prefix+table.Name))
 }
