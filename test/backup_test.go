@@ -135,7 +135,7 @@ func TestBackupIsOfOneMoment(t *testing.T) {
 	var writing sync.WaitGroup
 	writing.Go(func() {
 		for !done.Load() {
-			retry(t, writer, "BEGIN; UPDATE a SET id += 1; UPDATE b SET id -= 1; COMMIT")
+			writer.Retry("BEGIN; UPDATE a SET id += 1; UPDATE b SET id -= 1; COMMIT")
 		}
 	})
 	defer writing.Wait()

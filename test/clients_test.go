@@ -2,9 +2,6 @@ package test
 
 import (
 	"bytes"
-	"fmt"
-	"io"
-	"net"
 	"runtime"
 	"slices"
 	"strings"
@@ -34,20 +31,6 @@ func TestArrayParameters(t *testing.T) {
 	}
 }
 
-func TestResultsNameTheirColumns(t *testing.T) {
-	t.Parallel()
-	c := harness.Start(t, control.Config{}).Connect(t)
-	c.Run("CREATE TABLE t (a int, b int)")
-	description, err := c.Prepare(t.Context(), "", "SELECT b, a + 1 FROM t")
-	harness.Must(t, err)
-	b, sum := description.Fields[0], description.Fields[1]
-	c.Expect(fmt.Sprintf("SELECT attrelid::regclass, attname FROM pg_attribute WHERE attrelid = %d AND attnum = %d",
-		b.TableOID, b.TableAttributeNumber), "t|b")
-	if sum.TableOID != 0 {
-		t.Errorf("an expression comes from table %d", sum.TableOID)
-	}
-}
-
 func TestBinaryCopy(t *testing.T) {
 	t.Parallel()
 	c := harness.Start(t, control.Config{}).Connect(t)
@@ -58,7 +41,7 @@ func TestBinaryCopy(t *testing.T) {
 	var data bytes.Buffer
 	_, err := c.PgConn().CopyTo(t.Context(), &data, "COPY a TO STDOUT (FORMAT binary)")
 	harness.Must(t, err)
-	load := func(data string) error { return copyIn(t, c, "COPY b FROM STDIN BINARY", strings.NewReader(data)) }
+	load := func(data string) error { return c.CopyIn("COPY b FROM STDIN BINARY", strings.NewReader(data)) }
 	whole := data.String()
 	for _, bad := range []string{"", "1,2\n", whole[:len(whole)-5], whole + "x", whole[:19] + "\x00\x02", whole[:21] + "\x7f\xff\xff\xff"} {
 		harness.ExpectError(t, load(bad), "22P04")
@@ -66,23 +49,6 @@ func TestBinaryCopy(t *testing.T) {
 	harness.Must(t, load(whole))
 	c.Expect("SELECT COUNT(*) FROM b", "5000")
 	c.Expect("SELECT n, d, f, s, b, u, CAST(o AS datetime2(0)) FROM a EXCEPT SELECT n, d, f, s, b, u, CAST(o AS datetime2(0)) FROM b", "")
-}
-
-func TestNewerProtocolIsNegotiated(t *testing.T) {
-	t.Parallel()
-	socket, err := new(net.Dialer).DialContext(t.Context(), "tcp", harness.Start(t, control.Config{}).Address)
-	harness.Must(t, err)
-	defer func() { _ = socket.Close() }()
-	startup := pgproto3.StartupMessage{ProtocolVersion: 3<<16 | 2, Parameters: map[string]string{"user": "admin", "_pq_.x": "1"}}
-	data, err := startup.Encode(nil)
-	harness.Must(t, err)
-	_, err = socket.Write(data)
-	harness.Must(t, err)
-	const want = "v\x00\x00\x00\x13\x00\x03\x00\x00\x00\x00\x00\x01_pq_.x\x00R"
-	got := make([]byte, len(want))
-	if _, err := io.ReadFull(socket, got); err != nil || string(got) != want {
-		t.Errorf("got %q (%v), want %q", got, err, want)
-	}
 }
 
 func TestVanishedClientFreesItsLocks(t *testing.T) {

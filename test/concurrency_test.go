@@ -3,7 +3,6 @@ package test
 import (
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"sync"
 	"testing"
 
@@ -61,7 +60,7 @@ func TestHistories(t *testing.T) {
 		running.Go(func() {
 			for number := 1; number <= moves; number++ {
 				payer, payee := r.IntN(10), r.IntN(10)
-				retry(t, c, fmt.Sprintf(`BEGIN ISOLATION LEVEL %s; UPDATE account SET balance -= 1 WHERE id = %d;
+				c.Retry(fmt.Sprintf(`BEGIN ISOLATION LEVEL %s; UPDATE account SET balance -= 1 WHERE id = %d;
 					UPDATE account SET balance += 1 WHERE id = %d; INSERT INTO journal VALUES (%d, %d, %[2]d, %[3]d); COMMIT`,
 					[]string{"SNAPSHOT", "READ COMMITTED"}[r.IntN(2)], payer, payee, w, number))
 			}
@@ -70,7 +69,7 @@ func TestHistories(t *testing.T) {
 	swapper := server.Connect(t)
 	running.Go(func() {
 		for range 5 {
-			retry(t, swapper, `BEGIN; RENAME OBJECT account TO old; CREATE TABLE account WITH (DISTRIBUTION = ROUND_ROBIN) AS SELECT * FROM old;
+			swapper.Retry(`BEGIN; RENAME OBJECT account TO old; CREATE TABLE account WITH (DISTRIBUTION = ROUND_ROBIN) AS SELECT * FROM old;
 				DROP TABLE old; COMMIT`)
 		}
 	})
@@ -89,20 +88,4 @@ func TestHistories(t *testing.T) {
 		admin.Expect("SELECT ISNULL(SUM(n), 0) FROM (SELECT MAX(number) AS n FROM journal GROUP BY writer) AS t; COMMIT", fmt.Sprint(logged))
 	}
 	running.Wait()
-}
-
-// retry runs a transaction until it does not lose a race.
-func retry(t *testing.T, c harness.Conn, sql string) {
-	t.Helper()
-	for {
-		_, err := c.Try(sql)
-		if err == nil {
-			return
-		}
-		_, _ = c.Try("ROLLBACK")
-		if !strings.Contains(err.Error(), "SQLSTATE 40") {
-			t.Error(err)
-			return
-		}
-	}
 }

@@ -12,12 +12,6 @@ import (
 	"mppd/test/harness"
 )
 
-func copyIn(t *testing.T, c harness.Conn, sql string, input io.Reader) error {
-	t.Helper()
-	_, err := c.PgConn().CopyFrom(t.Context(), input, sql)
-	return err
-}
-
 func TestCopySpellings(t *testing.T) {
 	t.Parallel()
 	c := harness.Start(t, control.Config{}).Connect(t)
@@ -31,7 +25,7 @@ func TestCopySpellings(t *testing.T) {
 		{"(FORMAT csv, DELIMITER ';', QUOTE '''', NULL 'NA')", "1;a,\"é\";01/31/2024\r2;NA;NA\r"},
 		{`(FORMAT csv, ESCAPE '\')`, "1,\"a,\\\"é\\\"\",2024-01-31 00:00:00\n2,,\n"},
 	} {
-		harness.Must(t, copyIn(t, c, "COPY t FROM STDIN "+test.options, iotest.OneByteReader(strings.NewReader(test.input))))
+		harness.Must(t, c.CopyIn("COPY t FROM STDIN "+test.options, iotest.OneByteReader(strings.NewReader(test.input))))
 		c.Expect("SELECT * FROM t ORDER BY id; TRUNCATE TABLE t", want)
 	}
 }
@@ -52,13 +46,13 @@ func TestCopyErrorsNameThePlace(t *testing.T) {
 		{"id,nam\n1,a\n", "22P02", "HEADER"},
 		{"\xff\xfe1\x00,\x00", "22021", "UTF-16"},
 	} {
-		e := harness.ExpectError(t, copyIn(t, c, "COPY t FROM STDIN csv", strings.NewReader(test.input)), test.code)
+		e := harness.ExpectError(t, c.CopyIn("COPY t FROM STDIN csv", strings.NewReader(test.input)), test.code)
 		if text := e.Message + e.Hint + e.Where; !strings.Contains(text, test.mention) {
 			t.Errorf("%q does not mention %q", text, test.mention)
 		}
 	}
 	abandoned := io.MultiReader(strings.NewReader(good), iotest.ErrReader(io.ErrClosedPipe))
-	harness.ExpectError(t, copyIn(t, c, "COPY t FROM STDIN csv", abandoned), "57014")
+	harness.ExpectError(t, c.CopyIn("COPY t FROM STDIN csv", abandoned), "57014")
 	c.Expect("SELECT COUNT(*) FROM t", "0")
 }
 
@@ -75,7 +69,7 @@ func TestCopyRoundTrip(t *testing.T) {
 		_, err := c.PgConn().CopyTo(t.Context(), &text, "COPY source TO STDOUT "+options)
 		harness.Must(t, err)
 		c.Run("DROP TABLE IF EXISTS twin; SELECT TOP 0 * INTO twin FROM source")
-		harness.Must(t, copyIn(t, c, fmt.Sprint("COPY twin FROM STDIN ", options), &text))
+		harness.Must(t, c.CopyIn(fmt.Sprint("COPY twin FROM STDIN ", options), &text))
 		c.Expect("SELECT COUNT(*) FROM (SELECT * FROM source INTERSECT SELECT * FROM twin) AS same", "40000")
 	}
 }
@@ -96,10 +90,10 @@ func TestCopyStopsAtEndMarker(t *testing.T) {
 		{"csv", "\"\\.\"\n\"a\n\\.\nb\"\nc\n", "3"},
 		{`(FORMAT csv, ESCAPE '\')`, "\"a\\\"\n\\.\n\"\n\\.\nb\n", "1"},
 	} {
-		harness.Must(t, copyIn(t, c, "COPY t FROM STDIN "+test.options, strings.NewReader(test.input)))
+		harness.Must(t, c.CopyIn("COPY t FROM STDIN "+test.options, strings.NewReader(test.input)))
 		c.Expect("SELECT COUNT(*) FROM t; TRUNCATE TABLE t", test.rows)
 	}
 	abandoned := io.MultiReader(strings.NewReader("a\n\\.\n"+many), iotest.ErrReader(io.ErrClosedPipe))
-	_ = harness.ExpectError(t, copyIn(t, c, "COPY t FROM STDIN", abandoned), "57014")
+	_ = harness.ExpectError(t, c.CopyIn("COPY t FROM STDIN", abandoned), "57014")
 	c.Expect("SELECT COUNT(*) FROM t", "0")
 }

@@ -12,7 +12,7 @@ func TestClientDataFollowsDateFormat(t *testing.T) {
 	t.Parallel()
 	c := harness.Start(t, control.Config{}).Connect(t)
 	c.Run("CREATE TABLE t (id int, sold date); SET DATEFORMAT dmy")
-	harness.Must(t, copyIn(t, c, "COPY t FROM STDIN csv", strings.NewReader("1,01/02/2020\n2,2020-01-02\n")))
+	harness.Must(t, c.CopyIn("COPY t FROM STDIN csv", strings.NewReader("1,01/02/2020\n2,2020-01-02\n")))
 	harness.Must(t, c.PgConn().ExecParams(t.Context(), "INSERT INTO t VALUES (3, $1)", [][]byte{[]byte("01/02/2020")}, nil, nil, nil).Read().Err)
 	c.Expect("SELECT * FROM t ORDER BY id", "1|2020-02-01\n2|2020-01-02\n3|2020-02-01")
 }

@@ -69,3 +69,16 @@ func BenchmarkTrickle(b *testing.B) {
 		measure(b, c, table, "SELECT day, SUM(amount) FROM "+table+" GROUP BY day")
 	}
 }
+
+// BenchmarkInsertUnderView should take as long for the large table as for the small one.
+func BenchmarkInsertUnderView(b *testing.B) {
+	c := harness.Start(b, control.Config{Memory: 8 << 30}).Connect(b)
+	for _, rows := range []int{10_000, 10_000_000} {
+		c.Run("CREATE TABLE sales AS " + salesRows(rows))
+		c.Run("CREATE MATERIALIZED VIEW daily AS SELECT day, SUM(amount) AS total, MAX(id) AS last FROM sales GROUP BY day")
+		for _, inserted := range []int{1, 1000} {
+			measure(b, c, fmt.Sprintf("table=%d/insert=%d", rows, inserted), "INSERT INTO sales "+salesRows(inserted))
+		}
+		c.Run("DROP TABLE sales CASCADE")
+	}
+}

@@ -66,7 +66,7 @@ var chores = []string{
 func visit(t *testing.T, server *harness.Server, client int, r *rand.Rand) {
 	c := server.Connect(t)
 	for range 20 {
-		retry(t, c, strings.ReplaceAll(chores[r.IntN(len(chores))], "$ME", fmt.Sprint(client)))
+		c.Retry(strings.ReplaceAll(chores[r.IntN(len(chores))], "$ME", fmt.Sprint(client)))
 	}
 	c.Fails("INSERT INTO shared SELECT 1 / (value - 90000), 'failed' FROM generate_series(1, 90000)", "22012")
 	c.Run("BEGIN; INSERT INTO shared " + bulky(1))

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"os"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -146,6 +148,28 @@ func (c Conn) Expect(sql, want string) {
 func (c Conn) Fails(sql, code string) *pgconn.PgError {
 	c.t.Helper()
 	return ExpectError(c.t, execute(c.t.Context(), c.PgConn(), sql).err, code)
+}
+
+// Retry runs a transaction until it does not lose a race. Any goroutine may call it.
+func (c Conn) Retry(sql string) {
+	c.t.Helper()
+	for {
+		_, err := c.Try(sql)
+		if err == nil {
+			return
+		}
+		_, _ = c.Try("ROLLBACK")
+		if !strings.Contains(err.Error(), "SQLSTATE 40") {
+			c.t.Error(err)
+			return
+		}
+	}
+}
+
+// CopyIn runs a COPY FROM STDIN, which may fail.
+func (c Conn) CopyIn(sql string, input io.Reader) error {
+	_, err := c.PgConn().CopyFrom(c.t.Context(), input, sql)
+	return err
 }
 
 // TryPrepared is Try through the extended protocol, with the types and text of some parameters.

@@ -1,11 +1,19 @@
-package test
+package scripting_test
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"mppd/internal/control"
+	"mppd/internal/control/scripting"
+	"mppd/internal/sql/ast"
+	"mppd/internal/sql/dialect"
+	"mppd/internal/sql/parser"
+	"mppd/internal/sql/parser/token"
+	"mppd/internal/sql/schema"
 	"mppd/test/harness"
+	"mppd/test/model"
 )
 
 func TestScriptsRecreateTheirObjectsInBothTSQLDialects(t *testing.T) {
@@ -66,4 +74,24 @@ func TestScriptsRecreateTheirObjectsInBothTSQLDialects(t *testing.T) {
 	}
 	c.Run("CREATE USER ann WITHOUT LOGIN; GRANT SELECT ON sale TO ann; EXECUTE AS USER = 'ann'")
 	c.Expect("SELECT OBJECT_ID('sale') > 0, OBJECT_SCRIPT(OBJECT_ID('sale'))", "t|NULL")
+}
+
+func TestNamesAndLiteralsReadBack(t *testing.T) {
+	pieces := []string{"a", "É", " ", ".", "[", "]", `"`, "'", `\`, "\n", "--", "/*", "#", "@", ";", ":"}
+	model.Seeds(t, 200, func(t *testing.T, r *rand.Rand) {
+		text := ""
+		for range 1 + r.IntN(6) {
+			text += pieces[r.IntN(len(pieces))]
+		}
+		written := scripting.Name(schema.Object{Schema: text, Name: text})
+		if name := token.ObjectName(written); len(name) != 2 || name[0].Text != text || name[1].Text != text {
+			t.Errorf("%s reads as %q", written, name)
+		}
+		for _, d := range []dialect.Dialect{dialect.Synapse, dialect.Mixed} {
+			e, err := parser.Expr(scripting.Literal(text), d)
+			if literal, ok := e.(*ast.Literal); !ok || literal.Text != text {
+				t.Errorf("%s reads as %+v (%v)", scripting.Literal(text), e, err)
+			}
+		}
+	})
 }

@@ -1,12 +1,16 @@
-package test
+package resultcache_test
 
 import (
 	"fmt"
 	"testing"
 
+	"go.uber.org/goleak"
+
 	"mppd/internal/control"
 	"mppd/test/harness"
 )
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func cachedKilobytes(t *testing.T, c harness.Conn) (size int) {
 	_, err := fmt.Sscanf(c.Run("DBCC SHOWRESULTCACHESPACEUSED"), "%d", &size)

@@ -1,7 +1,10 @@
-package test
+package postgres_test
 
 import (
 	"context"
+	"fmt"
+	"io"
+	"net"
 	"reflect"
 	"strings"
 	"testing"
@@ -10,10 +13,13 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
+	"go.uber.org/goleak"
 
 	"mppd/internal/control"
 	"mppd/test/harness"
 )
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestLogin(t *testing.T) {
 	t.Parallel()
@@ -233,33 +239,33 @@ func TestHistoryHasStatementsThatNeverRan(t *testing.T) {
 		"42601|SELECT 1 FORM t x y\n42601|CREATE LOGIN l USING PASSWORD = ***\n42601|SELEC 2\n42P01|SELECT * FROM missing")
 }
 
-func TestStepsCountWrittenRows(t *testing.T) {
+func TestResultsNameTheirColumns(t *testing.T) {
 	t.Parallel()
 	c := harness.Start(t, control.Config{}).Connect(t)
-	expect := func(want string) {
-		t.Helper()
-		c.Expect(`SELECT TOP 1 s.row_count, (SELECT SUM(d.row_count) FROM sys.dm_pdw_sql_requests AS d
-				WHERE d.request_id = s.request_id AND d.step_index = s.step_index)
-			FROM sys.dm_pdw_request_steps AS s JOIN sys.dm_pdw_exec_requests AS r ON r.request_id = s.request_id
-			WHERE r.status = 'Completed' ORDER BY CAST(SUBSTRING(r.request_id, 4, 9) AS int) DESC, s.step_index DESC`, want+"|"+want)
+	c.Run("CREATE TABLE t (a int, b int)")
+	description, err := c.Prepare(t.Context(), "", "SELECT b, a + 1 FROM t")
+	harness.Must(t, err)
+	b, sum := description.Fields[0], description.Fields[1]
+	c.Expect(fmt.Sprintf("SELECT attrelid::regclass, attname FROM pg_attribute WHERE attrelid = %d AND attnum = %d",
+		b.TableOID, b.TableAttributeNumber), "t|b")
+	if sum.TableOID != 0 {
+		t.Errorf("an expression comes from table %d", sum.TableOID)
 	}
-	for _, design := range []string{"DISTRIBUTION = HASH(n)", "DISTRIBUTION = ROUND_ROBIN, HEAP", "DISTRIBUTION = REPLICATE"} {
-		for _, test := range []struct{ sql, rows string }{
-			{"CREATE TABLE t WITH (" + design + ") AS SELECT value AS n, 0 AS v FROM generate_series(1, 50)", "50"},
-			{"INSERT t VALUES (51, 0)", "1"},
-			{"INSERT t SELECT n + 100, v FROM t WHERE n < 4", "3"},
-			{"UPDATE t SET v = 1 WHERE n < 8", "7"},
-			{"DELETE t WHERE n < 3", "2"},
-			{"DELETE t FROM t JOIN (VALUES (3), (3)) AS s (n) ON s.n = t.n", "1"},
-			{`MERGE t USING (VALUES (4), (5), (6), (999)) AS s (n) ON s.n = t.n WHEN MATCHED AND s.n < 6 THEN DELETE
-				WHEN MATCHED THEN UPDATE SET v = 2 WHEN NOT MATCHED THEN INSERT VALUES (s.n, 3);`, "4"},
-			{"DELETE t", "50"},
-		} {
-			c.Run(test.sql)
-			expect(test.rows)
-		}
-		harness.Must(t, copyIn(t, c, "COPY t FROM STDIN csv", strings.NewReader("1,2\n3,4\n")))
-		expect("2")
-		c.Run("DROP TABLE t")
+}
+
+func TestNewerProtocolIsNegotiated(t *testing.T) {
+	t.Parallel()
+	socket, err := new(net.Dialer).DialContext(t.Context(), "tcp", harness.Start(t, control.Config{}).Address)
+	harness.Must(t, err)
+	defer func() { _ = socket.Close() }()
+	startup := pgproto3.StartupMessage{ProtocolVersion: 3<<16 | 2, Parameters: map[string]string{"user": "admin", "_pq_.x": "1"}}
+	data, err := startup.Encode(nil)
+	harness.Must(t, err)
+	_, err = socket.Write(data)
+	harness.Must(t, err)
+	const want = "v\x00\x00\x00\x13\x00\x03\x00\x00\x00\x00\x00\x01_pq_.x\x00R"
+	got := make([]byte, len(want))
+	if _, err := io.ReadFull(socket, got); err != nil || string(got) != want {
+		t.Errorf("got %q (%v), want %q", got, err, want)
 	}
 }

@@ -1,16 +1,17 @@
-package test
+package advisor_test
 
 import (
-	"encoding/xml"
 	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	"go.uber.org/goleak"
 
 	"mppd/internal/control"
-	"mppd/internal/sql/distribute"
 	"mppd/test/harness"
 )
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // takeAdvice runs every script, unedited.
 func takeAdvice(t *testing.T, c harness.Conn) {
@@ -124,28 +125,4 @@ func TestAdviceKeepsAllOfATable(t *testing.T) {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
 	c.Expect("ALTER SECURITY POLICY own WITH (STATE = OFF); INSERT INTO [t'1]]] (k, n) VALUES (1, 0); SELECT COUNT(DISTINCT id), MIN(secret) FROM [t'1]]]", "3001|hush")
-}
-
-func TestExplainGivesXML(t *testing.T) {
-	t.Parallel()
-	c := harness.Start(t, control.Config{}).Connect(t)
-	c.Run("CREATE TABLE t AS SELECT n % 5000 AS [a<b] FROM generate_series(1, 20000) g(n)")
-	const query = "SELECT [a<b], COUNT(*) FROM t WHERE '</sql>&' <> '' GROUP BY [a<b]"
-	var text string
-	harness.Must(t, c.QueryRow(t.Context(), "EXPLAIN (FORMAT XML) WITH_RECOMMENDATIONS "+query).Scan(&text))
-	var got struct {
-		SQL        string `xml:"sql"`
-		Operations []struct {
-			Type    string `xml:"operation_type,attr"`
-			Columns string `xml:"shuffle_columns"`
-		} `xml:"dsql_operations>dsql_operation"`
-		Advice []distribute.Recommendation `xml:"recommendations>recommendation"`
-	}
-	harness.Must(t, xml.Unmarshal([]byte(text), &got))
-	if got.SQL != query || len(got.Operations) != 2 || got.Operations[0].Type != "SHUFFLE_MOVE" || got.Operations[0].Columns != "a<b;" ||
-		len(got.Advice) != 1 || got.Advice[0].Recommended != "HASH([a<b])" || strings.Contains(text, "<sql_operations") {
-		t.Error(text)
-	}
-	c.Fails("EXPLAIN (ANALYZE, FORMAT XML) SELECT 1", "0A000")
-	c.Fails("EXPLAIN (FORMAT YAML) SELECT 1", "0A000")
 }

@@ -1,4 +1,4 @@
-package test
+package materialized_test
 
 import (
 	"fmt"
@@ -7,10 +7,14 @@ import (
 	"sync"
 	"testing"
 
+	"go.uber.org/goleak"
+
 	"mppd/internal/control"
 	"mppd/internal/store/vfs"
 	"mppd/test/harness"
 )
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const ridesAndDocks = `CREATE TABLE ride WITH (DISTRIBUTION = HASH(id)) AS
 		SELECT value AS id, value % 7 AS dock, value % 3 AS bike, NULLIF(value % 11, 0) AS minutes FROM generate_series(1, 60);
@@ -69,7 +73,7 @@ func TestViewsStayCurrentUnderConcurrentWrites(t *testing.T) {
 		c, r := server.Connect(t), rand.New(rand.NewPCG(uint64(w), 1))
 		running.Go(func() {
 			for range 20 {
-				retry(t, c, fmt.Sprintf("BEGIN ISOLATION LEVEL %s; %s; %s; %s", []string{"SNAPSHOT", "READ COMMITTED"}[r.IntN(2)],
+				c.Retry(fmt.Sprintf("BEGIN ISOLATION LEVEL %s; %s; %s; %s", []string{"SNAPSHOT", "READ COMMITTED"}[r.IntN(2)],
 					randomWrite(r), randomWrite(r), []string{"COMMIT", "COMMIT", "ROLLBACK"}[r.IntN(3)]))
 			}
 		})
@@ -78,7 +82,7 @@ func TestViewsStayCurrentUnderConcurrentWrites(t *testing.T) {
 		expectCurrent(reader)
 	}
 	running.Wait()
-	harness.Must(t, copyIn(t, reader, "COPY ride FROM STDIN (FORMAT csv)", strings.NewReader("500,1,1,70\n501,9,2,\n")))
+	harness.Must(t, reader.CopyIn("COPY ride FROM STDIN (FORMAT csv)", strings.NewReader("500,1,1,70\n501,9,2,\n")))
 	expectCurrent(reader)
 	reader.Run("TRUNCATE TABLE dock")
 	expectCurrent(reader)
@@ -152,18 +156,5 @@ func TestViewSurvivesRestartAndRestore(t *testing.T) {
 	c.Expect("INSERT INTO t VALUES (20); SELECT total FROM v", "26")
 	if !usesView(again, "SELECT SUM(n) FROM t", "v") {
 		t.Error("the restored view is not used")
-	}
-}
-
-// BenchmarkInsertUnderView should take as long for the large table as for the small one.
-func BenchmarkInsertUnderView(b *testing.B) {
-	c := harness.Start(b, control.Config{Memory: 8 << 30}).Connect(b)
-	for _, rows := range []int{10_000, 10_000_000} {
-		c.Run("CREATE TABLE sales AS " + salesRows(rows))
-		c.Run("CREATE MATERIALIZED VIEW daily AS SELECT day, SUM(amount) AS total, MAX(id) AS last FROM sales GROUP BY day")
-		for _, inserted := range []int{1, 1000} {
-			measure(b, c, fmt.Sprintf("table=%d/insert=%d", rows, inserted), "INSERT INTO sales "+salesRows(inserted))
-		}
-		c.Run("DROP TABLE sales CASCADE")
 	}
 }
