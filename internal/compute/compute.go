@@ -1,9 +1,9 @@
 // Package compute is the contract between the control node and a compute node.
 //
-// Control gives each step of a query to the nodes that own its distributions, and waits
-// for all their reports before the next. A node keeps the rows that it moved until the
-// step's readers have pulled them. Everything in a request or a report is plain data, but
-// for the manifest, which crosses as patches to the node's copy.
+// Control gives each node its shares of a stage, which is as many of a query's steps as need
+// nothing more from control, and usually all. A node starts a step once those that it needs have
+// ended, and keeps the rows that it moved until their readers have them. Everything in a request
+// or a report is plain data, but for the manifest, which crosses as patches to the node's copy.
 //
 // Package node is the one implementation. In one process it is called directly, and
 // package remote puts a codec in between. Operators do not know which.
@@ -11,6 +11,7 @@ package compute
 
 import (
 	"context"
+	"time"
 
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/data/kernel"
@@ -26,9 +27,9 @@ import (
 
 // Node runs steps.
 type Node interface {
-	// Run does the node's share of a step. It may call control from several goroutines, until it returns.
-	Run(ctx context.Context, request *Request, control Control) (*Report, error)
-	// Fetch passes to receive, for a dms.Importer, the chunks that the node has for some partitions.
+	// Run does the node's shares of some steps. It may call control from several goroutines, until it returns.
+	Run(ctx context.Context, request *Request, control Control) error
+	// Fetch passes to receive, for a dms.Importer, the chunks that the node has for some partitions. It waits until they are all there.
 	Fetch(ctx context.Context, wanted Partitions, receive func(distribution int, chunk []byte) error) error
 	// Release frees what the node holds for a query.
 	Release(query QueryID)
@@ -41,6 +42,16 @@ type Node interface {
 // QueryID tells the runs of plans apart.
 type QueryID uint64
 
+// Term is one stay of a node in a cluster. A node that has left and come back has lost the rows
+// of the queries that were running, so it must refuse their later calls. Zero stands for any.
+type Term uint64
+
+// Peer is a node, as others reach it.
+type Peer struct {
+	Address string
+	Term    Term
+}
+
 // Partitions is the rows that one step of a query moved to some distributions.
 type Partitions struct {
 	Query         QueryID
@@ -48,32 +59,52 @@ type Partitions struct {
 	Distributions kernel.Mask
 }
 
-// Request is one node's share of a step.
+// Request is one node's part in a stage.
 type Request struct {
-	Query QueryID
-	Step  *step.Step
-	// Tasks has the distributions to work on. A step that runs only once has the task zero.
-	Tasks    kernel.Mask
+	Query    QueryID
+	Shares   []Share // in the order of their steps
 	Manifest Manifest
-	Files    []*FileInput // for each scan of external files
 	Grant    Grant
 
 	Session function.Session
 	Params  []types.Value
 
-	// Remote lists the earlier steps of which other nodes hold rows.
-	Remote []RemoteInput
-	// HasPeers says that other nodes run the step too. Until it has ended on all, they may pull rows from this one.
-	HasPeers bool
-	// KeyFilters has, by number, those that earlier steps made. One that is nil passes everything.
+	// KeyFilters has a place for each of the plan's, by number, and in it those that control has merged for these steps.
 	KeyFilters []*hashtable.KeySet
-	// Samples is those of the step before, for a shuffle by ranges.
-	Samples [][]byte
-	// Profiles asks for a measure of each operator, even if the step is so small that this would slow it.
+	// Profiles asks for a measure of each operator, even if a step is so small that this would slow it.
 	Profiles bool
 	// KeepsRowIDs forbids an update to patch segments, which gives new IDs to the rows that it does not change.
 	KeepsRowIDs bool
 }
+
+// Share is one node's part in a step: some tasks to run, some of the moved rows to pull, or both.
+type Share struct {
+	Step *step.Step
+	// Tasks has the distributions to work on, or is nil. A step that runs only once has the task zero.
+	Tasks kernel.Mask
+	Files []*FileInput // for each scan of external files
+	// Samples is those of the step before, for a shuffle by ranges, if control has gathered them.
+	Samples [][]byte
+
+	// Wanted has the partitions to pull from each of Sources.
+	Wanted  kernel.Mask
+	Sources []Peer
+	// Readers counts the node's own steps that need this one, and Pullers the nodes that will pull from it.
+	Readers, Pullers int
+	Summary          Summary
+}
+
+// Summary says what becomes of a step's key filters and sample on one node.
+type Summary uint8
+
+// The kinds of Summary.
+const (
+	NoSummary Summary = iota
+	// OwnSummary is for the node's later steps. It is made once the node has all the rows, its own and those that it pulls.
+	OwnSummary
+	// ReportedSummary is of the node's own rows, for control to merge.
+	ReportedSummary
+)
 
 // Manifest has the segments of the tables that a step scans.
 type Manifest interface {
@@ -91,17 +122,11 @@ type Grant struct {
 	Weight float64
 }
 
-// RemoteInput says where the rows of an earlier step lie.
-type RemoteInput struct {
-	Step      int
-	Columns   []types.Type
-	Addresses []string
-}
-
-// Report is what came of a request. Those of all the nodes merge. It is valid until the query is released.
+// Report is what came of a share. Those of all the nodes merge. It is valid until the query is released.
 type Report struct {
-	Rows int64 // that were returned, or inserted, updated or deleted
-	// KeyFilters has one for each of the step's. It is nil if the keys were spilled.
+	Start, End time.Time // of the node's tasks and its pulling
+	Rows       int64     // that were returned, or inserted, updated or deleted
+	// KeyFilters has, for a ReportedSummary, one for each of the step's. It is nil if the keys were spilled.
 	KeyFilters []*hashtable.KeySet
 	Sample     []byte // in the layout of dms.Encode
 	Written    writer.Result

@@ -19,6 +19,10 @@ type Control interface {
 	Output() Output
 	// Progress counts what a worker has just done of a task.
 	Progress(step, task int, done Work)
+	// Started says that the node has begun its tasks of a step.
+	Started(step int, at time.Time)
+	// Finished takes the report of a share that has succeeded.
+	Finished(step int, report *Report)
 }
 
 // Streams opens the rows that are in no table: a client's input or a system view.

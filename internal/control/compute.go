@@ -20,7 +20,7 @@ type Compute struct {
 }
 
 // Open is a membership.Opener. Nothing is kept from an earlier stay, since the storage may now hold another warehouse.
-func (c Compute) Open(ctx context.Context, w membership.Welcome, peer func(address string) compute.Node) (compute.Node, func(), error) {
+func (c Compute) Open(ctx context.Context, w membership.Welcome, peer func(compute.Peer) compute.Node) (compute.Node, func(), error) {
 	blobs, err := blob.OpenShared(ctx, w.Storage, c.Data, c.DiskCache)
 	if err != nil {
 		return nil, nil, err

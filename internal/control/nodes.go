@@ -41,16 +41,16 @@ func (c Config) newNode(config node.Config) *node.Node {
 }
 
 // newSeparateNode returns one with its own memory and cache.
-func (c Config) newSeparateNode(blobs *blob.Folder, distributions int, peer func(address string) compute.Node) *node.Node {
+func (c Config) newSeparateNode(blobs *blob.Folder, distributions int, peer func(compute.Peer) compute.Node) *node.Node {
 	pool := c.newPool()
 	return c.newNode(node.Config{
-		Pools: 1, Distributions: distributions, Memory: pool, Cache: cache.New(blobs, pool, c.budget()), Blobs: blobs, Peer: peer,
+		Pools: 1, Distributions: distributions, Memory: pool, Cache: cache.New(blobs, pool, c.budget()), Blobs: blobs, Reach: peer,
 	})
 }
 
 func (c Config) newCluster(s *store.Store) *dispatch.Cluster {
-	newLocal := func(peer func(address string) compute.Node) compute.Node {
-		return c.newNode(node.Config{Pools: c.Nodes, Distributions: s.Distributions(), Memory: s.Memory(), Cache: s.Cache(), Blobs: s.Blobs(), Peer: peer})
+	newLocal := func(peer func(compute.Peer) compute.Node) compute.Node {
+		return c.newNode(node.Config{Pools: c.Nodes, Distributions: s.Distributions(), Memory: s.Memory(), Cache: s.Cache(), Blobs: s.Blobs(), Reach: peer})
 	}
 	switch {
 	case c.Host != nil:
@@ -62,17 +62,15 @@ func (c Config) newCluster(s *store.Store) *dispatch.Cluster {
 }
 
 // newSeparateCluster returns one whose nodes call each other as processes do, but with no network between.
-func (c Config) newSeparateCluster(s *store.Store, newLocal func(peer func(string) compute.Node) compute.Node) *dispatch.Cluster {
+func (c Config) newSeparateCluster(s *store.Store, newLocal func(peer func(compute.Peer) compute.Node) compute.Node) *dispatch.Cluster {
 	servers := map[string]*remote.Server{}
-	peer := func(address string) compute.Node {
-		return remote.NewClient(address, servers[address], servers[address].Term)
-	}
+	peer := func(p compute.Peer) compute.Node { return remote.NewClient(p, servers[p.Address]) }
 	servers[compute.ControlAddress] = remote.NewServer(newLocal(peer))
 	cluster := dispatch.NewCluster(servers[compute.ControlAddress].Direct(), c.Nodes, s.Distributions(), true)
 	for i := range c.Nodes {
-		address := fmt.Sprint("node ", i+1)
-		servers[address] = remote.NewServer(c.newSeparateNode(s.Blobs(), s.Distributions(), peer))
-		cluster.Join(&dispatch.Member{Node: peer(address), Address: address, Evict: func() {}})
+		p := compute.Peer{Address: fmt.Sprint("node ", i+1)}
+		servers[p.Address] = remote.NewServer(c.newSeparateNode(s.Blobs(), s.Distributions(), peer))
+		cluster.Join(&dispatch.Member{Node: peer(p), Peer: p, Evict: func() {}})
 	}
 	return cluster
 }

@@ -37,10 +37,10 @@ func (f *fileScans) OpenFiles(n *plan.Scan, demand compute.FileDemand) (_ comput
 	return f.started[i], err
 }
 
-// work estimates the cost of the scans, in rows of a table.
-func (f *fileScans) work() (rows float64) {
+// fileWork estimates the cost of some scans, in rows of a table.
+func fileWork(inputs []*compute.FileInput) (rows float64) {
 	const bytesPerRow = 4
-	for _, input := range f.inputs {
+	for _, input := range inputs {
 		for _, split := range input.Splits {
 			rows += float64(split.Size) / bytesPerRow
 		}

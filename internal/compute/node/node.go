@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -18,10 +17,6 @@ import (
 	"mppd/internal/compute/upkeep"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/sqlerr"
-	"mppd/internal/data/vector"
-	"mppd/internal/dms"
-	"mppd/internal/sql/expr"
-	"mppd/internal/sql/step"
 	"mppd/internal/store/blob"
 	"mppd/internal/store/cache"
 	"mppd/internal/store/writer"
@@ -37,8 +32,8 @@ type Config struct {
 	Cache      *cache.Cache
 	Files      compute.FileReader
 	Blobs      *blob.Folder
-	// Peer returns the node at an address. Only a node with others in its cluster calls it.
-	Peer func(address string) compute.Node
+	// Reach returns another node. Only a node with others in its cluster calls it.
+	Reach func(compute.Peer) compute.Node
 }
 
 // Node implements compute.Node.
@@ -51,16 +46,6 @@ type Node struct {
 	queries map[compute.QueryID]*query
 }
 
-// A query is what the node holds from one step to the next.
-type query struct {
-	account *memory.Account
-	quota   dms.Quota
-	space   dms.Space
-	arena   *vector.Arena   // for what reports point to
-	sent    []*dms.Exchange // by step
-	spilled atomic.Int64    // bytes that no report has yet
-}
-
 // New returns a node.
 func New(c Config) *Node {
 	scheduler := scheduling.New(c.Pools, cmp.Or(c.Processors, runtime.GOMAXPROCS(0)))
@@ -68,73 +53,28 @@ func New(c Config) *Node {
 }
 
 // Run implements compute.Node.
-func (n *Node) Run(ctx context.Context, request *compute.Request, control compute.Control) (_ *compute.Report, err error) {
+func (n *Node) Run(ctx context.Context, request *compute.Request, control compute.Control) (err error) {
 	defer sqlerr.Recover(&err)
-	r := &stepRun{node: n, query: n.start(request), Request: request, control: control}
-	return r.run(ctx)
+	q := n.query(request.Query)
+	q.open(n, request.Grant)
+	s := &stage{Request: request, node: n, query: q, control: control}
+	return s.run(ctx)
 }
 
-// start returns the state of a request's query, without the rows that are no longer needed and with a place for its own.
-func (n *Node) start(request *compute.Request) *query {
+// query returns the state of one, which a peer may ask for before control does.
+func (n *Node) query(id compute.QueryID) *query {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	q, s := n.queries[request.Query], request.Step
-	if q == nil {
-		q = n.newQuery(request.Grant)
-		n.queries[request.Query] = q
+	if n.queries[id] == nil {
+		n.queries[id] = &query{}
 	}
-	q.keepOnly(s.Live)
-	if !s.IsLast {
-		exchange := dms.NewExchange(q.space, expr.ColumnTypes(s.Columns), n.Distributions)
-		exchange.KeepsCodes = true
-		exchange.IsBuildSide = s.Move == step.Broadcast || s.Move == step.Keep && s.Location == step.Nodes
-		q.sent = append(vector.GrowTo(nil, q.sent, s.Number, nil), exchange)
-	}
-	return q
-}
-
-func (n *Node) newQuery(grant compute.Grant) *query {
-	var bytes int64
-	if !grant.Borrows {
-		bytes = int64(float64(n.Memory.Limit()) * grant.Memory)
-	}
-	q := &query{account: n.Memory.Open(bytes), quota: dms.Quota{Disk: n.Blobs, Limit: grant.Spill}}
-	q.space, q.arena = dms.Space{Memory: &q.account.Pool, TempFile: q.quota.TempFile}.Metered(&q.spilled), vector.NewArena(&q.account.Pool)
-	return q
-}
-
-func (q *query) keepOnly(steps []int) {
-	for number, exchange := range q.sent {
-		if exchange != nil && !slices.Contains(steps, number) {
-			exchange.Release()
-			q.sent[number] = nil
-		}
-	}
-}
-
-func (n *Node) releaseExchanges(q *query) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	q.keepOnly(nil)
+	return n.queries[id]
 }
 
 // Fetch implements compute.Node.
-func (n *Node) Fetch(_ context.Context, p compute.Partitions, receive func(distribution int, chunk []byte) error) (err error) {
+func (n *Node) Fetch(ctx context.Context, p compute.Partitions, receive func(distribution int, chunk []byte) error) (err error) {
 	defer sqlerr.Recover(&err)
-	exchange := n.sent(p)
-	if exchange == nil {
-		return compute.ErrGone
-	}
-	return exchange.Export(p.Distributions, receive)
-}
-
-func (n *Node) sent(p compute.Partitions) *dms.Exchange {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if q := n.queries[p.Query]; q != nil && p.Step < len(q.sent) {
-		return q.sent[p.Step]
-	}
-	return nil
+	return n.query(p.Query).output(p.Step).export(ctx, p.Distributions, receive)
 }
 
 // Release implements compute.Node.
@@ -143,12 +83,9 @@ func (n *Node) Release(id compute.QueryID) {
 	q := n.queries[id]
 	delete(n.queries, id)
 	n.mu.Unlock()
-	if q == nil {
-		return
+	if q != nil {
+		q.release()
 	}
-	q.keepOnly(nil)
-	q.arena.Release()
-	q.account.Close()
 }
 
 // Rewrite implements compute.Node.

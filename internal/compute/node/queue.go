@@ -16,6 +16,8 @@ type taskQueue struct {
 	mu       sync.Mutex
 	waiting  kernel.Mask    // the tasks that no worker has started
 	joinable []*runningTask // those that are running, until a worker finds no more of one to take
+	workers  int            // that are on the step
+	isEnding bool           // a worker has left, so the others have all that remains
 }
 
 type runningTask struct {
@@ -35,6 +37,26 @@ func (q *taskQueue) workersFor(rows float64) int {
 		return min(workers, q.waiting.Count())
 	}
 	return workers
+}
+
+// enter reports whether a worker may join those on the step, of which there may be so many. If so, it must leave.
+func (q *taskQueue) enter(most int) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.isEnding || q.workers == most {
+		return false
+	}
+	q.workers++
+	return true
+}
+
+// leave reports whether the worker was the last.
+func (q *taskQueue) leave() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.isEnding = true
+	q.workers--
+	return q.workers == 0
 }
 
 // keepOnly withdraws the other tasks. Nil keeps all.

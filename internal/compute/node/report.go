@@ -1,87 +1,92 @@
 package node
 
 import (
+	"cmp"
 	"context"
-	"slices"
-	"sync/atomic"
+	"time"
 
-	"mppd/internal/compute/hashtable"
+	"mppd/internal/compute"
 	"mppd/internal/compute/operator"
 	"mppd/internal/compute/scheduling"
-	"mppd/internal/data/sqlerr"
-	"mppd/internal/data/types"
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
-	"mppd/internal/sql/expr"
-	"mppd/internal/sql/step"
 )
 
-// finish fills in the report, once all the tasks have run.
+// finish ends the tasks of a step that moves its rows, and with them the share, unless it has rows to pull.
 func (r *stepRun) finish(ctx context.Context) error {
-	r.report.Rows, r.report.Spilled = r.rows.Load(), r.query.spilled.Swap(0)
-	if r.operators.Profile != nil {
-		r.report.Operators = r.operators.Profile.Measures(r.Step.Root)
+	if err := r.measure(); err != nil {
+		return err
 	}
-	for _, f := range r.Step.KeyFilters {
-		r.report.KeyFilters = append(r.report.KeyFilters, r.keySet(ctx, f.Column))
+	r.releaseInputs()
+	o := r.output
+	if r.Summary == compute.ReportedSummary {
+		if err := r.summarize(ctx, o.sent); err != nil {
+			return err
+		}
+		r.report.KeyFilters, r.report.Sample = o.keyFilters, o.sample
 	}
-	switch {
-	case r.Step.Sampled != nil:
-		return r.sample(r.Step.Sampled)
-	case r.operators.Writer != nil:
-		return r.finishWriting(ctx)
+	close(o.sealed)
+	if r.Sources != nil {
+		return nil
 	}
+	return r.publish(ctx, o.sent)
+}
+
+// publish ends the share, and lets the node's later steps read some rows.
+func (r *stepRun) publish(ctx context.Context, rows *dms.Exchange) error {
+	if r.Summary == compute.OwnSummary {
+		if err := r.summarize(ctx, rows); err != nil {
+			return err
+		}
+	}
+	r.query.inputs[r.Step.Number] = rows
+	r.output.isReady.Store(true)
+	r.output.drop()
+	r.sendReport()
 	return nil
 }
 
-func (r *stepRun) keySet(ctx context.Context, column *expr.Column) *hashtable.KeySet {
-	keys, inMemory := r.query.sent[r.Step.Number].Column(slices.Index(r.Step.Columns, column))
-	if !inMemory {
-		return nil
+// finishLast ends the query's last step, whose workers ended with err.
+func (r *stepRun) finishLast(ctx context.Context, err error) error {
+	if r.outbox.isBehind() {
+		r.releaseInputs()
+		r.query.account.Leave()
+		err = cmp.Or(r.outbox.finish(), err)
 	}
-	scratch := vector.NewArena(r.query.space.Memory)
-	defer scratch.Release()
-	portion := hashtable.AllKeys
-	if r.Step.Location == step.Distributions {
-		portion = hashtable.Portion{Parts: r.node.Distributions / max(r.Tasks.Count(), 1), WillMerge: true}
+	if err = cmp.Or(err, r.flushErr); err != nil {
+		return err
 	}
-	return hashtable.NewKeySet(r.query.arena, r.crew(ctx, scratch), portion, keys...)
-}
-
-// crew returns the workers for what is left to do once the tasks have run. It fails by a panic, as an arena does.
-func (r *stepRun) crew(ctx context.Context, scratch *vector.Arena) vector.Crew {
-	const piecesPerWorker = 8
-	return vector.Crew{Scratch: scratch, Share: func(pieces int, work vector.Piece) {
-		var taken atomic.Int64
-		err := r.node.scheduler.Run(ctx, pieces/piecesPerWorker, r.Grant.Weight, func(ctx context.Context, _ int, w scheduling.Worker) error {
-			own := vector.NewArena(r.query.space.Memory)
-			defer own.Release()
-			own.SetCheckpoint(scheduling.Checkpoint(ctx, w))
-			for i := int(taken.Add(1)); i <= pieces; i = int(taken.Add(1)) {
-				work(own, i-1)
-			}
-			return nil
-		})
-		if err != nil {
-			panic(sqlerr.From(err))
-		}
-	}}
-}
-
-func (r *stepRun) sample(column *expr.Column) error {
-	a := r.query.arena
-	values, err := r.query.sent[r.Step.Number].Sample(a, slices.Index(r.Step.Columns, column))
+	if err = r.measure(); err == nil && r.operators.Writer != nil {
+		err = r.finishWriting(ctx)
+	}
 	if err == nil {
-		r.report.Sample = dms.Encode(a, []types.Type{column.Type}, a.BatchOf(values.Len, values))
+		r.sendReport()
 	}
 	return err
+}
+
+// measure fills in the report, once all the tasks have run.
+func (r *stepRun) measure() (err error) {
+	r.report.Rows = r.rows.Load()
+	if r.operators.Profile != nil {
+		r.report.Operators = r.operators.Profile.Measures(r.Step.Root)
+	}
+	r.report.Warnings, err = r.files.close()
+	return err
+}
+
+func (r *stepRun) sendReport() {
+	r.report.End, r.report.Spilled = time.Now(), r.spilled.Load()
+	r.control.Finished(r.Step.Number, &r.report)
+	r.isFinished.Store(true)
 }
 
 // finishWriting compresses the last segment of each distribution, and makes them all durable.
 func (r *stepRun) finishWriting(ctx context.Context) error {
 	const encodingCost = 10 // a row, as against scanning one
 	w, n := r.operators.Writer, r.node
-	rows, buffered := 0, r.query.arena.NoRows(n.Distributions)
+	rows, buffered := 0, make(kernel.Mask, kernel.MaskWords(n.Distributions))
 	for d := range n.Distributions {
 		rows += w.Buffered(d)
 		buffered.SetIf(d, w.Buffered(d) > 0)

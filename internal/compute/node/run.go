@@ -1,9 +1,7 @@
 package node
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,6 +11,7 @@ import (
 	"mppd/internal/compute/operator"
 	"mppd/internal/compute/scheduling"
 	"mppd/internal/data/keys"
+	"mppd/internal/data/list"
 	"mppd/internal/data/memory"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
@@ -30,76 +29,108 @@ const (
 	progressRows = 1 << 17
 )
 
-// A stepRun is one request, while it runs.
+// A stepRun is one share of a stage.
 type stepRun struct {
-	*compute.Request
-	node    *Node
-	query   *query
-	control compute.Control
+	*stage
+	*compute.Share
+	needed     []*output
+	output     *output // nil for the last step
+	isStarted  bool
+	isFinished atomic.Bool
 
-	operators operator.Context
-	shared    operator.Task // what all the tasks have in common
-	files     fileScans
-	pulled    []*dms.Exchange
-	ranges    *keys.Ranges
-	outbox    outbox
+	operators   operator.Context
+	shared      operator.Task // what all the tasks have in common
+	queue       *taskQueue
+	mostWorkers int
+	files       fileScans
+	ranges      *keys.Ranges
+	rangesArena *vector.Arena
+	outbox      outbox
 	// flushErr is that of writing out the writer's buffers while the client stalled.
 	flushErr error
 	flushMu  sync.Mutex
-	rows     atomic.Int64
-	report   compute.Report
+
+	rows, spilled atomic.Int64
+	report        compute.Report
 }
 
-func (r *stepRun) run(ctx context.Context) (*compute.Report, error) {
-	defer r.release()
-	if err := r.prepare(ctx); err != nil {
-		return nil, err
+func (r *stepRun) isReady() bool {
+	return list.Every(r.needed, func(o *output) bool { return o.isReady.Load() })
+}
+
+// readsStream reports whether the step reads from the session, which serves one reader at a time.
+func (r *stepRun) readsStream() bool {
+	for node := range plan.All(r.Step.Root) {
+		if _, ok := node.(*plan.Stream); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// space returns the query's, which counts what this step spills.
+func (r *stepRun) space() dms.Space { return r.query.space.Metered(&r.spilled) }
+
+// prepare gathers what the operators need.
+func (r *stepRun) prepare(ctx context.Context) error {
+	n, s, space := r.node, r.Step, r.space()
+	r.control.Started(s.Number, r.report.Start)
+	r.outbox = outbox{output: r.control.Output(), account: r.query.account, columns: s.Returned(), disk: dms.File{Space: space}}
+	r.files.ctx, r.files.reader, r.files.inputs = ctx, n.Files, r.Files
+	r.files.progress = r.reportRead
+	r.operators = operator.Context{
+		Manifest: r.Manifest, Cache: n.Cache, Space: space, Streams: streams{r}, Tasks: r.Tasks, Inputs: r.query.inputs, KeyFilters: r.keyFilters(),
+		Env: function.Environment{Session: r.Session, Control: r.control}, Params: r.Params, Files: &r.files, KeepsRowIDs: r.KeepsRowIDs,
+	}
+	if write, ok := s.Root.(*plan.Write); ok {
+		r.operators.Writer = writer.New(writer.Target{Blobs: n.Blobs, Memory: r.writerMemory(), Distributions: n.Distributions, Numbers: r.control}, write.Table)
+	}
+	if r.output != nil {
+		r.output.sent = r.newExchange()
+		r.output.sent.IsBuildSide = s.Move == step.Broadcast || s.Move == step.Keep && s.Location == step.Nodes
 	}
 	rows := r.inputRows()
 	if r.Profiles || rows >= leastProfiled {
 		r.operators.Profile = &operator.Profile{}
 	}
-	queue := newTaskQueue(r.node.Pools, r.Tasks, r.operators.SplitTasks(r.Step.Root, rows, r.node.scheduler.Processors()))
-	err := r.schedule(ctx, queue.workersFor(rows), func(ctx context.Context, home int, w scheduling.Worker) error {
-		return r.work(ctx, queue, home, w)
-	})
-	if r.outbox.isBehind() {
-		r.releaseInputs()
-		if !r.HasPeers {
-			r.node.releaseExchanges(r.query)
-		}
-		err = cmp.Or(r.outbox.finish(), err)
+	r.queue = newTaskQueue(n.Pools, r.Tasks, r.operators.SplitTasks(s.Root, rows, n.scheduler.Processors()))
+	r.mostWorkers = r.queue.workersFor(rows)
+	if s.Ranges == nil {
+		return nil
 	}
-	if err = cmp.Or(err, r.flushErr); err != nil {
-		return nil, err
-	}
-	if r.report.Warnings, err = r.files.close(); err != nil {
-		return nil, err
-	}
-	return &r.report, r.finish(ctx)
+	return r.cutRanges()
 }
 
-// schedule runs work on as many workers as memory allows, up to so many. With none it runs on the caller's goroutine, unadmitted.
-func (r *stepRun) schedule(ctx context.Context, workers int, work func(ctx context.Context, home int, w scheduling.Worker) error) (err error) {
-	account, scheduler := r.query.account, r.node.scheduler
-	if workers > 0 {
-		workers, err = account.Admit(ctx, min(workers, scheduler.Processors()), r.Grant.Weight)
+func (r *stepRun) newExchange() *dms.Exchange {
+	exchange := dms.NewExchange(r.space(), expr.ColumnTypes(r.Step.Columns), r.node.Distributions)
+	exchange.KeepsCodes = true
+	return exchange
+}
+
+// help works on the step, if it has use for another worker. The last to leave ends it, unless it is the query's last.
+func (r *stepRun) help(ctx context.Context, home int, w scheduling.Worker) (err error) {
+	if !r.queue.enter(max(r.mostWorkers, 1)) {
+		return nil
 	}
-	if err != nil {
+	if err = r.work(ctx, home, w); err != nil {
 		return err
 	}
-	return scheduler.Run(ctx, workers, r.Grant.Weight, func(ctx context.Context, home int, w scheduling.Worker) error {
-		return work(ctx, home, scheduling.Throttled(ctx, w, account))
-	})
+	if r.queue.leave() && !r.Step.IsLast {
+		w.Park(func() { err = r.finish(ctx) }) // it may take workers of its own
+	}
+	return err
 }
 
-// releaseInputs frees what only the workers need.
+// releaseInputs frees what only the workers need. It may be called again.
 func (r *stepRun) releaseInputs() {
 	r.shared.Release()
-	for _, exchange := range r.pulled {
-		exchange.Release()
+	if r.rangesArena != nil {
+		r.rangesArena.Release()
 	}
-	r.query.account.Leave()
+	for _, o := range r.needed {
+		o.drop()
+	}
+	r.needed, r.rangesArena = nil, nil
 }
 
 func (r *stepRun) release() {
@@ -109,33 +140,6 @@ func (r *stepRun) release() {
 	if r.operators.Writer != nil { // it did not finish
 		r.operators.Writer.Abort()
 	}
-}
-
-// prepare gathers what the operators need.
-func (r *stepRun) prepare(ctx context.Context) (err error) {
-	n := r.node
-	r.outbox = outbox{output: r.control.Output(), account: r.query.account, columns: r.Step.Returned(), disk: dms.File{Space: r.query.space}}
-	r.files.ctx, r.files.reader, r.files.inputs = ctx, n.Files, r.Files
-	r.files.progress = r.reportRead
-	r.operators = operator.Context{
-		Manifest: r.Manifest, Cache: n.Cache, Space: r.query.space, Streams: streams{r}, Tasks: r.Tasks, Inputs: r.query.sent, KeyFilters: r.KeyFilters,
-		Env: function.Environment{Session: r.Session, Control: r.control}, Params: r.Params, Files: &r.files, KeepsRowIDs: r.KeepsRowIDs,
-	}
-	if write, ok := r.Step.Root.(*plan.Write); ok {
-		r.operators.Writer = writer.New(writer.Target{Blobs: n.Blobs, Memory: r.writerMemory(), Distributions: n.Distributions, Numbers: r.control}, write.Table)
-	}
-	if r.Remote != nil {
-		r.operators.Inputs = vector.GrowTo(nil, slices.Clone(r.query.sent), r.Step.Number, nil)
-	}
-	for _, input := range r.Remote {
-		if r.operators.Inputs[input.Step], err = r.pull(ctx, input, r.operators.Inputs[input.Step]); err != nil {
-			return err
-		}
-	}
-	if r.Step.Ranges == nil {
-		return nil
-	}
-	return r.cutRanges()
 }
 
 // writerMemory is not a grant, since short segments would slow every later query.
@@ -148,21 +152,6 @@ func (r *stepRun) writerMemory() *memory.Pool {
 
 func (r *stepRun) reportRead(done compute.Work) { r.control.Progress(r.Step.Number, 0, done) }
 
-// cutRanges finds the ranges of a shuffle. Every node has the same samples, and so finds the same.
-func (r *stepRun) cutRanges() error {
-	a, key := r.query.arena, r.Step.Keys[0].Type
-	sample := vector.NewBuilder(a, key.Class(), 0)
-	for _, data := range r.Samples {
-		rows, err := dms.Decode(a, data)
-		if err != nil {
-			return err
-		}
-		sample.Append(a, rows.Columns[0])
-	}
-	r.ranges = keys.NewRanges(a, keys.SortKey{Values: sample.Vector(), Type: key, Order: *r.Step.Ranges}, r.node.Distributions)
-	return nil
-}
-
 // inputRows estimates, from the actual size of its inputs, how many rows the fragment will handle.
 func (r *stepRun) inputRows() (rows float64) {
 	for node := range plan.All(r.Step.Root) {
@@ -170,16 +159,16 @@ func (r *stepRun) inputRows() (rows float64) {
 		case *plan.Scan:
 			rows += n.Work(float64(r.Manifest.Table(n.Table.ID).Rows()))
 		case *step.Receive:
-			rows += float64(r.operators.Inputs[n.From].Rows())
+			rows += float64(r.query.inputs[n.From].Rows())
 		case *plan.Join, *plan.TableFunction, *plan.Stream:
 			rows += n.Estimated().Rows
 		}
 	}
-	return rows + r.files.work()
+	return rows + fileWork(r.Files)
 }
 
 // work is what one worker does: it compiles the fragment, and runs tasks until none is left.
-func (r *stepRun) work(ctx context.Context, queue *taskQueue, home int, w scheduling.Worker) error {
+func (r *stepRun) work(ctx context.Context, home int, w scheduling.Worker) error {
 	tasks := 1
 	if r.Step.Location == step.Distributions {
 		tasks = r.node.Distributions
@@ -197,7 +186,7 @@ func (r *stepRun) work(ctx context.Context, queue *taskQueue, home int, w schedu
 		}
 		return out(b)
 	})
-	queue.keepOnly(pipeline.Visited())
+	r.queue.keepOnly(pipeline.Visited())
 	reported := func(run func() error) error {
 		start, sent, shown, pipeline.Written = time.Now(), 0, 0, 0
 		err := run()
@@ -206,7 +195,7 @@ func (r *stepRun) work(ctx context.Context, queue *taskQueue, home int, w schedu
 		r.control.Progress(r.Step.Number, pipeline.Distribution(), compute.Work{Start: start, End: time.Now(), Rows: rows - shown})
 		return err
 	}
-	err := queue.work(home, func(t *operator.Task) error { return reported(func() error { return pipeline.Run(t) }) })
+	err := r.queue.work(home, func(t *operator.Task) error { return reported(func() error { return pipeline.Run(t) }) })
 	if err == nil && pipeline.HasKeptRows() {
 		err = reported(pipeline.Finish)
 	}
@@ -228,7 +217,7 @@ func (r *stepRun) destination(p *operator.Pipeline, w scheduling.Worker) (_ oper
 		Ranges: r.ranges, Turn: &r.node.turn, To: r.operators.Writer,
 	}
 	if !s.IsLast {
-		sender = r.query.sent[s.Number].NewSender()
+		sender = r.output.sent.NewSender()
 		router.To = sender
 	}
 	return func(b *vector.Batch) error { return router.Route(p.Scratch, p.Distribution(), b) }, sender

@@ -21,24 +21,22 @@ import (
 
 // Client is the compute.Node at an address.
 type Client struct {
-	address string
+	peer    compute.Peer
 	service transport.Service
-	// term is that of the server. It is zero for a client that only fetches.
-	term   Term
-	tables sentTables
+	tables  sentTables
 }
 
 // NewClient returns the client of a server.
-func NewClient(address string, service transport.Service, term Term) *Client {
-	return &Client{address: address, service: service, term: term}
+func NewClient(peer compute.Peer, service transport.Service) *Client {
+	return &Client{peer: peer, service: service}
 }
 
 // inFlight is the memory of the few batches that are crossing at any time.
 var inFlight = memory.NewPool(math.MaxInt64)
 
 // Run implements compute.Node.
-func (c *Client) Run(ctx context.Context, request *compute.Request, control compute.Control) (*compute.Report, error) {
-	call := runCall{Term: c.term, Request: *request, Tables: c.tables.name(request)}
+func (c *Client) Run(ctx context.Context, request *compute.Request, control compute.Control) error {
+	call := runCall{Term: c.peer.Term, Request: *request, Tables: c.tables.name(request)}
 	call.Request.Manifest = nil
 	from := &caller{control: control, numbers: control, request: request, tables: &c.tables}
 	var returned compute.Transfer
@@ -53,15 +51,16 @@ func (c *Client) Run(ctx context.Context, request *compute.Request, control comp
 		return compute.Send(control.Output(), a, rows)
 	}
 	r, err := c.call(ctx, call, from)
-	progressCallback{r.Progress}.answer(from)
-	if err == nil && r.Report == nil {
-		err = errors.New("a node sent no report")
-	}
+	eventsCallback{r.Events}.answer(from)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r.Report.Returned, r.Report.MessageBytes = returned, from.messageBytes.Load()
-	return r.Report, nil
+	if len(from.reports) != len(request.Shares) {
+		return errors.New("a node did not report on each of its steps")
+	}
+	last := from.reports[len(from.reports)-1]
+	last.Returned, last.MessageBytes = returned, from.messageBytes.Load()
+	return nil
 }
 
 // Fetch implements compute.Node. It asks once more if nothing came: a connection that
@@ -72,16 +71,16 @@ func (c *Client) Fetch(ctx context.Context, wanted compute.Partitions, receive f
 		hasBegun = true
 		return unbundle(bundle, receive)
 	}}
-	_, err := c.call(ctx, fetchCall{wanted}, from)
+	_, err := c.call(ctx, fetchCall{c.peer.Term, wanted}, from)
 	if _, isLost := errors.AsType[*compute.LostError](err); isLost && !hasBegun {
-		_, err = c.call(ctx, fetchCall{wanted}, from)
+		_, err = c.call(ctx, fetchCall{c.peer.Term, wanted}, from)
 	}
 	return err
 }
 
 // Rewrite implements compute.Node.
 func (c *Client) Rewrite(ctx context.Context, job *compute.Rewrite, numbers blob.Numbers) (writer.Result, error) {
-	r, err := c.call(ctx, rewriteCall{c.term, *job}, &caller{numbers: numbers})
+	r, err := c.call(ctx, rewriteCall{c.peer.Term, *job}, &caller{numbers: numbers})
 	return r.Written, err
 }
 
@@ -98,7 +97,7 @@ func (c *Client) EmptyCache(ctx context.Context) error {
 
 // Ping fails unless the node can be reached, and is in a cluster.
 func (c *Client) Ping(ctx context.Context) error {
-	_, err := c.call(ctx, pingCall{c.term}, &caller{})
+	_, err := c.call(ctx, pingCall{c.peer.Term}, &caller{})
 	if lost, ok := errors.AsType[*compute.LostError](err); ok {
 		return lost.Cause
 	}
@@ -124,7 +123,7 @@ func (c *Client) call(ctx context.Context, message call, from *caller) (r reply,
 	case err != nil && ctx.Err() != nil:
 		return r, ctx.Err()
 	case isLost:
-		return r, &compute.LostError{Address: c.address, Cause: err}
+		return r, &compute.LostError{Address: c.peer.Address, Cause: err}
 	}
 	return r, err
 }
@@ -137,6 +136,7 @@ type caller struct {
 	tables  *sentTables
 	receive func(distribution int, chunk []byte) error
 
+	reports      []*compute.Report // so far
 	messageBytes atomic.Int64
 
 	mu sync.Mutex

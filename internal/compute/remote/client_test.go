@@ -27,7 +27,7 @@ func (l *brokenLink) Call(_ context.Context, _ []byte, from transport.Caller) ([
 func TestFetchIsRepeatedOnlyIfNothingCame(t *testing.T) {
 	for tellsFirst, want := range map[bool]int{false: 2, true: 1} {
 		link := &brokenLink{tellsFirst: tellsFirst}
-		err := NewClient("peer", link, 0).Fetch(t.Context(), compute.Partitions{}, func(int, []byte) error { return nil })
+		err := NewClient(compute.Peer{}, link).Fetch(t.Context(), compute.Partitions{}, func(int, []byte) error { return nil })
 		if _, isLost := errors.AsType[*compute.LostError](err); !isLost || link.calls != want {
 			t.Errorf("there were %d calls, not %d: %v", link.calls, want, err)
 		}

@@ -27,7 +27,7 @@ func init() {
 	marshal.Register[identitiesCallback](codec)
 	marshal.Register[numbersCallback](codec)
 	marshal.Register[tableCallback](codec)
-	marshal.Register[progressCallback](codec)
+	marshal.Register[eventsCallback](codec)
 
 	marshal.Substitute(codec, (*segment.Segment).Entry, segment.FromEntry)
 	marshal.Substitute(codec, describeTime, instant.time)

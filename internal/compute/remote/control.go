@@ -3,7 +3,6 @@ package remote
 import (
 	"errors"
 	"sync"
-	"time"
 
 	"mppd/internal/compute"
 	"mppd/internal/data/types"
@@ -11,22 +10,20 @@ import (
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/plan"
-	"mppd/internal/sql/step"
 )
 
 // A controlProxy is the compute.Control of a node that a server runs. Each method is followed by its callback.
 type controlProxy struct {
 	callbacks
-	step *step.Step
+	eventQueue
+	shares []compute.Share
 
 	mu           sync.Mutex
 	next, leased uint64 // of the numbers for segments and files
-	unreported   []taskWork
-	reported     time.Time
 }
 
-func newControlProxy(back callbacks, s *step.Step) *controlProxy {
-	return &controlProxy{callbacks: back, step: s, reported: time.Now()}
+func newControlProxy(back callbacks, shares []compute.Share) *controlProxy {
+	return &controlProxy{callbacks: back, eventQueue: eventQueue{back: back}, shares: shares}
 }
 
 func (p *controlProxy) Answer(function string, calls [][]types.Value) ([]types.Value, error) {
@@ -88,35 +85,6 @@ func (m numbersCallback) answer(c *caller) reply {
 	return r
 }
 
-// Progress is sent now and then, and the rest of it with the report.
-func (p *controlProxy) Progress(_, task int, done compute.Work) {
-	const interval = 250 * time.Millisecond
-	var due []taskWork
-	p.mu.Lock()
-	p.unreported = append(p.unreported, taskWork{task, done})
-	if time.Since(p.reported) >= interval {
-		due, p.unreported, p.reported = p.unreported, nil, time.Now()
-	}
-	p.mu.Unlock()
-	if due != nil {
-		_, _ = p.ask(progressCallback{due}) // it is only for show
-	}
-}
-
-type taskWork struct {
-	Task int
-	Done compute.Work
-}
-
-type progressCallback struct{ Work []taskWork }
-
-func (m progressCallback) answer(c *caller) reply {
-	for _, w := range m.Work {
-		c.control.Progress(c.request.Step.Number, w.Task, w.Done)
-	}
-	return reply{}
-}
-
 // Open always fails, since control runs the steps that read streams itself.
 func (p *controlProxy) Open(*plan.Stream, expr.Set, []plan.WantedValues) (vector.Stream, error) {
 	return nil, errors.New("a stream cannot be read on a compute node")
@@ -125,7 +93,7 @@ func (p *controlProxy) Open(*plan.Stream, expr.Set, []plan.WantedValues) (vector
 func (p *controlProxy) Output() compute.Output { return p }
 
 func (p *controlProxy) Encode(scratch *vector.Arena, rows *vector.Batch) []byte {
-	return dms.Encode(scratch, expr.ColumnTypes(p.step.Returned()), rows)
+	return dms.Encode(scratch, expr.ColumnTypes(p.shares[len(p.shares)-1].Step.Returned()), rows)
 }
 
 func (p *controlProxy) Deliver(_ *vector.Arena, _ *vector.Batch, encoded []byte) error {

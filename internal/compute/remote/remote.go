@@ -8,7 +8,7 @@
 //	    ◄────────────────────────── a table's segments, a function's answer, identities, numbers
 //	reply ────────────────────────►
 //	    ◄────────────────────────── chunks of rows, which get no reply
-//	    ◄────────────────────────── reply, with the report
+//	    ◄────────────────────────── reply, with the reports that it has yet to send
 //
 // A Server is a transport.Service, so a Client may also call one in its own process.
 package remote
@@ -45,12 +45,11 @@ type reply struct {
 	Lost   string
 	IsGone bool
 
-	Report   *compute.Report
-	Progress []taskWork
-	Written  writer.Result
-	Values   []types.Value
-	Number   int64
-	Patch    manifest.Patch // from the copy that has the number Number, or with zero from nothing
+	Events  []event
+	Written writer.Result
+	Values  []types.Value
+	Number  int64
+	Patch   manifest.Patch // from the copy that has the number Number, or with zero from nothing
 }
 
 // failed returns the reply for an error, which may be nil.

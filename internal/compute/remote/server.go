@@ -14,15 +14,11 @@ import (
 	"mppd/internal/dms/transport"
 )
 
-// Term is one stay of a node in a cluster. A node that has left and come back has lost the rows
-// of the queries that were running, so it must refuse their later steps.
-type Term uint64
-
 const rememberedQueries = 1024
 
 // Server serves the calls for a node, for one term.
 type Server struct {
-	Term Term
+	Term compute.Term
 
 	node   compute.Node
 	tables *receivedTables
@@ -38,7 +34,7 @@ type Server struct {
 
 // NewServer returns the server of a node. The caller must close it.
 func NewServer(node compute.Node) *Server {
-	s := &Server{Term: Term(rand.Uint64() | 1), node: node, tables: newReceivedTables(), queries: map[compute.QueryID]*sync.WaitGroup{}}
+	s := &Server{Term: compute.Term(rand.Uint64() | 1), node: node, tables: newReceivedTables(), queries: map[compute.QueryID]*sync.WaitGroup{}}
 	s.released = newLRU[compute.QueryID, struct{}](rememberedQueries)
 	s.closing, s.cutOff = context.WithCancelCause(context.Background())
 	return s
@@ -77,11 +73,11 @@ func (s *Server) Call(ctx context.Context, data []byte, caller transport.Caller)
 	return encodeReply(r), nil
 }
 
-// hold keeps a query from being released until done is called. It fails for one that the node does not have, unless it may be new.
-func (s *Server) hold(id compute.QueryID, mayBeNew bool) (done func(), err error) {
+// hold keeps a query from being released until done is called. It fails if the call is for another term, or comes too late.
+func (s *Server) hold(term compute.Term, id compute.QueryID) (done func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.isClosed || s.queries[id] == nil && !mayBeNew || s.released.Contains(id) {
+	if s.isClosed || !s.isIn(term) || s.released.Contains(id) {
 		return nil, compute.ErrGone
 	}
 	if s.queries[id] == nil {
@@ -90,6 +86,8 @@ func (s *Server) hold(id compute.QueryID, mayBeNew bool) (done func(), err error
 	s.queries[id].Add(1)
 	return s.queries[id].Done, nil
 }
+
+func (s *Server) isIn(term compute.Term) bool { return term == 0 || term == s.Term }
 
 func (s *Server) release(id compute.QueryID) {
 	s.mu.Lock()
@@ -111,10 +109,10 @@ type direct struct {
 	server *Server
 }
 
-func (d direct) Run(ctx context.Context, request *compute.Request, control compute.Control) (*compute.Report, error) {
-	done, err := d.server.hold(request.Query, true)
+func (d direct) Run(ctx context.Context, request *compute.Request, control compute.Control) error {
+	done, err := d.server.hold(d.server.Term, request.Query)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer done()
 	return d.Node.Run(ctx, request, control)
@@ -137,16 +135,13 @@ func (c callbacks) ask(message callback) (reply, error) {
 }
 
 type runCall struct {
-	Term    Term
+	Term    compute.Term
 	Request compute.Request
 	Tables  []tableName // in place of the request's manifest
 }
 
 func (c runCall) serve(ctx context.Context, s *Server, back callbacks) reply {
-	if c.Term != s.Term {
-		return failed(compute.ErrGone)
-	}
-	done, err := s.hold(c.Request.Query, true)
+	done, err := s.hold(c.Term, c.Request.Query)
 	if err != nil {
 		return failed(err)
 	}
@@ -154,20 +149,19 @@ func (c runCall) serve(ctx context.Context, s *Server, back callbacks) reply {
 	if c.Request.Manifest, err = s.tables.manifest(c.Tables, back); err != nil {
 		return failed(err)
 	}
-	control := newControlProxy(back, c.Request.Step)
-	report, err := s.node.Run(ctx, &c.Request, control)
-	r := failed(err)
-	if err == nil {
-		r.Report = report
-	}
-	r.Progress = control.unreported
+	control := newControlProxy(back, c.Request.Shares)
+	r := failed(s.node.Run(ctx, &c.Request, control))
+	r.Events = control.close()
 	return r
 }
 
-type fetchCall struct{ Wanted compute.Partitions }
+type fetchCall struct {
+	Term   compute.Term
+	Wanted compute.Partitions
+}
 
 func (c fetchCall) serve(ctx context.Context, s *Server, back callbacks) reply {
-	done, err := s.hold(c.Wanted.Query, false)
+	done, err := s.hold(c.Term, c.Wanted.Query)
 	if err != nil {
 		return failed(err)
 	}
@@ -187,16 +181,13 @@ func (c releaseCall) serve(_ context.Context, s *Server, _ callbacks) reply {
 }
 
 type rewriteCall struct {
-	Term Term
+	Term compute.Term
 	Job  compute.Rewrite
 }
 
 func (c rewriteCall) serve(ctx context.Context, s *Server, back callbacks) reply {
-	if c.Term != s.Term {
-		return failed(compute.ErrGone)
-	}
 	id := compute.QueryID(rand.Uint64()) // so that Close waits for it
-	done, err := s.hold(id, true)
+	done, err := s.hold(c.Term, id)
 	if err != nil {
 		return failed(err)
 	}
@@ -214,10 +205,10 @@ func (emptyCacheCall) serve(ctx context.Context, s *Server, _ callbacks) reply {
 	return failed(s.node.EmptyCache(ctx))
 }
 
-type pingCall struct{ Term Term }
+type pingCall struct{ Term compute.Term }
 
 func (c pingCall) serve(_ context.Context, s *Server, _ callbacks) reply {
-	if s.closing.Err() != nil || c.Term != 0 && c.Term != s.Term {
+	if s.closing.Err() != nil || !s.isIn(c.Term) {
 		return failed(compute.ErrGone)
 	}
 	return reply{}

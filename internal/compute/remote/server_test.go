@@ -12,8 +12,8 @@ import (
 func TestStepThatComesAfterItsReleaseIsRefused(t *testing.T) {
 	server := NewServer(idleNode{})
 	defer server.Close()
-	NewClient("node", server, server.Term).Release(1)
-	if _, err := server.Direct().Run(t.Context(), &compute.Request{Query: 1}, nil); !errors.Is(err, compute.ErrGone) {
+	NewClient(compute.Peer{}, server).Release(1)
+	if err := server.Direct().Run(t.Context(), &compute.Request{Query: 1}, nil); !errors.Is(err, compute.ErrGone) {
 		t.Errorf("got %v, and nothing would ever release the query", err)
 	}
 }
@@ -26,5 +26,14 @@ func TestWorkThatHasNotEndedCrossesAsSuch(t *testing.T) {
 	}
 	if got, err := marshal.Decode[compute.Work](codec, data); err != nil || !got.Start.Equal(sent.Start) || !got.End.IsZero() {
 		t.Errorf("got %v and %v", got, err)
+	}
+}
+
+func TestFetchFromAnEarlierTermFailsAtOnce(t *testing.T) {
+	server := NewServer(idleNode{})
+	defer server.Close()
+	err := NewClient(compute.Peer{Term: server.Term + 2}, server).Fetch(t.Context(), compute.Partitions{Query: 1}, nil)
+	if _, isLost := errors.AsType[*compute.LostError](err); !isLost {
+		t.Errorf("got %v, and a real node would wait for rows that it will never make", err)
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"mppd/internal/compute"
 	"mppd/internal/data/kernel"
-	"mppd/internal/sql/plan"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
@@ -55,13 +54,24 @@ func (s *sentTables) name(request *compute.Request) (names []tableName) {
 	if s.states == nil {
 		s.states = newLRU[schema.ID, []tableState](rememberedTables)
 	}
-	for node := range plan.All(request.Step.Root) {
-		if scan, ok := node.(*plan.Scan); ok {
-			id := scan.Table.ID
-			names = append(names, tableName{id, s.number(id, request.Manifest.Table(id), request.Tasks)})
-		}
+	for id, distributions := range scanned(request) {
+		names = append(names, tableName{id, s.number(id, request.Manifest.Table(id), distributions)})
 	}
 	return names
+}
+
+// scanned returns the distributions that a request's tasks read of each table.
+func scanned(request *compute.Request) map[schema.ID]kernel.Mask {
+	tables := map[schema.ID]kernel.Mask{}
+	for _, share := range request.Shares {
+		if share.Tasks == nil {
+			continue
+		}
+		for _, scan := range share.Step.Scans() {
+			tables[scan.Table.ID] = tables[scan.Table.ID].Union(share.Tasks)
+		}
+	}
+	return tables
 }
 
 func (s *sentTables) number(id schema.ID, table *manifest.Table, distributions kernel.Mask) int64 {
@@ -82,13 +92,14 @@ type tableCallback struct{ Has tableName }
 
 func (m tableCallback) answer(c *caller) (r reply) {
 	var base *manifest.Table
+	distributions := scanned(c.request)[m.Has.ID]
 	states, _ := c.tables.states.Peek(m.Has.ID)
 	for _, state := range states {
-		if state.number == m.Has.State && slices.Equal(state.distributions, c.request.Tasks) {
+		if state.number == m.Has.State && slices.Equal(state.distributions, distributions) {
 			base, r.Number = state.table, state.number
 		}
 	}
-	r.Patch = c.request.Manifest.Table(m.Has.ID).PatchFrom(base, c.request.Tasks)
+	r.Patch = c.request.Manifest.Table(m.Has.ID).PatchFrom(base, distributions)
 	return r
 }
 

@@ -13,7 +13,7 @@ import (
 type Progress struct {
 	mu     sync.Mutex
 	steps  []StepProgress // with no Tasks
-	tasks  []int          // how many each step has, once it starts
+	tasks  []int          // how many each step has, or zero until it starts
 	pieces []workPiece
 	files  fileLog
 }
@@ -57,14 +57,16 @@ func (p *Progress) Expect(plan *step.Plan, detailed bool) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.steps, p.tasks, p.pieces = steps, nil, nil
+	p.steps, p.tasks, p.pieces = steps, make([]int, len(steps)), nil
 }
 
-// Start notes that the next step has started, with so many tasks.
-func (p *Progress) Start(tasks int) {
+// Start notes that a node has started a step, which has so many tasks in all.
+func (p *Progress) Start(number, tasks int, at time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.steps[len(p.tasks)].Start, p.tasks = time.Now(), append(p.tasks, tasks)
+	if s := &p.steps[number-1]; s.Start.IsZero() || at.Before(s.Start) {
+		s.Start, p.tasks[number-1] = at, tasks
+	}
 }
 
 // Add counts what a worker has just done of a task.
@@ -78,17 +80,16 @@ func (p *Progress) Add(number, task int, done compute.Work) {
 	p.pieces = append(p.pieces, workPiece{number - 1, task, done})
 }
 
-// Finish notes that a step has succeeded, and returns how long it took.
-func (p *Progress) Finish(number int, profile step.Profile) time.Duration {
+// Finish notes that a step has succeeded.
+func (p *Progress) Finish(number int, profile step.Profile, at time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := &p.steps[number-1]
-	s.End, s.Spilled, s.Measures = time.Now(), profile.Spilled, make([]Measure, min(len(profile.Operators), len(s.Outline)))
+	s.End, s.Spilled, s.Measures = at, profile.Spilled, make([]Measure, min(len(profile.Operators), len(s.Outline)))
 	for i := range s.Measures {
 		m := &profile.Operators[i]
 		s.Measures[i] = Measure{Rows: m.Rows(), Spilled: m.Spilled, Time: m.Time}
 	}
-	return s.End.Sub(s.Start)
 }
 
 // Steps returns a copy of the progress of each step.

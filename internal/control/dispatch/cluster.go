@@ -14,10 +14,10 @@ import (
 	"mppd/internal/sql/distribute"
 )
 
-// Member is a compute node, and the address by which the others know it.
+// Member is a compute node, and how the others reach it.
 type Member struct {
 	compute.Node
-	Address string
+	compute.Peer
 	// Evict ends the member's stay, after a statement has found it lost. It may be called again.
 	Evict func()
 
@@ -40,7 +40,7 @@ type Cluster struct {
 
 // NewCluster returns a cluster of only the node in this process, which stands for so many.
 func NewCluster(local compute.Node, nodes, distributions int, isOpen bool) *Cluster {
-	c := &Cluster{local: &Member{Node: local, Address: compute.ControlAddress}, isOpen: isOpen}
+	c := &Cluster{local: &Member{Node: local, Peer: compute.Peer{Address: compute.ControlAddress}}, isOpen: isOpen}
 	c.alone = embeddedRoster(c.local, nodes, distributions)
 	c.roster.Store(c.alone)
 	c.lastQuery.Store(rand.Uint64()) // so that the queries of an earlier control node are not mistaken for these

@@ -14,7 +14,7 @@ import (
 )
 
 func join(c *Cluster, address string) *Member {
-	m := &Member{Address: address, Evict: func() {}}
+	m := &Member{Peer: compute.Peer{Address: address}, Evict: func() {}}
 	c.Join(m)
 	return m
 }
@@ -64,7 +64,7 @@ func TestDistributionsAreDealtEvenlyAndMoveLittle(t *testing.T) {
 
 func TestNewMemberEvictsTheOneAtItsAddress(t *testing.T) {
 	c, evicted := NewCluster(nil, 2, 6, true), false
-	old := &Member{Address: "a", Evict: func() { evicted = true }}
+	old := &Member{Peer: compute.Peer{Address: "a"}, Evict: func() { evicted = true }}
 	c.Join(old)
 	successor := join(c, "a")
 	c.Remove(old)

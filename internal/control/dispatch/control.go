@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"mppd/internal/compute"
 	"mppd/internal/control/activity"
@@ -14,7 +15,7 @@ import (
 	"mppd/internal/store/blob"
 )
 
-// A control answers the nodes that run one job. It implements compute.Control.
+// A control answers the nodes that run one job. Each reaches it through a memberControl.
 type control struct {
 	blob.Numbers
 	job        *Job
@@ -34,8 +35,6 @@ func (c *control) TakeIdentities(rows int) (int64, error) { return c.identities(
 
 func (c *control) Output() compute.Output { return c.job.Output }
 
-func (c *control) Progress(step, task int, done compute.Work) { c.progress.Add(step, task, done) }
-
 func (c *control) Open(n *plan.Stream, need expr.Set, wanted []plan.WantedValues) (vector.Stream, error) {
 	if source, ok := n.Source.(plan.SystemView); ok {
 		source.Wanted = wanted
@@ -45,7 +44,25 @@ func (c *control) Open(n *plan.Stream, need expr.Set, wanted []plan.WantedValues
 	return c.job.Input, nil
 }
 
-// unwatched is the control of a member that repeats another's work.
-type unwatched struct{ *control }
+// A memberControl is control as one member sees it. It implements compute.Control.
+type memberControl struct {
+	*control
+	member *Member
+	steps  []placement
+}
 
-func (unwatched) Progress(int, int, compute.Work) {}
+func (c memberControl) Started(step int, at time.Time) {
+	c.progress.Start(step, c.steps[step-1].tasks, at)
+}
+
+func (c memberControl) Progress(step, task int, done compute.Work) {
+	if c.steps[step-1].counts(c.member) {
+		c.progress.Add(step, task, done)
+	}
+}
+
+func (c memberControl) Finished(step int, report *compute.Report) {
+	if p := &c.steps[step-1]; p.take(c.member, report) {
+		c.progress.Finish(step, p.profile, report.End)
+	}
+}

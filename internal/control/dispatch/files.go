@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -39,14 +40,15 @@ func (f *Files) Job() *external.Job {
 
 // listFiles returns the inputs of a step's scans of external files, without the files that their filters rule out.
 func (e *execution) listFiles(ctx context.Context, s *step.Step) (inputs []*compute.FileInput, err error) {
-	for node := range plan.All(s.Root) {
-		if scan, ok := node.(*plan.Scan); ok && scan.Files != nil {
-			input, err := e.fileInput(ctx, scan)
-			if err != nil {
-				return nil, err
-			}
-			inputs = append(inputs, input)
+	for _, scan := range s.Scans() {
+		if scan.Files == nil {
+			continue
 		}
+		input, err := e.fileInput(ctx, scan)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, input)
 	}
 	return inputs, nil
 }
@@ -56,7 +58,7 @@ func (e *execution) fileInput(ctx context.Context, scan *plan.Scan) (input *comp
 	job := e.control.job.Files.Job()
 	c := &eval.Context{
 		Scratch: vector.NewArena(job.Memory), Lasting: vector.NewArena(job.Memory), Checkpoint: ctx.Err,
-		Env: &function.Environment{Session: e.request.Session, Control: e.control}, Params: e.request.Params, KeyFilters: e.request.KeyFilters,
+		Env: &function.Environment{Session: e.request.Session, Control: e.control}, Params: e.request.Params, KeyFilters: e.keyFilters,
 	}
 	defer c.Scratch.Release()
 	defer c.Lasting.Release()
@@ -65,4 +67,8 @@ func (e *execution) fileInput(ctx context.Context, scan *plan.Scan) (input *comp
 		input.IsLoad = e.plan.Write() != nil
 	}
 	return input, err
+}
+
+func scansFiles(s *step.Step) bool {
+	return slices.ContainsFunc(s.Scans(), func(scan *plan.Scan) bool { return scan.Files != nil })
 }

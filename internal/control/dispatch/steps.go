@@ -25,10 +25,12 @@ type execution struct {
 	lease   *store.Lease
 	plan    *step.Plan
 	control *control
-	// request has what is the same for all members, for the step that is running.
+	// request has what is the same for all members.
 	request compute.Request
 	roster  *Roster
-	placed  []placement // by step, from zero, unless the roster is embedded
+	placed  []placement // by step, from zero
+	// keyFilters has, by number, those that were merged at a barrier.
+	keyFilters []*hashtable.KeySet
 
 	rows     int64
 	written  writer.Result
@@ -39,23 +41,31 @@ type execution struct {
 var onlyTask = kernel.Mask{1}
 
 func (e *execution) attempt(ctx context.Context, r *Roster) error {
-	e.roster, e.placed = r, nil
+	e.roster = r
 	e.request.Query = compute.QueryID(e.cluster.lastQuery.Add(1))
-	e.request.KeyFilters = make([]*hashtable.KeySet, e.plan.KeyFilters+1)
+	e.keyFilters = make([]*hashtable.KeySet, e.plan.KeyFilters+1)
 	defer e.release()
-	progress := e.control.progress
-	progress.Expect(e.plan, !e.control.job.Plan.JoinsHidden)
-	for _, s := range e.plan.Steps {
-		tasks := 1
-		if s.Location == step.Distributions {
-			tasks = len(e.roster.owners)
-		}
-		progress.Start(tasks)
-		if err := e.runStep(ctx, s); err != nil {
+	e.placeSteps()
+	e.control.progress.Expect(e.plan, !e.control.job.Plan.JoinsHidden)
+	for rest := e.placed; len(rest) > 0; {
+		stage := e.firstStage(rest)
+		if err := e.runStage(ctx, stage); err != nil {
 			return err
 		}
+		rest = rest[len(stage):]
 	}
 	return nil
+}
+
+// firstStage returns the first of some steps, up to one that needs a barrier among them.
+func (e *execution) firstStage(steps []placement) []placement {
+	isPending := func(number int) bool { return number >= steps[0].step.Number && e.placed[number-1].isBarrier }
+	for i := range steps {
+		if slices.ContainsFunc(steps[i].step.Consults, isPending) {
+			return steps[:i]
+		}
+	}
+	return steps
 }
 
 // release frees the query's rows. The client need not wait for other processes to do so.
@@ -66,10 +76,6 @@ func (e *execution) release() {
 		return
 	}
 	for _, m := range e.roster.working {
-		if !slices.ContainsFunc(e.placed, func(p placement) bool { return slices.Contains(p.members, m) }) {
-			m.users.Done()
-			continue
-		}
 		go func() {
 			defer m.users.Done()
 			m.Release(query)
@@ -77,107 +83,120 @@ func (e *execution) release() {
 	}
 }
 
-func (e *execution) runStep(ctx context.Context, s *step.Step) (err error) {
-	e.request.Step = s
-	if e.request.Files, err = e.listFiles(ctx, s); err != nil {
-		return err
-	}
-	on := e.place(s)
-	if !e.roster.isEmbedded() {
-		e.placed = append(e.placed, on)
-	}
-	reports := make([]*compute.Report, len(on.members))
-	if len(reports) == 1 {
-		reports[0], err = e.runOn(ctx, on, 0)
-	} else {
-		err = e.runOnAll(ctx, on, reports)
-	}
-	for _, report := range reports {
-		if report != nil { // even if another member failed, so that its files can be removed
-			e.written.Merge(report.Written)
+func (e *execution) runStage(ctx context.Context, stage []placement) error {
+	for i := range stage {
+		if err := e.supply(ctx, &stage[i]); err != nil {
+			return err
 		}
+	}
+	err := e.runOnAll(ctx, stage)
+	for i := range stage {
+		e.collect(&stage[i]) // even after a failure, so that the files that were written can be removed
 	}
 	if err != nil {
 		return err
 	}
-	if on.isRepeated {
-		reports = reports[:1]
+	for i := range stage {
+		e.mergeKeyFilters(&stage[i])
 	}
-	e.merge(reports)
-	var profile step.Profile
-	for _, report := range reports {
-		profile.Add(report.Operators)
-		profile.Spilled += report.Spilled
+	return nil
+}
+
+// supply gives the shares of a step their files and samples.
+func (e *execution) supply(ctx context.Context, p *placement) error {
+	files, err := e.listFiles(ctx, p.step)
+	if err != nil {
+		return err
 	}
-	if profile.Spilled > 0 {
-		e.cluster.spilled.Add(profile.Spilled)
-	}
-	profile.Elapsed = e.control.progress.Finish(s.Number, profile)
-	if e.control.job.Profiles {
-		e.profiles = append(e.profiles, profile)
+	for i := range p.runners {
+		s := &p.shares[i]
+		s.Files = files
+		if p.step.Location == step.Distributions {
+			s.Files = list.Map(files, func(all *compute.FileInput) *compute.FileInput { return external.Share(all, i, len(p.runners)) })
+		}
+		if before := p.step.Number - 1; p.step.Ranges != nil && e.placed[before-1].isBarrier {
+			s.Samples = list.Map(e.placed[before-1].reports(), func(r *compute.Report) []byte { return r.Sample })
+		}
 	}
 	return nil
 }
 
 // runOnAll stops the other members at the first error.
-func (e *execution) runOnAll(ctx context.Context, on placement, reports []*compute.Report) error {
+func (e *execution) runOnAll(ctx context.Context, stage []placement) error {
+	if e.roster.isEmbedded() {
+		return e.runOn(ctx, e.roster.local, stage)
+	}
 	group, ctx := errgroup.WithContext(ctx)
-	for i := range on.members {
+	for _, m := range append(slices.Clip(e.roster.working), e.roster.local) {
 		group.Go(func() (err error) {
 			defer sqlerr.Recover(&err)
-			reports[i], err = e.runOn(ctx, on, i)
-			return err
+			return e.runOn(ctx, m, stage)
 		})
 	}
 	return group.Wait()
 }
 
-// runOn gives the i-th member of a placement its share of the step.
-func (e *execution) runOn(ctx context.Context, on placement, i int) (*compute.Report, error) {
-	m, request := on.members[i], e.request
-	request.Tasks = onlyTask
-	if request.Step.Location == step.Distributions {
-		request.Tasks = e.roster.tasks[m]
-		request.Files = list.Map(request.Files, func(all *compute.FileInput) *compute.FileInput { return external.Share(all, i, len(on.members)) })
+// runOn gives a member its shares of a stage, if it has any.
+func (e *execution) runOn(ctx context.Context, m *Member, stage []placement) error {
+	request := e.request
+	request.KeyFilters = make([]*hashtable.KeySet, len(e.keyFilters))
+	for i := range stage {
+		s := stage[i].find(m)
+		if s == nil {
+			continue
+		}
+		request.Shares = append(request.Shares, s.Share)
+		if s.Tasks != nil {
+			e.copyKeyFilters(request.KeyFilters, s.Step)
+		}
 	}
-	if e.roster.isEmbedded() {
-		return m.Run(ctx, &request, e.control)
+	if request.Shares == nil {
+		return nil
 	}
-	request.Remote, request.HasPeers = e.remoteInputs(m), len(on.members) > 1
-	if m != e.roster.local {
-		request.KeyFilters = filtersUsed(request.Step, request.KeyFilters)
-	}
-	var control compute.Control = e.control
-	if on.isRepeated && i > 0 {
-		control = unwatched{e.control}
-	}
-	report, err := m.Run(ctx, &request, control)
+	err := m.Run(ctx, &request, memberControl{e.control, m, e.placed})
 	if lost, ok := errors.AsType[*compute.LostError](err); ok && lost.Address == compute.ControlAddress {
 		lost.Address = m.Address // of the two, only it can be done without
 	}
-	if err == nil {
-		e.roster.count(m, report)
-	}
-	return report, err
+	return err
 }
 
-// merge keeps of a step's reports what the later steps need.
-func (e *execution) merge(reports []*compute.Report) {
-	s := e.request.Step
-	e.rows, e.request.Samples = 0, nil
-	for _, report := range reports {
-		e.rows, e.warnings = e.rows+report.Rows, append(e.warnings, report.Warnings...)
-		if s.Sampled != nil {
-			e.request.Samples = append(e.request.Samples, report.Sample)
+// copyKeyFilters copies those that a step consults. The others need not be sent.
+func (e *execution) copyKeyFilters(to []*hashtable.KeySet, s *step.Step) {
+	for _, number := range s.Consults {
+		for _, f := range e.plan.Steps[number-1].KeyFilters {
+			to[f.Number] = e.keyFilters[f.Number]
 		}
 	}
-	for i, f := range s.KeyFilters {
-		sets := make([]*hashtable.KeySet, len(reports))
-		for j, report := range reports {
-			sets[j] = report.KeyFilters[i]
+}
+
+// collect adds a step's reports to the outcome.
+func (e *execution) collect(p *placement) {
+	e.rows = 0
+	for _, report := range p.reports() {
+		e.rows, e.warnings = e.rows+report.Rows, append(e.warnings, report.Warnings...)
+		e.written.Merge(report.Written)
+	}
+	for _, s := range p.shares {
+		if s.report != nil && !e.roster.isEmbedded() {
+			e.roster.count(s.member, s.report)
 		}
+	}
+	if p.profile.Spilled > 0 {
+		e.cluster.spilled.Add(p.profile.Spilled)
+	}
+	if e.control.job.Profiles {
+		e.profiles = append(e.profiles, p.profile)
+	}
+}
+
+func (e *execution) mergeKeyFilters(p *placement) {
+	if !p.isBarrier {
+		return
+	}
+	for i, f := range p.step.KeyFilters {
+		sets := list.Map(p.reports(), func(r *compute.Report) *hashtable.KeySet { return r.KeyFilters[i] })
 		if !slices.Contains(sets, nil) {
-			e.request.KeyFilters[f.Number] = hashtable.Union(sets)
+			e.keyFilters[f.Number] = hashtable.Union(sets)
 		}
 	}
 }

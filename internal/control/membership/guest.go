@@ -31,7 +31,7 @@ type Guest struct {
 }
 
 // Opener makes the node for one stay, given the way to the others. The function that it returns frees it.
-type Opener func(ctx context.Context, w Welcome, peer func(address string) compute.Node) (_ compute.Node, free func(), _ error)
+type Opener func(ctx context.Context, w Welcome, peer func(compute.Peer) compute.Node) (_ compute.Node, free func(), _ error)
 
 // Run keeps a node in the cluster until ctx ends, and then drains it. It fails only if the cluster refuses the node.
 func (g *Guest) Run(ctx context.Context, open Opener) error {
@@ -73,7 +73,7 @@ func (g *Guest) Call(ctx context.Context, request []byte, caller transport.Calle
 func Probe(ctx context.Context, identity *transport.Identity, address string) error {
 	p := newPeers(identity, "")
 	defer p.close()
-	return p.client(address).Ping(ctx)
+	return p.client(compute.Peer{Address: address}).Ping(ctx)
 }
 
 // A stay is one call to the control node. It implements transport.Caller.
@@ -129,11 +129,11 @@ func (s *stay) Ask(question []byte) ([]byte, error) {
 	return marshal.Encode(codec, r)
 }
 
-func (s *stay) prepare(w Welcome) (remote.Term, error) {
+func (s *stay) prepare(w Welcome) (compute.Term, error) {
 	// A node that cannot reach another would fail every statement, and have that one evicted.
 	pings, ctx := errgroup.WithContext(s.ctx)
 	for _, address := range w.Peers {
-		pings.Go(func() error { return s.peers.client(address).Ping(ctx) })
+		pings.Go(func() error { return s.peers.client(compute.Peer{Address: address}).Ping(ctx) })
 	}
 	if err := pings.Wait(); err != nil {
 		return 0, fmt.Errorf("it cannot reach another node: %w", err)

@@ -31,7 +31,7 @@ type Host struct {
 }
 
 // Start takes nodes into a cluster, which it returns, until the host is closed. Its own node is made by newLocal, given the way to the others.
-func (h *Host) Start(log *zap.Logger, nodes, distributions int, newLocal func(peer func(address string) compute.Node) compute.Node) *dispatch.Cluster {
+func (h *Host) Start(log *zap.Logger, nodes, distributions int, newLocal func(peer func(compute.Peer) compute.Node) compute.Node) *dispatch.Cluster {
 	h.log, h.distributions, h.peers = log, distributions, newPeers(h.Identity, "")
 	local := remote.NewServer(newLocal(h.peers.node))
 	h.cluster = dispatch.NewCluster(local.Direct(), nodes, distributions, true)
@@ -77,13 +77,14 @@ func (h *Host) keep(ctx context.Context, address string, node transport.Caller) 
 		return err
 	}
 	defer conn.Close()
-	client := remote.NewClient(address, conn.Service(remote.Service, cancelPatience), term)
+	peer := compute.Peer{Address: address, Term: term}
+	client := remote.NewClient(peer, conn.Service(remote.Service, cancelPatience))
 	if err := client.Ping(ctx); err != nil {
 		return fmt.Errorf("the control node cannot reach its --listen address: %w", err)
 	}
 	ctx, evict := context.WithCancelCause(ctx)
 	defer evict(nil)
-	member := &dispatch.Member{Node: client, Address: address, Evict: func() { evict(errEvicted) }}
+	member := &dispatch.Member{Node: client, Peer: peer, Evict: func() { evict(errEvicted) }}
 	h.cluster.Join(member)
 	h.log.Info("a compute node joined", zap.String("address", address), zap.Int("nodes", h.cluster.Nodes()))
 	<-ctx.Done()
@@ -96,7 +97,7 @@ func (h *Host) keep(ctx context.Context, address string, node transport.Caller) 
 	return nil
 }
 
-func (h *Host) welcome(address string, node transport.Caller) (remote.Term, error) {
+func (h *Host) welcome(address string, node transport.Caller) (compute.Term, error) {
 	others := slices.DeleteFunc(h.cluster.Roster().Addresses(), func(other string) bool { return other == address })
 	data, err := marshal.Encode(codec, Welcome{h.Storage, h.distributions, others})
 	if err == nil {

@@ -17,7 +17,7 @@ package membership
 import (
 	"time"
 
-	"mppd/internal/compute/remote"
+	"mppd/internal/compute"
 	"mppd/internal/data/marshal"
 )
 
@@ -42,7 +42,7 @@ type Welcome struct {
 }
 
 type ready struct {
-	Term    remote.Term
+	Term    compute.Term
 	Failure string
 }
 

@@ -31,7 +31,7 @@ func listen(t *testing.T, address string) net.Listener {
 
 func startHost(t *testing.T, address string) (*Host, *dispatch.Cluster) {
 	h := &Host{Identity: identity(), Listener: listen(t, address), Storage: "s3://bucket"}
-	cluster := h.Start(zap.NewNop(), 1, 6, func(func(string) compute.Node) compute.Node { return nil })
+	cluster := h.Start(zap.NewNop(), 1, 6, func(func(compute.Peer) compute.Node) compute.Node { return nil })
 	t.Cleanup(h.Close)
 	return h, cluster
 }
@@ -47,7 +47,7 @@ type testGuest struct {
 func startGuest(t *testing.T, h *Host, failures int) *testGuest {
 	guest := &Guest{Identity: identity(), Listener: listen(t, "127.0.0.1:0"), Control: h.Listener.Addr().String(), DrainTime: time.Minute, Log: zap.NewNop()}
 	g := &testGuest{address: guest.Listener.Addr().String()}
-	open := func(_ context.Context, w Welcome, _ func(string) compute.Node) (compute.Node, func(), error) {
+	open := func(_ context.Context, w Welcome, _ func(compute.Peer) compute.Node) (compute.Node, func(), error) {
 		if w.Storage != "s3://bucket" || w.Distributions != 6 {
 			t.Errorf("the welcome is %v", w)
 		}

@@ -26,11 +26,10 @@ func newPeers(identity *transport.Identity, control string) *peers {
 	return &peers{identity: identity, control: control, conns: conns}
 }
 
-// node returns the one at an address.
-func (p *peers) node(address string) compute.Node { return p.client(address) }
+func (p *peers) node(peer compute.Peer) compute.Node { return p.client(peer) }
 
-func (p *peers) client(address string) *remote.Client {
-	return remote.NewClient(address, peerService{p, address}, 0)
+func (p *peers) client(peer compute.Peer) *remote.Client {
+	return remote.NewClient(peer, peerService{p, peer.Address})
 }
 
 func (p *peers) conn(address string) (*transport.Conn, error) {

@@ -68,6 +68,14 @@ func (m Mask) AndNot(other Mask) {
 	}
 }
 
+// Union returns a new mask, on the heap, with the rows of both. They may differ in length.
+func (m Mask) Union(other Mask) Mask {
+	all := make(Mask, max(len(m), len(other)))
+	copy(all, m)
+	all[:len(other)].Or(other)
+	return all
+}
+
 // Or adds the rows that other has.
 func (m Mask) Or(other Mask) {
 	for i, w := range other[:len(m)] {

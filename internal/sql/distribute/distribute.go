@@ -80,19 +80,8 @@ func Plan(ctx context.Context, q *plan.Query, topology Topology) *step.Plan {
 	}
 	p.addKeyFilters(placed.node, placed.at)
 	p.newStep(last, columns).IsLast = true
-	noteLiveSteps(p.plan.Steps)
+	noteDependencies(&p.plan)
 	return &p.plan
-}
-
-func noteLiveSteps(steps []*step.Step) {
-	var live []int
-	for _, s := range slices.Backward(steps) {
-		live = slices.DeleteFunc(slices.Clone(live), func(number int) bool { return number == s.Number })
-		for _, r := range s.Receives {
-			live = append(live, r.From)
-		}
-		s.Live = live
-	}
 }
 
 // newStep makes the step that ends in a move, after those that it reads.

@@ -57,13 +57,11 @@ func joinedKeys(t *testing.T, p *step.Plan, j *plan.Join) []expr.Set {
 func TestRowsThatMayMatchLieTogether(t *testing.T) {
 	model.Seeds(t, 40, func(t *testing.T, r *rand.Rand) {
 		p := distribute.Plan(t.Context(), plantest.Optimized(t, plantest.RandomJoin(r, r.Uint())), distribute.Processes(1))
-		for i, s := range p.Steps {
+		for _, s := range p.Steps {
 			hashKeys(t, p, s.Root)
 			for _, receive := range s.Receives {
-				for _, between := range p.Steps[receive.From : i+1] {
-					if !slices.Contains(between.Live, receive.From) {
-						t.Errorf("step %d frees the rows of step %d, which step %d reads", between.Number, receive.From, s.Number)
-					}
+				if !slices.Contains(s.Needs, receive.From) {
+					t.Errorf("step %d does not wait for step %d, which it reads", s.Number, receive.From)
 				}
 			}
 		}

@@ -30,7 +30,7 @@ func (l Location) String() string {
 
 // Step runs a fragment and moves its rows. If Root is a plan.Write, they move into the table.
 type Step struct {
-	Number   int // from 1, in order of running
+	Number   int // from 1, and greater than that of any step that it needs
 	IsLast   bool
 	Location Location
 	Root     plan.Node
@@ -50,8 +50,10 @@ type Step struct {
 	MoveText string
 
 	Receives []*Receive // those in Root
-	// Live lists the earlier steps whose rows this step or a later one reads. The rows of the others can go.
-	Live []int
+	// Consults lists the earlier steps whose key filters or sample it uses.
+	Consults []int
+	// Needs lists those and the steps that it reads, once each. It can start when they have ended.
+	Needs []int
 }
 
 // Operator is what the activity views keep of one.
@@ -100,4 +102,19 @@ func (s *Step) Returned() []*expr.Column {
 		return write.Returned
 	}
 	return s.Columns
+}
+
+// IsCollected reports whether all the moved rows go to one partition, the first.
+func (s *Step) IsCollected() bool {
+	return s.Move == Broadcast || s.Move == Gather || s.Move == Keep && s.Location != Distributions
+}
+
+// Scans returns those in the step's fragment.
+func (s *Step) Scans() (scans []*plan.Scan) {
+	for node := range plan.All(s.Root) {
+		if scan, ok := node.(*plan.Scan); ok {
+			scans = append(scans, scan)
+		}
+	}
+	return scans
 }
