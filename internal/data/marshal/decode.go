@@ -55,7 +55,6 @@ func (d *decoder) take(n int) []byte {
 
 func (d *decoder) value(v reflect.Value) {
 	d.depth++
-	defer func() { d.depth-- }()
 	s, isSubstituted := d.substituteFor(v)
 	switch kind := v.Kind(); {
 	case d.depth > maxDepth || d.err != nil:
@@ -84,6 +83,7 @@ func (d *decoder) value(v reflect.Value) {
 	default:
 		d.fail()
 	}
+	d.depth--
 }
 
 func (d *decoder) pointer(v reflect.Value) {
@@ -124,15 +124,17 @@ func (d *decoder) substituted(v reflect.Value, s substitute) {
 
 func (d *decoder) fields(v reflect.Value) {
 	for i := range v.NumField() {
-		if !v.Field(i).CanSet() {
+		field := v.Field(i)
+		if !field.CanSet() {
 			d.fail()
 			return
 		}
-		d.value(v.Field(i))
+		d.value(field)
 	}
 }
 
 func (d *decoder) elements(v reflect.Value) {
+	const firstRoom = 8
 	t, n := v.Type(), d.count(len(d.data)+1)-1
 	switch {
 	case n < 0:
@@ -150,9 +152,11 @@ func (d *decoder) elements(v reflect.Value) {
 	default:
 		v.Set(reflect.MakeSlice(t, 0, 0))
 		for i := 0; i < n && d.err == nil; i++ { // it grows with what has come, not with what was promised
-			element := reflect.New(t.Elem()).Elem()
-			d.value(element)
-			v.Set(reflect.Append(v, element))
+			if i == v.Cap() {
+				v.Grow(min(n-i, max(i, firstRoom)))
+			}
+			v.SetLen(i + 1)
+			d.value(v.Index(i))
 		}
 	}
 }

@@ -32,7 +32,7 @@ func (id *Identity) Dial(address string) (_ *Conn, err error) {
 	retries := backoff.DefaultConfig
 	retries.BaseDelay, retries.MaxDelay = 100*time.Millisecond, time.Second
 	c.grpc, err = grpc.NewClient("passthrough:///"+address,
-		grpc.WithTransportCredentials(credentials.NewTLS(id.tlsConfig(func() { c.hasOtherSecret.Store(true) }))),
+		grpc.WithTransportCredentials(coalescing{credentials.NewTLS(id.tlsConfig(func() { c.hasOtherSecret.Store(true) }))}),
 		grpc.WithNoProxy(), grpc.WithDisableRetry(), grpc.WithIdleTimeout(time.Minute),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: retries, MinConnectTimeout: silence}),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: leastPingInterval, Timeout: silence}),

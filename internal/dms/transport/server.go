@@ -28,7 +28,7 @@ const (
 func (id *Identity) Serve(listener net.Listener, services map[string]Service) (stop func()) {
 	const warmGoroutines = 16 // whose stacks have grown already
 	server := grpc.NewServer(
-		grpc.Creds(credentials.NewTLS(id.tlsConfig(nil))), grpc.ConnectionTimeout(silence),
+		grpc.Creds(coalescing{credentials.NewTLS(id.tlsConfig(nil))}), grpc.ConnectionTimeout(silence),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: silence}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval, PermitWithoutStream: true}),
 		grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(allWindowsBytes),
