@@ -100,7 +100,7 @@ type Summary uint8
 // The kinds of Summary.
 const (
 	NoSummary Summary = iota
-	// OwnSummary is for the node's later steps. It is made once the node has all the rows, its own and those that it pulls.
+	// OwnSummary is for the node's later steps. It is made of the rows that they read, once those are all there.
 	OwnSummary
 	// ReportedSummary is of the node's own rows, for control to merge.
 	ReportedSummary

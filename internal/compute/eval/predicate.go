@@ -187,6 +187,8 @@ type optional struct {
 	*leaf
 	filter  *keyFilter
 	resting int
+	// tested and passed count the rows since it last judged itself.
+	tested, passed int
 }
 
 func (o *optional) Refine(b *vector.Batch, mask kernel.Mask) error {
@@ -195,11 +197,16 @@ func (o *optional) Refine(b *vector.Batch, mask kernel.Mask) error {
 	if o.resting >= 0 || o.filter.set() == nil {
 		return nil
 	}
-	before := mask.Count()
+	o.tested += mask.Count()
 	err := o.leaf.Refine(b, mask)
-	if before >= trial && mask.Count() > before*3/4 {
+	o.passed += mask.Count()
+	if o.tested < trial {
+		return err
+	}
+	if o.passed > o.tested*3/4 {
 		o.resting = rest
 	}
+	o.tested, o.passed = 0, 0
 	return err
 }
 

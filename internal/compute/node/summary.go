@@ -48,8 +48,8 @@ func (r *stepRun) keySet(ctx context.Context, rows *dms.Exchange, column *expr.C
 	scratch := vector.NewArena(r.query.space.Memory)
 	defer scratch.Release()
 	portion := hashtable.AllKeys
-	if r.Summary == compute.ReportedSummary && r.Step.Location == step.Distributions {
-		portion = hashtable.Portion{Parts: r.node.Distributions / max(r.Tasks.Count(), 1), WillMerge: true}
+	if isReported := r.Summary == compute.ReportedSummary; r.Step.Location == step.Distributions && (isReported || !r.Step.IsCollected()) {
+		portion = hashtable.Portion{Parts: r.node.Distributions / max(r.Tasks.Count(), 1), WillMerge: isReported}
 	}
 	return hashtable.NewKeySet(r.output.arena, r.crew(ctx, scratch), portion, keys...)
 }

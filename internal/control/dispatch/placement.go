@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"mppd/internal/compute"
-	"mppd/internal/data/list"
 	"mppd/internal/sql/plan"
 	"mppd/internal/sql/step"
 )
@@ -48,7 +47,7 @@ func (e *execution) placeSteps() {
 		}
 		for _, number := range s.Consults {
 			source := &e.placed[number-1]
-			source.isBarrier = source.isBarrier || scansFiles(s) || !list.Every(p.runners, source.canSummarizeOn)
+			source.isBarrier = source.isBarrier || scansFiles(s) || !source.canBeSummarizedFor(p)
 		}
 	}
 	for i := range e.placed {

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"mppd/internal/compute"
 	"mppd/internal/data/kernel"
+	"mppd/internal/data/list"
 	"mppd/internal/sql/step"
 	"slices"
 )
@@ -51,8 +52,12 @@ func (p *placement) hasAllOn(m *Member) bool {
 	return (p.isRepeated || len(p.runners) == 1) && slices.Contains(p.runners, m)
 }
 
-// canSummarizeOn reports whether a member will have all of the step's rows, and can make its key filters without control.
-func (p *placement) canSummarizeOn(m *Member) bool { return p.hasAllOn(m) || p.step.IsCollected() }
+// canBeSummarizedFor reports whether the runners of a later step can make the summary that it consults, without control.
+// The step that joins the rows needs only the keys that come to its own distributions.
+func (p *placement) canBeSummarizedFor(later *placement) bool {
+	joinsRows := p.step.Sampled == nil && slices.ContainsFunc(later.step.Receives, func(r *step.Receive) bool { return r.From == p.step.Number })
+	return joinsRows || p.step.IsCollected() || list.Every(later.runners, p.hasAllOn)
+}
 
 func (p *placement) summarizeFor(m *Member) {
 	if p.isBarrier {
@@ -64,7 +69,7 @@ func (p *placement) summarizeFor(m *Member) {
 		return
 	}
 	p.shareOf(m).Summary = compute.OwnSummary
-	if !p.hasAllOn(m) {
+	if p.step.IsCollected() && !p.hasAllOn(m) {
 		p.pull(m, onlyTask)
 	}
 }

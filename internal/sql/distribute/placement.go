@@ -126,9 +126,9 @@ func (p *planner) place(node plan.Node) placed {
 		input = p.feedAggregate(n, input)
 		input.placement = input.within(expr.SetOf(n.GroupBy...))
 	case *plan.Sort:
-		return placeSort(n, input)
+		return p.placeSort(n, input)
 	case *plan.Window:
-		input = feedWindow(n, input)
+		input = p.feedWindow(n, input)
 	case *plan.Write:
 		input = p.feedWrite(n, input)
 	case *plan.Compute:

@@ -7,11 +7,8 @@ import (
 	"mppd/internal/sql/step"
 )
 
-// worthRanges is the rows from which it pays to sort on every distribution.
-const worthRanges = 8000
-
-func placeSort(n *plan.Sort, input placed) placed {
-	if n.Per == nil && n.Keys != nil && !n.Limits() && input.sortsInRanges() {
+func (p *planner) placeSort(n *plan.Sort, input placed) placed {
+	if n.Per == nil && n.Keys != nil && !n.Limits() && p.sortsInRanges(input) {
 		return input.sortedInRanges(n.Keys)
 	}
 	if n.Per == nil && n.Count != nil && !n.Percent && !n.WithTies && !input.keepsTogether(nil) {
@@ -24,16 +21,23 @@ func placeSort(n *plan.Sort, input placed) placed {
 	return placed{n, input.placement}
 }
 
-func feedWindow(n *plan.Window, input placed) placed {
+func (p *planner) feedWindow(n *plan.Window, input placed) placed {
 	needsOrder := slices.ContainsFunc(n.Calls, func(c plan.WindowCall) bool { return c.Keys > 0 && !c.HasOneValue() })
-	n.IsSorted = len(n.Partition) == 0 && needsOrder && n.First == 0 && input.sortsInRanges()
+	n.IsSorted = len(n.Partition) == 0 && needsOrder && n.First == 0 && p.sortsInRanges(input)
 	if n.IsSorted {
 		return input.sortedInRanges(n.Order)
 	}
 	return input.together(n.Partition)
 }
 
-func (p placed) sortsInRanges() bool { return p.isDistributed() && p.rows() >= worthRanges }
+// sortsInRanges reports whether it pays to sort on every distribution. Between processes, the rows then cross twice and wait for their sample.
+func (p *planner) sortsInRanges(input placed) bool {
+	const leastRows, leastRowsToCross = 8000, 100_000
+	if p.topology.OtherProcesses() > 0 {
+		return input.isDistributed() && input.rows() >= leastRowsToCross
+	}
+	return input.isDistributed() && input.rows() >= leastRows
+}
 
 // sortedInRanges gives each distribution one range of the first key to sort, which also keeps each
 // sort in the cache. The control node reads them in turn. The rows are kept first, to be sampled.
