@@ -2,12 +2,13 @@ package node
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
+
 	"mppd/internal/compute"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/vector"
 	"mppd/internal/dms"
-	"sync"
-	"sync/atomic"
 )
 
 // An output is what a step leaves on one node. It is freed once its readers and the node's peers have had it.

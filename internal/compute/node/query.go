@@ -1,11 +1,12 @@
 package node
 
 import (
+	"sync"
+
 	"mppd/internal/compute"
 	"mppd/internal/data/memory"
 	"mppd/internal/dms"
 	"mppd/internal/sql/step"
-	"sync"
 )
 
 // A query is what the node holds from one step to the next.

@@ -2,12 +2,13 @@ package node
 
 import (
 	"context"
-	"mppd/internal/compute"
-	"mppd/internal/compute/scheduling"
-	"mppd/internal/data/vector"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"mppd/internal/compute"
+	"mppd/internal/compute/scheduling"
+	"mppd/internal/data/vector"
 )
 
 // lookahead bounds how far a node runs ahead of its first unfinished step, and so the rows that wait for their readers.

@@ -2,6 +2,9 @@ package node
 
 import (
 	"context"
+	"slices"
+	"sync/atomic"
+
 	"mppd/internal/compute"
 	"mppd/internal/compute/hashtable"
 	"mppd/internal/compute/scheduling"
@@ -12,8 +15,6 @@ import (
 	"mppd/internal/dms"
 	"mppd/internal/sql/expr"
 	"mppd/internal/sql/step"
-	"slices"
-	"sync/atomic"
 )
 
 // A summary is what later steps learn of a step's rows without reading them.

@@ -1,9 +1,10 @@
 package remote
 
 import (
-	"mppd/internal/compute"
 	"sync"
 	"time"
+
+	"mppd/internal/compute"
 )
 
 // An event is one of the calls by which a node tells control how its steps are going.

@@ -1,11 +1,12 @@
 package dispatch
 
 import (
+	"slices"
+
 	"mppd/internal/compute"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/list"
 	"mppd/internal/sql/step"
-	"slices"
 )
 
 // connect arranges for the runners of a step to get what it needs of earlier ones.
