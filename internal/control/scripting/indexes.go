@@ -53,7 +53,7 @@ func (s *Script) index(x schema.Index) {
 	switch key := s.table.ConstraintNamed(x.Name); {
 	case x.Kind == schema.Heap:
 	case x.Kind == schema.Columnstore:
-		if made := "ClusteredIndex_" + s.table.Name; x.Name != made {
+		if made := schema.DerivedName("ClusteredIndex_"+s.table.Name, ""); x.Name != made {
 			s.Add("EXEC sp_rename %s, %s, 'INDEX'", Literal(s.name+"."+Quote(made)), Literal(x.Name))
 		}
 	case key != nil && key.Enforced:

@@ -1,7 +1,6 @@
 package system
 
 import (
-	"fmt"
 	"slices"
 
 	"mppd/internal/data/collate"
@@ -214,7 +213,7 @@ func indexColumnRows(c *Context, table *schema.Table, add func(...types.Value)) 
 	}
 }
 
-// namedAfter makes up a name for a part of a table, and cuts it to fit a sysname.
+// namedAfter makes up a name for a part of a table.
 func namedAfter(prefix string, table *schema.Table) types.Value {
-	return text(fmt.Sprintf("%.*s", sysname.Length, prefix+table.Name))
+	return text(schema.DerivedName(prefix+table.Name, ""))
 }

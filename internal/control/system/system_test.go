@@ -53,8 +53,7 @@ func TestRowsFitTheirColumns(t *testing.T) {
 	t.Parallel()
 	c := harness.Start(t, control.Config{}).Connect(t)
 	name := func(letter string) string { return strings.Repeat(letter, 128) }
-	table := name("t")[len("ClusteredIndex_"):] // which names its columnstore
-	c.Run(strings.NewReplacer("$T", table, "$C", name("c"), "$X", name("x"), "$S", name("s"), "$U", name("u")).Replace(`CREATE SCHEMA $S
+	c.Run(strings.NewReplacer("$T", name("t"), "$C", name("c"), "$X", name("x"), "$S", name("s"), "$U", name("u")).Replace(`CREATE SCHEMA $S
 		GO
 		CREATE TABLE $S.$T ($C int IDENTITY PRIMARY KEY, v varchar(9) MASKED WITH (FUNCTION = 'email()') DEFAULT 'a' CHECK (v <> ''), n int UNIQUE)
 			WITH (DISTRIBUTION = HASH(n), PARTITION (n RANGE FOR VALUES (5)));

@@ -10,12 +10,15 @@ import (
 // Max is the argument of varchar(max).
 const Max = -1
 
+// MaxName is the most characters in a name, and so the length of a sysname.
+const MaxName = 128
+
 var byName = func() map[string]Type {
 	char := Type{Kind: KindChar, Length: 1, Collation: Text.Collation}
 	nchar, nvarchar := char, Text
 	nchar.National, nvarchar.National = true, true
 	sysname := nvarchar
-	sysname.Length = 128
+	sysname.Length = MaxName
 	names := map[string]Type{}
 	for spellings, t := range map[string]Type{
 		"bit,bool,boolean":              Bit,

@@ -57,9 +57,8 @@ func (k *Block) fieldsWithout(used expr.Set, added []ast.Ident) (fields []plan.F
 
 // unpivot gives a row for each of the columns that it names, unless that is NULL.
 func (b *Binder) unpivot(s *ast.Unpivot, outer *Block) Relation {
-	const longestName = 128
 	k, nameType := b.From(s.Source, outer), b.TextType()
-	nameType.Length, nameType.National = longestName, true
+	nameType.Length, nameType.National = types.MaxName, true
 	var names, values []*expr.Expr
 	for i, name := range s.Columns {
 		if slices.ContainsFunc(s.Columns[:i], func(other ast.Ident) bool { return collate.SameName(other.Text, name.Text) }) {

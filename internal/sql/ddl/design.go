@@ -73,9 +73,10 @@ func includedColumns(table *schema.Table, x ast.Index, key []schema.ColumnID) (i
 
 // freeName returns a name that none of a table's indexes and keys has.
 func freeName(table *schema.Table, prefix string) string {
-	name := prefix + "_" + table.Name
+	stem := prefix + "_" + table.Name
+	name := schema.DerivedName(stem, "")
 	for n := 2; isTaken(table, name); n++ {
-		name = fmt.Sprintf("%s_%s_%d", prefix, table.Name, n)
+		name = schema.DerivedName(stem, fmt.Sprintf("_%d", n))
 	}
 	return name
 }

@@ -4,6 +4,7 @@
 package schema
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -49,6 +50,11 @@ type Object struct {
 	Created, Modified int64 `json:",omitempty"`
 	// Session is set for a temporary table, and is the only session that sees it.
 	Session int `json:",omitempty"`
+}
+
+// DerivedName returns one that the server makes up from others. It cuts the stem, if the whole would be too long for SQL.
+func DerivedName(stem, suffix string) string {
+	return fmt.Sprintf("%.*s%s", types.MaxName-len(suffix), stem, suffix)
 }
 
 // Temporary is the schema of temporary tables.

@@ -27,7 +27,7 @@ func (t *Table) IdentitySequence() *Sequence {
 	column := t.Columns[i]
 	identity := column.Identity
 	s := &Sequence{Object: t.Object, Numbering: *identity, Type: column.Type, Of: t}
-	s.ID, s.Name = identity.Counter, cmp.Or(identity.Sequence, t.Name+"_"+column.Name+"_seq")
+	s.ID, s.Name = identity.Counter, cmp.Or(identity.Sequence, DerivedName(t.Name+"_"+column.Name, "_seq"))
 	least, most := column.Type.Range()
 	if identity.Step > 0 {
 		s.Min, s.Max = min(identity.Seed, 1), *cmp.Or(identity.Limit, &most)

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"mppd/internal/data/sqlerr"
+	"mppd/internal/data/types"
 	"mppd/internal/sql/dialect"
 )
 
@@ -41,11 +42,8 @@ type Token struct {
 	Closer   int    // of "(": the index of its ")", or zero
 }
 
-const (
-	maxName = 128 // characters
-	// maxTokens bounds the memory that a text takes to parse and bind.
-	maxTokens = 4_000_000
-)
+// maxTokens bounds the memory that a text takes to parse and bind.
+const maxTokens = 4_000_000
 
 type lexer struct {
 	src      string
@@ -75,8 +73,8 @@ func tokenize(ctx context.Context, src string, d dialect.Dialect) []Token {
 		case t.Key == ")" && len(open) > 0:
 			l.opener, open = open[len(open)-1], open[:len(open)-1]
 			l.tokens[l.opener].Closer = len(l.tokens)
-		case (t.Kind == Word || t.Kind == Quoted) && utf8.RuneCountInString(t.Text) > maxName:
-			panic(sqlerr.New(sqlerr.NameTooLong, "a name is longer than %d characters", maxName).At(start))
+		case (t.Kind == Word || t.Kind == Quoted) && utf8.RuneCountInString(t.Text) > types.MaxName:
+			panic(sqlerr.New(sqlerr.NameTooLong, "a name is longer than %d characters", types.MaxName).At(start))
 		}
 		if l.extendComparison(t) {
 			continue
