@@ -73,6 +73,8 @@ type Config struct {
 	Redesign func(*schema.Table)
 	// AlwaysSpill acts as if memory were short. Tests use it to check spilling.
 	AlwaysSpill bool
+	// AlwaysRestart has a query start again whenever its counts show better steps. Tests use it to check that.
+	AlwaysRestart bool
 	// ShareNothing gives each node its own memory and cache, and passes everything through the codec. Tests use it to check that.
 	ShareNothing bool
 }
@@ -113,6 +115,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	}
 	s.Blobs().SpillLimit = c.SpillLimit
 	cluster := c.newCluster(s)
+	cluster.RestartsEagerly = c.AlwaysRestart
 	w := &Warehouse{host: c.Host, server: statement.Server{
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),
 		Planners: planner.Shared{Store: s, Topology: cluster.Topology, Unoptimized: c.Unoptimized},

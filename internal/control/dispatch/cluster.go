@@ -27,6 +27,9 @@ type Member struct {
 
 // Cluster is the compute nodes. One that is open takes members in other processes, and lets them leave, at any time.
 type Cluster struct {
+	// RestartsEagerly has a run take any better steps, whatever it has spent. Tests set it.
+	RestartsEagerly bool
+
 	// local is the node in this process. It runs the control node's steps, and all steps while there is no other.
 	local     *Member
 	alone     *Roster

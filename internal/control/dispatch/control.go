@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 
 	"mppd/internal/compute"
@@ -23,8 +22,7 @@ type control struct {
 	client     client
 	progress   *activity.Progress
 	identities func(rows int) (int64, error)
-	// usedClient says that rows have gone to the client or come from it, so that the job cannot be run again.
-	usedClient atomic.Bool
+	commitment commitment
 }
 
 func (c *control) Answer(function string, calls [][]types.Value) ([]types.Value, error) {
@@ -40,15 +38,16 @@ func (c *control) Open(n *plan.Stream, need expr.Set, wanted []plan.WantedValues
 		source.Wanted = wanted
 		return system.Open(c.job.System, source, func(i int) bool { return need.Has(n.Columns[i]) }), nil
 	}
-	c.usedClient.Store(true)
+	c.commitment.commit() // a plan with an input is never abandoned
 	return c.job.Input, nil
 }
 
 // A memberControl is control as one member sees it. It implements compute.Control.
 type memberControl struct {
 	*control
-	member *Member
-	steps  []placement
+	member  *Member
+	steps   []placement
+	adapter *adapter // nil unless the plan may be corrected
 }
 
 func (c memberControl) Started(step int, at time.Time) {
@@ -62,7 +61,12 @@ func (c memberControl) Progress(step, task int, done compute.Work) {
 }
 
 func (c memberControl) Finished(step int, report *compute.Report) {
-	if p := &c.steps[step-1]; p.take(c.member, report) {
-		c.progress.Finish(step, p.profile, report.End)
+	p := &c.steps[step-1]
+	if !p.take(c.member, report) {
+		return
+	}
+	c.progress.Finish(step, p.profile, report.End)
+	if c.adapter != nil {
+		c.adapter.observe(p.step, p.rows())
 	}
 }

@@ -53,7 +53,9 @@ type Outcome struct {
 	Rows     int64             // that it returned, or inserted, updated or deleted
 	Changes  []manifest.Change // which the caller must apply or discard
 	Warnings []*sqlerr.Error   // of the files that it read
+	Steps    *step.Plan        // those that it ended with
 	Profiles []step.Profile    // by step
+	Restarts int               // with steps that were chosen again
 }
 
 // Run runs a job, once its class has room for it.
@@ -63,21 +65,21 @@ func (d *Dispatcher) Run(ctx context.Context, job *Job) (Outcome, error) {
 	lease := d.Store.NewLease()
 	c := &control{job: job, ctx: ctx, Numbers: lease, progress: &activity.Progress{}}
 	c.client.attach(&job.IO)
-	if d.isOpen && job.Output != nil {
+	if job.Output != nil && (d.isOpen || job.Plan.Adaptive.Load() != nil) {
 		job.Output = &sharedOutput{Output: job.Output, control: c}
 	}
 	write := job.Plan.Steps.Write()
 	if write != nil && write.Table.IdentityPosition() >= 0 {
 		c.identities = job.System.Identities(write.Table, job.View)
 	}
-	e := execution{cluster: d.Cluster, store: d.Store, lease: lease, plan: job.Plan.Steps, control: c}
+	e := execution{cluster: d.Cluster, store: d.Store, lease: lease, control: c}
 	e.request = compute.Request{Manifest: job.Plan.Manifest(job.View), Session: job.Session, Params: job.Params}
-	e.request.Profiles = job.Profiles || len(e.plan.Steps) > 1
-	e.request.KeepsRowIDs = write != nil && write.Patches && d.Store.HasSnapshotWriter(write.Table.ID)
+	e.request.Profiles = job.Profiles || len(job.Plan.Steps.Steps) > 1
+	e.request.KeepsRowIDs = write != nil && write.Assigned != nil && d.Store.HasSnapshotWriter(write.Table.ID)
 	if err := d.admitted(ctx, job, &e); err != nil {
 		return Outcome{}, err
 	}
-	outcome := Outcome{Rows: e.rows, Warnings: e.warnings, Profiles: e.profiles}
+	outcome := Outcome{Rows: e.rows, Warnings: e.warnings, Steps: e.plan, Profiles: e.profiles, Restarts: e.restarts}
 	if write != nil {
 		outcome.Changes = e.written.Changes(write.Table.ID, job.View.Table(write.Table.ID))
 	}

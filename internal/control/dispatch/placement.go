@@ -158,3 +158,11 @@ func (p *placement) reports() (reports []*compute.Report) {
 	}
 	return reports
 }
+
+// rows counts those that the step has given.
+func (p *placement) rows() (rows int64) {
+	for _, report := range p.reports() {
+		rows += report.Rows
+	}
+	return rows
+}

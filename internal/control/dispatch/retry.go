@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"mppd/internal/compute"
 	"mppd/internal/data/sqlerr"
@@ -33,18 +34,41 @@ func (c *Cluster) outlastingLosses(mayRetry func() bool, attempt func(r *Roster)
 
 // run runs the plan. It can start again for as long as nothing has passed to or from the client.
 func (e *execution) run(ctx context.Context) error {
-	return e.cluster.outlastingLosses(func() bool { return !e.control.usedClient.Load() }, func(r *Roster) error {
-		err := e.attempt(ctx, r)
+	attempt := func(r *Roster) error {
+		err := e.attemptLatest(ctx, r)
 		if err != nil {
 			e.store.Discard(e.written.Added)
 			e.lease.Abandon()
 			e.written, e.warnings, e.profiles = writer.Result{}, nil, nil
 		}
 		return err
-	})
+	}
+	for ; ; e.restarts++ {
+		if err := e.cluster.outlastingLosses(e.control.commitment.isOpen, attempt); !errors.Is(err, errAbandoned) {
+			return err
+		}
+	}
 }
 
-// A sharedOutput keeps several members from delivering at once, and notes that rows have gone out.
+// A commitment settles the race between an attempt's first rows, to or from the client, and a choice to start again.
+type commitment struct{ state atomic.Int32 }
+
+const (
+	open = iota
+	committed
+	abandoned
+)
+
+func (c *commitment) isOpen() bool { return c.state.Load() == open }
+func (c *commitment) commit() bool {
+	return c.state.CompareAndSwap(open, committed) || c.state.Load() == committed
+}
+func (c *commitment) abandon() bool { return c.state.CompareAndSwap(open, abandoned) }
+
+// reopen reports whether the attempt, which has ended, was abandoned.
+func (c *commitment) reopen() bool { return c.state.CompareAndSwap(abandoned, open) }
+
+// A sharedOutput keeps several members from delivering at once, and commits the run to its attempt.
 type sharedOutput struct {
 	compute.Output
 	control *control
@@ -54,6 +78,8 @@ type sharedOutput struct {
 func (s *sharedOutput) Deliver(scratch *vector.Arena, rows *vector.Batch, encoded []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.control.usedClient.Store(true)
+	if !s.control.commitment.commit() {
+		return errAbandoned
+	}
 	return s.Output.Deliver(scratch, rows, encoded)
 }

@@ -32,6 +32,9 @@ type execution struct {
 	// keyFilters has, by number, those that were merged at a barrier.
 	keyFilters []*hashtable.KeySet
 
+	adapter               *adapter
+	corrections, restarts int
+
 	rows     int64
 	written  writer.Result
 	warnings []*sqlerr.Error
@@ -153,7 +156,7 @@ func (e *execution) runOn(ctx context.Context, m *Member, stage []placement) err
 	if request.Shares == nil {
 		return nil
 	}
-	err := m.Run(ctx, &request, memberControl{e.control, m, e.placed})
+	err := m.Run(ctx, &request, memberControl{e.control, m, e.placed, e.adapter})
 	if lost, ok := errors.AsType[*compute.LostError](err); ok && lost.Address == compute.ControlAddress {
 		lost.Address = m.Address // of the two, only it can be done without
 	}
@@ -171,9 +174,9 @@ func (e *execution) copyKeyFilters(to []*hashtable.KeySet, s *step.Step) {
 
 // collect adds a step's reports to the outcome.
 func (e *execution) collect(p *placement) {
-	e.rows = 0
+	e.rows = p.rows()
 	for _, report := range p.reports() {
-		e.rows, e.warnings = e.rows+report.Rows, append(e.warnings, report.Warnings...)
+		e.warnings = append(e.warnings, report.Warnings...)
 		e.written.Merge(report.Written)
 	}
 	for _, s := range p.shares {

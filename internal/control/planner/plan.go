@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"mppd/internal/compute"
 	"mppd/internal/control/activity"
@@ -23,7 +24,10 @@ import (
 
 // Plan is a statement's steps, and what they were planned for.
 type Plan struct {
-	Steps   *step.Plan
+	// Steps are those that were first chosen. A run takes those of Adaptive, if that is set, and may correct it.
+	Steps    *step.Plan
+	Adaptive atomic.Pointer[distribute.Adaptive]
+
 	Fields  []plan.Field
 	Params  []types.Type
 	Key     Key
@@ -82,6 +86,14 @@ func (p *Plan) suits(h Host) bool {
 		}
 	}
 	return p.files.areCurrent(h)
+}
+
+// Latest returns the steps that the next run will take.
+func (p *Plan) Latest() *step.Plan {
+	if adaptive := p.Adaptive.Load(); adaptive != nil {
+		return adaptive.Steps
+	}
+	return p.Steps
 }
 
 // Manifest returns the tables as the plan reads them in a snapshot.

@@ -147,7 +147,13 @@ func (p Planner) Plan(query *plan.Query) (*Plan, error) {
 		values: slices.Clone(p.Args().Values), sniffed: stats.sniffed,
 	}
 	planned.Recorded, planned.Alone = p.recognize(query)
-	planned.Steps = distribute.Plan(p.Context(), query, planned.topology)
+	if !p.Unoptimized && distribute.CanAdapt(query) {
+		adaptive := distribute.PlanAdaptively(p.Context(), query, topology)
+		planned.Steps = adaptive.Steps
+		planned.Adaptive.Store(adaptive)
+	} else {
+		planned.Steps = distribute.Plan(p.Context(), query, topology)
+	}
 	planned.NeedsAdmission = needsAdmission(planned.Steps)
 	planned.noteReads()
 	for _, s := range planned.Steps.Steps {

@@ -31,6 +31,21 @@ func noteDependencies(p *step.Plan) {
 	}
 }
 
+// noteNarrowing follows each key filter from the steps that test it up to the one that joins its keys.
+func noteNarrowing(p *step.Plan) {
+	unjoined := make([][]int, len(p.Steps)+1) // for each step, the makers of such filters
+	for _, s := range p.Steps {
+		makers := slices.Clone(s.Consults)
+		for _, r := range s.Receives {
+			makers = append(makers, unjoined[r.From]...)
+		}
+		makers = slices.DeleteFunc(distinct(makers), func(maker int) bool {
+			return slices.ContainsFunc(s.Receives, func(r *step.Receive) bool { return r.From == maker })
+		})
+		unjoined[s.Number], s.IsNarrowed = makers, len(makers) > 0
+	}
+}
+
 func distinct(numbers []int) []int {
 	slices.Sort(numbers)
 	return slices.Compact(numbers)

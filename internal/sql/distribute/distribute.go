@@ -3,6 +3,7 @@
 // It works in three passes. The first finds where each node's rows lie, and
 // puts in a move wherever an operator needs them elsewhere. The second passes
 // join keys down to scans. The third cuts the tree at its moves.
+// An Adaptive plan makes them again, from the rows that its steps really give.
 package distribute
 
 import (
@@ -81,6 +82,7 @@ func Plan(ctx context.Context, q *plan.Query, topology Topology) *step.Plan {
 	p.addKeyFilters(placed.node, placed.at)
 	p.newStep(last, columns).IsLast = true
 	noteDependencies(&p.plan)
+	noteNarrowing(&p.plan)
 	return &p.plan
 }
 

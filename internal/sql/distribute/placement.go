@@ -176,7 +176,7 @@ func (p *planner) feedAggregate(n *plan.Aggregate, input placed) placed {
 	few := len(n.GroupBy) == 0 || split && n.Rows <= fewGroups && input.rows() > fewGroups*fewGroups
 	if split {
 		partial := *n
-		partial.Input, partial.Partial = input.node, true
+		partial.Input, partial.Partial, partial.Origin = input.node, true, 0
 		partial.Aggregates, n.Aggregates = plan.SplitAggregates(p.maker, n.Aggregates)
 		input.node = &partial
 	}

@@ -13,7 +13,7 @@ func (p *planner) placeSort(n *plan.Sort, input placed) placed {
 	}
 	if n.Per == nil && n.Count != nil && !n.Percent && !n.WithTies && !input.keepsTogether(nil) {
 		partial := *n
-		partial.Input, partial.Partial = input.node, true
+		partial.Input, partial.Partial, partial.Origin = input.node, true, 0
 		input.node = &partial
 	}
 	input = input.together(n.Per)
@@ -22,13 +22,14 @@ func (p *planner) placeSort(n *plan.Sort, input placed) placed {
 }
 
 func (p *planner) feedWindow(n *plan.Window, input placed) placed {
-	needsOrder := slices.ContainsFunc(n.Calls, func(c plan.WindowCall) bool { return c.Keys > 0 && !c.HasOneValue() })
-	n.IsSorted = len(n.Partition) == 0 && needsOrder && n.First == 0 && p.sortsInRanges(input)
+	n.IsSorted = len(n.Partition) == 0 && slices.ContainsFunc(n.Calls, needsOrder) && n.First == 0 && p.sortsInRanges(input)
 	if n.IsSorted {
 		return input.sortedInRanges(n.Order)
 	}
 	return input.together(n.Partition)
 }
+
+func needsOrder(c plan.WindowCall) bool { return c.Keys > 0 && !c.HasOneValue() }
 
 // sortsInRanges reports whether it pays to sort on every distribution. Between processes, the rows then cross twice and wait for their sample.
 func (p *planner) sortsInRanges(input placed) bool {

@@ -18,6 +18,7 @@ const (
 	crossCost     = 20 // a cross product makes any error in an estimate worse
 	groupCost     = 1.5
 	textKeyCost   = 1 // to fetch and hash
+	sortCost      = 40
 
 	shuffleCost = 1.5
 	// In one process a broadcast copies no more than a shuffle, but its one hash table is larger, and all workers wait for it.
@@ -69,28 +70,34 @@ func (j Join) Movement() (best Movement, cost float64) {
 	if j.Colocated {
 		return InPlace, 0
 	}
-	others := float64(j.OtherProcesses)
-	shuffleCost := shuffleCost + networkCost*others/(others+1)
-	both := (j.Left.Rows + j.Right.Rows) * shuffleCost
+	left, right := ShuffleCost(j.Left.Rows, j.OtherProcesses), ShuffleCost(j.Right.Rows, j.OtherProcesses)
 	best, cost = GatherBoth, math.Inf(1)
 	consider := func(m Movement, possible bool, price float64) {
 		if possible && price < cost {
 			best, cost = m, price
 		}
 	}
-	consider(BroadcastRight, !j.TracksRight, j.Right.broadcastCost(others))
-	consider(ShuffleRight, j.Left.HashedOnKey, j.Right.Rows*shuffleCost)
-	consider(ShuffleLeft, j.Right.HashedOnKey, j.Left.Rows*shuffleCost)
-	consider(ShuffleBoth, j.HasKeys, both)
+	consider(BroadcastRight, !j.TracksRight, j.Right.BroadcastCost(j.OtherProcesses))
+	consider(ShuffleRight, j.Left.HashedOnKey, right)
+	consider(ShuffleLeft, j.Right.HashedOnKey, left)
+	consider(ShuffleBoth, j.HasKeys, left+right)
 	if best == GatherBoth {
-		return best, both
+		return best, left + right
 	}
 	return best, cost
 }
 
-// broadcastCost has each other process take the rows, and hash them again.
-func (s Side) broadcastCost(others float64) float64 {
-	copies := others * (networkCost + buildCost)
+// ShuffleCost returns that of sending each of some rows to one place.
+func ShuffleCost(rows float64, otherProcesses int) float64 {
+	return rows * (shuffleCost + networkCost*float64(otherProcesses)/float64(otherProcesses+1))
+}
+
+// SortCost returns that of sorting some rows.
+func SortCost(rows float64) float64 { return rows * sortCost }
+
+// BroadcastCost has each other process take the rows, and hash them again.
+func (s Side) BroadcastCost(otherProcesses int) float64 {
+	copies := float64(otherProcesses) * (networkCost + buildCost)
 	switch {
 	case s.Replicated:
 		return 0
@@ -112,6 +119,9 @@ func (j Join) Cost(rows float64, isCrossProduct bool) (Movement, float64) {
 	}
 	return movement, cost + probeCost*j.Left.Rows + buildCost*j.Right.Rows + perMatch*rows
 }
+
+// GroupingCost returns that of finding the groups of some rows.
+func GroupingCost(rows float64) float64 { return rows * groupCost }
 
 // Saving is what each row that an early grouping removes would have cost later.
 type Saving float64

@@ -34,7 +34,7 @@ func (o *optimizer) boundJoins(root plan.Node) plan.Node {
 func boundsOf(j *plan.Join) (bounds []plan.Bound) {
 	const most = 16 // the join compares each with each, to choose a few
 	equalities, rest := j.Keys()
-	if len(rest) == 0 || hasVolatile(j) || isUniqueOn(j.Right, equalities) {
+	if len(rest) == 0 || plan.HasVolatile(j) || isUniqueOn(j.Right, equalities) {
 		return nil
 	}
 	left, right := j.UsedSides()

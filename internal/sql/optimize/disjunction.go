@@ -26,7 +26,7 @@ func (a arm) mirrored() arm {
 func hashableArms(j *plan.Join) []arm {
 	const mostArms = 16 // each is a pass over both sides
 	isOr := func(p *expr.Expr) bool { return p.Op == expr.OpOr && len(p.Args) <= mostArms }
-	if !slices.ContainsFunc(j.On, isOr) || hasVolatile(j) || plan.Recurs(j) || plan.IsAtMostOneRow(j.Left) || plan.IsAtMostOneRow(j.Right) {
+	if !slices.ContainsFunc(j.On, isOr) || plan.HasVolatile(j) || plan.Recurs(j) || plan.IsAtMostOneRow(j.Left) || plan.IsAtMostOneRow(j.Right) {
 		return nil
 	}
 	if keys, _ := j.Keys(); keys != nil {

@@ -56,7 +56,7 @@ func (o *optimizer) aggregateEarly(n *plan.Aggregate) {
 // A mark join must hash that side however large it is, so there many repeats are dropped first.
 func (o *optimizer) withoutRepeats(j *plan.Join) plan.Node {
 	const manyRepeats = 16
-	isMark := j.Kind == plan.Mark && treatsEqualsAlike(j.Test) && !hasVolatile(j)
+	isMark := j.Kind == plan.Mark && treatsEqualsAlike(j.Test) && !plan.HasVolatile(j)
 	if j.Kind != plan.Semi && j.Kind != plan.Anti && !isMark || !list.Every(j.On, treatsEqualsAlike) {
 		return j.Right
 	}
@@ -109,7 +109,7 @@ func (o *optimizer) bestEarlyGrouping(n *plan.Aggregate) (best *earlyGrouping) {
 
 // passesGroups reports whether a node treats a group of alike rows of its first input as it would each of them.
 func passesGroups(node plan.Node) bool {
-	if hasVolatile(node) {
+	if plan.HasVolatile(node) {
 		return false
 	}
 	switch n := node.(type) {

@@ -20,7 +20,7 @@ func (o *optimizer) splitMarks(root plan.Node) plan.Node {
 			return node
 		}
 		leftNull, rightNull := nullTests(j)
-		if leftNull == nil || hasVolatile(j) || plan.Recurs(j.Right) {
+		if leftNull == nil || plan.HasVolatile(j) || plan.Recurs(j.Right) {
 			return node
 		}
 		return o.splitMark(j, leftNull, rightNull)

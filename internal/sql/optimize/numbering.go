@@ -30,7 +30,7 @@ func (o *optimizer) limitNumbering(root plan.Node) plan.Node {
 func rowsRead(top *plan.Sort) *expr.Expr {
 	isSmall := func(e *expr.Expr) bool { return e.IsConst() && !e.Value.Null && uint64(e.Value.Int()) <= math.MaxInt32 }
 	switch {
-	case top.Count == nil || top.Percent || top.WithTies || top.Per != nil || hasVolatile(top):
+	case top.Count == nil || top.Percent || top.WithTies || top.Per != nil || plan.HasVolatile(top):
 		return nil
 	case top.Skip == nil:
 		return top.Count

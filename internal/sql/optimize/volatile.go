@@ -9,10 +9,6 @@ import (
 	"mppd/internal/sql/plan"
 )
 
-func hasVolatile(n plan.Node) bool {
-	return slices.ContainsFunc(n.Exprs(), func(e **expr.Expr) bool { return (*e).IsVolatile() })
-}
-
 // runsOnce reports whether a lateral join's subquery has one result for all the outer rows, even if it is volatile.
 func runsOnce(j *plan.Join, outer expr.Set) bool {
 	return !j.PerRow && len(plan.Mentioned(j.Right, outer)) == 0
@@ -26,7 +22,7 @@ func volatileNodes(j *plan.Join, outer expr.Set) (nodes []plan.Node) {
 	var collect func(n plan.Node, outer expr.Set)
 	collect = func(n plan.Node, outer expr.Set) {
 		inputs := n.Inputs()
-		if len(inputs) > 0 && hasVolatile(n) {
+		if len(inputs) > 0 && plan.HasVolatile(n) {
 			nodes = append(nodes, n)
 		}
 		if inner, ok := n.(*plan.Join); ok && inner.Lateral && !j.PerRow {
@@ -56,7 +52,7 @@ func noteCommons(j *plan.Join, found map[*plan.CTE]bool) {
 // correlateByRow gives each outer row a unique key, and makes the volatile calls
 // of some nodes depend on it. Outer rows with equal values then share no result.
 func (o *optimizer) correlateByRow(j *plan.Join, nodes []plan.Node) {
-	if !slices.ContainsFunc(nodes, hasVolatile) {
+	if !slices.ContainsFunc(nodes, plan.HasVolatile) {
 		return
 	}
 	newID := expr.New(expr.Head{Op: expr.OpCall, Type: types.UUID, Function: &function.LookupScalar("NEWID").Overloads[0]})

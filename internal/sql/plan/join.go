@@ -33,8 +33,12 @@ func (k JoinKind) String() string {
 
 // Swapped returns the kind that gives the same rows with the sides exchanged, if there is one.
 func (k JoinKind) Swapped() (JoinKind, bool) {
-	swapped, ok := map[JoinKind]JoinKind{Inner: Inner, Full: Full, Left: Right, Semi: RightSemi, Anti: RightAnti}[k]
+	swapped, ok := swappedKinds[k]
 	return swapped, ok
+}
+
+var swappedKinds = map[JoinKind]JoinKind{
+	Inner: Inner, Full: Full, Left: Right, Right: Left, Semi: RightSemi, RightSemi: Semi, Anti: RightAnti, RightAnti: Anti,
 }
 
 // TracksRight reports whether the result depends on which right rows found a match.

@@ -29,7 +29,11 @@ type Node interface {
 }
 
 // Estimate is embedded in each node.
-type Estimate struct{ Rows float64 }
+type Estimate struct {
+	Rows float64
+	// Origin, unless it is zero, numbers the node of the optimized plan that gives the same rows. A count of them corrects that one.
+	Origin int
+}
 
 // Estimated implements Node.
 func (e *Estimate) Estimated() *Estimate { return e }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"iter"
+	"slices"
 
 	"mppd/internal/data/list"
 	"mppd/internal/data/types"
@@ -134,13 +135,16 @@ func Mentioned(n Node, among expr.Set) (found expr.Set) {
 	return found
 }
 
+// HasVolatile reports whether an expression of n itself is volatile.
+func HasVolatile(n Node) bool {
+	return slices.ContainsFunc(n.Exprs(), func(e **expr.Expr) bool { return (*e).IsVolatile() })
+}
+
 // IsVolatile reports whether an expression in or below n is volatile.
 func IsVolatile(n Node) bool {
 	for node := range All(n) {
-		for _, e := range node.Exprs() {
-			if (*e).IsVolatile() {
-				return true
-			}
+		if HasVolatile(node) {
+			return true
 		}
 	}
 	return false

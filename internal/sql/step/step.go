@@ -54,6 +54,8 @@ type Step struct {
 	Consults []int
 	// Needs lists those and the steps that it reads, once each. It can start when they have ended.
 	Needs []int
+	// IsNarrowed says that it leaves out rows which a later join would drop, so that a low count says nothing of its estimate.
+	IsNarrowed bool
 }
 
 // Operator is what the activity views keep of one.

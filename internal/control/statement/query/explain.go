@@ -77,7 +77,7 @@ func explain(r statement.Request, s *ast.Explain) (statement.Completion, error) 
 		return statement.None, err
 	}
 	planned := time.Now()
-	var outcome dispatch.Outcome
+	outcome := dispatch.Outcome{Steps: p.Steps}
 	if s.Analyze {
 		if outcome, err = r.Run(p, dispatch.IO{Output: compute.Discard, Profiles: true}); err != nil {
 			return statement.None, err
@@ -93,9 +93,12 @@ func explain(r statement.Request, s *ast.Explain) (statement.Completion, error) 
 	evaluate, release := r.Planner().Evaluator()
 	defer release()
 	if s.XML {
-		return statement.Done("EXPLAIN"), sendXML(r, s, distribute.NewDocument(p.Steps, s.Text, nodes, distributions, evaluate), advice)
+		return statement.Done("EXPLAIN"), sendXML(r, s, distribute.NewDocument(outcome.Steps, s.Text, nodes, distributions, evaluate), advice)
 	}
-	lines := distribute.Explain(p.Steps, distributions, evaluate, outcome.Profiles)
+	lines := distribute.Explain(outcome.Steps, distributions, evaluate, outcome.Profiles)
+	if outcome.Restarts > 0 {
+		lines = append(lines, fmt.Sprintf("Restarts: %d, with steps chosen from the rows that earlier ones gave", outcome.Restarts))
+	}
 	lines = append(lines, "Dialect: "+r.Catalog().Dialect().String())
 	if s.Analyze {
 		lines = append(lines, fmt.Sprintf("Planning: %.2f ms, execution: %.2f ms", planned.Sub(start).Seconds()*1e3, ran.Sub(planned).Seconds()*1e3))
