@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"time"
 )
@@ -29,7 +30,7 @@ func Parse(text []byte) (Moment, error) { return MDY.Parse(text) }
 
 // Parse is the package's Parse, for numeric dates in the order o.
 func (o Order) Parse(text []byte) (Moment, error) {
-	if m, ok := parseISO(text); ok {
+	if m, ok := ParseISO(text); ok {
 		return m, nil
 	}
 	s := scanner{rest: bytes.TrimSpace(text)}
@@ -42,7 +43,7 @@ func (o Order) Parse(text []byte) (Moment, error) {
 func (o Order) ParseDateTime(text []byte) (Moment, error) {
 	const longestISO = len("2015-01-31 07:20:30.123")
 	dayFirst := o == DMY || o == YDM || o == DYM
-	if m, ok := parseISO(text); ok && len(text) <= longestISO && !dayFirst {
+	if m, ok := ParseISO(text); ok && len(text) <= longestISO && !dayFirst {
 		return m, nil
 	}
 	s := scanner{rest: bytes.TrimSpace(text), dayFirst: dayFirst}
@@ -55,7 +56,7 @@ func (o Order) ParseDateTime(text []byte) (Moment, error) {
 
 // HasOffset reports whether a date or time ends in Z or an offset, in whatever order its fields are read.
 func HasOffset(text []byte) bool {
-	if _, ok := parseISO(text); ok {
+	if _, ok := ParseISO(text); ok {
 		return false
 	}
 	s := scanner{rest: bytes.TrimSpace(text)}
@@ -87,26 +88,25 @@ func (s *scanner) moment(o Order) Moment {
 	return m
 }
 
-// parseISO is the short way through for the forms that most files use: a date, and perhaps a time with seconds.
-func parseISO(t []byte) (m Moment, ok bool) {
+// ParseISO is the short way through for the forms that most files use: a date, and perhaps a time with seconds.
+func ParseISO(t []byte) (m Moment, ok bool) {
 	const dateLen, secondsLen, mostPlaces = 10, 19, 7
-	if len(t) < dateLen || t[4] != '-' || t[7] != '-' {
+	if len(t) < dateLen {
 		return m, false
 	}
-	var highest byte
-	pair := func(i int) int {
-		highest = max(highest, t[i]-'0', t[i+1]-'0')
-		return int(t[i]-'0')*10 + int(t[i+1]-'0')
-	}
-	m.Days, ok = validDays(pair(0)*100+pair(2), pair(5), pair(8))
+	thousands, hundreds := t[0]-'0', t[1]-'0'
+	date, isDate := threePairs(t[2:], '-')
+	m.Days, ok = validDays(int(thousands)*1000+int(hundreds)*100+int(byte(date)), int(byte(date>>24)), int(byte(date>>48)))
+	ok = ok && isDate && max(thousands, hundreds) <= 9
 	if len(t) == dateLen {
-		return m, ok && highest <= 9
+		return m, ok
 	}
-	if len(t) < secondsLen || t[10] != ' ' && t[10] != 'T' || t[13] != ':' || t[16] != ':' {
+	if len(t) < secondsLen || t[10] != ' ' && t[10] != 'T' {
 		return m, false
 	}
-	hour, minute, second := pair(11), pair(14), pair(17)
-	m.Clock = int64((hour*60+minute)*60+second) * Second
+	clock, isClock := threePairs(t[11:], ':')
+	hour, minute, second := int64(byte(clock)), int64(byte(clock>>24)), int64(byte(clock>>48))
+	m.Clock = ((hour*60+minute)*60 + second) * Second
 	if rest := t[secondsLen:]; len(rest) > 0 {
 		if rest[0] != '.' || len(rest) == 1 || len(rest) > 1+mostPlaces {
 			return m, false
@@ -114,14 +114,22 @@ func parseISO(t []byte) (m Moment, ok bool) {
 		unit := Second
 		for _, c := range rest[1:] {
 			unit /= 10
-			m.Clock, highest = m.Clock+int64(c-'0')*unit, max(highest, c-'0')
+			m.Clock, ok = m.Clock+int64(c-'0')*unit, ok && c-'0' <= 9
 		}
 	}
-	return m, ok && highest <= 9 && hour < 24 && minute < 60 && second < 60
+	return m, ok && isClock && hour < 24 && minute < 60 && second < 60
+}
+
+// threePairs reads eight bytes such as 07:20:30 all at once. The numbers are in bytes 0, 3 and 6 of the result.
+func threePairs(t []byte, separator uint64) (pairs uint64, ok bool) {
+	const digits, separators = 0x0101_0001_0100_0101, 0x0000_0100_0001_0000
+	word := binary.LittleEndian.Uint64(t) ^ ('0'*digits | separator*separators)
+	return word*10 + word>>8, (word|(word+6*digits))&^(0x0f*digits) == 0
 }
 
 func validDays(year, month, day int) (int64, bool) {
-	ok := 1 <= year && year <= 9999 && 1 <= month && month <= 12 && 1 <= day && day <= MonthLength(year, month)
+	const shortestMonth = 28
+	ok := 1 <= year && year <= 9999 && 1 <= month && month <= 12 && 1 <= day && (day <= shortestMonth || day <= MonthLength(year, month))
 	return Days(year, month, day), ok
 }
 

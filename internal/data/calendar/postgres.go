@@ -39,7 +39,7 @@ func LookupAbbreviation(name string) (*time.Location, bool) {
 // with a weekday and end with the name of a zone, and its Clock may be a whole day.
 func (o Order) ParsePostgres(text []byte, wantsClock bool) (w Written, err error) {
 	const dateLen = 10
-	if m, ok := parseISO(text); ok {
+	if m, ok := ParseISO(text); ok {
 		m.Clock = toMicrosecond(m.Clock)
 		return Written{Moment: m, HasDate: true, HasClock: len(text) > dateLen}, nil
 	}

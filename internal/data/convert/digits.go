@@ -11,14 +11,19 @@ import (
 
 // Text of the form -123.45, which is nearly all that files have, is read eight digits at a time.
 
-const mostPlainDigits = 19
+const (
+	mostPlainDigits = 19
+	exactInFloat    = 1 << 53
+)
 
-var tens = func() (powers [mostPlainDigits + 1]uint64) {
+var tens, floatTens = powersOfTen[uint64](), powersOfTen[float64]()
+
+func powersOfTen[T uint64 | float64]() (powers [mostPlainDigits + 1]T) {
 	for i := range powers {
-		powers[i] = uint64(math.Pow10(i))
+		powers[i] = T(math.Pow10(i))
 	}
 	return powers
-}()
+}
 
 // A plainNumber is digits×10⁻ᵖˡᵃᶜᵉˢ.
 type plainNumber struct {
@@ -86,54 +91,78 @@ func (n plainNumber) scaled(scale int) (x int64, ok bool) {
 
 // float returns the nearest. It divides exactly, and leaves the one rounding to the conversion.
 func (n plainNumber) float() (f float64) {
-	const exactInFloat = 1 << 53
 	if n.digits <= exactInFloat {
-		f = float64(int64(n.digits)) / math.Pow10(n.places)
+		f = float64(int64(n.digits)) / floatTens[n.places]
 	} else {
 		up, down := bits.LeadingZeros64(n.digits), bits.LeadingZeros64(tens[n.places])
 		dividend := n.digits << up
 		quotient, rest := bits.Div64(dividend>>2, dividend<<62, tens[n.places]<<down)
-		f = math.Ldexp(float64(int64(quotient)|int64(kernel.Bit(rest != 0))), down-up-62)
+		const bias, fractionBits = 1023, 52
+		f = float64(int64(quotient)|int64(kernel.Bit(rest != 0))) * math.Float64frombits(uint64(bias+down-up-62)<<fractionBits)
 	}
 	return math.Float64frombits(math.Float64bits(f) | uint64(kernel.Bit(n.isNegative))<<63)
 }
 
-// parseShort reads, with no branch, the numbers that fit a word and have just the places of a scale. It gives the others notShort.
-func parseShort(values []int64, data []byte, starts, ends []uint32, scale int) {
-	var point, whole uint64 // the byte of the one, and the bytes before it
-	shortest := uint32(1)
+// parseFixed reads, with no branch, the numbers that fit a window and have just the places of a scale. It gives the others notFixed.
+// The window is a type, so that each length has a loop of its own.
+func parseFixed[Window [1]uint64 | [2]uint64 | [3]uint64](values []int64, data []byte, starts, ends []uint32, scale int) {
+	var point, whole uint64 // the byte of the one, and the bytes before it, in the last word
+	shortest, lastUnit := uint32(1), tens[wordBytes]
 	if scale > 0 {
-		point, shortest = uint64(0xff<<56)>>(8*scale), uint32(len("0.")+scale)
+		point, shortest, lastUnit = uint64(0xff<<56)>>(8*scale), uint32(len("0.")+scale), tens[wordBytes-1]
 		whole = point&-point - 1
 	}
-	if len(data) < wordBytes || shortest > wordBytes {
-		kernel.Fill(values, notShort)
+	window := uint32(len(*new(Window)) * wordBytes)
+	if len(data) < int(window) || shortest > wordBytes {
+		kernel.Fill(values, notFixed)
 		return
 	}
+	longest := min(window, mostPlainDigits)
 	blank, ends, values := '0'*eachByte^('.'^'0')*eachByte&point, ends[:len(starts)], values[:len(starts)]
 	for i, start := range starts {
-		end := max(ends[i], wordBytes)
+		end := max(ends[i], window)
 		sign := uint32(kernel.Bit(data[min(start, end-1)] == '-'))
 		size := ends[i] - start - sign
-		word := (binary.LittleEndian.Uint64(data[end-wordBytes:end]) ^ blank) & (math.MaxUint64 << ((64 - 8*size) & 63))
-		x := int64(valueOfDigits(word&whole<<8|word&^whole)) ^ -int64(sign) + int64(sign)
-		if nonDigits(word)|word&point|uint64(end^ends[i])|uint64(kernel.Bit(size-shortest > wordBytes-shortest)) != 0 {
-			x = notShort
+		word := (binary.LittleEndian.Uint64(data[end-wordBytes:end]) ^ blank) & lastBytes[size&31]
+		x, faults := valueOfDigits(word&whole<<8|word&^whole), nonDigits(word)|word&point
+		for taken, unit := uint32(wordBytes), lastUnit; taken < window; taken, unit = taken+wordBytes, unit*tens[wordBytes] {
+			word = (binary.LittleEndian.Uint64(data[end-taken-wordBytes:]) ^ '0'*eachByte) & lastBytes[(size-taken)&63]
+			x, faults = x+valueOfDigits(word)*unit, faults|nonDigits(word)
+			faults |= x >> 63
 		}
-		values[i] = x
+		value := int64(x) ^ -int64(sign) + int64(sign)
+		if faults|uint64(end^ends[i])|uint64(kernel.Bit(size-shortest > longest-shortest)) != 0 {
+			value = notFixed
+		}
+		values[i] = value
 	}
 }
 
-const notShort = math.MinInt64
+// lastBytes has the mask for so many of a word. Its upper half is for counts below zero.
+var lastBytes = func() (masks [64]uint64) {
+	for n := range len(masks) / 2 {
+		masks[n] = ^(math.MaxUint64 >> (8 * n))
+	}
+	return masks
+}()
+
+const notFixed = math.MinInt64
 
 // parsePlainNumbers reads text that needs no rounding at a scale of at most 18, or returns nil.
 func parsePlainNumbers(a *vector.Arena, text *vector.Vector, scale int) *vector.Vector {
 	out, others := vector.NewInts(a, text.Len), a.Mask(text.Len)
-	parseShort(out.Ints, text.Data, text.Starts, text.Ends, scale)
+	switch longest := likelyLongest(a, text); {
+	case longest <= wordBytes:
+		parseFixed[[1]uint64](out.Ints, text.Data, text.Starts, text.Ends, scale)
+	case longest <= 2*wordBytes:
+		parseFixed[[2]uint64](out.Ints, text.Data, text.Starts, text.Ends, scale)
+	default:
+		parseFixed[[3]uint64](out.Ints, text.Data, text.Starts, text.Ends, scale)
+	}
 	if text.Nulls != nil {
 		kernel.FillWhere(out.Ints, 0, text.NullRows(a))
 	}
-	kernel.InRange(others, kernel.Whole(out.Ints), notShort, notShort)
+	kernel.InRange(others, kernel.Whole(out.Ints), notFixed, notFixed)
 	for i := range others.All() {
 		n, isPlain := parsePlain(text.Bytes(i))
 		x, fits := n.scaled(scale)
@@ -144,4 +173,50 @@ func parsePlainNumbers(a *vector.Arena, text *vector.Vector, scale int) *vector.
 	}
 	out.Min, out.Max = kernel.MinMax(out.Ints)
 	return out
+}
+
+func likelyLongest(a *vector.Arena, text *vector.Vector) int {
+	const sampled = 16
+	return text.Slice(a, 0, min(text.Len, sampled)).Longest()
+}
+
+// parseFloating is parseFixed for floats, whose point may be anywhere. It gives the others NaN.
+func parseFloating[Window [1]uint64 | [2]uint64](values []float64, data []byte, starts, ends []uint32) {
+	window := uint32(len(*new(Window)) * wordBytes)
+	ends, values = ends[:len(starts)], values[:len(starts)]
+	for i, start := range starts {
+		end := ends[i]
+		values[i] = math.NaN()
+		if end < window || end-start-1 >= window {
+			continue
+		}
+		sign := uint32(kernel.Bit(data[start] == '-'))
+		size := end - start - sign
+		var digits, faults, points, places uint64
+		for left := window; left > 0; left -= wordBytes {
+			word := (binary.LittleEndian.Uint64(data[end-left:]) ^ '0'*eachByte) & lastBytes[(size+wordBytes-left)&63]
+			point := nonDigits(word) >> 7
+			has := uint64(kernel.Bit(point != 0))
+			whole := point - has
+			faults |= (word^('.'^'0')*eachByte)&(point*0xff) | point&whole
+			digits = digits*tens[wordBytes-has] + valueOfDigits(word&whole<<8|word&^(whole|point*0xff))
+			places += points*wordBytes + point*0x0706050403020100>>56 // the multiplication counts the bytes after it
+			points += has
+		}
+		if faults == 0 && points <= 1 && uint64(size) > places+points && digits <= exactInFloat {
+			values[i] = math.Float64frombits(math.Float64bits(float64(int64(digits))/floatTens[places&15]) | uint64(sign)<<63)
+		}
+	}
+}
+
+// parsePlainFloats reads those that are short, and gives the others NaN.
+func parsePlainFloats(a *vector.Arena, values []float64, text *vector.Vector) {
+	switch longest := likelyLongest(a, text); {
+	case longest <= wordBytes:
+		parseFloating[[1]uint64](values, text.Data, text.Starts, text.Ends)
+	case longest <= 2*wordBytes:
+		parseFloating[[2]uint64](values, text.Data, text.Starts, text.Ends)
+	default:
+		kernel.Fill(values, math.NaN())
+	}
 }

@@ -41,17 +41,47 @@ func TestPlainNumbersAreReadAsOthersAre(t *testing.T) {
 	}
 }
 
-func TestShortNumbersAreReadAsLongOnesAre(t *testing.T) {
+// randomField returns some text that is mostly digits, and a span of it.
+func randomField(r *rand.Rand) (data []byte, start, end int) {
+	data = make([]byte, 1+r.IntN(40))
+	for i := range data {
+		data[i] = '0' + byte(r.IntN(10))
+		if r.IntN(8) == 0 {
+			data[i] = "...--/:\xb0"[r.IntN(8)]
+		}
+	}
+	start = r.IntN(len(data) + 1)
+	return data, start, start + r.IntN(len(data)-start+1)
+}
+
+func TestShortFloatsAreReadAsGoReadsThem(t *testing.T) {
+	parsers := []func([]float64, []byte, []uint32, []uint32){parseFloating[[1]uint64], parseFloating[[2]uint64]}
 	r, read := rand.New(rand.NewPCG(1, 2)), 0
 	for range 200_000 {
-		data := make([]byte, 1+r.IntN(20))
-		for i := range data {
-			data[i] = "01234567890123456789..-/:\xb0"[r.IntN(26)]
+		data, start, end := randomField(r)
+		got := []float64{0}
+		parsers[r.IntN(len(parsers))](got, data, []uint32{uint32(start)}, []uint32{uint32(end)})
+		if math.IsNaN(got[0]) {
+			continue
 		}
-		start := r.IntN(len(data) + 1)
-		end, scale, got := start+r.IntN(len(data)-start+1), r.IntN(2)*r.IntN(9), []int64{0}
-		parseShort(got, data, []uint32{uint32(start)}, []uint32{uint32(end)}, scale)
-		if got[0] == notShort {
+		read++
+		if want, err := strconv.ParseFloat(string(data[start:end]), 64); err != nil || math.Float64bits(got[0]) != math.Float64bits(want) {
+			t.Fatalf("%q is read as %g", data[start:end], got[0])
+		}
+	}
+	if read < 5000 {
+		t.Errorf("only %d were read", read)
+	}
+}
+
+func TestFixedNumbersAreReadAsPlainOnesAre(t *testing.T) {
+	parsers := []func([]int64, []byte, []uint32, []uint32, int){parseFixed[[1]uint64], parseFixed[[2]uint64], parseFixed[[3]uint64]}
+	r, read := rand.New(rand.NewPCG(1, 2)), 0
+	for range 200_000 {
+		data, start, end := randomField(r)
+		scale, got := r.IntN(2)*r.IntN(9), []int64{0}
+		parsers[r.IntN(len(parsers))](got, data, []uint32{uint32(start)}, []uint32{uint32(end)}, scale)
+		if got[0] == notFixed {
 			continue
 		}
 		read++
@@ -61,7 +91,7 @@ func TestShortNumbersAreReadAsLongOnesAre(t *testing.T) {
 		}
 	}
 	if read < 5000 {
-		t.Errorf("only %d were short", read)
+		t.Errorf("only %d were read", read)
 	}
 }
 

@@ -149,14 +149,15 @@ func (j *job) fit(digits wide.Int, scale int) (wide.Int, failure) {
 func (j *job) toFloat() *vector.Vector {
 	in, out := j.in, vector.NewFloats(j.arena, j.in.Len)
 	values := out.Floats()
-	const exactInFloat = 1 << 53
 	switch {
 	case j.From.IsFloat():
 		copy(values, in.Floats())
 	case j.From.IsText():
-		for i := range values {
-			values[i] = 0
-			if !in.IsNull(i) {
+		parsePlainFloats(j.arena, values, in)
+		for i, f := range values {
+			if in.IsNull(i) {
+				values[i] = 0
+			} else if math.IsNaN(f) {
 				values[i] = j.parseFloat(i)
 			}
 		}

@@ -61,7 +61,7 @@ func NewMomentWriter(a *vector.Arena, t types.Type, n int) MomentWriter {
 func (w *MomentWriter) Set(row int, m calendar.Moment) bool {
 	x := m.Days
 	if w.kind != types.KindDate {
-		if w.unit > 1 {
+		if w.unit > calendar.Second || w.unit > 1 && m.Clock%calendar.Second != 0 { // which spares most times a slow division
 			m.Clock = w.rounded(m)
 		}
 		m.Days = min(max(m.Days, calendar.FirstDay-2), calendar.LastDay+2) // so that ticks cannot wrap
@@ -155,7 +155,17 @@ func (j *job) toTemporal() *vector.Vector {
 	if j.Mode == Postgres {
 		pastRange = notHeld
 	}
+	takesISO := j.From.IsText() && j.Mode != Postgres && (j.To.Kind == types.KindDate || j.To.Kind == types.KindDateTime2)
 	for i := range j.in.Len {
+		if j.in.IsNull(i) {
+			w.Set(i, calendar.Moment{})
+			continue
+		}
+		if takesISO { // which nearly all files have, and which no setting reads another way
+			if m, ok := calendar.ParseISO(j.in.Bytes(i)); ok && w.Set(i, m) {
+				continue
+			}
+		}
 		m, f := read(i)
 		if rounds {
 			m.Clock = dateTimeClock(m.Clock)

@@ -21,6 +21,7 @@ import (
 func (p *piece) convert(a *vector.Arena, split *fields) *format.Rows {
 	n := len(split.rows)
 	rows := p.NewRows(a, n)
+	rows.IsValid = p.isValid
 	for _, fault := range split.faults {
 		rows.Reject(fault.Row, -1, fault.Cause)
 	}

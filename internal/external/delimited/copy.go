@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/external/format"
@@ -61,6 +62,7 @@ func (s *copySyntax) inspect(text []byte) (signs, *sqlerr.Error) {
 		marks: [4]byte{s.Delimiter, s.newline, s.special(), s.special()}, escapes: !s.CSV,
 		delimiter: string(s.Delimiter), terminator: string(s.newline), null: s.Null,
 	}
+	found.keepsCharacters = max(s.Delimiter, s.Quote, s.Escape) < utf8.RuneSelf
 	found.ends[s.Delimiter], found.ends[s.newline] = endOfField, endOfLine
 	return found, nil
 }

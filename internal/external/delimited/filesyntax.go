@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/sql/schema"
@@ -31,6 +32,7 @@ func newFileSyntax(f schema.TextFormat) *fileSyntax {
 func (s *fileSyntax) inspect([]byte) (signs, *sqlerr.Error) {
 	delimiter, terminator := s.delimiter[0], s.terminator[0]
 	found := signs{marks: [4]byte{delimiter, terminator, terminator, terminator}, delimiter: string(s.delimiter), terminator: string(s.terminator)}
+	found.keepsCharacters = utf8.Valid(s.delimiter) && utf8.Valid(s.terminator) && utf8.Valid(s.quote)
 	if len(s.delimiter) == 1 && delimiter != terminator {
 		found.ends[delimiter] = endOfField
 	}

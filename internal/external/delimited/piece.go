@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/bits"
 	"slices"
+	"unicode/utf8"
 
 	"mppd/internal/data/collate"
 	"mppd/internal/data/kernel"
@@ -23,6 +24,7 @@ type piece struct {
 	at, line int
 	atHeader bool
 	warned   bool
+	isValid  bool // each field is known to be UTF-8
 }
 
 // A field is a span of a piece's text.
@@ -50,7 +52,9 @@ func (p *piece) read(a *vector.Arena, emit func(*vector.Batch) error) error {
 	if p.RejectsTo.URL != "" {
 		p.original = append(vector.Make[byte](a, len(p.text))[:0], p.text...)
 	}
-	text := &vector.Vector{Data: p.text, ASCII: collate.IsASCII(p.text) && (!p.escapes || bytes.IndexByte(p.text, '\\') < 0)}
+	isLiteral := !p.escapes || bytes.IndexByte(p.text, '\\') < 0
+	text := &vector.Vector{Data: p.text, ASCII: isLiteral && collate.IsASCII(p.text)}
+	p.isValid = isLiteral && !text.ASCII && p.keepsCharacters && utf8.Valid(p.text)
 	for mark := a.Mark(); p.at < len(p.text); a.Rewind(mark) {
 		most := min(vector.BatchRows, len(p.text)-p.at)
 		split := fields{columns: make([]*vector.Vector, p.width()), rows: vector.Make[rowSpan](a, most)[:0]}

@@ -64,9 +64,14 @@ func (p *piece) splitPlainLines(split *fields, most int) {
 }
 
 // cutFields takes for each row the text between a mark and the next, and then moves on by so many marks.
+// Inlined, these loops would keep their counters in memory.
+//
+//go:noinline
 func cutFields(starts, ends []uint32, marks []int32, stride int) {
+	ends, at := ends[:len(starts)], 0
 	for row := range starts {
-		starts[row], ends[row] = uint32(marks[row*stride])+1, uint32(marks[row*stride+1])
+		pair := (*[2]int32)(marks[at : at+2])
+		starts[row], ends[row], at = uint32(pair[0])+1, uint32(pair[1]), at+stride
 	}
 }
 
@@ -78,11 +83,13 @@ func dropReturns(text []byte, starts, ends []uint32) {
 	}
 }
 
+//go:noinline
 func markNulls(nulls []bool, text []byte, starts, ends []uint32, null string) {
+	nulls, ends = nulls[:len(starts)], ends[:len(starts)]
 	for row, start := range starts {
 		nulls[row] = int(ends[row]-start) == len(null)
-		if null != "" && nulls[row] {
-			nulls[row] = string(text[start:ends[row]]) == null
-		}
+	}
+	for row := 0; null != "" && row < len(nulls); row++ {
+		nulls[row] = nulls[row] && string(text[starts[row]:ends[row]]) == null
 	}
 }

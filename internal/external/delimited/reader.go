@@ -44,6 +44,7 @@ type signs struct {
 
 	delimiter, terminator, null string
 	escapes                     bool // so decoding may turn ASCII into other bytes
+	keepsCharacters             bool // no terminator or quote is a part of one
 }
 
 // An ending says what a terminator ends.

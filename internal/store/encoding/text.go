@@ -1,13 +1,9 @@
 package encoding
 
 import (
-	"bytes"
 	"math"
-	"math/bits"
-	"slices"
 
 	"github.com/klauspost/compress/s2"
-	"github.com/zeebo/xxh3"
 
 	"mppd/internal/data/collate"
 	"mppd/internal/data/vector"
@@ -46,51 +42,4 @@ func (r *Reader) Text(a, home *vector.Arena, n int) *vector.Vector {
 		r.Fail()
 	}
 	return vector.OfOffsets(nil, offsets, data, collate.IsASCII(data))
-}
-
-// Dictionary finds the distinct rows of a flat vector of bytes, NULL among
-// them, and each row's place in that list. It returns nil if they are too many to pay.
-func Dictionary(a *vector.Arena, v *vector.Vector) (entries *vector.Vector, codes []int64) {
-	const trialRows = 4096
-	most := v.Len / 2
-	slots := vector.Zeroed[int32](a, 1<<bits.Len(uint(v.Len)))
-	firsts := vector.Make[int32](a, most)[:0]
-	codes = vector.Make[int64](a, v.Len)
-	for i := range codes {
-		text, null := v.Bytes(i), v.IsNull(i)
-		if null {
-			text = nil
-		}
-		slot := int(xxh3.Hash(text)) & (len(slots) - 1)
-		for ; slots[slot] != 0; slot = (slot + 1) & (len(slots) - 1) {
-			if first := int(firsts[slots[slot]-1]); v.IsNull(first) == null && (null || string(v.Bytes(first)) == string(text)) {
-				break
-			}
-		}
-		if slots[slot] == 0 {
-			if len(firsts) == most || i >= trialRows && len(firsts) > i-i/20 {
-				return nil, nil
-			}
-			firsts = append(firsts, int32(i))
-			slots[slot] = int32(len(firsts))
-		}
-		codes[i] = int64(slots[slot] - 1)
-	}
-	sortSmall(v, firsts, codes)
-	return v.Take(a, a.Pick(firsts)), codes
-}
-
-// sortSmall orders a short dictionary, so that segments with the same values give them the same codes.
-func sortSmall(v *vector.Vector, firsts []int32, codes []int64) {
-	var renumbered [256]int64
-	if len(firsts) > len(renumbered) {
-		return
-	}
-	slices.SortStableFunc(firsts, func(a, b int32) int { return bytes.Compare(v.Bytes(int(a)), v.Bytes(int(b))) })
-	for code, first := range firsts {
-		renumbered[codes[first]] = int64(code)
-	}
-	for i, code := range codes {
-		codes[i] = renumbered[byte(code)]
-	}
 }
