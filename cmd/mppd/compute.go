@@ -67,7 +67,7 @@ func (o computeOptions) run(ctx context.Context) (err error) {
 	}
 	node := control.Compute{Config: o.config(), Data: o.data, DiskCache: int64(o.diskCache)}
 	debug.SetMemoryLimit(node.Memory)
-	leaveProcessorForNetwork()
+	tuneRuntime(ctx)
 	guest := membership.Guest{Identity: identity, Listener: listener, Control: o.join, DrainTime: o.drainTime, Log: node.Log}
 	if err := guest.Run(ctx, node.Open); err != nil {
 		return err

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"runtime"
 
 	"github.com/spf13/pflag"
 
+	"mppd/internal/compute/scheduling"
 	"mppd/internal/control"
 	"mppd/internal/external/location"
 )
@@ -43,5 +45,8 @@ func (o nodeOptions) config() control.Config {
 	}
 }
 
-// leaveProcessorForNetwork gives Go one more than the workers take. With none to spare, it would notice a message only every 10 ms.
-func leaveProcessorForNetwork() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) }
+// tuneRuntime fits Go's scheduler to workers that keep every processor busy.
+func tuneRuntime(ctx context.Context) {
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) // with none to spare, Go would notice a message only every 10 ms
+	go scheduling.QuietMonitor(ctx)
+}

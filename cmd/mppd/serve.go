@@ -133,7 +133,7 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	leaveProcessorForNetwork()
+	tuneRuntime(ctx)
 	log.Info("ready", zap.Stringer("address", listener.Addr()), zap.String("data", o.data),
 		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(config.Memory))))
 	greet(out, listener.Addr(), w.NewPassword, sqlServer.greeting()+web.start(ctx, w, listener.Addr(), log)+o.welcome)

@@ -2,11 +2,13 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime"
 	"time"
 
 	"go.uber.org/zap"
@@ -115,7 +117,7 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	}
 	s.Blobs().SpillLimit = c.SpillLimit
 	cluster := c.newCluster(s)
-	cluster.RestartsEagerly = c.AlwaysRestart
+	cluster.Processors, cluster.RestartsEagerly = cmp.Or(c.Processors, runtime.GOMAXPROCS(0)), c.AlwaysRestart
 	w := &Warehouse{host: c.Host, server: statement.Server{
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),
 		Planners: planner.Shared{Store: s, Topology: cluster.Topology, Unoptimized: c.Unoptimized},

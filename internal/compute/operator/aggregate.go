@@ -27,8 +27,9 @@ func partialGroups(n *plan.Aggregate) int {
 
 type aggregate struct {
 	*Pipeline
-	node *plan.Aggregate
-	keys []int
+	node     *plan.Aggregate
+	keys     []int
+	keyTypes []types.Type
 	// args has the place of each argument, or -1 for COUNT(*). Those that are computed come after the columns of the input.
 	args   []int
 	counts int // of the aggregates, how many are plain COUNTs
@@ -58,6 +59,7 @@ type aggregate struct {
 func (pl *Pipeline) aggregate(n *plan.Aggregate, need []*expr.Column, out Consumer) producer {
 	layout, columns := inputOf(n, 0, need), slices.Clone(n.GroupBy)
 	g := &aggregate{Pipeline: pl, node: n, keys: eval.Positions(layout, n.GroupBy...), arena: pl.newArena(), layout: expr.ColumnTypes(layout)}
+	g.keyTypes = expr.ColumnTypes(n.GroupBy)
 	var computed []eval.Expr
 	for _, a := range n.Aggregates {
 		place := -1
@@ -118,7 +120,7 @@ func (g *aggregate) start() {
 	g.expected = g.affordable(g.expected)
 	g.started, g.rows, g.groups, g.accumulators = true, 0, nil, g.accumulators[:0]
 	if keys := g.node.GroupBy; len(keys) > 0 && !g.bypassing {
-		g.groups = hashtable.NewGroups(g.arena, expr.ColumnTypes(keys), g.expected, slices.Index(keys, g.node.Identifier))
+		g.groups = hashtable.NewGroups(g.arena, g.keyTypes, g.expected, slices.Index(keys, g.node.Identifier))
 	}
 	for i, a := range g.node.Aggregates {
 		var arg types.Type

@@ -17,9 +17,8 @@ import (
 // and all later ones, are sorted by the number of their group, and aggregated a few groups at a time.
 
 func (g *aggregate) freeze() {
-	keyTypes := expr.ColumnTypes(g.node.GroupBy)
-	g.frozen = indexGroups(g.arena, g.Scratch, keyTypes, g.groups.Keys(g.arena))
-	g.overflow = g.newPartitions(g.layout, g.keys, keyTypes, g.depth)
+	g.frozen = indexGroups(g.arena, g.Scratch, g.keyTypes, g.groups.Keys(g.arena))
+	g.overflow = g.newPartitions(g.layout, g.keys, g.keyTypes, g.depth)
 }
 
 // indexGroups indexes the keys of some groups, in which NULL is a value like any other.

@@ -17,7 +17,7 @@ type Task struct {
 	isRound      bool // of a recursion
 
 	mu     sync.Mutex
-	states []state // by slot
+	states *[]state // by slot
 }
 
 // A slot is an operator's place among a task's states. All the pipelines of a step number their operators alike.
@@ -45,19 +45,26 @@ type state struct {
 	sharedBuild
 }
 
+// idleStates has cleared ones. A query would otherwise leave more of these as garbage than of anything else.
+var idleStates = sync.Pool{New: func() any { return new([]state) }}
+
 func (pl *Pipeline) stateIn(t *Task, at slot) *state {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.states == nil {
-		t.states = make([]state, pl.slots)
+		t.states, _ = idleStates.Get().(*[]state)
+		*t.states = slices.Grow((*t.states)[:0], pl.slots)[:pl.slots]
 	}
-	return &t.states[at]
+	return &(*t.states)[at]
 }
 
 // Release frees the task's hash tables, once no pipeline is on it.
 func (t *Task) Release() {
-	for i := range t.states {
-		s := &t.states[i]
+	if t.states == nil {
+		return
+	}
+	for i := range *t.states {
+		s := &(*t.states)[i]
 		for _, a := range s.arenas {
 			a.Release()
 		}
@@ -69,6 +76,8 @@ func (t *Task) Release() {
 			s.side.pass.release()
 		}
 	}
+	clear(*t.states)
+	idleStates.Put(t.states)
 	t.states = nil
 }
 

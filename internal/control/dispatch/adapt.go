@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
 	"time"
 
@@ -61,7 +60,7 @@ func (a *adapter) correct(s *step.Step, rows int64) (err error) {
 		return nil
 	}
 	a.corrections++
-	processors := runtime.GOMAXPROCS(0) * len(a.roster.working)
+	processors := a.cluster.Processors * len(a.roster.working)
 	corrected := latest.Load().Corrected(a.ctx, s, rows, processors)
 	latest.Store(corrected)
 	saving := corrected.Duration(a.plan, processors) - corrected.Duration(corrected.Steps, processors)

@@ -27,6 +27,8 @@ type Member struct {
 
 // Cluster is the compute nodes. One that is open takes members in other processes, and lets them leave, at any time.
 type Cluster struct {
+	// Processors is those of this process, which each member is taken to have too.
+	Processors int
 	// RestartsEagerly has a run take any better steps, whatever it has spent. Tests set it.
 	RestartsEagerly bool
 

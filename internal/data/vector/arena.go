@@ -27,6 +27,7 @@ type Arena struct {
 	columns    stack[Column]
 	selections stack[Selection]
 	batches    stack[Batch]
+	builders   stack[Builder]
 }
 
 // cursor is a place in a list of chunks.
@@ -48,6 +49,7 @@ func (a *Arena) Release() {
 	a.columns.wipe()
 	a.selections.wipe()
 	a.batches.wipe()
+	a.builders.wipe()
 	a.pool, a.checkpoint = nil, nil
 	idleArenas.Put(a)
 }
@@ -113,11 +115,11 @@ func (a *Arena) Size() int {
 }
 
 // Mark is a moment in an arena's life. The zero Mark is its start.
-type Mark struct{ bytes, vectors, columns, selections, batches cursor }
+type Mark struct{ bytes, vectors, columns, selections, batches, builders cursor }
 
 // Mark notes the present moment.
 func (a *Arena) Mark() Mark {
-	return Mark{a.top, a.vectors.top, a.columns.top, a.selections.top, a.batches.top}
+	return Mark{a.top, a.vectors.top, a.columns.top, a.selections.top, a.batches.top, a.builders.top}
 }
 
 // Rewind frees what was allocated since m. The arena keeps the memory, unless that is much and the pool is short.
@@ -126,7 +128,8 @@ func (a *Arena) Rewind(m Mark) {
 	if invariants.Enabled {
 		a.poison(m)
 	}
-	a.top, a.vectors.top, a.columns.top, a.selections.top, a.batches.top = m.bytes, m.vectors, m.columns, m.selections, m.batches
+	a.top, a.vectors.top, a.columns.top = m.bytes, m.vectors, m.columns
+	a.selections.top, a.batches.top, a.builders.top = m.selections, m.batches, m.builders
 	if a.held > alwaysKept && a.pool.IsShort() {
 		a.trim(alwaysKept)
 	}
@@ -245,6 +248,13 @@ func (a *Arena) New(v Vector) *Vector {
 	}
 	*p = v
 	return p
+}
+
+func (a *Arena) newBuilders(n int) []Builder {
+	if a == nil {
+		return make([]Builder, n)
+	}
+	return a.builders.take(n)
 }
 
 // stack is an arena for one type that holds pointers.

@@ -12,6 +12,7 @@ func (a *Arena) poison(m Mark) {
 	fillBetween(a.columns.chunks, m.columns, a.columns.top, Column{})
 	fillBetween(a.selections.chunks, m.selections, a.selections.top, Selection{})
 	fillBetween(a.batches.chunks, m.batches, a.batches.top, Batch{Len: -1})
+	fillBetween(a.builders.chunks, m.builders, a.builders.top, Builder{v: Vector{Len: -1}})
 }
 
 func fillBetween[T any](chunks [][]T, from, to cursor, value T) {

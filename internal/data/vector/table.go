@@ -36,7 +36,7 @@ func (c *Capacity) Scale(rows int) {
 // NewTable returns an empty table in memory from a.
 func NewTable(a *Arena, columns []types.Type, room Capacity) *Table {
 	t := &Table{Columns: make([]*Builder, len(columns))}
-	builders := make([]Builder, len(columns))
+	builders := a.newBuilders(len(columns))
 	for i, column := range columns {
 		t.Columns[i] = builders[i].start(a, column.Class(), room.Rows)
 		if room.Bytes != nil && room.Bytes[i] > 0 {
