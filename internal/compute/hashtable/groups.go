@@ -39,6 +39,8 @@ type Forecast struct {
 	Groups int
 	// IsMeasured says that they were counted, on rows much like these, and not estimated.
 	IsMeasured bool
+	// isSparse says that the keys of such rows have outgrown an array before, however close the first ones lay.
+	isSparse bool
 }
 
 // mostReserved is the most groups that a table makes room for on an estimate.
@@ -69,7 +71,9 @@ func NewGroups(a *vector.Arena, columns []types.Type, expected Forecast, identif
 }
 
 // Forecast returns that for the next distribution, which is likely to be much the same.
-func (g *Groups) Forecast() Forecast { return Forecast{g.Len() + g.Len()/8, true} }
+func (g *Groups) Forecast() Forecast {
+	return Forecast{Groups: g.Len() + g.Len()/8, IsMeasured: true, isSparse: g.expected.isSparse}
+}
 
 // Len counts the groups.
 func (g *Groups) Len() int { return g.stored.Len }
@@ -209,10 +213,11 @@ func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
 	}
 	outgrown := g.table.direct
 	g.table = wordTable{arena: g.arena, expected: g.expected}
-	if groups := max(g.expected.Groups, g.Len(), incoming); largest < uint64(min(16*groups, mostDirect)) {
+	if groups := max(g.expected.Groups, g.Len(), incoming); largest < uint64(min(16*groups, mostDirect)) && !g.expected.isSparse {
 		g.table.direct, _ = vector.Extend(g.arena, outgrown[:0], int(largest)+1)
 		clear(g.table.direct)
 	} else {
+		g.expected.isSparse = g.expected.isSparse || g.expected.IsMeasured && outgrown != nil
 		p = p.spread(largest)
 		g.table.reserve(scratch, max(g.Len(), 1))
 	}

@@ -17,7 +17,7 @@ var bigints = []types.Type{types.BigInt, types.BigInt}
 func TestGroupsAreThoseOfAMap(t *testing.T) {
 	model.Seeds(t, 20, func(t *testing.T, r *rand.Rand) {
 		a := model.Arena(t)
-		groups, want := NewGroups(model.Arena(t), bigints, Forecast{r.IntN(100), r.IntN(2) == 0}, -1), map[[2]int64]int64{}
+		groups, want := NewGroups(model.Arena(t), bigints, Forecast{Groups: r.IntN(100), IsMeasured: r.IntN(2) == 0}, -1), map[[2]int64]int64{}
 		for range 6 {
 			n := 1 + r.IntN(vector.BatchRows)
 			x, y := model.Ints(r, n), model.Ints(r, n)

@@ -195,12 +195,8 @@ func (x *Index) Probe(scratch *vector.Arena, b *vector.Batch) Probe {
 
 // probeUnique finds all the matches at once, which Next then has only to hand over.
 func probeUnique(scratch *vector.Arena, heads, rows []int32, words []int64) Probe {
-	at, missing := vector.Make[int32](scratch, len(words))[:len(words)], int32(0)
-	for i, word := range words {
-		at[i] = heads[word] - 1
-		missing |= at[i]
-	}
-	if missing >= 0 {
+	at := vector.Make[int32](scratch, len(words))
+	if lookUpAll(at, heads, words) {
 		return Probe{rows: rows, at: at}
 	}
 	n := 0

@@ -168,9 +168,9 @@ func unnumbered(scratch *vector.Arena, numbers []int64) []int32 {
 
 func (t *wordTable) numberDirectly(scratch *vector.Arena, words []int64) (numbers []int64, fresh []int32) {
 	direct := t.direct
-	numbers = vector.Make[int64](scratch, len(words))[:len(words)]
-	for i, word := range words {
-		numbers[i] = int64(direct[word]) - 1
+	numbers = vector.Make[int64](scratch, len(words))
+	if lookUpAll(numbers, direct, words) {
+		return numbers, nil
 	}
 	fresh = unnumbered(scratch, numbers)
 	before, count := t.count, t.count
@@ -184,4 +184,17 @@ func (t *wordTable) numberDirectly(scratch *vector.Arena, words []int64) (number
 	}
 	t.count = count
 	return numbers, fresh[:count-before]
+}
+
+// lookUpAll sets each of dst to the entry of a word less one, and reports whether no entry was zero.
+//
+//go:noinline
+func lookUpAll[T int32 | int64](dst []T, entries []int32, words []int64) bool {
+	dst = dst[:len(words)]
+	var signs T
+	for i, word := range words {
+		number := T(entries[word]) - 1
+		dst[i], signs = number, signs|number
+	}
+	return signs >= 0
 }

@@ -2,4 +2,5 @@
 
 package memory
 
-func preferHugePages([]byte) {}
+// PreferHugePages does nothing but on Linux.
+func PreferHugePages([]byte) {}

@@ -91,7 +91,7 @@ func (p *Pool) Get(size int) []byte {
 		p.root.OnGrowth()
 	}
 	slab := make([]byte, size)
-	preferHugePages(slab)
+	PreferHugePages(slab)
 	return slab
 }
 

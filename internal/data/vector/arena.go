@@ -178,7 +178,9 @@ func (a *Arena) nextSlab(size int) {
 // Make returns n elements with arbitrary contents. T must hold no pointers.
 func Make[T any](a *Arena, n int) []T {
 	if a == nil {
-		return make([]T, n)
+		s := make([]T, n)
+		memory.PreferHugePages(kernel.Reinterpret[byte](s))
+		return s
 	}
 	var element T
 	return unsafe.Slice((*T)(a.alloc(n*int(unsafe.Sizeof(element)))), n)

@@ -118,14 +118,17 @@ func (p *presence) add(a, scratch *vector.Arena, groups *Groups, v *vector.Vecto
 			p.empty[g] = p.empty[g] && rows.Count() == 0
 		}
 	case v.Nulls == nil:
-		for _, g := range groups.IDs {
-			p.empty[g] = false
-		}
+		p.note(groups.IDs)
 	default:
-		empty, nulls := kernel.Reinterpret[byte](p.empty), kernel.Reinterpret[byte](v.Nulls)
-		for i, g := range groups.IDs {
-			empty[g] &= nulls[i]
-		}
+		p.note(groups.take(scratch, v.PresentRows(scratch)))
+	}
+}
+
+//go:noinline
+func (p *presence) note(groups []int64) {
+	empty := p.empty
+	for _, g := range groups {
+		empty[g] = false
 	}
 }
 
