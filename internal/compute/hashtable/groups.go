@@ -44,7 +44,7 @@ type Forecast struct {
 }
 
 // mostReserved is the most groups that a table makes room for on an estimate.
-const mostReserved = 1 << 17
+const mostReserved = 1<<16 - 1
 
 // Room returns how many groups to make room for.
 func (f Forecast) Room() int {

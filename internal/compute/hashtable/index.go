@@ -1,6 +1,7 @@
 package hashtable
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 	"sync/atomic"
@@ -29,7 +30,7 @@ type Index struct {
 	heads  []int32
 	bits   int
 	links  []link // nil if the heads are by word, and unique
-	unique bool   // no chain has a second row
+	unique bool   // no two rows have the same word
 }
 
 type link struct {
@@ -58,8 +59,31 @@ func NewIndex(a *vector.Arena, crew vector.Crew, columns []Key, values *vector.B
 		x.heads = vector.Make[int32](a, 1<<x.bits)
 	}
 	x.links = vector.Make[link](a, values.Len+1)
+	x.links[0] = link{}
 	x.insertAll(crew)
+	x.unique = x.unique || x.bits > 0 && !x.hasRepeats(crew)
 	return x
+}
+
+// hasRepeats reports whether any row's word comes again further down its chain.
+func (x *Index) hasRepeats(crew vector.Crew) bool {
+	var isFound atomic.Bool
+	crew.EachSpan(x.values.Len, vector.BatchRows, func(scratch *vector.Arena, from, to int) {
+		if isFound.Load() {
+			return
+		}
+		at, words := vector.Make[int32](scratch, to-from), vector.Make[int64](scratch, to-from)
+		for i, l := range x.links[from+1 : to+1] {
+			at[i], words[i] = -l.next, l.word
+		}
+		// The chains of a repeated word are long, so this stops at the first.
+		for x.follow(scratch, at, words) && !isFound.Load() {
+			if signed(scratch, at, 1, math.MaxInt32).Count() > 0 {
+				isFound.Store(true)
+			}
+		}
+	})
+	return isFound.Load()
 }
 
 // insertAll chains the rows. While the index has no links, it gives up at the first that needs one.
@@ -72,6 +96,9 @@ func (x *Index) insertAll(crew vector.Crew) {
 			return
 		}
 		rows, words, buckets := x.words(scratch, x.values.Slice(scratch, from, to))
+		if x.links != nil && len(rows) < to-from { // a row with a NULL is in no chain
+			clear(x.links[from+1 : to+1])
+		}
 		next := vector.Make[int32](scratch, len(rows))
 		for i := range rows {
 			rows[i] += int32(from) + 1
@@ -160,134 +187,4 @@ func (x *Index) words(scratch *vector.Arena, b *vector.Batch) (rows []int32, wor
 		kernel.Buckets(buckets, words, x.bits)
 	}
 	return sel.Rows, words, buckets
-}
-
-// Probe is a search for the matches of a batch. It follows all their chains in step.
-type Probe struct {
-	index   *Index // nil if rows and at are all the matches
-	scratch *vector.Arena
-	batch   *vector.Batch
-	// For each row still looking: its number, its word, and the next row of its chain.
-	rows, at []int32
-	words    []int64
-	isExact  bool // equal words are equal keys
-
-	// In an Ordered index, at is a place and words has ceilings. The places of each row of the batch end at ends.
-	ordered *Ordered
-	ends    []int32
-}
-
-// Probe starts a search for the keys in b.
-func (x *Index) Probe(scratch *vector.Arena, b *vector.Batch) Probe {
-	rows, words, buckets := x.words(scratch, b)
-	if x.links == nil {
-		return probeUnique(scratch, x.heads, rows, words)
-	}
-	at, heads, n := vector.Make[int32](scratch, len(rows)), x.heads, 0
-	kernel.Gather(at, heads, buckets)
-	for i, head := range at {
-		rows[n], words[n], at[n] = rows[i], words[i], head
-		n += kernel.Bit(head != 0)
-	}
-	isExact := x.packing != nil || isOneText(x.types) && textHashes(scratch, words[:n]).Count() == 0
-	return Probe{index: x, scratch: scratch, batch: b, rows: rows[:n], at: at[:n], words: words[:n], isExact: isExact}
-}
-
-// probeUnique finds all the matches at once, which Next then has only to hand over.
-func probeUnique(scratch *vector.Arena, heads, rows []int32, words []int64) Probe {
-	at := vector.Make[int32](scratch, len(words))
-	if lookUpAll(at, heads, words) {
-		return Probe{rows: rows, at: at}
-	}
-	n := 0
-	for i, row := range at {
-		rows[n], at[n] = rows[i], row
-		n += kernel.Bit(row >= 0)
-	}
-	return Probe{rows: rows[:n], at: at[:n]}
-}
-
-// MatchesOnce reports whether Next is sure to give each row of a batch at most once, and in order.
-func (x *Index) MatchesOnce() bool { return x.unique }
-
-// Done reports whether Next has no more to give.
-func (p *Probe) Done() bool { return len(p.rows) == 0 }
-
-// Next returns some matches, as rows of the batch and of the index. They may be none, and yet not the last.
-func (p *Probe) Next() (probing, indexed []int32) {
-	if p.ordered != nil {
-		return p.nextInOrder()
-	}
-	if p.index == nil {
-		probing, indexed, p.rows = p.rows, p.at, nil
-		return probing, indexed
-	}
-	room := len(p.rows) + vector.BatchRows/2
-	probing, indexed = vector.Make[int32](p.scratch, room), vector.Make[int32](p.scratch, room)
-	found := 0
-	for len(p.rows) > 0 && found+len(p.rows) <= room {
-		found += p.advance(probing[found:], indexed[found:])
-	}
-	probing, indexed = probing[:found], indexed[:found]
-	if p.isExact {
-		return probing, indexed
-	}
-	s := p.scratch
-	equal := same(s, p.batch.Select(s, s.Pick(probing)), p.index.values.Select(s, s.Pick(indexed)), p.index.types)
-	return Keep(probing, equal), Keep(indexed, equal)
-}
-
-// advance takes each chain one link further.
-func (p *Probe) advance(probing, indexed []int32) (found int) {
-	defer p.scratch.Rewind(p.scratch.Mark())
-	rows, looking := p.rows, 0
-	at, words, links := p.at[:len(rows)], p.words[:len(rows)], vector.Make[link](p.scratch, len(rows))[:len(rows)]
-	// The misses come first, in a loop of their own: below, where to store depends on what was loaded.
-	kernel.Gather(links, p.index.links, at)
-	for i, row := range rows {
-		here, word, l := at[i], words[i], links[i]
-		probing[found], indexed[found] = row, here-1
-		found += kernel.Bit(l.word == word)
-		rows[looking], at[looking], words[looking] = row, l.next, word
-		looking += kernel.Bit(l.next != 0)
-	}
-	p.rows = rows[:looking]
-	return found
-}
-
-// Drop ends the search for some rows of the batch.
-func (p *Probe) Drop(rows kernel.Mask) {
-	looking := 0
-	for i, row := range p.rows {
-		p.rows[looking], p.at[looking], p.words[looking] = row, p.at[i], p.words[i]
-		looking += kernel.Bit(!rows.Has(int(row)))
-	}
-	p.rows = p.rows[:looking]
-}
-
-// Matched returns the rows of b that have any match.
-func (x *Index) Matched(scratch *vector.Arena, b *vector.Batch) kernel.Mask {
-	matched := scratch.NoRows(b.Len)
-	for p := x.Probe(scratch, b); !p.Done(); p.Drop(matched) {
-		mark := scratch.Mark()
-		rows, _ := p.Next()
-		for _, row := range rows {
-			matched.Set(int(row))
-		}
-		scratch.Rewind(mark)
-	}
-	return matched
-}
-
-// Keep drops, in place, the rows whose position is not in mask.
-func Keep(rows []int32, mask kernel.Mask) []int32 {
-	if mask.Count() == len(rows) {
-		return rows
-	}
-	kept := 0
-	for i := range mask.All() {
-		rows[kept] = rows[i]
-		kept++
-	}
-	return rows[:kept]
 }

@@ -20,7 +20,7 @@ func (p *Prober) Probe(scratch *vector.Arena, x *Index, b *vector.Batch) Probe {
 	if len(b.Columns) != 1 || b.Columns[0].Vector.Dict == nil || !p.knows(scratch, x, b.Columns[0].Vector.Dict, b.Len) {
 		return x.Probe(scratch, b)
 	}
-	return probeUnique(scratch, p.matches, scratch.Sequence(b.Len), b.Fetch(scratch, 0).Unpacked(scratch).Ints)
+	return probeArray(scratch, p.matches, scratch.Sequence(b.Len), b.Fetch(scratch, 0).Unpacked(scratch).Ints)
 }
 
 // knows reports whether the matches of a dictionary are ready. It finds them once enough rows have come to pay for that.
