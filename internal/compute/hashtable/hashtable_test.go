@@ -90,6 +90,37 @@ func TestIndexFindsWhatANestedLoopDoes(t *testing.T) {
 	})
 }
 
+func TestMatchesOfUniqueKeysComeInOrder(t *testing.T) {
+	model.Seeds(t, 20, func(t *testing.T, r *rand.Rand) {
+		a, built := model.Arena(t), []int64{model.Null, 0}
+		for i := range 1 + r.IntN(5000) {
+			built = append(built, r.Int64N(1<<30)<<16+int64(i+1))
+		}
+		var probing []int64
+		var wantLeft, wantRight []int32
+		for i := range int32(vector.BatchRows) {
+			row := r.IntN(len(built))
+			probing = append(probing, built[row])
+			if r.IntN(4) == 0 && row > 0 {
+				probing[i] = -1 - built[row]
+			} else if row > 0 {
+				wantLeft, wantRight = append(wantLeft, i), append(wantRight, int32(row))
+			}
+		}
+		indexOf := func(values []int64) *Index {
+			return NewIndex(model.Arena(t), vector.Crew{Scratch: a}, []Key{{Type: types.BigInt}}, model.Batch(model.Arena(t), values))
+		}
+		index := indexOf(built)
+		probe := index.Probe(a, model.Batch(a, probing))
+		if left, right := probe.Next(); !index.MatchesOnce() || !probe.Done() || !slices.Equal(left, wantLeft) || !slices.Equal(right, wantRight) {
+			t.Errorf("found %d pairs, want %d in order", len(left), len(wantLeft))
+		}
+		if indexOf(append(built, built[1+r.IntN(len(built)-1)])).MatchesOnce() {
+			t.Error("a repeated key was not noticed")
+		}
+	})
+}
+
 func TestUnionPassesEveryKeyOfItsParts(t *testing.T) {
 	model.Seeds(t, 40, func(t *testing.T, r *rand.Rand) {
 		a := model.Arena(t)

@@ -12,11 +12,27 @@ import (
 	"mppd/internal/data/vector"
 )
 
-// Dictionary finds the distinct rows of a flat vector of bytes, NULL among
-// them, and each row's place in that list. It returns nil if they are too many to pay.
+// Dictionary finds the distinct rows of a vector of bytes, NULL among them, and each row's place in
+// that list. It returns nil if they are too many to pay. The vector is flat, or has a Portable dictionary.
 func Dictionary(a *vector.Arena, v *vector.Vector) (entries *vector.Vector, codes []int64) {
+	if v.Dict == nil {
+		return distinct(a, v, v.Len/2)
+	}
+	isUsed, used := vector.Zeroed[bool](a, v.Dict.Len), a.Mask(v.Dict.Len)
+	for _, code := range v.Ints {
+		isUsed[code] = true
+	}
+	kernel.IsTrue(used, isUsed)
+	kept, recoded := a.Where(used), vector.Make[int64](a, v.Dict.Len)
+	entries, codes = distinct(a, v.Dict.Take(a, kept), v.Dict.Len)
+	kernel.Scatter(recoded, codes, kept.Rows)
+	codes = vector.Make[int64](a, v.Len)
+	kernel.Gather(codes, recoded, v.Ints)
+	return entries, codes
+}
+
+func distinct(a *vector.Arena, v *vector.Vector, most int) (entries *vector.Vector, codes []int64) {
 	const trialRows = 4096
-	most := v.Len / 2
 	d := dictionary{values: v, slots: vector.Zeroed[int32](a, 1<<bits.Len(uint(v.Len+1))), firsts: vector.Make[int32](a, v.Len)[:0]}
 	d.prints, codes = vector.Zeroed[fingerprint](a, 1), vector.Make[int64](a, v.Len)
 	prints := vector.Make[fingerprint](a, min(v.Len, kernel.CachedRows))

@@ -2,6 +2,7 @@ package encoding
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,20 @@ import (
 	"mppd/internal/data/vector"
 	"mppd/test/model"
 )
+
+func TestDictionaryOfCodedRowsIsThatOfTheirText(t *testing.T) {
+	a := model.Arena(t)
+	entries := vector.NewBuilder(a, types.ClassBytes, 0)
+	for _, value := range []types.Value{{Bytes: "pear"}, {Bytes: "unused"}, types.Null, {Bytes: "apple"}, {Bytes: "pear"}} {
+		entries.AppendValue(a, types.Text, value)
+	}
+	coded := vector.OfInts(a, []int64{4, 0, 3, 2, 2, 3, 0, 4}).Recoded(a, vector.NewDictionary(a, entries.Vector()))
+	got, gotCodes := Dictionary(a, coded)
+	want, wantCodes := Dictionary(a, coded.Flat(a))
+	if got.Len != want.Len || !slices.Equal(gotCodes, wantCodes) {
+		t.Errorf("got %d entries and the codes %v, want %d and %v", got.Len, gotCodes, want.Len, wantCodes)
+	}
+}
 
 func TestDictionaryHasEachValueOnce(t *testing.T) {
 	model.Seeds(t, 20, func(t *testing.T, r *rand.Rand) {

@@ -1,10 +1,12 @@
 package segment
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
 
+	"mppd/internal/data/collate"
 	"mppd/internal/data/kernel"
 	"mppd/internal/data/keys"
 	"mppd/internal/data/types"
@@ -42,7 +44,7 @@ func boundsOf(a *vector.Arena, v *vector.Vector, t types.Type) *Bounds {
 		key := func(ordered int64) []byte { return keyOf(keys.CellOf(types.IntValue(kernel.OrderFloat(ordered))), t) }
 		return &Bounds{key(lo), key(hi)}
 	}
-	least, greatest := t.Collation.Extremes(v.Data, v.Starts, v.Ends, keys.Leads(a, v, t))
+	least, greatest := t.Collation.Extremes(v.Data, v.Starts, v.Ends, keys.Leads(a, withoutSharedPrefix(a, v), t))
 	return &Bounds{keyOf(keys.Cell{Bytes: least}, t), keyOf(keys.Cell{Bytes: greatest}, t)}
 }
 
@@ -81,4 +83,31 @@ func readBounds(r *encoding.Reader) *Bounds {
 		return nil
 	}
 	return &Bounds{slices.Clone(r.Bytes()), slices.Clone(r.Bytes())}
+}
+
+// withoutSharedPrefix drops the ASCII bytes that start every row, as those of codes and URLs do, and so tell none apart.
+func withoutSharedPrefix(a *vector.Arena, v *vector.Vector) *vector.Vector {
+	prefix := v.Bytes(0)
+	for row := 1; row < v.Len && len(prefix) > 0; row++ {
+		if text := v.Bytes(row); !bytes.HasPrefix(text, prefix) {
+			prefix = sharedPrefix(prefix, text)
+		}
+	}
+	if len(prefix) == 0 || !collate.IsASCII(prefix) {
+		return v
+	}
+	rest := a.New(*v)
+	rest.Starts = vector.Make[uint32](a, v.Len)
+	for row, start := range v.Starts {
+		rest.Starts[row] = start + uint32(len(prefix))
+	}
+	return rest
+}
+
+func sharedPrefix(a, b []byte) []byte {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return a[:n]
 }

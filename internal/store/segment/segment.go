@@ -118,15 +118,17 @@ func (c *Column) Size() (size int) {
 // openRows is the size below which a load is not worth compressing.
 const openRows = 512
 
-// Encode stores rows of a table, which are flat and in the order of its storage.
+// Encode stores rows of a table, which are in the order of its storage. They are flat, or have Portable dictionaries.
 // The bytes are in a, and the caller gives them an ID and extents.
 func Encode(a *vector.Arena, table *schema.Table, rows *vector.Batch, origin Origin) (*Segment, []byte, *Totals) {
-	size := 0
-	for _, c := range rows.Columns {
-		size += c.Vector.Size()
-	}
 	isPlain := rows.Len < openRows && (origin <= Merged || table.Storage.Kind != schema.Columnstore)
-	byRow := isPlain || table.HasPages()
+	byRow, size := isPlain || table.HasPages(), 0
+	for i := range rows.Columns {
+		if rows.Columns[i].Vector.Dict != nil && (byRow || len(table.AllIndexes()) > 0) {
+			rows.Columns[i].Vector = rows.Flat(a, i)
+		}
+		size += rows.Columns[i].Vector.Size()
+	}
 	if !isPlain {
 		size /= 2
 	}

@@ -109,6 +109,9 @@ func (w *Writer) buffer(scratch *vector.Arena, b *buffer, rows *vector.Batch) (t
 		w.enlarge(scratch, b)
 	}
 	b.rows.Append(scratch, rows)
+	if b.rows.CodedText() > w.bufferBytes() { // or else its size would hide what encoding may take
+		b.rows.Flatten(scratch)
+	}
 	if b.rows.Len == w.bufferRows || b.rows.Size() >= w.bufferBytes() || w.isSqueezed(b) {
 		full, b.pending, b.room = b.pending, pending{}, vector.Capacity{}
 		if !isArranged(w.table) {
@@ -128,7 +131,11 @@ func (w *Writer) isSqueezed(b *buffer) bool {
 
 func (w *Writer) newPending(room vector.Capacity) pending {
 	arena := vector.NewArena(w.target.Memory)
-	return pending{arena, vector.NewTable(arena, w.table.Types(), room)}
+	rows := vector.NewTable(arena, w.table.Types(), room)
+	if !isArranged(w.table) && !w.table.HasPages() {
+		rows.KeepingCodes()
+	}
+	return pending{arena, rows}
 }
 
 // enlarge moves a buffer's rows to more room. Columns that grew by themselves would leave as much again unused in the arena.
