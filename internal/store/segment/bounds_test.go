@@ -30,13 +30,15 @@ func excludes(b *Bounds, t types.Type, op keys.Op, value types.Value) bool {
 func TestTextBoundsKeepEveryMatch(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"", " ", "\t", "\x00", "a", "A", "b", "Z", "_", "é", "É", "ß", "\u0301", "中", strings.Repeat("x", longestKey-1)}
+	var prefix string // that a column's values share
 	text := func() types.Value {
-		return types.Value{Bytes: pieces[r.IntN(len(pieces))] + pieces[r.IntN(len(pieces))] + pieces[r.IntN(len(pieces))]}
+		return types.Value{Bytes: prefix + pieces[r.IntN(len(pieces))] + pieces[r.IntN(len(pieces))] + pieces[r.IntN(len(pieces))]}
 	}
 	for _, collation := range []collate.Collation{collate.Exact, collate.Binary, collate.ZeroPadded, collate.Default} {
 		column := types.Text
 		column.Collation = collation
-		for range 500 {
+		for range 2000 {
+			prefix = pieces[r.IntN(2)*r.IntN(len(pieces))]
 			values, limit := []types.Value{text(), text(), text(), types.Null}, text()
 			b := boundsOfValues(column, values...)
 			for _, value := range values[:3] {
