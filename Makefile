@@ -72,7 +72,7 @@ test-invariants: ## Run the SQL tests with freed memory poisoned, and each rewri
 	go test -tags invariants ./internal/data/vector ./internal/sql/... ./internal/compute/operator ./test -run 'Poison|Golden|Agree|TestSQL|Generated|EveryExpression|Loading'
 
 race: ## Run the concurrency tests under the race detector, which needs a C compiler.
-	go test -race ./test ./internal/control/materialized -run 'Deadlock|Conflict|Histories|Concurrent|Mover|RestorePoints|OfOneMoment|WorkersShareTasks|NodesJoin|Draining|LosesANode'
+	go test -race ./test ./internal/control/materialized -run 'Deadlock|Conflict|Histories|Concurrent|Mover|RestorePoints|OfOneMoment|WorkersShareTasks|NodesJoin|Draining|LosesANode|Restarted'
 
 fuzz: ## Run each fuzz target, generated queries and every fault, for hours. See docs/guarantees.md.
 	set -e; grep -r --include='*_test.go' '^func Fuzz' internal test | sed 's|/[^/]*:func | |; s|(.*||' | while read -r folder target; do \

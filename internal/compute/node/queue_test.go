@@ -33,8 +33,8 @@ func TestIdleWorkerJoinsTheTaskWithFewest(t *testing.T) {
 
 func TestOnlyTheLastWorkerToLeaveEndsAStep(t *testing.T) {
 	q := newTaskQueue(1, kernel.Mask{0b1}, true)
-	if !q.enter(2) || !q.enter(2) || q.enter(2) {
-		t.Fatal("the step did not take two workers")
+	if entered := [...]bool{q.enter(2), q.enter(2), q.enter(2)}; entered != [...]bool{true, true, false} {
+		t.Fatalf("of three workers, these entered: %v", entered)
 	}
 	if q.leave() || q.enter(2) || !q.leave() || q.enter(2) {
 		t.Error("the step could have ended twice")
