@@ -50,6 +50,7 @@ type FileWork struct {
 // Output takes the rows of a result.
 type Output interface {
 	// Encode returns the bytes to send for a batch. Workers call it side by side.
+	// It may already keep the rows, as an export does, so a query cannot start again after it.
 	Encode(scratch *vector.Arena, rows *vector.Batch) []byte
 	// Deliver sends a batch, given what Encode made of it. It may block, and is never called concurrently.
 	Deliver(scratch *vector.Arena, rows *vector.Batch, encoded []byte) error

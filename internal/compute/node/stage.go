@@ -36,17 +36,30 @@ func (s *stage) run(ctx context.Context) error {
 		defer cancel()
 	}
 	for s.dropFinished(); len(s.unfinished) > 0; s.dropFinished() {
-		var err error
-		if wave := s.nextWave(ctx); wave != nil {
-			err = s.runWave(ctx, wave)
-		} else if !s.unfinished[0].isFinished.Load() {
-			err = <-s.pulled
-		}
-		if err != nil {
+		if err := s.advance(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// advance takes the outcome of a pull, or else runs what is ready, or else waits for a pull.
+func (s *stage) advance(ctx context.Context) error {
+	if len(s.pulled) > 0 {
+		return <-s.pulled
+	}
+	if wave := s.nextWave(ctx); wave != nil {
+		return s.runWave(ctx, wave)
+	}
+	if s.unfinished[0].isFinished.Load() {
+		return nil
+	}
+	select {
+	case err := <-s.pulled:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func (s *stage) expectOutputs() {
@@ -92,11 +105,12 @@ func (s *stage) nextWave(ctx context.Context) (wave []*stepRun) {
 	return wave
 }
 
-// mayRunTogether reports whether a step should join the wave that another leads. A large one keeps all the workers busy by itself.
+// mayRunTogether reports whether a step should join the wave that another leads. A large one keeps all the workers busy
+// by itself, and the last of a query may wait for its client.
 func (s *stage) mayRunTogether(first, other *stepRun) bool {
 	const rowsPerProcessor = 1 << 18
 	processors := s.node.scheduler.Processors()
-	return processors > 1 && s.query.space.Memory.HasHeadroom() && !first.readsStream() && !other.readsStream() &&
+	return processors > 1 && !other.Step.IsLast && s.query.space.Memory.HasHeadroom() && !first.readsStream() && !other.readsStream() &&
 		other.inputRows() < float64(processors*rowsPerProcessor)
 }
 

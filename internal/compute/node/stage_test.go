@@ -107,6 +107,18 @@ func TestStepsGoOnWhileOneWaitsForAPeer(t *testing.T) {
 	})
 }
 
+func TestLastStepEndsThoughAnUnreadOneIsReadyWithIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		unread, last := constant(1, 10), constant(2, 20)
+		unread.Readers, last.Readers = 0, 0
+		last.Step.IsLast, last.Step.Move = true, step.Return
+		control, ended := start(t.Context(), newNode(t, nil), unread, last)
+		if err := <-ended; err != nil || len(control.finished) != 2 || !slices.Equal(control.rows, []int64{20}) {
+			t.Errorf("%d steps finished, with %v and %v", len(control.finished), control.rows, err)
+		}
+	})
+}
+
 func TestCancelEndsAWaitForAPeer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())

@@ -85,6 +85,9 @@ func (p *Progress) Finish(number int, profile step.Profile, at time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := &p.steps[number-1]
+	if at.Before(s.Start) { // by the clock of another node
+		at = s.Start
+	}
 	s.End, s.Spilled, s.Measures = at, profile.Spilled, make([]Measure, min(len(profile.Operators), len(s.Outline)))
 	for i := range s.Measures {
 		m := &profile.Operators[i]

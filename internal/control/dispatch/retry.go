@@ -75,6 +75,13 @@ type sharedOutput struct {
 	mu      sync.Mutex
 }
 
+func (s *sharedOutput) Encode(scratch *vector.Arena, rows *vector.Batch) []byte {
+	if !s.control.commitment.commit() {
+		return nil
+	}
+	return s.Output.Encode(scratch, rows)
+}
+
 func (s *sharedOutput) Deliver(scratch *vector.Arena, rows *vector.Batch, encoded []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -20,7 +20,7 @@ func (j *job) toText() *vector.Vector {
 		}
 		text = Print(j.arena, j.in, printer)
 	}
-	if !text.ASCII && !j.IsValid && (j.Mode == Input || j.From.IsBinary()) {
+	if !text.ASCII && !j.IsUTF8 && (j.Mode == Input || j.From.IsBinary()) {
 		for i := range text.Len {
 			if !utf8.Valid(text.Bytes(i)) {
 				j.fail(i, notUTF8)

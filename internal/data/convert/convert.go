@@ -33,8 +33,8 @@ type Cast struct {
 	Column   string // names the destination in errors
 	Order    calendar.Order
 	Zone     *time.Location // of text that has no offset; nil is UTC
-	// IsValid says that input text is known to be UTF-8.
-	IsValid bool
+	// IsUTF8 says that input text is known to be valid.
+	IsUTF8 bool
 }
 
 // RowError is the failure of one row of a vector.

@@ -195,13 +195,16 @@ func parseFloating[Window [1]uint64 | [2]uint64](values []float64, data []byte, 
 		var digits, faults, points, places uint64
 		for left := window; left > 0; left -= wordBytes {
 			word := (binary.LittleEndian.Uint64(data[end-left:]) ^ '0'*eachByte) & lastBytes[(size+wordBytes-left)&63]
-			point := nonDigits(word) >> 7
-			has := uint64(kernel.Bit(point != 0))
-			whole := point - has
-			faults |= (word^('.'^'0')*eachByte)&(point*0xff) | point&whole
-			digits = digits*tens[wordBytes-has] + valueOfDigits(word&whole<<8|word&^(whole|point*0xff))
-			places += points*wordBytes + point*0x0706050403020100>>56 // the multiplication counts the bytes after it
-			points += has
+			point := nonDigits(word) >> 7 // the low bit of its byte
+			hasPoint := uint64(kernel.Bit(point != 0))
+			whole, pointByte := point-hasPoint, point*0xff
+			faults |= (word ^ ('.'^'0')*eachByte) & pointByte // it is something else
+			faults |= point & whole                           // there is a second
+			closedUp := word&whole<<8 | word&^(whole|pointByte)
+			digits = digits*tens[wordBytes-hasPoint] + valueOfDigits(closedUp)
+			bytesAfter := point * 0x0706050403020100 >> 56
+			places += points*wordBytes + bytesAfter
+			points += hasPoint
 		}
 		if faults == 0 && points <= 1 && uint64(size) > places+points && digits <= exactInFloat {
 			values[i] = math.Float64frombits(math.Float64bits(float64(int64(digits))/floatTens[places&15]) | uint64(sign)<<63)

@@ -21,7 +21,7 @@ import (
 func (p *piece) convert(a *vector.Arena, split *fields) *format.Rows {
 	n := len(split.rows)
 	rows := p.NewRows(a, n)
-	rows.IsValid = p.isValid
+	rows.IsUTF8 = p.isUTF8
 	for _, fault := range split.faults {
 		rows.Reject(fault.Row, -1, fault.Cause)
 	}

@@ -24,7 +24,7 @@ type piece struct {
 	at, line int
 	atHeader bool
 	warned   bool
-	isValid  bool // each field is known to be UTF-8
+	isUTF8   bool // each field is known to be valid
 }
 
 // A field is a span of a piece's text.
@@ -54,7 +54,7 @@ func (p *piece) read(a *vector.Arena, emit func(*vector.Batch) error) error {
 	}
 	isLiteral := !p.escapes || bytes.IndexByte(p.text, '\\') < 0
 	text := &vector.Vector{Data: p.text, ASCII: isLiteral && collate.IsASCII(p.text)}
-	p.isValid = isLiteral && !text.ASCII && p.keepsCharacters && utf8.Valid(p.text)
+	p.isUTF8 = isLiteral && !text.ASCII && p.keepsCharacters && utf8.Valid(p.text)
 	for mark := a.Mark(); p.at < len(p.text); a.Rewind(mark) {
 		most := min(vector.BatchRows, len(p.text)-p.at)
 		split := fields{columns: make([]*vector.Vector, p.width()), rows: vector.Make[rowSpan](a, most)[:0]}

@@ -35,8 +35,8 @@ type Origin struct {
 
 // Rows makes a batch from the fields of some rows, and leaves out those that are rejected.
 type Rows struct {
-	// IsValid says that all their text is known to be UTF-8.
-	IsValid bool
+	// IsUTF8 says that all their text is known to be valid.
+	IsUTF8 bool
 
 	request *Request
 	arena   *vector.Arena
@@ -80,7 +80,7 @@ func (r *Rows) Set(column int, v *vector.Vector, from types.Type) {
 	c := r.request.Columns[column]
 	cast := convert.Cast{From: from, To: c.Type, Mode: convert.Store, Column: c.Name, Order: r.request.DateOrder, Zone: r.request.Zone}
 	if from.IsText() && (!c.Type.IsBinary() || r.request.Escaped) {
-		cast.Mode, cast.IsValid = convert.Input, r.IsValid
+		cast.Mode, cast.IsUTF8 = convert.Input, r.IsUTF8
 	} else if from.IsText() {
 		cast.From.Collation = collate.UTF8 // a binary column takes the file's bytes
 	}

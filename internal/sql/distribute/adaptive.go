@@ -21,7 +21,7 @@ type Adaptive struct {
 	nodes     []plan.Node // of optimized, by their Origin less one
 }
 
-// PlanAdaptively is Plan, but leaves q as it is and keeps it.
+// PlanAdaptively is Plan, but cuts the steps from a copy. It numbers the nodes of q, and keeps it.
 func PlanAdaptively(ctx context.Context, q *plan.Query, topology Topology) *Adaptive {
 	a := &Adaptive{topology: topology, optimized: q, nodes: plan.PostOrder(q.Root)}
 	for i, node := range a.nodes {
@@ -88,11 +88,10 @@ func withSmallerBuildSides(q *plan.Query) *plan.Query {
 	q = plan.Copy(q)
 	for _, node := range plan.PostOrder(q.Root) {
 		j, ok := node.(*plan.Join)
-		if !ok || j.Bounds != nil || estimate.Rows(j.Left)*factor > estimate.Rows(j.Right) {
+		if !ok || len(j.Bounds) > 0 || estimate.Rows(j.Left)*factor > estimate.Rows(j.Right) {
 			continue
 		}
-		// A left row is done at its first match, but finding which right rows have one takes every pair.
-		if keys, rest := j.Keys(); keys != nil && (rest == nil || j.Kind != plan.Semi && j.Kind != plan.Anti) {
+		if keys, _ := j.Keys(); keys != nil && !j.StopsEarly() {
 			j.Swap()
 		}
 	}

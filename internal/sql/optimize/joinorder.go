@@ -33,14 +33,8 @@ func (o *optimizer) order(n plan.Node) plan.Node {
 
 // orient puts the smaller input on the right, where the hash table is built.
 func (o *optimizer) orient(j *plan.Join) {
-	if estimate.Rows(j.Left) >= estimate.Rows(j.Right) || o.asWritten {
+	if estimate.Rows(j.Left) >= estimate.Rows(j.Right) || o.asWritten || j.StopsEarly() && o.HasManyPairs(j) {
 		return
-	}
-	// A left row is done at its first match, but finding which right rows have one takes every pair.
-	if j.Kind == plan.Semi || j.Kind == plan.Anti {
-		if _, rest := j.Keys(); rest != nil && o.HasManyPairs(j) {
-			return
-		}
 	}
 	j.Swap()
 }

@@ -97,6 +97,15 @@ func (j *Join) Swap() {
 	}
 }
 
+// StopsEarly reports whether a left row is done at its first match, while with the sides swapped every pair with equal keys would be tested.
+func (j *Join) StopsEarly() bool {
+	if j.Kind != Semi && j.Kind != Anti {
+		return false
+	}
+	_, rest := j.Keys()
+	return rest != nil
+}
+
 // ComparedAs returns a type for the values of both operands of a comparison.
 func ComparedAs(left, right types.Type) types.Type {
 	if left.MayBeWide() {

@@ -24,7 +24,7 @@ func Dictionary(a *vector.Arena, v *vector.Vector) (entries *vector.Vector, code
 	}
 	kernel.IsTrue(used, isUsed)
 	kept, recoded := a.Where(used), vector.Make[int64](a, v.Dict.Len)
-	entries, codes = distinct(a, v.Dict.Take(a, kept), v.Dict.Len)
+	entries, codes = distinct(a, v.Dict.Take(a, kept), v.Dict.Len) // which are too few to be given up on
 	kernel.Scatter(recoded, codes, kept.Rows)
 	codes = vector.Make[int64](a, v.Len)
 	kernel.Gather(codes, recoded, v.Ints)
