@@ -27,6 +27,7 @@ var (
 	binary     = flag.String("mppd", "../bin/mppd", "the server to run")
 	serveFlags = flag.String("serve", "", "more flags for mppd serve")
 	rival      = flag.String("rival", "", "race this command in place of DuckDB, such as 'taskset -c 0 ../bin/mppd serve'")
+	serial     = flag.Bool("serial", false, "after the race, measure the share of each query that runs on one processor alone")
 	want       = flag.Float64("want", 0, "fail unless the geometric mean of the speed-ups reaches this")
 	floor      = flag.Float64("floor", 0, "fail unless every query's speed-up reaches this")
 	wantLoad   = flag.Float64("want-load", 0, "fail unless the load's speed-up reaches this")
@@ -74,7 +75,10 @@ func race(dir string) (err error) {
 			return err
 		}
 	}
-	return r.queries(s, loadRatio)
+	if err := r.queries(s, loadRatio); err != nil || !*serial {
+		return err
+	}
+	return r.serialShares(s)
 }
 
 // racers is mppd, and the peer that it is checked and timed against.
