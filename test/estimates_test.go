@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"mppd/internal/control"
@@ -47,5 +48,16 @@ func TestKeptPlanFollowsItsParameters(t *testing.T) {
 	narrow, wide := moves(10), moves(40000)
 	if again := moves(20); narrow == wide || again != narrow {
 		t.Errorf("the moves for few rows are %q, then for many %q, and then for few %q", narrow, wide, again)
+	}
+}
+
+func TestRangeIsSearchedOnlyIfLeftKeysRepeat(t *testing.T) {
+	c := harness.Start(t, control.Config{}).Connect(t)
+	c.Run(estimatedTables)
+	for key, want := range map[string]bool{"a.id": false, "a.skewed": true, "a.x": true} {
+		plan := c.Run("EXPLAIN SELECT * FROM a JOIN few ON few.x = " + key + " AND few.y > a.y")
+		if strings.Contains(plan, "by range") != want {
+			t.Errorf("the plan on %s is\n%s", key, plan)
+		}
 	}
 }

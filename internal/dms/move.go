@@ -81,29 +81,38 @@ func (r *Router) targets(scratch *vector.Arena, rows *vector.Batch) []int64 {
 		return r.Ranges.Of(scratch, columns[0], r.KeyTypes[0])
 	}
 	hashes := keys.Hash(scratch, columns, r.KeyTypes)
+	for i := 0; r.Salt != 0 && i < len(hashes); i++ {
+		hashes[i] = kernel.Mix(hashes[i] + r.Salt)
+	}
+	distributions := r.Distributions
 	for i, hash := range hashes {
-		if r.Salt != 0 {
-			hash = kernel.Mix(hash + r.Salt)
-		}
-		hashes[i] = uint64(keys.Distribution(hash, r.Distributions))
+		hashes[i] = uint64(keys.Distribution(hash, distributions))
 	}
 	return kernel.Reinterpret[int64](hashes)
 }
 
-func (r *Router) shuffle(scratch *vector.Arena, rows *vector.Batch) error {
-	targets, ends := r.targets(scratch, rows), vector.Zeroed[int32](scratch, r.Distributions)
-	for _, d := range targets {
+// byTarget is a counting sort. It fills order with the rows of each target in turn, and ends with where those of each end. It spoils targets.
+//
+//go:noinline
+func byTarget(order, ends []int32, targets []int64) {
+	for i, d := range targets { // each row's rank is kept apart from its place, so that no store waits for a count
+		targets[i] = int64(ends[d])<<32 | d
 		ends[d]++
 	}
 	total := int32(0)
 	for d, count := range ends {
 		ends[d], total = total, total+count
 	}
-	order := vector.Make[int32](scratch, rows.Len)
-	for i, d := range targets {
-		order[ends[d]] = int32(i)
-		ends[d]++
+	for i, ranked := range targets {
+		order[ends[uint32(ranked)]+int32(ranked>>32)] = int32(i)
 	}
+	copy(ends, ends[1:])
+	ends[len(ends)-1] = total
+}
+
+func (r *Router) shuffle(scratch *vector.Arena, rows *vector.Batch) error {
+	order, ends := vector.Make[int32](scratch, rows.Len), vector.Zeroed[int32](scratch, r.Distributions)
+	byTarget(order, ends, r.targets(scratch, rows))
 	sorted, start := rows.Select(scratch, scratch.Pick(order)), 0
 	for d, end := range ends {
 		if int(end) > start {

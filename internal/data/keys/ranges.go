@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"math/bits"
 	"sort"
 
 	"mppd/internal/data/kernel"
@@ -52,11 +51,16 @@ func (r *Ranges) Of(a *vector.Arena, v *vector.Vector, t types.Type) []int64 {
 
 // countAtMost is a binary search for all the values in step, with no branch on them.
 func countAtMost(counts, sorted, values []int64) {
-	n := int64(len(sorted))
-	for step := int64(1) << bits.Len(uint(n)) / 2; step > 0; step /= 2 {
-		for i, x := range values[:len(counts)] {
-			next := counts[i] + step
-			counts[i] += step & -int64(kernel.Bit(next <= n)&kernel.Bit(sorted[min(next, n)-1] <= x))
-		}
+	for left := len(sorted); left > 0; left /= 2 {
+		stepPast(counts, sorted[(left-1)/2:], values, int64(left+1)/2)
+	}
+}
+
+// stepPast adds step to the count of each value that has reached the middle of its range.
+//
+//go:noinline
+func stepPast(counts, middles, values []int64, step int64) {
+	for i, x := range values[:len(counts)] {
+		counts[i] += step & -int64(kernel.Bit(middles[counts[i]] <= x))
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"mppd/internal/data/kernel"
 	"mppd/internal/sql/expr"
+	"mppd/internal/sql/plan"
 )
 
 // Skew is how the rows of a join key depart from an even spread over its values. The zero Skew is even.
@@ -18,9 +19,12 @@ type Skew struct {
 // Nulls returns the share of the rows that are NULL.
 func (s Skew) Nulls() float64 { return s.nulls }
 
+// nearlyUnique is the share of distinct values from which a sketch cannot tell a column from a key.
+const nearlyUnique = 0.8
+
 // SkewOf returns that of a key, among the rows that pass the filters of its scan.
 func (est *Estimator) SkewOf(key *expr.Column) (s Skew) {
-	const nearlyUnique, leastRows = 0.8, 64
+	const leastRows = 64
 	from := est.lineages[key]
 	if from.scan == nil || from.isGrouped || !est.isWorthSampling(from.scan) ||
 		est.Distinct(from.scan.Table, from.id()) > nearlyUnique*est.Rows(from.scan.Table) {
@@ -38,6 +42,17 @@ func (est *Estimator) SkewOf(key *expr.Column) (s Skew) {
 	}
 	rows.AndNot(nulls)
 	return Skew{1 - float64(rows.Count())/float64(total), commonValues(hashes, rows, total)}
+}
+
+// LooksUnique reports whether a node is a scan in which no value of a column has many rows: nearly all differ, and all of a sample do.
+func (est *Estimator) LooksUnique(node plan.Node, c *expr.Column) bool {
+	from := est.lineages[c]
+	if from.scan != node || !est.isWorthSampling(from.scan) || est.Distinct(from.scan.Table, from.id()) <= nearlyUnique*est.Rows(from.scan.Table) {
+		return false
+	}
+	hashes, _ := est.SampleHashes(from.scan, c.Ref())
+	slices.Sort(hashes)
+	return hashes != nil && len(slices.Compact(hashes)) == len(hashes)
 }
 
 // commonValues leaves out those that fill just a few segments: in a table that is stored in their order, every sampled value does.

@@ -19,7 +19,7 @@ func (o *optimizer) boundJoins(root plan.Node) plan.Node {
 	return o.bottomUp(root, func(node plan.Node) plan.Node {
 		switch n := node.(type) {
 		case *plan.Join:
-			n.Bounds = boundsOf(n)
+			n.Bounds = o.boundsOf(n)
 		case *plan.Sort:
 			o.nearestForTop(n)
 		case *plan.Window:
@@ -31,11 +31,14 @@ func (o *optimizer) boundJoins(root plan.Node) plan.Node {
 	})
 }
 
-func boundsOf(j *plan.Join) (bounds []plan.Bound) {
+func (o *optimizer) boundsOf(j *plan.Join) (bounds []plan.Bound) {
 	const most = 16 // the join compares each with each, to choose a few
 	equalities, rest := j.Keys()
 	if len(rest) == 0 || plan.HasVolatile(j) || isUniqueOn(j.Right, equalities) {
 		return nil
+	}
+	if slices.ContainsFunc(equalities, func(key plan.Key) bool { return o.LooksUnique(j.Left, key.Left.Column) }) {
+		return nil // each right row is tried about once, which is less than sorting takes
 	}
 	left, right := j.UsedSides()
 	for _, p := range rest {
