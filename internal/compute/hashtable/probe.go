@@ -96,16 +96,9 @@ func probeArray(scratch *vector.Arena, heads, rows []int32, words []int64) Probe
 	return Probe{rows: rows, at: at, isExact: true}
 }
 
-// withoutMisses drops, in place, the pairs whose match is -1.
+// withoutMisses drops the pairs whose match is -1.
 func withoutMisses(scratch *vector.Arena, rows, matches []int32) ([]int32, []int32) {
-	found := signed(scratch, matches, 0, math.MaxInt32)
-	if found.Count() == len(rows) {
-		return rows, matches
-	}
-	kept := scratch.Where(found).Rows
-	kernel.Gather(rows, rows, kept)
-	kernel.Gather(matches, matches, kept)
-	return rows[:len(kept)], matches[:len(kept)]
+	return KeepPairs(scratch, rows, matches, signed(scratch, matches, 0, math.MaxInt32))
 }
 
 // MatchesOnce reports whether Next is sure to give each row of a batch at most once, and in order.
@@ -129,7 +122,7 @@ func (p *Probe) Next() (probing, indexed []int32) {
 	}
 	s := p.scratch
 	equal := same(s, p.batch.Select(s, s.Pick(probing)), p.index.values.Select(s, s.Pick(indexed)), p.index.types)
-	return Keep(probing, equal), Keep(indexed, equal)
+	return KeepPairs(s, probing, indexed, equal)
 }
 
 func (p *Probe) nextInChains() (probing, indexed []int32) {
@@ -184,15 +177,13 @@ func (x *Index) Matched(scratch *vector.Arena, b *vector.Batch) kernel.Mask {
 	return matched
 }
 
-// Keep drops, in place, the rows whose position is not in mask.
-func Keep(rows []int32, mask kernel.Mask) []int32 {
-	if mask.Count() == len(rows) {
-		return rows
+// KeepPairs drops, in place, the pairs of rows whose position is not in mask.
+func KeepPairs(scratch *vector.Arena, left, right []int32, mask kernel.Mask) ([]int32, []int32) {
+	if mask.Count() == len(left) {
+		return left, right
 	}
-	kept := 0
-	for i := range mask.All() {
-		rows[kept] = rows[i]
-		kept++
-	}
-	return rows[:kept]
+	kept := scratch.Where(mask).Rows
+	kernel.Gather(left, left, kept)
+	kernel.Gather(right, right, kept)
+	return left[:len(kept)], right[:len(kept)]
 }

@@ -221,7 +221,7 @@ func (j *join) take(b *vector.Batch, left, right []int32, o outcome) error {
 		if err := j.residual.Refine(j.pairs(j.checked, b, left, right), passed); err != nil {
 			return err
 		}
-		left, right = hashtable.Keep(left, passed), hashtable.Keep(right, passed)
+		left, right = hashtable.KeepPairs(j.Scratch, left, right, passed)
 	}
 	switch kind := j.node.Kind; {
 	case len(left) == 0:

@@ -5,9 +5,9 @@
 //
 //	client                          server
 //	run ──────────────────────────►
-//	    ◄────────────────────────── a table's segments, a function's answer, identities, numbers
+//	    ◄────────────────────────── a table's segments, a function's answer, identities, numbers; or progress and reports
 //	reply ────────────────────────►
-//	    ◄────────────────────────── chunks of rows, and progress and reports, which get no reply
+//	    ◄────────────────────────── chunks of rows, which get no reply
 //	    ◄────────────────────────── reply, with the reports that it has yet to send
 //
 // A Server is a transport.Service, so a Client may also call one in its own process.

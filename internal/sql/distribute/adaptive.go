@@ -34,7 +34,7 @@ func PlanAdaptively(ctx context.Context, q *plan.Query, topology Topology) *Adap
 // CanAdapt reports whether a plan has a choice to make again, and could start again with nothing to show for it.
 func CanAdapt(q *plan.Query) (hasChoice bool) {
 	for _, node := range plan.PostOrder(q.Root) {
-		if !isRepeatable(node) {
+		if !canRunAgain(node) {
 			return false
 		}
 		switch node.(type) {
@@ -45,7 +45,7 @@ func CanAdapt(q *plan.Query) (hasChoice bool) {
 	return hasChoice && !q.Filtered // or else the estimates, which users see, could tell of hidden rows
 }
 
-func isRepeatable(node plan.Node) bool {
+func canRunAgain(node plan.Node) bool {
 	switch n := node.(type) {
 	case *plan.Stream:
 		return false

@@ -19,15 +19,17 @@ type Skew struct {
 // Nulls returns the share of the rows that are NULL.
 func (s Skew) Nulls() float64 { return s.nulls }
 
-// nearlyUnique is the share of distinct values from which a sketch cannot tell a column from a key.
-const nearlyUnique = 0.8
+// isNearlyUnique reports whether a column has so many values that its sketch cannot tell it from a key.
+func (est *Estimator) isNearlyUnique(column lineage) bool {
+	const share = 0.8
+	return est.Distinct(column.scan.Table, column.id()) > share*est.Rows(column.scan.Table)
+}
 
 // SkewOf returns that of a key, among the rows that pass the filters of its scan.
 func (est *Estimator) SkewOf(key *expr.Column) (s Skew) {
 	const leastRows = 64
 	from := est.lineages[key]
-	if from.scan == nil || from.isGrouped || !est.isWorthSampling(from.scan) ||
-		est.Distinct(from.scan.Table, from.id()) > nearlyUnique*est.Rows(from.scan.Table) {
+	if from.scan == nil || from.isGrouped || !est.isWorthSampling(from.scan) || est.isNearlyUnique(from) {
 		return s
 	}
 	hashes, nulls := est.SampleHashes(from.scan, from.scan.Columns[from.position].Ref())
@@ -47,7 +49,7 @@ func (est *Estimator) SkewOf(key *expr.Column) (s Skew) {
 // LooksUnique reports whether a node is a scan in which no value of a column has many rows: nearly all differ, and all of a sample do.
 func (est *Estimator) LooksUnique(node plan.Node, c *expr.Column) bool {
 	from := est.lineages[c]
-	if from.scan != node || !est.isWorthSampling(from.scan) || est.Distinct(from.scan.Table, from.id()) <= nearlyUnique*est.Rows(from.scan.Table) {
+	if from.scan != node || !est.isWorthSampling(from.scan) || !est.isNearlyUnique(from) {
 		return false
 	}
 	hashes, _ := est.SampleHashes(from.scan, c.Ref())

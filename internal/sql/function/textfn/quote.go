@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/function"
 	"mppd/internal/sql/parser/token"
@@ -67,7 +68,7 @@ func quoteWith(quote func(dst, text []byte) []byte) function.Kernel {
 }
 
 func quoteName(c *function.Call) (*vector.Vector, error) {
-	const pairs, longest = "[]()<>{}''\"\"``", 128
+	const pairs, longest = "[]()<>{}''\"\"``", types.MaxName
 	bracket := []byte("[")
 	return c.Texts(func(w *vector.TextWriter, i int) {
 		name, quote, pair := c.Args[0].Bytes(i), c.TextArg(1, i, bracket), 0
