@@ -46,7 +46,7 @@ func TestSQL(t *testing.T) {
 	}
 	t.Run("cluster", func(t *testing.T) {
 		t.Parallel()
-		runFiles(t, harness.StartCluster(t, control.Config{Distributions: 8}, 3).Server, false)
+		runFiles(t, harness.StartCluster(t, control.Config{Distributions: 8, AlwaysSteal: true}, 3).Server, false)
 	})
 }
 

@@ -31,6 +31,8 @@ type Node interface {
 	Run(ctx context.Context, request *Request, control Control) error
 	// Fetch passes to receive, for a dms.Importer, the chunks that the node has for some partitions. It waits until they are all there.
 	Fetch(ctx context.Context, wanted Partitions, receive func(distribution int, chunk []byte) error) error
+	// Steal takes a task from the node, and reports whether it was in time. If so the caller must run it. It may be asked again.
+	Steal(ctx context.Context, task Task) (bool, error)
 	// Release frees what the node holds for a query.
 	Release(query QueryID)
 	// Rewrite copies segments into new ones.
@@ -59,12 +61,28 @@ type Partitions struct {
 	Distributions kernel.Mask
 }
 
+// Task is the work of one step of a query in one distribution.
+type Task struct {
+	Query              QueryID
+	Step, Distribution int
+}
+
+// Standby is the few distributions of one other node, the victim, whose tasks a node may steal once it has run its own.
+// They stay the same from query to query, so that it can have their columns cached.
+type Standby struct {
+	Victim        Peer
+	Distributions kernel.Mask
+	// IsEager has the node steal before it runs its own tasks, however small or cold they are. Tests set it.
+	IsEager bool
+}
+
 // Request is one node's part in a stage.
 type Request struct {
 	Query    QueryID
 	Shares   []Share // in the order of their steps
 	Manifest Manifest
 	Grant    Grant
+	Standby  Standby
 
 	Session function.Session
 	Params  []types.Value
@@ -82,7 +100,9 @@ type Share struct {
 	Step *step.Step
 	// Tasks has the distributions to work on, or is nil. A step that runs only once has the task zero.
 	Tasks kernel.Mask
-	Files []*FileInput // for each scan of external files
+	// IsStealable says that any node would make the same of a task, and that its rows need not lie where it ran.
+	IsStealable bool
+	Files       []*FileInput // for each scan of external files
 	// Samples is those of the step before, for a shuffle by ranges, if control has gathered them.
 	Samples [][]byte
 
@@ -133,6 +153,7 @@ type Report struct {
 	Warnings   []*sqlerr.Error // of the files that were read
 	Operators  []step.Measure  // if the step was profiled
 	Spilled    int64           // bytes
+	Stolen     int64           // tasks
 
 	// The rest is what crossed between processes: rows from other nodes, rows to control, and all else to and from control.
 	Pulled       []Transfer

@@ -43,6 +43,7 @@ func (c Compute) Open(ctx context.Context, w membership.Welcome, peer func(compu
 	return node, func() {
 		close(stop)
 		trimming.Wait()
+		node.Close()
 		_ = blobs.Close() // it holds only a cache
 	}, nil
 }

@@ -77,6 +77,8 @@ type Config struct {
 	AlwaysSpill bool
 	// AlwaysRestart has a query start again whenever its counts show better steps. Tests use it to check that.
 	AlwaysRestart bool
+	// AlwaysSteal has compute nodes take each other's tasks before they run their own. Tests use it to check that.
+	AlwaysSteal bool
 	// ShareNothing gives each node its own memory and cache, and passes everything through the codec. Tests use it to check that.
 	ShareNothing bool
 }
@@ -117,7 +119,8 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 	}
 	s.Blobs().SpillLimit = c.SpillLimit
 	cluster := c.newCluster(s)
-	cluster.Processors, cluster.RestartsEagerly = cmp.Or(c.Processors, runtime.GOMAXPROCS(0)), c.AlwaysRestart
+	cluster.Processors = cmp.Or(c.Processors, runtime.GOMAXPROCS(0))
+	cluster.RestartsEagerly, cluster.StealsEagerly = c.AlwaysRestart, c.AlwaysSteal
 	w := &Warehouse{host: c.Host, server: statement.Server{
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),
 		Planners: planner.Shared{Store: s, Topology: cluster.Topology, Unoptimized: c.Unoptimized},

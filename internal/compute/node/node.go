@@ -40,6 +40,7 @@ type Config struct {
 type Node struct {
 	Config
 	scheduler *scheduling.Scheduler
+	warmer    warmer
 	turn      atomic.Uint64 // of round robin
 
 	mu      sync.Mutex
@@ -49,8 +50,11 @@ type Node struct {
 // New returns a node.
 func New(c Config) *Node {
 	scheduler := scheduling.New(c.Pools, cmp.Or(c.Processors, runtime.GOMAXPROCS(0)))
-	return &Node{Config: c, scheduler: scheduler, queries: map[compute.QueryID]*query{}}
+	return &Node{Config: c, scheduler: scheduler, warmer: warmer{cache: c.Cache, scheduler: scheduler}, queries: map[compute.QueryID]*query{}}
 }
+
+// Close ends what the node does between queries.
+func (n *Node) Close() { n.warmer.close() }
 
 // Run implements compute.Node.
 func (n *Node) Run(ctx context.Context, request *compute.Request, control compute.Control) (err error) {
@@ -75,6 +79,11 @@ func (n *Node) query(id compute.QueryID) *query {
 func (n *Node) Fetch(ctx context.Context, p compute.Partitions, receive func(distribution int, chunk []byte) error) (err error) {
 	defer sqlerr.Recover(&err)
 	return n.query(p.Query).output(p.Step).export(ctx, p.Distributions, receive)
+}
+
+// Steal implements compute.Node.
+func (n *Node) Steal(_ context.Context, task compute.Task) (bool, error) {
+	return n.query(task.Query).claimsOf(task.Step).claim(task.Distribution, true), nil
 }
 
 // Release implements compute.Node.

@@ -12,6 +12,7 @@ import (
 type taskQueue struct {
 	pools      int
 	splittable bool
+	claims     *claims // nil unless another node may steal the tasks
 
 	mu       sync.Mutex
 	waiting  kernel.Mask    // the tasks that no worker has started
@@ -69,14 +70,34 @@ func (q *taskQueue) keepOnly(tasks kernel.Mask) {
 	q.waiting.And(tasks)
 }
 
-// work runs tasks for a worker of a pool, until none is left.
-func (q *taskQueue) work(home int, run func(*operator.Task) error) error {
-	for p := q.take(home); p != nil; p = q.take(home) {
+func (q *taskQueue) hasWaiting() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.waiting.Count() > 0
+}
+
+func (q *taskQueue) add(task int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting.Set(task)
+}
+
+// work runs tasks for a worker of a pool, until none is left. Before each it calls refill, unless that is nil.
+func (q *taskQueue) work(home int, refill func() error, run func(*operator.Task) error) error {
+	for {
+		if refill != nil {
+			if err := refill(); err != nil {
+				return err
+			}
+		}
+		p := q.take(home)
+		if p == nil {
+			return nil
+		}
 		if err := q.runTask(p, run); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
 func (q *taskQueue) runTask(p *runningTask, run func(*operator.Task) error) error {
@@ -96,8 +117,7 @@ func (q *taskQueue) runTask(p *runningTask, run func(*operator.Task) error) erro
 func (q *taskQueue) take(home int) (p *runningTask) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if d, ok := q.nextWaiting(home); ok {
-		q.waiting.Clear(d)
+	if d, ok := q.claimNext(home); ok {
 		p = &runningTask{task: operator.Task{Distribution: d}}
 		if q.splittable {
 			q.joinable = append(q.joinable, p)
@@ -109,6 +129,17 @@ func (q *taskQueue) take(home int) (p *runningTask) {
 	}
 	p.workers++
 	return p
+}
+
+// claimNext removes a waiting task, and any before it that have been stolen.
+func (q *taskQueue) claimNext(home int) (task int, ok bool) {
+	for task, ok = q.nextWaiting(home); ok; task, ok = q.nextWaiting(home) {
+		q.waiting.Clear(task)
+		if q.claims == nil || q.claims.claim(task, false) {
+			break
+		}
+	}
+	return task, ok
 }
 
 func (q *taskQueue) nextWaiting(home int) (task int, ok bool) {

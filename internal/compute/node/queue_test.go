@@ -10,7 +10,7 @@ import (
 
 func TestWorkerTakesItsOwnPoolFirst(t *testing.T) {
 	var order []int
-	err := newTaskQueue(2, kernel.Mask{0b111011}, false).work(1, func(task *operator.Task) error {
+	err := newTaskQueue(2, kernel.Mask{0b111011}, false).work(1, nil, func(task *operator.Task) error {
 		order = append(order, task.Distribution)
 		return nil
 	})

@@ -97,7 +97,7 @@ func (r *stepRun) finishWriting(ctx context.Context) error {
 		scratch := vector.NewArena(r.query.space.Memory)
 		defer scratch.Release()
 		scratch.SetCheckpoint(scheduling.Checkpoint(ctx, worker))
-		return queue.work(home, func(t *operator.Task) error { return w.Flush(scratch, t.Distribution) })
+		return queue.work(home, nil, func(t *operator.Task) error { return w.Flush(scratch, t.Distribution) })
 	})
 	if err != nil {
 		return err

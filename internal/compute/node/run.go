@@ -41,6 +41,7 @@ type stepRun struct {
 	operators   operator.Context
 	shared      operator.Task // what all the tasks have in common
 	queue       *taskQueue
+	thief       *thief
 	mostWorkers int
 	files       fileScans
 	ranges      *keys.Ranges
@@ -94,7 +95,10 @@ func (r *stepRun) prepare(ctx context.Context) error {
 		r.operators.Profile = &operator.Profile{}
 	}
 	r.queue = newTaskQueue(n.Pools, r.Tasks, r.operators.SplitTasks(s.Root, rows, n.scheduler.Processors()))
-	r.mostWorkers = r.queue.workersFor(rows)
+	r.mostWorkers, r.thief = r.queue.workersFor(rows), r.newThief(rows)
+	if r.IsStealable {
+		r.queue.claims = r.query.claimsOf(s.Number)
+	}
 	if s.Ranges == nil {
 		return nil
 	}
@@ -195,7 +199,8 @@ func (r *stepRun) work(ctx context.Context, home int, w scheduling.Worker) error
 		r.control.Progress(r.Step.Number, pipeline.Distribution(), compute.Work{Start: start, End: time.Now(), Rows: rows - shown})
 		return err
 	}
-	err := r.queue.work(home, func(t *operator.Task) error { return reported(func() error { return pipeline.Run(t) }) })
+	refill := func() error { return r.thief.refill(ctx, pipeline, w) }
+	err := r.queue.work(home, refill, func(t *operator.Task) error { return reported(func() error { return pipeline.Run(t) }) })
 	if err == nil && pipeline.HasKeptRows() {
 		err = reported(pipeline.Finish)
 	}

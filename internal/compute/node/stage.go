@@ -155,6 +155,9 @@ func (s *stage) schedule(ctx context.Context, workers int, work func(ctx context
 		return err
 	}
 	return scheduler.Run(ctx, workers, s.Grant.Weight, func(ctx context.Context, home int, w scheduling.Worker) error {
+		if s.node.Reach != nil {
+			w = scheduling.Polite(w)
+		}
 		return work(ctx, home, scheduling.Throttled(ctx, w, account))
 	})
 }

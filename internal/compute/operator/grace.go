@@ -49,7 +49,7 @@ func (j *join) runSpilled(b *builder, probe producer) error {
 	for i := range j.keys {
 		g.keyPlaces = append(g.keyPlaces, len(j.leftTypes)+i)
 	}
-	if g.whole.pass != nil {
+	if g.whole.pass != nil && g.step.Tasks.Has(g.Distribution()) { // the pass knows nothing of a stolen task
 		return g.runShared(g.whole.pass)
 	}
 	left := g.newLeft()

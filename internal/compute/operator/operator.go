@@ -30,7 +30,7 @@ import (
 
 // Context is what all the pipelines of a step share on one node.
 type Context struct {
-	Tasks    kernel.Mask // the distributions that the node works on
+	Tasks    kernel.Mask // the node's own distributions
 	Manifest compute.Manifest
 	Cache    *cache.Cache
 	Space    dms.Space
@@ -80,6 +80,7 @@ type Pipeline struct {
 
 	// broadcasts has the builders of the sides that all tasks share.
 	broadcasts []*builder
+	scans      []*tableScan
 
 	root     producer
 	atEnd    []func() error

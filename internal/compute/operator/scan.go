@@ -37,6 +37,8 @@ type tableScan struct {
 	seeks  []seek
 	found  []segment.Span
 	keyed  []keyBounds
+	// The filters leave these to be read. Nil means all.
+	distributions, partitions kernel.Mask
 
 	// The columns to read are those of the predicate, and then the others that are needed.
 	// Loaded has those of the current segment, and needed the places of need among them.
@@ -56,21 +58,19 @@ func (pl *Pipeline) scan(n *plan.Scan, need []*expr.Column, out Consumer) produc
 	s.predicate = pl.CompilePredicate(n.Filters, s.filtered)
 	s.seeks, s.table = pl.seeks(n), pl.step.Manifest.Table(n.Table.ID)
 	source := pl.newSlot()
-	distributions, partitions := n.Distributions(pl.Lasting, pl.Value, pl.tasks), n.Partitions(pl.Lasting, pl.Value)
+	s.distributions, s.partitions = n.Distributions(pl.Lasting, pl.Value, pl.tasks), n.Partitions(pl.Lasting, pl.Value)
 	if n == pl.only {
-		pl.visited = distributions
+		pl.visited = s.distributions
 	}
+	pl.scans = append(pl.scans, s)
 	return func() error {
-		if distributions != nil && !distributions.Has(pl.Distribution()) {
-			return nil
-		}
-		parts, err := s.inReadingOrder(s.table.PartsIn(pl.Distribution(), partitions))
+		parts, err := s.inReadingOrder(s.partsIn(pl.Distribution()))
 		if err != nil {
 			return err
 		}
 		defer s.endReading()
 		err = pl.morsels(source, len(parts), func(i int) error {
-			if partitions != nil && !partitions.Has(parts[i].Partition) {
+			if s.skipsPartition(parts[i]) {
 				return nil
 			}
 			return s.take(parts[i])

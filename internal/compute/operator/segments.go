@@ -16,6 +16,51 @@ import (
 
 // This file is which segments a scan reads, and when.
 
+// partsIn returns the segments of a distribution, without most of those that the scan skips.
+func (s *tableScan) partsIn(distribution int) []manifest.Part {
+	if s.distributions != nil && !s.distributions.Has(distribution) {
+		return nil
+	}
+	return s.table.PartsIn(distribution, s.partitions)
+}
+
+func (s *tableScan) skipsPartition(p manifest.Part) bool {
+	return s.partitions != nil && !s.partitions.Has(p.Partition)
+}
+
+// Uncached returns what the scans that have run would have to load from storage for another distribution.
+func (pl *Pipeline) Uncached(distribution int) (wanted []cache.Wanted) {
+	for _, s := range pl.scans {
+		if s.reader != nil {
+			wanted = s.appendUncached(wanted, distribution)
+		}
+	}
+	return wanted
+}
+
+func (s *tableScan) appendUncached(wanted []cache.Wanted, distribution int) []cache.Wanted {
+	columns, bounds := s.storedColumns(), s.predicate.AppendBounds(nil)
+	for _, p := range s.partsIn(distribution) {
+		switch d := p.Segment.Described.Load(); {
+		case s.skipsPartition(p):
+		case d == nil: // it may yet rule the segment out
+			wanted = append(wanted, cache.Wanted{Segment: p.Segment})
+		case !s.excludes(d, bounds) && !cache.HasAll(d, columns):
+			wanted = append(wanted, cache.Wanted{Segment: p.Segment, Columns: columns})
+		}
+	}
+	return wanted
+}
+
+// storedColumns returns a copy of the scan's columns, without the row ID.
+func (s *tableScan) storedColumns() []schema.Column {
+	columns := slices.Clone(s.columns)
+	if s.rowID >= 0 {
+		return slices.Delete(columns, s.rowID, s.rowID+1)
+	}
+	return columns
+}
+
 // begin prepares what only a scan with a segment to read needs. It judges the size of the whole from that one.
 func (s *tableScan) begin(first describedPart) {
 	layout := slices.Concat(s.filtered, expr.SetOf(s.need...).Without(s.filtered))
@@ -119,11 +164,8 @@ func (s *tableScan) take(part manifest.Part) error {
 	if depth == 0 && len(s.ahead) == 0 {
 		return s.read(part, nil)
 	}
-	columns, bounds := slices.Clone(s.columns), s.predicate.AppendBounds(nil)
-	if s.rowID >= 0 {
-		columns = slices.Delete(columns, s.rowID, s.rowID+1)
-	}
-	bytes := s.reader.Prefetch(part.Segment, columns, func(d *segment.Description) bool { return s.excludes(d, bounds) })
+	bounds := s.predicate.AppendBounds(nil)
+	bytes := s.reader.Prefetch(part.Segment, s.storedColumns(), func(d *segment.Description) bool { return s.excludes(d, bounds) })
 	s.ahead = append(s.ahead, prefetched{part, bytes})
 	return s.readQueued(depth)
 }

@@ -63,19 +63,30 @@ func (c *Client) Run(ctx context.Context, request *compute.Request, control comp
 	return nil
 }
 
-// Fetch implements compute.Node. It asks once more if nothing came: a connection that
-// lay idle while a link was down fails at its next use, though the node is well.
+// Fetch implements compute.Node.
 func (c *Client) Fetch(ctx context.Context, wanted compute.Partitions, receive func(distribution int, chunk []byte) error) error {
+	_, err := c.callPeer(ctx, fetchCall{c.peer.Term, wanted}, func(bundle []byte) error { return unbundle(bundle, receive) })
+	return err
+}
+
+// Steal implements compute.Node.
+func (c *Client) Steal(ctx context.Context, task compute.Task) (bool, error) {
+	r, err := c.callPeer(ctx, stealCall{c.peer.Term, task}, nil)
+	return r.IsStolen, err
+}
+
+// callPeer asks once more if nothing came: a connection that lay idle while a link was down fails at its next use, though the node is well.
+func (c *Client) callPeer(ctx context.Context, message call, receive func(bundle []byte) error) (reply, error) {
 	hasBegun := false
 	from := &caller{receive: func(_ int, bundle []byte) error {
 		hasBegun = true
-		return unbundle(bundle, receive)
+		return receive(bundle)
 	}}
-	_, err := c.call(ctx, fetchCall{c.peer.Term, wanted}, from)
+	r, err := c.call(ctx, message, from)
 	if _, isLost := errors.AsType[*compute.LostError](err); isLost && !hasBegun {
-		_, err = c.call(ctx, fetchCall{c.peer.Term, wanted}, from)
+		return c.call(ctx, message, from)
 	}
-	return err
+	return r, err
 }
 
 // Rewrite implements compute.Node.

@@ -18,6 +18,7 @@ func init() {
 
 	marshal.Register[runCall](codec)
 	marshal.Register[fetchCall](codec)
+	marshal.Register[stealCall](codec)
 	marshal.Register[releaseCall](codec)
 	marshal.Register[rewriteCall](codec)
 	marshal.Register[emptyCacheCall](codec)

@@ -22,6 +22,7 @@ type idleNode struct{}
 
 func (idleNode) Run(context.Context, *compute.Request, compute.Control) error             { return nil }
 func (idleNode) Fetch(context.Context, compute.Partitions, func(int, []byte) error) error { return nil }
+func (idleNode) Steal(context.Context, compute.Task) (bool, error)                        { return false, nil }
 func (idleNode) Release(compute.QueryID)                                                  {}
 func (idleNode) EmptyCache(context.Context) error                                         { return nil }
 func (idleNode) Rewrite(context.Context, *compute.Rewrite, blob.Numbers) (writer.Result, error) {
@@ -37,7 +38,10 @@ func (a answering) Ask([]byte) ([]byte, error) { return a, nil }
 // FuzzCalls checks that a server answers any bytes, with an error if they are malformed.
 func FuzzCalls(f *testing.F) {
 	const term = 7
-	calls := []call{fetchCall{term, compute.Partitions{Query: 1, Step: 1, Distributions: kernel.Mask{5}}}, releaseCall{1}, pingCall{term}, emptyCacheCall{}, rewriteCall{Term: term}}
+	calls := []call{
+		fetchCall{term, compute.Partitions{Query: 1, Step: 1, Distributions: kernel.Mask{5}}}, stealCall{Term: term},
+		releaseCall{1}, pingCall{term}, emptyCacheCall{}, rewriteCall{Term: term},
+	}
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, s := range distribute.Plan(f.Context(), plantest.Optimized(f, plantest.RandomJoin(r, r.Uint())), distribute.Processes(2)).Steps {
 		calls = append(calls, runCall{Term: term, Request: compute.Request{Shares: []compute.Share{{Step: s, Tasks: kernel.Mask{1}}}}, Tables: []tableName{{1, 1}}})

@@ -173,6 +173,23 @@ func (c fetchCall) serve(ctx context.Context, s *Server, back callbacks) reply {
 	return failed(bundles.flush())
 }
 
+type stealCall struct {
+	Term compute.Term
+	Task compute.Task
+}
+
+func (c stealCall) serve(ctx context.Context, s *Server, _ callbacks) reply {
+	done, err := s.hold(c.Term, c.Task.Query)
+	if err != nil {
+		return failed(err)
+	}
+	defer done()
+	isStolen, err := s.node.Steal(ctx, c.Task)
+	r := failed(err)
+	r.IsStolen = isStolen
+	return r
+}
+
 type releaseCall struct{ Query compute.QueryID }
 
 func (c releaseCall) serve(_ context.Context, s *Server, _ callbacks) reply {

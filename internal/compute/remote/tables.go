@@ -9,6 +9,7 @@ import (
 	"mppd/internal/compute"
 	"mppd/internal/data/kernel"
 	"mppd/internal/sql/schema"
+	"mppd/internal/sql/step"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/segment"
 )
@@ -60,15 +61,19 @@ func (s *sentTables) name(request *compute.Request) (names []tableName) {
 	return names
 }
 
-// scanned returns the distributions that a request's tasks read of each table.
+// scanned returns the distributions that a request's tasks may read of each table.
 func scanned(request *compute.Request) map[schema.ID]kernel.Mask {
 	tables := map[schema.ID]kernel.Mask{}
 	for _, share := range request.Shares {
 		if share.Tasks == nil {
 			continue
 		}
+		distributions := share.Tasks
+		if share.Step.Location == step.Distributions { // even if it is not stealable, so that all queries name one state
+			distributions = distributions.Union(request.Standby.Distributions)
+		}
 		for _, scan := range share.Step.Scans() {
-			tables[scan.Table.ID] = tables[scan.Table.ID].Union(share.Tasks)
+			tables[scan.Table.ID] = tables[scan.Table.ID].Union(distributions)
 		}
 	}
 	return tables

@@ -31,6 +31,8 @@ type Cluster struct {
 	Processors int
 	// RestartsEagerly has a run take any better steps, whatever it has spent. Tests set it.
 	RestartsEagerly bool
+	// StealsEagerly is compute.Standby's IsEager.
+	StealsEagerly bool
 
 	// local is the node in this process. It runs the control node's steps, and all steps while there is no other.
 	local     *Member

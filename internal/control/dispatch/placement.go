@@ -39,8 +39,9 @@ func (e *execution) placeSteps() {
 		p := &e.placed[i]
 		p.step, p.tasks = s, 1
 		p.runners, p.isRepeated = e.runners(s)
+		stealable := len(p.runners) > 1 && isStealable(s)
 		for _, m := range p.runners {
-			p.shareOf(m).Tasks = onlyTask
+			p.shareOf(m).Tasks, p.shareOf(m).IsStealable = onlyTask, stealable
 			if s.Location == step.Distributions {
 				p.shareOf(m).Tasks, p.tasks = e.roster.tasks[m], len(e.roster.owners)
 			}

@@ -142,6 +142,7 @@ func (e *execution) runOnAll(ctx context.Context, stage []placement) error {
 // runOn gives a member its shares of a stage, if it has any.
 func (e *execution) runOn(ctx context.Context, m *Member, stage []placement) error {
 	request := e.request
+	request.Standby = e.roster.standby(m, e.cluster.StealsEagerly)
 	request.KeyFilters = make([]*hashtable.KeySet, len(e.keyFilters))
 	for i := range stage {
 		s := stage[i].find(m)

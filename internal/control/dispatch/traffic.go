@@ -21,6 +21,12 @@ func (t *traffic) add(received, sent compute.Transfer, messageBytes int64) {
 	t.MessageBytes += messageBytes
 }
 
+func (t *traffic) addStolen(tasks int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.TasksStolen += tasks
+}
+
 // count adds the transfers in a member's report to both of their ends.
 func (r *Roster) count(m *Member, report *compute.Report) {
 	var none compute.Transfer
@@ -30,6 +36,7 @@ func (r *Roster) count(m *Member, report *compute.Report) {
 	}
 	m.traffic.add(none, report.Returned, report.MessageBytes)
 	r.local.traffic.add(report.Returned, none, report.MessageBytes)
+	m.traffic.addStolen(report.Stolen)
 }
 
 // Traffic returns that of a compute node or, for the number after the last, of the control node.

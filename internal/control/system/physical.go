@@ -218,6 +218,7 @@ type Traffic struct {
 	RowsSent, BytesSent         int64
 	// MessageBytes is all that is not rows, in both directions: steps, manifests, key filters and reports.
 	MessageBytes int64
+	TasksStolen  int64 // from a slower node
 }
 
 func init() {
@@ -235,10 +236,10 @@ func init() {
 		return nil
 	})
 	defineTable("sys.dm_pdw_node_traffic", `pdw_node_id int NOT NULL, rows_received bigint NOT NULL, bytes_received bigint NOT NULL,
-		rows_sent bigint NOT NULL, bytes_sent bigint NOT NULL, message_bytes bigint NOT NULL`, func(c *Context, add func(...types.Value)) error {
+		rows_sent bigint NOT NULL, bytes_sent bigint NOT NULL, message_bytes bigint NOT NULL, tasks_stolen bigint NOT NULL`, func(c *Context, add func(...types.Value)) error {
 		for node := range c.Cluster.Nodes() + 1 {
 			t := c.Cluster.Traffic(node)
-			add(integer(node+1), integer(t.RowsReceived), integer(t.BytesReceived), integer(t.RowsSent), integer(t.BytesSent), integer(t.MessageBytes))
+			add(integer(node+1), integer(t.RowsReceived), integer(t.BytesReceived), integer(t.RowsSent), integer(t.BytesSent), integer(t.MessageBytes), integer(t.TasksStolen))
 		}
 		return nil
 	})
