@@ -51,25 +51,32 @@ func (o *optimizer) aggregateEarly(n *plan.Aggregate) {
 	}
 }
 
-// withoutRepeats returns the right side of a join. If the join asks only whether a match
-// exists, and that side is itself a join, it is grouped early, as it would be under DISTINCT.
-// A mark join must hash that side however large it is, so there many repeats are dropped first.
+// withoutRepeats returns the right side of a join. If the join asks only whether a match exists, that side is
+// made distinct where it has many repeats that would be hashed or moved, and else grouped early, as it would be under DISTINCT.
 func (o *optimizer) withoutRepeats(j *plan.Join) plan.Node {
-	const manyRepeats = 16
-	isMark := j.Kind == plan.Mark && treatsEqualsAlike(j.Test) && !plan.HasVolatile(j)
+	const manyRepeats = 12
+	isMark := j.Kind == plan.Mark && treatsEqualsAlike(j.Test)
 	if j.Kind != plan.Semi && j.Kind != plan.Anti && !isMark || !list.Every(j.On, treatsEqualsAlike) {
 		return j.Right
 	}
 	distinct := plan.Distinct(j.Right, plan.ExprColumns(j).Within(j.Right.Output()))
 	o.Estimate(distinct)
-	if isMark {
-		if len(distinct.GroupBy) > 0 && distinct.Rows*manyRepeats <= estimate.Rows(j.Right) {
-			return distinct
-		}
+	isWorthIt := len(distinct.GroupBy) > 0 && distinct.Rows*manyRepeats <= estimate.Rows(j.Right) && !plan.HasVolatile(j)
+	switch {
+	case isWorthIt && (isMark || isScattered(j.Right, distinct.GroupBy)): // a mark join cannot hash its other side instead
+		return distinct
+	case isMark:
 		return j.Right
 	}
 	o.aggregateEarly(distinct)
 	return distinct.Input
+}
+
+// isScattered reports whether a node is a scan whose rows must move to meet those with the same key.
+func isScattered(node plan.Node, key []*expr.Column) bool {
+	_, isScan := node.(*plan.Scan)
+	layout := estimate.LayoutOf(node)
+	return isScan && !layout.Replicated && !slices.Contains(key, layout.HashedOn)
 }
 
 func isText(c *expr.Column) bool { return c.Type.IsText() }
