@@ -3,6 +3,7 @@ package remote
 import (
 	"encoding/binary"
 	"errors"
+	"sync"
 )
 
 // A bundle is several chunks in one message. Each message wakes threads at both ends, which costs more than copying a chunk.
@@ -19,6 +20,22 @@ var errMalformedBundle = errors.New("a bundle of chunks is malformed")
 type bundler struct {
 	send    func(tag int, bundle []byte) error
 	pending []byte
+}
+
+// idleBundlers keep their buffers, since touching new memory costs more than filling it.
+var idleBundlers = sync.Pool{New: func() any { return new(bundler) }}
+
+func newBundler(send func(tag int, bundle []byte) error) *bundler {
+	b, _ := idleBundlers.Get().(*bundler)
+	b.send, b.pending = send, b.pending[:0]
+	return b
+}
+
+func (b *bundler) release() {
+	b.send = nil
+	if cap(b.pending) <= 2*bundleBytes { // or else a very long row has swollen it
+		idleBundlers.Put(b)
+	}
 }
 
 func padded(length int) int { return (length + chunkAlignment - 1) &^ (chunkAlignment - 1) }

@@ -36,8 +36,12 @@ var inFlight = memory.NewPool(math.MaxInt64)
 
 // Run implements compute.Node.
 func (c *Client) Run(ctx context.Context, request *compute.Request, control compute.Control) error {
-	call := runCall{Term: c.peer.Term, Request: *request, Tables: c.tables.name(request)}
-	call.Request.Manifest = nil
+	shares, steps, err := detachSteps(request.Shares)
+	if err != nil {
+		return err
+	}
+	call := runCall{Term: c.peer.Term, Request: *request, Steps: steps, Tables: c.tables.name(request)}
+	call.Request.Shares, call.Request.Manifest = shares, nil
 	from := &caller{control: control, numbers: control, request: request, tables: &c.tables}
 	var returned compute.Transfer
 	from.receive = func(_ int, chunk []byte) error {

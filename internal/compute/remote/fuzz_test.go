@@ -44,7 +44,11 @@ func FuzzCalls(f *testing.F) {
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, s := range distribute.Plan(f.Context(), plantest.Optimized(f, plantest.RandomJoin(r, r.Uint())), distribute.Processes(2)).Steps {
-		calls = append(calls, runCall{Term: term, Request: compute.Request{Shares: []compute.Share{{Step: s, Tasks: kernel.Mask{1}}}}, Tables: []tableName{{1, 1}}})
+		shares, steps, err := detachSteps([]compute.Share{{Step: s, Tasks: kernel.Mask{1}}})
+		if err != nil {
+			f.Fatal(err)
+		}
+		calls = append(calls, runCall{Term: term, Request: compute.Request{Shares: shares}, Steps: steps, Tables: []tableName{{1, 1}}})
 	}
 	for _, c := range calls {
 		data, err := marshal.Encode(codec, c)

@@ -12,6 +12,7 @@ import (
 	"mppd/internal/data/marshal"
 	"mppd/internal/data/sqlerr"
 	"mppd/internal/dms/transport"
+	"mppd/internal/sql/step"
 )
 
 const rememberedQueries = 1024
@@ -22,6 +23,7 @@ type Server struct {
 
 	node   compute.Node
 	tables *receivedTables
+	steps  receivedSteps
 
 	mu      sync.Mutex
 	queries map[compute.QueryID]*sync.WaitGroup // of each one's running calls
@@ -35,6 +37,7 @@ type Server struct {
 // NewServer returns the server of a node. The caller must close it.
 func NewServer(node compute.Node) *Server {
 	s := &Server{Term: compute.Term(rand.Uint64() | 1), node: node, tables: newReceivedTables(), queries: map[compute.QueryID]*sync.WaitGroup{}}
+	s.steps = receivedSteps{newLRU[string, *step.Step](rememberedSteps)}
 	s.released = newLRU[compute.QueryID, struct{}](rememberedQueries)
 	s.closing, s.cutOff = context.WithCancelCause(context.Background())
 	return s
@@ -137,6 +140,7 @@ func (c callbacks) ask(message callback) (reply, error) {
 type runCall struct {
 	Term    compute.Term
 	Request compute.Request
+	Steps   [][]byte    // in place of those of the request's shares
 	Tables  []tableName // in place of the request's manifest
 }
 
@@ -146,6 +150,9 @@ func (c runCall) serve(ctx context.Context, s *Server, back callbacks) reply {
 		return failed(err)
 	}
 	defer done()
+	if err = s.steps.attach(c.Request.Shares, c.Steps); err != nil {
+		return failed(err)
+	}
 	if c.Request.Manifest, err = s.tables.manifest(c.Tables, back); err != nil {
 		return failed(err)
 	}
@@ -166,7 +173,8 @@ func (c fetchCall) serve(ctx context.Context, s *Server, back callbacks) reply {
 		return failed(err)
 	}
 	defer done()
-	bundles := bundler{send: back.Tell}
+	bundles := newBundler(back.Tell)
+	defer bundles.release()
 	if err := s.node.Fetch(ctx, c.Wanted, bundles.add); err != nil {
 		return failed(err)
 	}
