@@ -56,8 +56,10 @@ func encodeTable(a *vector.Arena, rows *vector.Table) []byte {
 
 // encode takes vectors as a builder or decode leaves them, or packed. It numbers dictionaries by their place in a list.
 func encode(a *vector.Arena, b *vector.Batch, dictionaries []*vector.Vector) []byte {
+	const mostBuffers = 6 // of a column
 	headers := make([]header, len(b.Columns))
-	buffers := [][]byte{kernel.Reinterpret[byte]([]int64{int64(b.Len), int64(len(headers))}), kernel.Reinterpret[byte](headers)}
+	buffers := make([][]byte, 0, 2+mostBuffers*len(headers))
+	buffers = append(buffers, kernel.Reinterpret[byte]([]int64{int64(b.Len), int64(len(headers))}), kernel.Reinterpret[byte](headers))
 	for i, column := range b.Columns {
 		v := column.Vector
 		headers[i] = header{

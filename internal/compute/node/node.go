@@ -41,6 +41,7 @@ type Node struct {
 	Config
 	scheduler *scheduling.Scheduler
 	warmer    warmer
+	exports   atomic.Int32  // that are running
 	turn      atomic.Uint64 // of round robin
 
 	mu      sync.Mutex
@@ -78,8 +79,17 @@ func (n *Node) query(id compute.QueryID) *query {
 // Fetch implements compute.Node.
 func (n *Node) Fetch(ctx context.Context, p compute.Partitions, receive func(distribution int, chunk []byte) error) (err error) {
 	defer sqlerr.Recover(&err)
-	return n.query(p.Query).output(p.Step).export(ctx, p.Distributions, receive)
+	o := n.query(p.Query).output(p.Step)
+	defer o.fetches.enter()()
+	if err := o.awaitSeal(ctx); err != nil {
+		return err
+	}
+	n.exports.Add(1)
+	defer n.exports.Add(-1)
+	return o.export(p.Distributions, receive)
 }
+
+func (n *Node) isSending() bool { return n.exports.Load() > 0 }
 
 // Steal implements compute.Node.
 func (n *Node) Steal(_ context.Context, task compute.Task) (bool, error) {

@@ -17,6 +17,7 @@ type output struct {
 	// sent has the rows that the node's tasks moved, and pulled those that its later steps read, if some are from other nodes.
 	sent, pulled *dms.Exchange
 	sealed       chan struct{} // closed when sent is whole
+	fetches      tally         // that have come, and not yet ended
 	isReady      atomic.Bool   // for the node's later steps
 
 	summary
@@ -65,13 +66,18 @@ func (o *output) freeSummary() {
 	}
 }
 
-// export sends a peer some partitions of the node's own rows, once they are whole.
-func (o *output) export(ctx context.Context, distributions kernel.Mask, send func(distribution int, chunk []byte) error) error {
+// awaitSeal returns once the node's own rows are whole.
+func (o *output) awaitSeal(ctx context.Context) error {
 	select {
 	case <-o.sealed:
+		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// export sends a peer some partitions of those rows.
+func (o *output) export(distributions kernel.Mask, send func(distribution int, chunk []byte) error) error {
 	if !o.holdForPuller() {
 		return compute.ErrGone
 	}
@@ -89,4 +95,46 @@ func (o *output) holdForPuller() bool {
 	o.holds++
 	o.pullers--
 	return true
+}
+
+// A tally is a sync.WaitGroup that may be entered at any time, and whose wait can be cancelled.
+type tally struct {
+	mu      sync.Mutex
+	inside  int
+	emptied chan struct{} // nil while none is inside
+}
+
+func (t *tally) enter() (leave func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.inside == 0 {
+		t.emptied = make(chan struct{})
+	}
+	t.inside++
+	return t.leave
+}
+
+func (t *tally) leave() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.inside--
+	if t.inside == 0 {
+		close(t.emptied)
+		t.emptied = nil
+	}
+}
+
+func (t *tally) wait(ctx context.Context) error {
+	t.mu.Lock()
+	emptied := t.emptied
+	t.mu.Unlock()
+	if emptied == nil {
+		return nil
+	}
+	select {
+	case <-emptied:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

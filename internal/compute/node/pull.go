@@ -21,10 +21,8 @@ func (r *stepRun) pull(ctx context.Context) (err error) {
 		return err
 	}
 	if r.Tasks != nil {
-		select {
-		case <-o.sealed:
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := o.awaitSeal(ctx); err != nil {
+			return err
 		}
 		for d := range r.Wanted.All() {
 			o.pulled.Borrow(o.sent, d)

@@ -40,6 +40,11 @@ func (r *stepRun) publish(ctx context.Context, rows *dms.Exchange) error {
 			return err
 		}
 	}
+	if r.Readers > 0 && r.Tasks != nil { // peers are idle until they have their rows, so sending those goes first
+		if err := r.output.fetches.wait(ctx); err != nil {
+			return err
+		}
+	}
 	r.query.inputs[r.Step.Number] = rows
 	r.output.isReady.Store(true)
 	r.output.drop()

@@ -155,8 +155,8 @@ func (s *stage) schedule(ctx context.Context, workers int, work func(ctx context
 		return err
 	}
 	return scheduler.Run(ctx, workers, s.Grant.Weight, func(ctx context.Context, home int, w scheduling.Worker) error {
-		if s.node.Reach != nil {
-			w = scheduling.Polite(w)
+		if s.pulled != nil || s.Standby.Distributions != nil { // other nodes have a part in it
+			w = scheduling.Polite(w, s.node.isSending)
 		}
 		return work(ctx, home, scheduling.Throttled(ctx, w, account))
 	})

@@ -58,6 +58,9 @@ func (r *stepRun) keySet(ctx context.Context, rows *dms.Exchange, column *expr.C
 // crew returns the workers for what is left to do once the tasks have run. It fails by a panic, as an arena does.
 func (r *stepRun) crew(ctx context.Context, scratch *vector.Arena) vector.Crew {
 	const piecesPerWorker = 8
+	if r.node.scheduler.Processors() == 1 {
+		return vector.Crew{Scratch: scratch}
+	}
 	return vector.Crew{Scratch: scratch, Share: func(pieces int, work vector.Piece) {
 		var taken atomic.Int64
 		err := r.node.scheduler.Run(ctx, pieces/piecesPerWorker, r.Grant.Weight, func(ctx context.Context, _ int, w scheduling.Worker) error {

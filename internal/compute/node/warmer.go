@@ -41,7 +41,7 @@ func (w *warmer) run(ctx context.Context) {
 	for job := w.next(); job != nil; job = w.next() {
 		// A failure is left for a scan to meet, if the segment has not simply been dropped.
 		_ = w.scheduler.Run(ctx, 1, weight, func(ctx context.Context, _ int, worker scheduling.Worker) error {
-			return w.load(ctx, scheduling.Polite(worker), job)
+			return w.load(ctx, worker, job)
 		})
 	}
 }

@@ -2,28 +2,39 @@ package scheduling
 
 import "time"
 
-// politeInterval is about how long a message waits for a polite worker.
-const politeInterval = 100 * time.Microsecond
+const (
+	// politeInterval is about how long a message waits for a polite worker.
+	politeInterval = 100 * time.Microsecond
+	// flushTime is the longest that what has been handed to the network may take to leave.
+	flushTime = 5 * time.Millisecond
+)
 
-// Polite returns a worker that now and then offers its processor to the operating system's other threads.
+// Polite returns a worker that offers its processor to the operating system's other threads: often
+// while the process is sending, and ever less often once that has ended or the worker has started.
 //
-// A thread that wakes to send or receive otherwise waits for the kernel's next tick, which is
+// A thread that wakes to send otherwise waits for the kernel's next tick, which is
 // some milliseconds off, and the node at the other end is idle for as long.
-func Polite(w Worker) Worker { return &polite{Worker: w, start: time.Now(), due: politeInterval} }
+func Polite(w Worker, isSending func() bool) Worker {
+	return &polite{Worker: w, isSending: isSending, sent: time.Now()}
+}
 
 type polite struct {
 	Worker
-	start time.Time
-	due   time.Duration // since start
+	isSending func() bool
+	sent      time.Time     // when the process was last seen to send
+	due       time.Duration // after that
 }
 
 func (p *polite) Yield() {
 	p.Worker.Yield()
-	before := time.Since(p.start)
-	if before < p.due {
+	if p.isSending() {
+		p.due = min(p.due-time.Since(p.sent), politeInterval)
+		p.sent = time.Now()
+	}
+	if p.due > flushTime || time.Since(p.sent) < p.due {
 		return
 	}
 	yieldThread()
-	after := time.Since(p.start)
-	p.due = after + max(politeInterval, (after-before)/2) // so that a busy process of another kind cannot starve it
+	quiet := time.Since(p.sent)
+	p.due = quiet + max(politeInterval, quiet/4)
 }
