@@ -31,8 +31,8 @@ type Node interface {
 	Run(ctx context.Context, request *Request, control Control) error
 	// Fetch passes to receive, for a dms.Importer, the chunks that the node has for some partitions. It waits until they are all there.
 	Fetch(ctx context.Context, wanted Partitions, receive func(distribution int, chunk []byte) error) error
-	// Steal takes a task from the node, and reports whether it was in time. If so the caller must run it. It may be asked again.
-	Steal(ctx context.Context, task Task) (bool, error)
+	// Steal takes the first so many of some tasks from the node, which the caller must then run. Asking again gives the same.
+	Steal(ctx context.Context, wanted Tasks) (count int, err error)
 	// Release frees what the node holds for a query.
 	Release(query QueryID)
 	// Rewrite copies segments into new ones.
@@ -61,10 +61,11 @@ type Partitions struct {
 	Distributions kernel.Mask
 }
 
-// Task is the work of one step of a query in one distribution.
-type Task struct {
-	Query              QueryID
-	Step, Distribution int
+// Tasks is the work of one step of a query in some distributions, the last first.
+type Tasks struct {
+	Query         QueryID
+	Step          int
+	Distributions []int
 }
 
 // Standby is the few distributions of one other node, the victim, whose tasks a node may steal once it has run its own.

@@ -92,8 +92,8 @@ func (n *Node) Fetch(ctx context.Context, p compute.Partitions, receive func(dis
 func (n *Node) isSending() bool { return n.exports.Load() > 0 }
 
 // Steal implements compute.Node.
-func (n *Node) Steal(_ context.Context, task compute.Task) (bool, error) {
-	return n.query(task.Query).claimsOf(task.Step).claim(task.Distribution, true), nil
+func (n *Node) Steal(_ context.Context, wanted compute.Tasks) (int, error) {
+	return n.query(wanted.Query).claimsOf(wanted.Step).steal(wanted.Distributions), nil
 }
 
 // Release implements compute.Node.

@@ -76,10 +76,12 @@ func (q *taskQueue) hasWaiting() bool {
 	return q.waiting.Count() > 0
 }
 
-func (q *taskQueue) add(task int) {
+func (q *taskQueue) add(tasks []int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.waiting.Set(task)
+	for _, task := range tasks {
+		q.waiting.Set(task)
+	}
 }
 
 // work runs tasks for a worker of a pool, until none is left. Before each it calls refill, unless that is nil.
@@ -135,7 +137,7 @@ func (q *taskQueue) take(home int) (p *runningTask) {
 func (q *taskQueue) claimNext(home int) (task int, ok bool) {
 	for task, ok = q.nextWaiting(home); ok; task, ok = q.nextWaiting(home) {
 		q.waiting.Clear(task)
-		if q.claims == nil || q.claims.claim(task, false) {
+		if q.claims == nil || q.claims.keep(task) {
 			break
 		}
 	}

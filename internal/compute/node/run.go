@@ -98,6 +98,7 @@ func (r *stepRun) prepare(ctx context.Context) error {
 	r.mostWorkers, r.thief = r.queue.workersFor(rows), r.newThief(rows)
 	if r.IsStealable {
 		r.queue.claims = r.query.claimsOf(s.Number)
+		r.queue.claims.start(r.Tasks.Count())
 	}
 	if s.Ranges == nil {
 		return nil

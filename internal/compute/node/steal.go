@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/operator"
@@ -11,97 +12,85 @@ import (
 	"mppd/internal/store/cache"
 )
 
-// leastStolenFrom is the rows of a node's share from which a task outlasts the message that asks for it.
-const leastStolenFrom = 1 << 19
-
-// claims settles who runs each of a node's tasks in one step. The first to ask has it, even before the step has reached the node.
-type claims struct {
-	mu       sync.Mutex
-	isStolen map[int]bool // by distribution, for those that are settled
-	hasThief bool
-}
-
-// claim reports whether a task is the asker's. A node has only one thief, so that may ask twice.
-func (c *claims) claim(distribution int, byThief bool) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.hasThief = c.hasThief || byThief
-	isStolen, isSettled := c.isStolen[distribution]
-	if isSettled {
-		return isStolen == byThief
-	}
-	c.isStolen[distribution] = byThief
-	return true
-}
-
-// isBehind reports whether another node has already run all of its own tasks.
-func (c *claims) isBehind() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.hasThief
-}
+// A share that has fewer rows, or takes less time, would gain less by stealing than it takes to ask.
+const (
+	leastRowsToSteal = 1 << 19
+	leastTimeToSteal = 8 * time.Millisecond
+)
 
 // A thief takes the tasks that a slower node has yet to start, from its last one back.
 // It takes only those that it has cached, since the owner would be done before it had loaded one.
 type thief struct {
 	*stepRun
 	mu   sync.Mutex // workers that have nothing to do wait here, so that they can join the stolen task
-	left []int      // the distributions that it may yet ask for
+	left []int      // the distributions that it may yet ask for, the last first
 }
 
 // newThief returns nil if the step is not worth stealing from.
 func (r *stepRun) newThief(rows float64) *thief {
-	if !r.IsStealable || rows < leastStolenFrom && !r.Standby.IsEager {
+	if !r.IsStealable || rows < leastRowsToSteal && !r.Standby.IsEager {
 		return nil
 	}
-	return &thief{stepRun: r, left: slices.Collect(r.Standby.Distributions.All())}
+	left := slices.Collect(r.Standby.Distributions.All())
+	slices.Reverse(left)
+	return &thief{stepRun: r, left: left}
 }
 
-// refill gives the queue one of the victim's tasks, if it has none of its own left.
+func (r *stepRun) expectsThief() bool { return r.thief != nil && r.queue.claims.isNearEnd.Load() }
+
+// refill gives the queue some of the victim's tasks, if it has none of its own left.
 func (t *thief) refill(ctx context.Context, p *operator.Pipeline, w scheduling.Worker) (err error) {
-	if t == nil || t.queue.hasWaiting() && !t.Standby.IsEager {
+	if t == nil || !t.isIdle() {
 		return nil
 	}
 	w.Park(func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if len(t.left) > 0 {
-			err = t.stealNext(ctx, p)
+		if len(t.left) > 0 && t.isIdle() {
+			err = t.steal(ctx, p)
 		}
 	})
 	return err
 }
 
-func (t *thief) stealNext(ctx context.Context, p *operator.Pipeline) error {
-	left, last := t.left, len(t.left)-1
+func (t *thief) isIdle() bool { return !t.queue.hasWaiting() || t.Standby.IsEager }
+
+func (t *thief) steal(ctx context.Context, p *operator.Pipeline) error {
+	wanted := t.left
 	t.left = nil
-	switch {
-	case t.Standby.IsEager:
-	case p.Uncached(left[last]) != nil:
-		t.warm(p, left)
-		return nil
-	case t.queue.claims.isBehind():
-		return nil
+	if !t.Standby.IsEager {
+		if time.Since(t.report.Start) < leastTimeToSteal {
+			return nil
+		}
+		wanted = t.cached(p, wanted)
+		if len(wanted) == 0 || t.queue.claims.isBehind() {
+			return nil
+		}
 	}
-	task := compute.Task{Query: t.Query, Step: t.Step.Number, Distribution: left[last]}
-	isStolen, err := t.node.Reach(t.Standby.Victim).Steal(ctx, task)
-	if err != nil || !isStolen {
+	count, err := t.node.Reach(t.Standby.Victim).Steal(ctx, compute.Tasks{Query: t.Query, Step: t.Step.Number, Distributions: wanted})
+	if err != nil {
 		return err
 	}
-	t.left = left[:last]
-	t.report.Stolen++
-	t.queue.add(task.Distribution)
+	if count > 1 { // or else the victim had at most one more, and will have started that
+		t.left = wanted[count:]
+	}
+	t.report.Stolen += int64(count)
+	t.queue.add(wanted[:count])
 	return nil
 }
 
-// warm has what is missing of some distributions loaded, for later queries.
-func (t *thief) warm(p *operator.Pipeline, distributions []int) {
-	if !t.node.Cache.IsRoomy() {
-		return
+// cached returns the first of some distributions, up to one that is not. It has the rest loaded, for later queries.
+func (t *thief) cached(p *operator.Pipeline, distributions []int) []int {
+	var missing []cache.Wanted
+	count := 0
+	for _, d := range distributions {
+		missing = append(missing, p.Uncached(d)...)
+		if missing == nil {
+			count++
+		}
 	}
-	var wanted []cache.Wanted
-	for _, d := range slices.Backward(distributions) {
-		wanted = append(wanted, p.Uncached(d)...)
+	if missing != nil && t.node.Cache.IsRoomy() {
+		t.node.warmer.add(missing)
 	}
-	t.node.warmer.add(wanted)
+	return distributions[:count]
 }

@@ -74,9 +74,12 @@ func (c *Client) Fetch(ctx context.Context, wanted compute.Partitions, receive f
 }
 
 // Steal implements compute.Node.
-func (c *Client) Steal(ctx context.Context, task compute.Task) (bool, error) {
-	r, err := c.callPeer(ctx, stealCall{c.peer.Term, task}, nil)
-	return r.IsStolen, err
+func (c *Client) Steal(ctx context.Context, wanted compute.Tasks) (int, error) {
+	r, err := c.callPeer(ctx, stealCall{c.peer.Term, wanted}, nil)
+	if r.Number < 0 || r.Number > int64(len(wanted.Distributions)) {
+		return 0, errors.New("a node gave tasks that were not asked for")
+	}
+	return int(r.Number), err
 }
 
 // callPeer asks once more if nothing came: a connection that lay idle while a link was down fails at its next use, though the node is well.

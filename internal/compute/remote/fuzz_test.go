@@ -22,7 +22,7 @@ type idleNode struct{}
 
 func (idleNode) Run(context.Context, *compute.Request, compute.Control) error             { return nil }
 func (idleNode) Fetch(context.Context, compute.Partitions, func(int, []byte) error) error { return nil }
-func (idleNode) Steal(context.Context, compute.Task) (bool, error)                        { return false, nil }
+func (idleNode) Steal(context.Context, compute.Tasks) (int, error)                        { return 0, nil }
 func (idleNode) Release(compute.QueryID)                                                  {}
 func (idleNode) EmptyCache(context.Context) error                                         { return nil }
 func (idleNode) Rewrite(context.Context, *compute.Rewrite, blob.Numbers) (writer.Result, error) {

@@ -45,12 +45,11 @@ type reply struct {
 	Lost   string
 	IsGone bool
 
-	IsStolen bool
-	Events   []event
-	Written  writer.Result
-	Values   []types.Value
-	Number   int64
-	Patch    manifest.Patch // from the copy that has the number Number, or with zero from nothing
+	Events  []event
+	Written writer.Result
+	Values  []types.Value
+	Number  int64
+	Patch   manifest.Patch // from the copy that has the number Number, or with zero from nothing
 }
 
 // failed returns the reply for an error, which may be nil.

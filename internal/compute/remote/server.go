@@ -182,19 +182,19 @@ func (c fetchCall) serve(ctx context.Context, s *Server, back callbacks) reply {
 }
 
 type stealCall struct {
-	Term compute.Term
-	Task compute.Task
+	Term   compute.Term
+	Wanted compute.Tasks
 }
 
 func (c stealCall) serve(ctx context.Context, s *Server, _ callbacks) reply {
-	done, err := s.hold(c.Term, c.Task.Query)
+	done, err := s.hold(c.Term, c.Wanted.Query)
 	if err != nil {
 		return failed(err)
 	}
 	defer done()
-	isStolen, err := s.node.Steal(ctx, c.Task)
+	count, err := s.node.Steal(ctx, c.Wanted)
 	r := failed(err)
-	r.IsStolen = isStolen
+	r.Number = int64(count)
 	return r
 }
 

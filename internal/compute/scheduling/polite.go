@@ -10,31 +10,31 @@ const (
 )
 
 // Polite returns a worker that offers its processor to the operating system's other threads: often
-// while the process is sending, and ever less often once that has ended or the worker has started.
+// while messages are crossing, and ever less often once that has ended or the worker has started.
 //
-// A thread that wakes to send otherwise waits for the kernel's next tick, which is
+// A thread that wakes for a message otherwise waits for the kernel's next tick, which is
 // some milliseconds off, and the node at the other end is idle for as long.
-func Polite(w Worker, isSending func() bool) Worker {
-	return &polite{Worker: w, isSending: isSending, sent: time.Now()}
+func Polite(w Worker, isTalking func() bool) Worker {
+	return &polite{Worker: w, isTalking: isTalking, talked: time.Now()}
 }
 
 type polite struct {
 	Worker
-	isSending func() bool
-	sent      time.Time     // when the process was last seen to send
+	isTalking func() bool
+	talked    time.Time     // when messages were last crossing
 	due       time.Duration // after that
 }
 
 func (p *polite) Yield() {
 	p.Worker.Yield()
-	if p.isSending() {
-		p.due = min(p.due-time.Since(p.sent), politeInterval)
-		p.sent = time.Now()
+	if p.isTalking() {
+		p.due = min(p.due-time.Since(p.talked), politeInterval)
+		p.talked = time.Now()
 	}
-	if p.due > flushTime || time.Since(p.sent) < p.due {
+	if p.due > flushTime || time.Since(p.talked) < p.due {
 		return
 	}
 	yieldThread()
-	quiet := time.Since(p.sent)
+	quiet := time.Since(p.talked)
 	p.due = quiet + max(politeInterval, quiet/4)
 }
