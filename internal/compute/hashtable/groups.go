@@ -197,8 +197,11 @@ func (f field) holds(v *vector.Vector) bool {
 }
 
 func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
-	const tightRepacks, firstSlackBits, mostDirect = 2, 7, 1 << 21
+	const tightRepacks, firstSlackBits, mostDirect, dearToRepack = 2, 7, 1 << 21, 1 << 12
 	g.repacks++
+	if g.packing != nil && g.Len() > dearToRepack {
+		g.repacks = max(g.repacks, tightRepacks+1)
+	}
 	if g.repacks > tightRepacks { // the values are creeping, so get ahead of them, further each time
 		slackBits := max(firstSlackBits-2*(g.repacks-tightRepacks-1), 1)
 		for i, f := range p {
