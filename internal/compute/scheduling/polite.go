@@ -1,6 +1,9 @@
 package scheduling
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 const (
 	// politeInterval is about how long a message waits for a polite worker.
@@ -14,13 +17,14 @@ const (
 //
 // A thread that wakes for a message otherwise waits for the kernel's next tick, which is
 // some milliseconds off, and the node at the other end is idle for as long.
-func Polite(w Worker, isTalking func() bool) Worker {
-	return &polite{Worker: w, isTalking: isTalking, talked: time.Now()}
+func (s *Scheduler) Polite(w Worker, isTalking func() bool) Worker {
+	return &polite{Worker: w, isTalking: isTalking, yielder: &s.yielder, talked: time.Now()}
 }
 
 type polite struct {
 	Worker
 	isTalking func() bool
+	yielder   *yielder
 	talked    time.Time     // when messages were last crossing
 	due       time.Duration // after that
 }
@@ -34,7 +38,22 @@ func (p *polite) Yield() {
 	if p.due > flushTime || time.Since(p.talked) < p.due {
 		return
 	}
-	yieldThread()
+	p.yielder.yield(yieldThread)
 	quiet := time.Since(p.talked)
 	p.due = quiet + max(politeInterval, quiet/4)
+}
+
+// A yielder keeps workers from giving their processors away to other busy processes, which keep one for a whole time slice.
+type yielder struct{ pausedUntil atomic.Pointer[time.Time] }
+
+func (y *yielder) yield(yield func()) {
+	const longerThanAMessage, pause = time.Millisecond, 50 // times what a yield lost
+	start := time.Now()
+	if until := y.pausedUntil.Load(); until != nil && start.Before(*until) {
+		return
+	}
+	yield()
+	if lost := time.Since(start); lost > longerThanAMessage {
+		y.pausedUntil.Store(new(start.Add(min(pause*lost, time.Second))))
+	}
 }

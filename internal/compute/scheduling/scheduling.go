@@ -54,6 +54,7 @@ type Scheduler struct {
 	pools      []*pool
 	processors int
 	helpers    helpers
+	yielder    yielder
 	running    atomic.Int32 // steps
 }
 
