@@ -29,8 +29,8 @@ func TestStolenTasksRunOnce(t *testing.T) {
 		for query, answer := range map[string]string{
 			"SELECT COUNT(*), SUM(amount) FROM sale":                                        "35001|105100",
 			"SELECT COUNT(*), SUM(region) FROM sale AS a JOIN shop AS b ON a.shop = b.shop": "35001|35071",
-			"SELECT id FROM sale WHERE amount > 6":                                          "0",
-			clusterQuery:                                                                    "500|105100",
+			"SELECT TOP 1 id FROM sale ORDER BY amount DESC":                                "0",
+			clusterQuery: "500|105100",
 		} {
 			repeatUntilStolen(t, c, "12", query, answer)
 		}
@@ -41,7 +41,8 @@ func TestNodeStealsOnceItHasWarmedItsCache(t *testing.T) {
 	t.Parallel()
 	c := harness.StartCluster(t, control.Config{Distributions: 20, Processors: 1}, 2).Connect(t)
 	c.Run("CREATE TABLE t WITH (DISTRIBUTION = HASH(id)) AS SELECT n AS id, n % 7 AS v FROM generate_series(1, 1400000) AS g (n)")
-	const query, answer = "SELECT SUM(v) FROM t WHERE LOG(id) >= 0", "4200000"
+	// The filter makes each share long enough to be worth stealing from.
+	const query, answer = "SELECT SUM(v) FROM t WHERE HASHBYTES('SHA2_512', CAST(id AS varchar(10))) <> 0x00", "4200000"
 	c.Expect(query, answer)
 	c.Expect("SELECT SUM(tasks_stolen) FROM sys.dm_pdw_node_traffic", "0")
 	repeatUntilStolen(t, c, "1", query, answer)

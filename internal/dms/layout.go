@@ -121,6 +121,9 @@ func decode(a *vector.Arena, data []byte, dictionaries []*vector.Vector) *vector
 
 // take returns the next buffer, of n elements.
 func take[T any](data *[]byte, n int) []T {
+	if n == 0 {
+		return []T{}
+	}
 	rest := kernel.Reinterpret[T](*data)
 	if n < 0 || n > len(rest) {
 		panic(errMalformed)

@@ -3,6 +3,17 @@ package node
 import (
 	"sync"
 	"sync/atomic"
+
+	"mppd/internal/data/kernel"
+)
+
+// A claimant is who runs a task.
+type claimant uint8
+
+const (
+	unclaimed claimant = iota
+	byOwner
+	byThief
 )
 
 // claims settles who runs each of a node's tasks in one step. The first to ask has it, even before the step has reached the node.
@@ -11,50 +22,49 @@ type claims struct {
 	isNearEnd atomic.Bool
 
 	mu       sync.Mutex
-	tasks    int          // zero until the node has started the step
-	isStolen map[int]bool // by distribution, for those that are settled
+	own      kernel.Mask      // nil until the node has started the step
+	claimed  map[int]claimant // by distribution
 	hasThief bool
 }
 
-func (c *claims) start(tasks int) {
+func (c *claims) start(own kernel.Mask) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.tasks = tasks
+	c.own = own
 }
 
-// keep reports whether the node itself is to run a task.
+// keep reports whether the node itself is to run a task: one of its own, or one that it has stolen.
 func (c *claims) keep(distribution int) bool {
 	const endShare = 4
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.isStolen[distribution] {
-		return false
+	if c.own.Has(distribution) && c.claimed[distribution] == unclaimed {
+		c.claimed[distribution] = byOwner
+		c.isNearEnd.Store(c.left() <= c.own.Count()/endShare)
 	}
-	c.isStolen[distribution] = false
-	c.isNearEnd.Store(c.tasks-len(c.isStolen) <= c.tasks/endShare)
-	return true
+	return c.claimed[distribution] != byThief
 }
+
+func (c *claims) left() int { return c.own.Count() - len(c.claimed) }
 
 // steal gives a thief the first of some tasks, up to half of all that are left, and returns how many.
 func (c *claims) steal(distributions []int) (count int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.hasThief = true
-	for count < len(distributions) && c.isStolen[distributions[count]] {
+	for count < len(distributions) && c.claimed[distributions[count]] == byThief {
 		count++
 	}
 	if count > 0 { // a node has only one thief, which must have missed the answer
 		return count
 	}
 	left := len(distributions)
-	if c.tasks > 0 {
-		left = c.tasks - len(c.isStolen)
+	if c.own != nil {
+		left = c.left()
 	}
-	for ; count < min((left+1)/2, len(distributions)); count++ {
-		if _, isSettled := c.isStolen[distributions[count]]; isSettled {
-			break
-		}
-		c.isStolen[distributions[count]] = true
+	for count < min((left+1)/2, len(distributions)) && c.claimed[distributions[count]] == unclaimed {
+		c.claimed[distributions[count]] = byThief
+		count++
 	}
 	return count
 }

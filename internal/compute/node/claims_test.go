@@ -15,7 +15,7 @@ func TestThiefGetsHalfOfWhatIsLeft(t *testing.T) {
 	}
 	queue := newTaskQueue(1, kernel.Mask{1<<10 - 1}, false)
 	queue.claims = c
-	c.start(10)
+	c.start(kernel.Mask{1<<10 - 1})
 	var ran []int
 	err := queue.work(0, nil, func(task *operator.Task) error {
 		ran = append(ran, task.Distribution)

@@ -56,7 +56,7 @@ func (q *query) claimsOf(number int) *claims {
 		q.claims = map[int]*claims{}
 	}
 	if q.claims[number] == nil {
-		q.claims[number] = &claims{isStolen: map[int]bool{}}
+		q.claims[number] = &claims{claimed: map[int]claimant{}}
 	}
 	return q.claims[number]
 }

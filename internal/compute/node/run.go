@@ -83,6 +83,9 @@ func (r *stepRun) prepare(ctx context.Context) error {
 		Manifest: r.Manifest, Cache: n.Cache, Space: space, Streams: streams{r}, Tasks: r.Tasks, Inputs: r.query.inputs, KeyFilters: r.keyFilters(),
 		Env: function.Environment{Session: r.Session, Control: r.control}, Params: r.Params, Files: &r.files, KeepsRowIDs: r.KeepsRowIDs,
 	}
+	if s.Location == step.Distributions {
+		r.operators.Standby = r.Standby.Distributions.Count()
+	}
 	if write, ok := s.Root.(*plan.Write); ok {
 		r.operators.Writer = writer.New(writer.Target{Blobs: n.Blobs, Memory: r.writerMemory(), Distributions: n.Distributions, Numbers: r.control}, write.Table)
 	}
@@ -95,10 +98,11 @@ func (r *stepRun) prepare(ctx context.Context) error {
 		r.operators.Profile = &operator.Profile{}
 	}
 	r.queue = newTaskQueue(n.Pools, r.Tasks, r.operators.SplitTasks(s.Root, rows, n.scheduler.Processors()))
-	r.mostWorkers, r.thief = r.queue.workersFor(rows), r.newThief(rows)
+	r.mostWorkers = r.queue.workersFor(rows)
+	r.thief = r.newThief(rows)
 	if r.IsStealable {
 		r.queue.claims = r.query.claimsOf(s.Number)
-		r.queue.claims.start(r.Tasks.Count())
+		r.queue.claims.start(r.Tasks)
 	}
 	if s.Ranges == nil {
 		return nil

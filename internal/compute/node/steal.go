@@ -59,13 +59,10 @@ func (t *thief) steal(ctx context.Context, p *operator.Pipeline) error {
 	wanted := t.left
 	t.left = nil
 	if !t.Standby.IsEager {
-		if time.Since(t.report.Start) < leastTimeToSteal {
-			return nil
-		}
-		wanted = t.cached(p, wanted)
-		if len(wanted) == 0 || t.queue.claims.isBehind() {
-			return nil
-		}
+		wanted = t.worthStealing(p, wanted)
+	}
+	if len(wanted) == 0 {
+		return nil
 	}
 	count, err := t.node.Reach(t.Standby.Victim).Steal(ctx, compute.Tasks{Query: t.Query, Step: t.Step.Number, Distributions: wanted})
 	if err != nil {
@@ -77,6 +74,19 @@ func (t *thief) steal(ctx context.Context, p *operator.Pipeline) error {
 	t.report.Stolen += int64(count)
 	t.queue.add(wanted[:count])
 	return nil
+}
+
+// worthStealing returns the first of some distributions, for as long as the node would run them sooner than their owner.
+func (t *thief) worthStealing(p *operator.Pipeline, distributions []int) []int {
+	hasSpilled := t.spilled.Load() > 0 // a spilled broadcast is joined once for all of a node's own tasks
+	if hasSpilled || time.Since(t.report.Start) < leastTimeToSteal {
+		return nil
+	}
+	cached := t.cached(p, distributions)
+	if t.queue.claims.isBehind() {
+		return nil
+	}
+	return cached
 }
 
 // cached returns the first of some distributions, up to one that is not. It has the rest loaded, for later queries.

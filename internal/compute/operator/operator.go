@@ -31,6 +31,7 @@ import (
 // Context is what all the pipelines of a step share on one node.
 type Context struct {
 	Tasks    kernel.Mask // the node's own distributions
+	Standby  int         // how many of another node's the manifest has besides
 	Manifest compute.Manifest
 	Cache    *cache.Cache
 	Space    dms.Space

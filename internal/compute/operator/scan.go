@@ -58,7 +58,8 @@ func (pl *Pipeline) scan(n *plan.Scan, need []*expr.Column, out Consumer) produc
 	s.predicate = pl.CompilePredicate(n.Filters, s.filtered)
 	s.seeks, s.table = pl.seeks(n), pl.step.Manifest.Table(n.Table.ID)
 	source := pl.newSlot()
-	s.distributions, s.partitions = n.Distributions(pl.Lasting, pl.Value, pl.tasks), n.Partitions(pl.Lasting, pl.Value)
+	s.distributions = n.Distributions(pl.Lasting, pl.Value, pl.tasks)
+	s.partitions = n.Partitions(pl.Lasting, pl.Value)
 	if n == pl.only {
 		pl.visited = s.distributions
 	}

@@ -41,11 +41,12 @@ func (pl *Pipeline) Uncached(distribution int) (wanted []cache.Wanted) {
 func (s *tableScan) appendUncached(wanted []cache.Wanted, distribution int) []cache.Wanted {
 	columns, bounds := s.storedColumns(), s.predicate.AppendBounds(nil)
 	for _, p := range s.partsIn(distribution) {
-		switch d := p.Segment.Described.Load(); {
-		case s.skipsPartition(p):
-		case d == nil: // it may yet rule the segment out
+		if s.skipsPartition(p) {
+			continue
+		}
+		if d := p.Described.Load(); d == nil { // the description comes first, as it may rule out the columns
 			wanted = append(wanted, cache.Wanted{Segment: p.Segment})
-		case !s.excludes(d, bounds) && !cache.HasAll(d, columns):
+		} else if !s.excludes(d, bounds) && !cache.HasAll(d, columns) {
 			wanted = append(wanted, cache.Wanted{Segment: p.Segment, Columns: columns})
 		}
 	}
@@ -76,7 +77,11 @@ func (s *tableScan) begin(first describedPart) {
 			size += int64(chunk.DecodedSize(first.Segment.Rows))
 		}
 	}
-	s.reader = s.newReader(s.step.Cache.RetentionFor(size / int64(first.Segment.Rows) * s.table.Rows()))
+	rows := s.table.Rows()
+	if standby := int64(s.step.Standby); standby > 0 {
+		rows -= rows * standby / (standby + int64(s.step.Tasks.Count()))
+	}
+	s.reader = s.newReader(s.step.Cache.RetentionFor(size / int64(first.Segment.Rows) * rows))
 	if s.table.Rows() > segment.PageRows {
 		s.keyed = s.keyBounds()
 	}

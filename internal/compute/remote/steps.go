@@ -15,20 +15,22 @@ import (
 // all the nodes, and a plan that runs again is neither encoded nor decoded.
 
 const (
-	rememberedSteps     = 256
-	mostRememberedBytes = 32 << 10 // of one
+	rememberedSteps   = 256
+	mostDetachedBytes = 32 << 10 // of a request, and of a step that is remembered
 )
 
 var encodedSteps = newLRU[*step.Step, []byte](rememberedSteps)
 
-// detachSteps returns a copy of some shares without their steps, and the bytes of those.
-// A share with files keeps its step, since they point into it.
+// detachSteps returns a copy of some shares without their steps, and the bytes of those. A share with files keeps its step, since they
+// point into it. So do the rest once the bytes are many: each detached step repeats the definitions of its tables.
 func detachSteps(shares []compute.Share) (detached []compute.Share, steps [][]byte, err error) {
 	detached, steps = slices.Clone(shares), make([][]byte, len(shares))
-	for i := 0; i < len(shares) && err == nil; i++ {
+	size := 0
+	for i := 0; i < len(shares) && size < mostDetachedBytes && err == nil; i++ {
 		if len(shares[i].Files) == 0 {
 			steps[i], err = encodeStep(shares[i].Step)
 			detached[i].Step = nil
+			size += len(steps[i])
 		}
 	}
 	return detached, steps, err
@@ -39,7 +41,7 @@ func encodeStep(s *step.Step) ([]byte, error) {
 		return data, nil
 	}
 	data, err := marshal.Encode(codec, s)
-	if err == nil && len(data) <= mostRememberedBytes {
+	if err == nil && len(data) <= mostDetachedBytes {
 		encodedSteps.Add(s, data)
 	}
 	return data, err
@@ -66,7 +68,7 @@ func (r receivedSteps) decode(data []byte) (*step.Step, error) {
 		return s, nil
 	}
 	s, err := marshal.Decode[*step.Step](codec, data)
-	if err == nil && len(data) <= mostRememberedBytes {
+	if err == nil && len(data) <= mostDetachedBytes {
 		r.Add(string(data), s)
 	}
 	return s, err

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"slices"
 	"testing"
 
 	"mppd/internal/compute"
@@ -25,5 +26,13 @@ func TestServerDecodesEachStepOnce(t *testing.T) {
 	const query = "SELECT id FROM sale WHERE store = "
 	if first, other, again := cross(query+"1"), cross(query+"2"), cross(query+"1"); first != again || first == other {
 		t.Errorf("the steps are %p, %p and %p", first, other, again)
+	}
+}
+
+func TestLargeRequestKeepsItsLaterSteps(t *testing.T) {
+	s := distribute.Plan(t.Context(), plantest.Optimized(t, "SELECT id FROM sale"), distribute.Processes(2)).Steps[0]
+	shares, steps, err := detachSteps(slices.Repeat([]compute.Share{{Step: s}}, 1000))
+	if size := len(slices.Concat(steps...)); err != nil || size > 2*mostDetachedBytes || shares[0].Step != nil || shares[999].Step != s {
+		t.Errorf("%d bytes were detached, with %v", size, err)
 	}
 }

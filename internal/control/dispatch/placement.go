@@ -41,7 +41,8 @@ func (e *execution) placeSteps() {
 		p.runners, p.isRepeated = e.runners(s)
 		stealable := len(p.runners) > 1 && isStealable(s)
 		for _, m := range p.runners {
-			p.shareOf(m).Tasks, p.shareOf(m).IsStealable = onlyTask, stealable
+			p.shareOf(m).IsStealable = stealable
+			p.shareOf(m).Tasks = onlyTask
 			if s.Location == step.Distributions {
 				p.shareOf(m).Tasks, p.tasks = e.roster.tasks[m], len(e.roster.owners)
 			}

@@ -9,8 +9,8 @@ import (
 	"mppd/internal/sql/step"
 )
 
-// standbyShare is the part of its neighbour's distributions, as a divisor, that a member stands by for.
-// It is also the most by which that enlarges its cache, and evens out a neighbour that takes half as long again.
+// A member stands by for one in standbyShare of its neighbour's distributions.
+// More would take more cache. This many can even out a neighbour that is 1.5 times as slow.
 const standbyShare = 5
 
 // standby returns the last distributions of the next member, which are those that it comes to last.
@@ -33,13 +33,14 @@ func (r *Roster) standby(m *Member, isEager bool) compute.Standby {
 }
 
 // isStealable reports whether a step reads only shared storage and rows that every node has, and keeps nothing by distribution.
+// The last is not: once it has written or returned rows, it could not start again if a thief failed to reach its victim.
 func isStealable(s *step.Step) bool {
-	if s.Location != step.Distributions || s.Move == step.Keep {
+	if s.Location != step.Distributions || s.Move == step.Keep || s.IsLast {
 		return false
 	}
 	for node := range plan.All(s.Root) {
 		switch n := node.(type) {
-		case *plan.Write, *plan.Stream:
+		case *plan.Stream:
 			return false
 		case *plan.Scan:
 			if n.Files != nil {

@@ -28,9 +28,12 @@ func TestEachMemberHasOneThief(t *testing.T) {
 	}
 }
 
-func TestOnlyStepsThatReadNoShuffledRowsAreStealable(t *testing.T) {
-	e := placeOn(t, 2, "SELECT customer, SUM(amount) FROM sale GROUP BY customer")
+func TestStealableSteps(t *testing.T) {
+	e := placeOn(t, 2, "SELECT customer, SUM(amount) FROM sale GROUP BY customer ORDER BY 2")
 	if scan, merge := e.placed[0].shares[0], e.placed[1].shares[0]; !scan.IsStealable || merge.IsStealable {
 		t.Errorf("of the scan it is %t, and of the merge %t", scan.IsStealable, merge.IsStealable)
+	}
+	if placeOn(t, 2, "SELECT id FROM sale").placed[0].shares[0].IsStealable {
+		t.Error("a step that returns rows is stealable")
 	}
 }

@@ -63,7 +63,7 @@ func (o *optimizer) withoutRepeats(j *plan.Join) plan.Node {
 	o.Estimate(distinct)
 	isWorthIt := len(distinct.GroupBy) > 0 && distinct.Rows*manyRepeats <= estimate.Rows(j.Right) && !plan.HasVolatile(j)
 	switch {
-	case isWorthIt && (isMark || isScattered(j.Right, distinct.GroupBy)): // a mark join cannot hash its other side instead
+	case isWorthIt && (isMark || needsShuffle(j.Right, distinct.GroupBy)): // a mark join cannot hash its other side instead
 		return distinct
 	case isMark:
 		return j.Right
@@ -72,8 +72,8 @@ func (o *optimizer) withoutRepeats(j *plan.Join) plan.Node {
 	return distinct.Input
 }
 
-// isScattered reports whether a node is a scan whose rows must move to meet those with the same key.
-func isScattered(node plan.Node, key []*expr.Column) bool {
+// needsShuffle reports whether a node is a scan whose rows must move to meet those with the same key.
+func needsShuffle(node plan.Node, key []*expr.Column) bool {
 	_, isScan := node.(*plan.Scan)
 	layout := estimate.LayoutOf(node)
 	return isScan && !layout.Replicated && !slices.Contains(key, layout.HashedOn)

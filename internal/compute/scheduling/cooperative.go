@@ -6,22 +6,22 @@ import (
 )
 
 const (
-	// politeInterval is about how long a message waits for a polite worker.
-	politeInterval = 100 * time.Microsecond
+	// yieldInterval is about how long a message waits for a cooperative worker.
+	yieldInterval = 100 * time.Microsecond
 	// flushTime is the longest that what has been handed to the network may take to leave.
 	flushTime = 5 * time.Millisecond
 )
 
-// Polite returns a worker that offers its processor to the operating system's other threads: often
+// Cooperative returns a worker that offers its processor to the operating system's other threads: often
 // while messages are crossing, and ever less often once that has ended or the worker has started.
 //
 // A thread that wakes for a message otherwise waits for the kernel's next tick, which is
 // some milliseconds off, and the node at the other end is idle for as long.
-func (s *Scheduler) Polite(w Worker, isTalking func() bool) Worker {
-	return &polite{Worker: w, isTalking: isTalking, yielder: &s.yielder, talked: time.Now()}
+func (s *Scheduler) Cooperative(w Worker, isTalking func() bool) Worker {
+	return &cooperative{Worker: w, isTalking: isTalking, yielder: &s.yielder, talked: time.Now()}
 }
 
-type polite struct {
+type cooperative struct {
 	Worker
 	isTalking func() bool
 	yielder   *yielder
@@ -29,10 +29,10 @@ type polite struct {
 	due       time.Duration // after that
 }
 
-func (p *polite) Yield() {
+func (p *cooperative) Yield() {
 	p.Worker.Yield()
 	if p.isTalking() {
-		p.due = min(p.due-time.Since(p.talked), politeInterval)
+		p.due = min(p.due-time.Since(p.talked), yieldInterval)
 		p.talked = time.Now()
 	}
 	if p.due > flushTime || time.Since(p.talked) < p.due {
@@ -40,7 +40,7 @@ func (p *polite) Yield() {
 	}
 	p.yielder.yield(yieldThread)
 	quiet := time.Since(p.talked)
-	p.due = quiet + max(politeInterval, quiet/4)
+	p.due = quiet + max(yieldInterval, quiet/4)
 }
 
 // A yielder keeps workers from giving their processors away to other busy processes, which keep one for a whole time slice.
