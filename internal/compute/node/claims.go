@@ -39,10 +39,17 @@ func (c *claims) keep(distribution int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.own.Has(distribution) && c.claimed[distribution] == unclaimed {
-		c.claimed[distribution] = byOwner
+		c.settle(distribution, byOwner)
 		c.isNearEnd.Store(c.left() <= c.own.Count()/endShare)
 	}
 	return c.claimed[distribution] != byThief
+}
+
+func (c *claims) settle(distribution int, by claimant) {
+	if c.claimed == nil {
+		c.claimed = map[int]claimant{}
+	}
+	c.claimed[distribution] = by
 }
 
 func (c *claims) left() int { return c.own.Count() - len(c.claimed) }
@@ -63,7 +70,7 @@ func (c *claims) steal(distributions []int) (count int) {
 		left = c.left()
 	}
 	for count < min((left+1)/2, len(distributions)) && c.claimed[distributions[count]] == unclaimed {
-		c.claimed[distributions[count]] = byThief
+		c.settle(distributions[count], byThief)
 		count++
 	}
 	return count

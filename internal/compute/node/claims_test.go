@@ -9,7 +9,7 @@ import (
 )
 
 func TestThiefGetsHalfOfWhatIsLeft(t *testing.T) {
-	c := new(query).claimsOf(1)
+	c := new(claims)
 	if first, again := c.steal([]int{9, 8, 7, 6}), c.steal([]int{9, 8, 7, 6}); first != 2 || again != 2 {
 		t.Errorf("before the step had come, a thief got %d tasks and then %d", first, again)
 	}

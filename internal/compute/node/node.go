@@ -93,7 +93,7 @@ func (n *Node) isSending() bool { return n.exports.Load() > 0 }
 
 // Steal implements compute.Node.
 func (n *Node) Steal(_ context.Context, wanted compute.Tasks) (int, error) {
-	return n.query(wanted.Query).claimsOf(wanted.Step).steal(wanted.Distributions), nil
+	return n.query(wanted.Query).output(wanted.Step).claims.steal(wanted.Distributions), nil
 }
 
 // Release implements compute.Node.

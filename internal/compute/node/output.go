@@ -13,7 +13,8 @@ import (
 
 // An output is what a step leaves on one node. It is freed once its readers and the node's peers have had it.
 type output struct {
-	share *compute.Share
+	share  *compute.Share
+	claims claims // of a stealable step
 	// sent has the rows that the node's tasks moved, and pulled those that its later steps read, if some are from other nodes.
 	sent, pulled *dms.Exchange
 	sealed       chan struct{} // closed when sent is whole
@@ -67,14 +68,7 @@ func (o *output) freeSummary() {
 }
 
 // awaitSeal returns once the node's own rows are whole.
-func (o *output) awaitSeal(ctx context.Context) error {
-	select {
-	case <-o.sealed:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
+func (o *output) awaitSeal(ctx context.Context) error { return awaitClose(ctx, o.sealed) }
 
 // export sends a peer some partitions of those rows.
 func (o *output) export(distributions kernel.Mask, send func(distribution int, chunk []byte) error) error {

@@ -19,7 +19,6 @@ type query struct {
 
 	mu      sync.Mutex
 	outputs map[int]*output // by step
-	claims  map[int]*claims // likewise
 }
 
 // open gives the query its memory, unless an earlier request has.
@@ -46,19 +45,6 @@ func (q *query) output(number int) *output {
 		q.outputs[number] = &output{sealed: make(chan struct{})}
 	}
 	return q.outputs[number]
-}
-
-// claimsOf returns those of a step, which may be yet to run.
-func (q *query) claimsOf(number int) *claims {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.claims == nil {
-		q.claims = map[int]*claims{}
-	}
-	if q.claims[number] == nil {
-		q.claims[number] = &claims{claimed: map[int]claimant{}}
-	}
-	return q.claims[number]
 }
 
 // needed returns the outputs that a step waits for. They leave out those of the steps that it knows only through control.

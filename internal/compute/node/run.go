@@ -101,7 +101,7 @@ func (r *stepRun) prepare(ctx context.Context) error {
 	r.mostWorkers = r.queue.workersFor(rows)
 	r.thief = r.newThief(rows)
 	if r.IsStealable {
-		r.queue.claims = r.query.claimsOf(s.Number)
+		r.queue.claims = &r.output.claims
 		r.queue.claims.start(r.Tasks)
 	}
 	if s.Ranges == nil {

@@ -39,8 +39,12 @@ func (t *tally) wait(ctx context.Context) error {
 	if emptied == nil {
 		return nil
 	}
+	return awaitClose(ctx, emptied)
+}
+
+func awaitClose(ctx context.Context, closed <-chan struct{}) error {
 	select {
-	case <-emptied:
+	case <-closed:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

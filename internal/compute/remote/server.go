@@ -90,6 +90,16 @@ func (s *Server) hold(term compute.Term, id compute.QueryID) (done func(), err e
 	return s.queries[id].Done, nil
 }
 
+// holding serves a call under a hold.
+func (s *Server) holding(term compute.Term, id compute.QueryID, serve func() reply) reply {
+	done, err := s.hold(term, id)
+	if err != nil {
+		return failed(err)
+	}
+	defer done()
+	return serve()
+}
+
 func (s *Server) isIn(term compute.Term) bool { return term == 0 || term == s.Term }
 
 func (s *Server) release(id compute.QueryID) {
@@ -145,21 +155,19 @@ type runCall struct {
 }
 
 func (c runCall) serve(ctx context.Context, s *Server, back callbacks) reply {
-	done, err := s.hold(c.Term, c.Request.Query)
-	if err != nil {
-		return failed(err)
-	}
-	defer done()
-	if err = s.steps.attach(c.Request.Shares, c.Steps); err != nil {
-		return failed(err)
-	}
-	if c.Request.Manifest, err = s.tables.manifest(c.Tables, back); err != nil {
-		return failed(err)
-	}
-	control := newControlProxy(back, c.Request.Shares)
-	r := failed(s.node.Run(ctx, &c.Request, control))
-	r.Events = control.close()
-	return r
+	return s.holding(c.Term, c.Request.Query, func() reply {
+		err := s.steps.attach(c.Request.Shares, c.Steps)
+		if err != nil {
+			return failed(err)
+		}
+		if c.Request.Manifest, err = s.tables.manifest(c.Tables, back); err != nil {
+			return failed(err)
+		}
+		control := newControlProxy(back, c.Request.Shares)
+		r := failed(s.node.Run(ctx, &c.Request, control))
+		r.Events = control.close()
+		return r
+	})
 }
 
 type fetchCall struct {
@@ -168,17 +176,14 @@ type fetchCall struct {
 }
 
 func (c fetchCall) serve(ctx context.Context, s *Server, back callbacks) reply {
-	done, err := s.hold(c.Term, c.Wanted.Query)
-	if err != nil {
-		return failed(err)
-	}
-	defer done()
-	bundles := newBundler(back.Tell)
-	defer bundles.release()
-	if err := s.node.Fetch(ctx, c.Wanted, bundles.add); err != nil {
-		return failed(err)
-	}
-	return failed(bundles.flush())
+	return s.holding(c.Term, c.Wanted.Query, func() reply {
+		bundles := newBundler(back.Tell)
+		defer bundles.release()
+		if err := s.node.Fetch(ctx, c.Wanted, bundles.add); err != nil {
+			return failed(err)
+		}
+		return failed(bundles.flush())
+	})
 }
 
 type stealCall struct {
@@ -187,15 +192,12 @@ type stealCall struct {
 }
 
 func (c stealCall) serve(ctx context.Context, s *Server, _ callbacks) reply {
-	done, err := s.hold(c.Term, c.Wanted.Query)
-	if err != nil {
-		return failed(err)
-	}
-	defer done()
-	count, err := s.node.Steal(ctx, c.Wanted)
-	r := failed(err)
-	r.Number = int64(count)
-	return r
+	return s.holding(c.Term, c.Wanted.Query, func() reply {
+		count, err := s.node.Steal(ctx, c.Wanted)
+		r := failed(err)
+		r.Number = int64(count)
+		return r
+	})
 }
 
 type releaseCall struct{ Query compute.QueryID }
@@ -212,16 +214,13 @@ type rewriteCall struct {
 
 func (c rewriteCall) serve(ctx context.Context, s *Server, back callbacks) reply {
 	id := compute.QueryID(rand.Uint64()) // so that Close waits for it
-	done, err := s.hold(c.Term, id)
-	if err != nil {
-		return failed(err)
-	}
 	defer s.release(id)
-	defer done()
-	written, err := s.node.Rewrite(ctx, &c.Job, newControlProxy(back, nil))
-	r := failed(err)
-	r.Written = written
-	return r
+	return s.holding(c.Term, id, func() reply {
+		written, err := s.node.Rewrite(ctx, &c.Job, newControlProxy(back, nil))
+		r := failed(err)
+		r.Written = written
+		return r
+	})
 }
 
 type emptyCacheCall struct{}

@@ -11,8 +11,7 @@ import (
 	"mppd/internal/sql/step"
 )
 
-// A step crosses as bytes of its own, which both ends remember. So control encodes it once for
-// all the nodes, and a plan that runs again is neither encoded nor decoded.
+// A step crosses as bytes of its own, which both ends remember. So a plan that runs again is neither encoded nor decoded.
 
 const (
 	rememberedSteps   = 256

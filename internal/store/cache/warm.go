@@ -1,8 +1,6 @@
 package cache
 
 import (
-	"slices"
-
 	"mppd/internal/data/vector"
 	"mppd/internal/sql/schema"
 	"mppd/internal/store/segment"
@@ -16,10 +14,7 @@ type Wanted struct {
 
 // HasAll reports whether a scan of some columns of a segment would read nothing from its file.
 func HasAll(d *segment.Description, columns []schema.Column) bool {
-	return !slices.ContainsFunc(columns, func(column schema.Column) bool {
-		chunk := d.Chunk(column.ID)
-		return chunk != nil && chunk.Cached.Load() == nil
-	})
+	return missingSpans(d, columns) == nil
 }
 
 // IsRoomy reports whether a good part of the cache is free, so that what may never be read is in nothing's way.
