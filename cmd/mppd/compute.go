@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mppd/internal/compute/scheduling"
 	"mppd/internal/control"
 	"mppd/internal/control/membership"
 )
@@ -67,7 +68,13 @@ func (o computeOptions) run(ctx context.Context) (err error) {
 	}
 	node := control.Compute{Config: o.config(), Data: o.data, DiskCache: int64(o.diskCache)}
 	debug.SetMemoryLimit(node.Memory)
-	tuneRuntime(ctx)
+	if poller, err := scheduling.NewPoller(); err == nil {
+		node.Poller = poller
+		defer poller.Close()
+	} else {
+		spareProcessor()
+	}
+	go scheduling.QuietMonitor(ctx)
 	guest := membership.Guest{Identity: identity, Listener: listener, Control: o.join, DrainTime: o.drainTime, Log: node.Log}
 	if err := guest.Run(ctx, node.Open); err != nil {
 		return err

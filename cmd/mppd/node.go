@@ -1,14 +1,12 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"runtime"
 
 	"github.com/spf13/pflag"
 
-	"mppd/internal/compute/scheduling"
 	"mppd/internal/control"
 	"mppd/internal/external/location"
 )
@@ -45,8 +43,5 @@ func (o nodeOptions) config() control.Config {
 	}
 }
 
-// tuneRuntime fits Go's scheduler to workers that keep every processor busy.
-func tuneRuntime(ctx context.Context) {
-	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) // with none to spare, Go would notice a message only every 10 ms
-	go scheduling.QuietMonitor(ctx)
-}
+// spareProcessor gives Go one more than there are workers. With none to spare, it would notice a message only every 10 ms.
+func spareProcessor() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) }

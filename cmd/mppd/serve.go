@@ -17,6 +17,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"mppd/internal/client/script"
+	"mppd/internal/compute/scheduling"
 	"mppd/internal/control"
 	"mppd/internal/store/manifest"
 	"mppd/internal/store/sharedlog"
@@ -133,7 +134,8 @@ func serve(ctx context.Context, o serveOptions, out io.Writer) (err error) {
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	tuneRuntime(ctx)
+	spareProcessor()
+	go scheduling.QuietMonitor(ctx)
 	log.Info("ready", zap.Stringer("address", listener.Addr()), zap.String("data", o.data),
 		zap.Int("nodes", o.nodes), zap.Int("distributions", w.Distributions()), zap.Stringer("memory", new(byteSize(config.Memory))))
 	greet(out, listener.Addr(), w.NewPassword, sqlServer.greeting()+web.start(ctx, w, listener.Addr(), log)+o.welcome)

@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"mppd/internal/compute/scheduling"
 	"mppd/internal/compute/upkeep"
 	"mppd/internal/control/catalog"
 	"mppd/internal/control/dispatch"
@@ -52,6 +53,8 @@ type Config struct {
 	Nodes int
 	// Processors is how many workers may run at once. Zero is all that Go has.
 	Processors int
+	// Poller is for a process whose workers have all of Go's processors, or else nil.
+	Poller *scheduling.Poller
 	// Host, if not nil, takes compute nodes in other processes. They need a Storage.
 	Host *membership.Host
 	// Distributions is for a new warehouse. For an existing one it must be zero or the same.

@@ -36,7 +36,8 @@ func (c Config) newPool() *memory.Pool {
 }
 
 func (c Config) newNode(config node.Config) *node.Node {
-	config.Processors, config.Files = c.Processors, &filescan.Reader{Places: &c.Places, Cache: config.Cache, Memory: config.Memory}
+	config.Processors, config.Poller = c.Processors, c.Poller
+	config.Files = &filescan.Reader{Places: &c.Places, Cache: config.Cache, Memory: config.Memory}
 	return node.New(config)
 }
 

@@ -2,7 +2,6 @@ package node
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"mppd/internal/data/kernel"
 )
@@ -18,9 +17,6 @@ const (
 
 // claims settles who runs each of a node's tasks in one step. The first to ask has it, even before the step has reached the node.
 type claims struct {
-	// isNearEnd says that few tasks are left, and so that a thief may be asking.
-	isNearEnd atomic.Bool
-
 	mu       sync.Mutex
 	own      kernel.Mask      // nil until the node has started the step
 	claimed  map[int]claimant // by distribution
@@ -35,12 +31,10 @@ func (c *claims) start(own kernel.Mask) {
 
 // keep reports whether the node itself is to run a task: one of its own, or one that it has stolen.
 func (c *claims) keep(distribution int) bool {
-	const endShare = 4
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.own.Has(distribution) && c.claimed[distribution] == unclaimed {
 		c.settle(distribution, byOwner)
-		c.isNearEnd.Store(c.left() <= c.own.Count()/endShare)
 	}
 	return c.claimed[distribution] != byThief
 }
@@ -53,6 +47,14 @@ func (c *claims) settle(distribution int, by claimant) {
 }
 
 func (c *claims) left() int { return c.own.Count() - len(c.claimed) }
+
+// isNearEnd reports whether few tasks are left.
+func (c *claims) isNearEnd() bool {
+	const endShare = 3
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.left() <= c.own.Count()/endShare
+}
 
 // steal gives a thief the first of some tasks, up to half of all that are left, and returns how many.
 func (c *claims) steal(distributions []int) (count int) {

@@ -28,10 +28,12 @@ type Config struct {
 	Pools, Distributions int
 	// Processors is how many workers may run at once. Zero is all that Go has.
 	Processors int
-	Memory     *memory.Pool
-	Cache      *cache.Cache
-	Files      compute.FileReader
-	Blobs      *blob.Folder
+	// Poller is for a process whose workers have all of Go's processors, or else nil.
+	Poller *scheduling.Poller
+	Memory *memory.Pool
+	Cache  *cache.Cache
+	Files  compute.FileReader
+	Blobs  *blob.Folder
 	// Reach returns another node. Only a node with others in its cluster calls it.
 	Reach func(compute.Peer) compute.Node
 }
@@ -41,7 +43,6 @@ type Node struct {
 	Config
 	scheduler *scheduling.Scheduler
 	warmer    warmer
-	exports   atomic.Int32  // that are running
 	turn      atomic.Uint64 // of round robin
 
 	mu      sync.Mutex
@@ -50,7 +51,7 @@ type Node struct {
 
 // New returns a node.
 func New(c Config) *Node {
-	scheduler := scheduling.New(c.Pools, cmp.Or(c.Processors, runtime.GOMAXPROCS(0)))
+	scheduler := scheduling.New(c.Pools, cmp.Or(c.Processors, runtime.GOMAXPROCS(0)), c.Poller)
 	return &Node{Config: c, scheduler: scheduler, warmer: warmer{cache: c.Cache, scheduler: scheduler}, queries: map[compute.QueryID]*query{}}
 }
 
@@ -84,12 +85,11 @@ func (n *Node) Fetch(ctx context.Context, p compute.Partitions, receive func(dis
 	if err := o.awaitSeal(ctx); err != nil {
 		return err
 	}
-	n.exports.Add(1)
-	defer n.exports.Add(-1)
-	return o.export(p.Distributions, receive)
+	return o.export(p.Distributions, func(distribution int, chunk []byte) error {
+		n.Poller.Hurry()
+		return receive(distribution, chunk)
+	})
 }
-
-func (n *Node) isSending() bool { return n.exports.Load() > 0 }
 
 // Steal implements compute.Node.
 func (n *Node) Steal(_ context.Context, wanted compute.Tasks) (int, error) {

@@ -27,6 +27,7 @@ func (r *stepRun) finish(ctx context.Context) error {
 		r.report.KeyFilters, r.report.Sample = o.keyFilters, o.sample
 	}
 	close(o.sealed)
+	r.node.Poller.Hurry()
 	if r.Sources != nil {
 		return nil
 	}

@@ -131,9 +131,6 @@ func (s *stage) runWave(ctx context.Context, wave []*stepRun) error {
 	}
 	var arrivals atomic.Int32
 	err := s.schedule(ctx, workers, func(ctx context.Context, home int, w scheduling.Worker) error {
-		if s.pulled != nil || s.Standby.Distributions != nil { // other nodes have a part in the stage
-			w = s.node.scheduler.Cooperative(w, func() bool { return s.node.isSending() || wave[0].expectsThief() })
-		}
 		first := int(arrivals.Add(1)) - 1
 		for i := range wave {
 			if err := wave[(first+i)%len(wave)].help(ctx, home, w); err != nil {

@@ -36,11 +36,15 @@ func (r *stepRun) newThief(rows float64) *thief {
 	return &thief{stepRun: r, left: left}
 }
 
-func (r *stepRun) expectsThief() bool { return r.thief != nil && r.queue.claims.isNearEnd.Load() }
-
 // refill gives the queue some of the victim's tasks, if it has none of its own left.
 func (t *thief) refill(ctx context.Context, p *operator.Pipeline, w scheduling.Worker) (err error) {
-	if t == nil || !t.isIdle() {
+	if t == nil {
+		return nil
+	}
+	if t.queue.claims.isNearEnd() { // the node's own thief may be asking
+		t.node.Poller.Hurry()
+	}
+	if !t.isIdle() {
 		return nil
 	}
 	w.Park(func() {

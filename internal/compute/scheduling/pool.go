@@ -16,6 +16,7 @@ const timeSlice = 2 * time.Millisecond
 // If none is waiting it does not wait even for that: it starts at once, one too many, and the next to yield stands down.
 type pool struct {
 	processors int
+	poller     *Poller      // or nil
 	waiting    atomic.Int32 // the length of queue, and one more if too many are busy
 
 	mu    sync.Mutex
@@ -46,6 +47,12 @@ func (w *worker) acquire() {
 		w.wait()
 	}
 	w.since = time.Now()
+}
+
+func (p *pool) isFull() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.busy >= p.processors
 }
 
 func (p *pool) occupy(change int) {
@@ -101,6 +108,9 @@ func (w *worker) release() {
 
 func (w *worker) Yield() {
 	p := w.pool
+	if p.poller != nil && p.poller.isDue() {
+		p.poller.poll(p.isFull())
+	}
 	if p.waiting.Load() == 0 {
 		return
 	}

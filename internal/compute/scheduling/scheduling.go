@@ -54,16 +54,15 @@ type Scheduler struct {
 	pools      []*pool
 	processors int
 	helpers    helpers
-	yielder    yielder
 	running    atomic.Int32 // steps
 }
 
-// New returns a scheduler with so many pools.
-func New(pools, processors int) *Scheduler {
+// New returns a scheduler with so many pools. It needs a poller only if Go has no processor to spare.
+func New(pools, processors int, poller *Poller) *Scheduler {
 	s := &Scheduler{processors: processors}
 	s.helpers.shares = make(chan func() bool, s.processors)
 	for i := range pools {
-		s.pools = append(s.pools, &pool{processors: max((s.processors+pools-1-i)/pools, 1)})
+		s.pools = append(s.pools, &pool{processors: max((s.processors+pools-1-i)/pools, 1), poller: poller})
 	}
 	return s
 }
