@@ -33,7 +33,8 @@ var AllKeys = Portion{Parts: 1}
 // NewKeySet returns the set of the values in some flat vectors, in memory from a.
 func NewKeySet(a *vector.Arena, crew vector.Crew, portion Portion, vectors ...*vector.Vector) *KeySet {
 	const bitsPerKey, exactBitsPerKey, cachedBits, mostHashBits = 16, 4096, 1 << 23, 28
-	const roomyBits = 1 << 18 // a filter that fits the first-level cache may as well be sparse
+	const clearedBitsPerKey = 512 // past the cache, a line for each key costs more than hashing
+	const roomyBits = 1 << 18     // a filter that fits the first-level cache may as well be sparse
 	s, n := &KeySet{}, 0
 	for _, v := range vectors {
 		n += v.Len
@@ -48,7 +49,7 @@ func NewKeySet(a *vector.Arena, crew vector.Crew, portion Portion, vectors ...*v
 	if portion.WillMerge {
 		n = all
 	}
-	if most := max(min(all*exactBitsPerKey, cachedBits), min(2*all*bitsPerKey, 1<<mostHashBits, n*exactBitsPerKey)); uint64(s.Max-s.Min) >= uint64(most) {
+	if most := max(min(all*exactBitsPerKey, cachedBits), min(2*all*bitsPerKey, 1<<mostHashBits, n*clearedBitsPerKey)); uint64(s.Max-s.Min) >= uint64(most) {
 		s.HashBits = min(bits.Len(uint(max(n*bitsPerKey, min(n*exactBitsPerKey, roomyBits-1)))), mostHashBits)
 		s.Bitmap.Min, s.Bitmap.Max = 0, 1<<s.HashBits-1
 	}
