@@ -54,7 +54,7 @@ func (x *exporter) export(distribution int, chunk Chunk) (err error) {
 		if err != nil {
 			return err
 		}
-		packed.Columns[i] = vector.Column{Vector: pack(a, v)}
+		packed.Columns[i] = vector.Column{Vector: v.Repacked(a)}
 	}
 	return x.send(distribution, encode(a, packed, x.dictionaries))
 }
@@ -72,21 +72,6 @@ func (x *exporter) introduce(v *vector.Vector, t types.Type) (*vector.Vector, er
 	}
 	x.dictionaries = append(x.dictionaries, v.Dict)
 	return v, x.send(dictionaryChunk, Encode(a, []types.Type{t}, a.BatchOf(v.Dict.Len, v.Dict)))
-}
-
-func pack(a *vector.Arena, v *vector.Vector) *vector.Vector {
-	if v.Class != types.ClassInt && v.Dict == nil {
-		return v
-	}
-	lo, hi := kernel.MinMax(v.Ints)
-	width := kernel.WidthFor(lo, hi)
-	if width == 8 || v.Len == 0 {
-		return v
-	}
-	packed := a.New(*v)
-	packed.Ints, packed.Min, packed.Max = nil, lo, hi
-	packed.Packed = kernel.Pack(vector.Make[byte](a, width*v.Len), v.Ints, lo, hi)
-	return packed
 }
 
 // Importer adds the chunks of one transfer to an exchange.

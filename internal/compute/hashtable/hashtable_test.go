@@ -2,10 +2,12 @@ package hashtable
 
 import (
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"mppd/internal/data/kernel"
 	"mppd/internal/data/types"
 	"mppd/internal/data/vector"
 	"mppd/test/model"
@@ -140,4 +142,41 @@ func TestUnionPassesEveryKeyOfItsParts(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestDenseGivesEachKeyItsOwnPlace(t *testing.T) {
+	model.Seeds(t, 20, func(t *testing.T, r *rand.Rand) {
+		a, lo := model.Arena(t), []int64{math.MinInt64 + 1, -500, math.MaxInt64 - 999}[r.IntN(3)]
+		xs := []int64{lo, lo + 999}
+		for range r.IntN(1000) {
+			xs = append(xs, []int64{lo + r.Int64N(1000), model.Null}[kernel.Bit(r.IntN(500) == 0)])
+		}
+		v := model.Batch(a, xs).Flat(a, 0)
+		within, ok := ScatteredRange(v, 1000)
+		if !ok || !within.Holds(a, v) || within.Holds(a, model.Batch(a, []int64{lo, 2000}).Flat(a, 0)) {
+			t.Fatalf("the keys from %d have the range %v", lo, within)
+		}
+		d := NewDense(a, within)
+		assigned := d.Assign(a, v)
+		places, keys := d.Keys(a)
+		read := model.Read(keys)
+		for row, place := range assigned {
+			if i := slices.Index(places.Rows, int32(place)); i < 0 || read[i] != xs[row] {
+				t.Fatalf("key %d is not at its place, %d", xs[row], place)
+			}
+		}
+		if want := len(slices.Compact(slices.Sorted(slices.Values(xs)))); keys.Len != want {
+			t.Errorf("there are %d keys, want %d", keys.Len, want)
+		}
+	})
+}
+
+func TestKeysThatAscendAreNotScattered(t *testing.T) {
+	a, xs := model.Arena(t), make([]int64, 4*vector.BatchRows)
+	for i := range xs {
+		xs[i] = int64(i)
+	}
+	if within, ok := ScatteredRange(model.Batch(a, xs).Flat(a, 0), len(xs)); ok {
+		t.Errorf("they have the range %v", within)
+	}
 }

@@ -14,17 +14,6 @@ import (
 	"mppd/internal/sql/plan"
 )
 
-// partialGroups returns the most groups that a partial aggregate hashes before it sends them on. Beyond the
-// processor's cache, grouping a number costs more than moving it. Text costs more to move, if few rows would be left.
-func partialGroups(n *plan.Aggregate) int {
-	const cached, most, rowsPerGroup = 1 << 16, 1 << 20, 8
-	hasText := slices.ContainsFunc(n.GroupBy, func(c *expr.Column) bool { return c.Type.Class() == types.ClassBytes })
-	if hasText && n.Rows < most && n.Rows*rowsPerGroup < n.Input.Estimated().Rows {
-		return cached + int(n.Rows*1.25)
-	}
-	return cached
-}
-
 type aggregate struct {
 	*Pipeline
 	node     *plan.Aggregate
@@ -46,6 +35,10 @@ type aggregate struct {
 	expected       hashtable.Forecast
 	// bypassing makes each row a group: a partial aggregate found that grouping did not pay.
 	bypassing bool
+	// With a keyRange, a partial aggregate has dense in place of groups.
+	keyRange      *hashtable.Range
+	dense         *hashtable.Dense
+	hasTriedDense bool
 
 	// When memory runs short the groups so far are frozen in an index. Rows of
 	// other groups wait in overflow, and are aggregated a partition at a time.
@@ -119,7 +112,10 @@ func (g *aggregate) start() {
 	}
 	g.expected = g.affordable(g.expected)
 	g.started, g.rows, g.groups, g.accumulators = true, 0, nil, g.accumulators[:0]
-	if keys := g.node.GroupBy; len(keys) > 0 && !g.bypassing {
+	switch keys := g.node.GroupBy; {
+	case g.keyRange != nil:
+		g.dense = hashtable.NewDense(g.arena, *g.keyRange)
+	case len(keys) > 0 && !g.bypassing:
 		g.groups = hashtable.NewGroups(g.arena, g.keyTypes, g.expected, slices.Index(keys, g.node.Identifier))
 	}
 	for i, a := range g.node.Aggregates {
@@ -160,6 +156,9 @@ func (g *aggregate) add(b *vector.Batch) error {
 	if !g.started {
 		g.start()
 	}
+	if g.keyRange != nil {
+		return g.addDense(b)
+	}
 	if g.overflow != nil {
 		if err := g.addToFrozen(b); err != nil {
 			return err
@@ -177,9 +176,8 @@ func (g *aggregate) add(b *vector.Batch) error {
 	case g.groups == nil && g.node.Partial && g.growing != nil && g.isFull():
 		return g.flush()
 	case g.groups == nil:
-	case g.node.Partial && (g.isFutile() || groups.Count >= partialGroups(g.node) && !g.groups.IsDirect() || g.isFull()):
-		g.bypassing = g.rows < groups.Count*2
-		return g.flush()
+	case g.node.Partial:
+		return g.reconsider()
 	case g.isFull():
 		g.freeze()
 	}
@@ -192,12 +190,6 @@ func (g *aggregate) isFull() bool {
 		size += g.growing.Size()
 	}
 	return !g.step.Space.Memory.HasRoomFor(size / 2) // the other half is outgrown buffers, which will not double again
-}
-
-// isFutile reports whether the first rows bear out an estimate that nearly each is a group of its own.
-func (g *aggregate) isFutile() bool {
-	const trial, rowsPerRepeat = 8192, 32
-	return g.rows >= trial && (g.rows-g.groups.Len())*rowsPerRepeat < g.rows && 2*g.node.Rows > g.node.Input.Estimated().Rows
 }
 
 func (g *aggregate) accumulate(b *vector.Batch, groups function.Groups) error {
@@ -271,6 +263,8 @@ func (g *aggregate) flush() error {
 	switch {
 	case !g.started:
 		return nil
+	case g.dense != nil:
+		return g.sendDense()
 	case g.groups == nil:
 		return g.send(g.Scratch.Batch(1, 0))
 	}
@@ -286,22 +280,31 @@ func (g *aggregate) flush() error {
 	return g.drain(waiting, g.add, g.flush)
 }
 
-// send passes on the groups with the given keys, and forgets them.
+// send passes on the groups with the given keys.
 func (g *aggregate) send(keys *vector.Batch) error {
+	results, err := g.results(keys.Len)
+	switch {
+	case err != nil:
+		return err
+	case g.evicted != nil:
+		return g.sendEvicted(keys, results)
+	}
+	return g.emit(beside(g.Scratch, keys, results), g.out)
+}
+
+// results returns those of so many groups, but for the aggregates that were evicted. The next row starts afresh.
+func (g *aggregate) results(groups int) (*vector.Batch, error) {
 	g.started = false
-	results := g.Scratch.Batch(keys.Len, len(g.accumulators))
+	results := g.Scratch.Batch(groups, len(g.accumulators))
 	for i, accumulator := range g.accumulators {
 		if g.isEvicted(i) {
 			continue
 		}
-		v, err := accumulator.Result(keys.Len)
+		v, err := accumulator.Result(groups)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		results.Columns[i] = vector.Column{Vector: v}
 	}
-	if g.evicted != nil {
-		return g.sendEvicted(keys, results)
-	}
-	return g.emit(beside(g.Scratch, keys, results), g.out)
+	return results, nil
 }

@@ -208,13 +208,23 @@ func (b *builder) compact(s *sharedBuild, crew vector.Crew, rows *vector.Batch) 
 		arenas[i] = s.newArena(b.Pipeline)
 	}
 	crew.Each(len(arenas), func(scratch *vector.Arena, i int) {
-		switch c := &rows.Columns[i]; {
-		case c.Vector.Class == types.ClassBytes:
+		c := &rows.Columns[i]
+		if c.Vector.Class == types.ClassBytes {
 			c.Vector = b.coded(arenas[i], scratch, c.Vector)
+		}
+		switch {
+		case b.isWorthPacking(rows.Len):
+			c.Vector = c.Vector.Repacked(arenas[i])
 		case c.Vector.Class == types.ClassInt && rows.Len > 0 && b.node.Rows > b.node.Right.Estimated().Rows:
 			c.Vector = c.Vector.Bounded(arenas[i]) // the bounds were those from before any filter
 		}
 	})
+}
+
+// isWorthPacking reports whether the columns of a side are too long for the processor's cache, and will be read several times over.
+func (b *builder) isWorthPacking(rows int) bool {
+	const cachedRows, rereads = 1 << 16, 2
+	return rows > cachedRows && b.node.Rows > rereads*b.node.Right.Estimated().Rows && b.step.Space.Memory.HasHeadroom()
 }
 
 // coded gives a text column a dictionary, where that is cheap or the column is read many

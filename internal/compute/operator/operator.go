@@ -11,6 +11,7 @@ package operator
 import (
 	"context"
 	"slices"
+	"time"
 
 	"mppd/internal/compute"
 	"mppd/internal/compute/eval"
@@ -223,4 +224,17 @@ func mayBeLong(t types.Type) bool {
 func (pl *Pipeline) evaluating(exprs []eval.Expr, use func(rows, values *vector.Batch) error) Consumer {
 	splitter := eval.Splitter{Context: &pl.Context}
 	return pl.shortening(len(exprs), func(b *vector.Batch) error { return splitter.Batches(b, exprs, use) })
+}
+
+// pause waits without holding a worker, until the time is up or the query is cancelled.
+func (pl *Pipeline) pause(d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	pl.worker.Park(func() {
+		select {
+		case <-timer.C:
+		case <-pl.ctx.Done():
+		}
+	})
+	return pl.ctx.Err()
 }

@@ -20,6 +20,17 @@ func CountByGroup(counts, groups []int64) {
 	}
 }
 
+// CountInBytes is CountByGroup for counts that are kept in two parts, so that the part that each row touches is small.
+//
+//go:noinline
+func CountInBytes(lowBytes []uint8, rest, groups []int64) {
+	for _, g := range groups {
+		if lowBytes[g]++; lowBytes[g] == 0 {
+			rest[g] += 1 << 8
+		}
+	}
+}
+
 // MinByGroup keeps the least of each group's values, after flipping some of their bits.
 // Where a new least is rare, a branch is quicker than a store.
 //

@@ -25,6 +25,22 @@ func (v *Vector) Unpacked(a *Arena) *Vector {
 	return out
 }
 
+// Repacked returns an unpacked vector with its integers or codes in the fewest bytes.
+func (v *Vector) Repacked(a *Arena) *Vector {
+	if v.Class != types.ClassInt && v.Dict == nil {
+		return v
+	}
+	lo, hi := kernel.MinMax(v.Ints)
+	width := kernel.WidthFor(lo, hi)
+	if width == 8 || v.Len == 0 {
+		return v
+	}
+	packed := a.New(*v)
+	packed.Ints, packed.Min, packed.Max = nil, lo, hi
+	packed.Packed = kernel.Pack(Make[byte](a, width*v.Len), v.Ints, lo, hi)
+	return packed
+}
+
 // Flat returns v neither packed nor coded.
 func (v *Vector) Flat(a *Arena) *Vector {
 	if v = v.Unpacked(a); v.Dict == nil {

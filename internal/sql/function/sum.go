@@ -74,6 +74,8 @@ func meanType(args []types.Type) types.Type {
 type counter struct {
 	arena  *vector.Arena
 	counts []int64
+	// lowBytes adds to counts, once those are too many for the processor's cache.
+	lowBytes []uint8
 }
 
 func (c *counter) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
@@ -92,17 +94,31 @@ func (c *counter) Add(scratch *vector.Arena, groups *Groups, v *vector.Vector) {
 			}
 		}
 	case v != nil && v.Nulls != nil:
-		kernel.CountByGroup(counts, groups.take(scratch, v.PresentRows(scratch)))
+		c.count(groups.take(scratch, v.PresentRows(scratch)))
 	case groups.RunStarts != nil:
 		for g, run := range groups.runs(groups.IDs) {
 			counts[g] += int64(len(run))
 		}
 	default:
-		kernel.CountByGroup(counts, groups.IDs)
+		c.count(groups.IDs)
 	}
 }
 
+func (c *counter) count(groups []int64) {
+	const cachedCounts = 1 << 18
+	if len(c.counts) <= cachedCounts {
+		kernel.CountByGroup(c.counts, groups)
+		return
+	}
+	c.lowBytes = vector.GrowTo(c.arena, c.lowBytes, len(c.counts), 0)
+	kernel.CountInBytes(c.lowBytes, c.counts, groups)
+}
+
 func (c *counter) Result(n int) (*vector.Vector, error) {
+	for g, low := range c.lowBytes {
+		c.counts[g] += int64(low)
+	}
+	c.lowBytes = c.lowBytes[:0]
 	return vector.OfInts(c.arena, vector.GrowTo(c.arena, c.counts, n, 0)).Bounded(c.arena), nil
 }
 
