@@ -41,6 +41,9 @@ type Forecast struct {
 	IsMeasured bool
 	// isSparse says that the keys of such rows have outgrown an array before, however close the first ones lay.
 	isSparse bool
+	// orderedSpan, if it is not zero, is the range of one key that came in about its order. isClustered says that such keys were not evenly spread.
+	orderedSpan uint64
+	isClustered bool
 }
 
 // mostReserved is the most groups that a table makes room for on an estimate.
@@ -72,7 +75,11 @@ func NewGroups(a *vector.Arena, columns []types.Type, expected Forecast, identif
 
 // Forecast returns that for the next distribution, which is likely to be much the same.
 func (g *Groups) Forecast() Forecast {
-	return Forecast{Groups: g.Len() + g.Len()/8, IsMeasured: true, isSparse: g.expected.isSparse}
+	f := Forecast{Groups: g.Len() + g.Len()/8, IsMeasured: true, isSparse: g.expected.isSparse, isClustered: g.table.expected.isClustered}
+	if len(g.types) == 1 && !g.hashed {
+		f.orderedSpan = g.table.orderedSpan()
+	}
+	return f
 }
 
 // Len counts the groups.
@@ -221,7 +228,7 @@ func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
 		clear(g.table.direct)
 	} else {
 		g.expected.isSparse = g.expected.isSparse || g.expected.IsMeasured && outgrown != nil
-		p = p.spread(largest)
+		p, g.table.span = p.spread(largest), g.expected.orderedSpan
 		g.table.reserve(scratch, max(g.Len(), 1))
 	}
 	g.packing = p

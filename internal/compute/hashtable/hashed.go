@@ -47,7 +47,7 @@ func (g *Groups) startHashing(scratch *vector.Arena) {
 	for round := g.firstRound(); len(waiting) > 0; round++ {
 		words := g.hashes(scratch, g.Keys(scratch).Select(scratch, scratch.Pick(waiting)), round)
 		var displaced []int32
-		for i, hash := range hashesOf(scratch, words) {
+		for i, hash := range g.table.hashes(scratch, words) {
 			if !g.table.put(hash, words[i], waiting[i]) {
 				displaced = append(displaced, waiting[i])
 			}

@@ -180,3 +180,36 @@ func TestKeysThatAscendAreNotScattered(t *testing.T) {
 		t.Errorf("they have the range %v", within)
 	}
 }
+
+// Each round is a distribution. In the third the keys crowd together, part of the way through.
+func TestOrderPreservingHashIsUsedWhileKeysAreEvenlySpread(t *testing.T) {
+	const batches, gap = 40, 1000
+	r, forecast := rand.New(rand.NewPCG(1, 2)), Forecast{}
+	for round, wantsOrder := range []bool{false, true, false, false} {
+		a := model.Arena(t)
+		groups, want, key := NewGroups(model.Arena(t), bigints[:1], forecast, -1), map[int64]int64{}, int64(-1e6)
+		for batch := range batches {
+			xs := make([]int64, vector.BatchRows)
+			for i := range xs {
+				if key++; round != 2 || batch != batches/2 {
+					key += r.Int64N(gap)
+				}
+				xs[i] = key
+			}
+			copy(xs[len(xs)-10:], xs)
+			got, _ := groups.Assign(a, model.Batch(a, xs))
+			for row, x := range xs {
+				if _, isOld := want[x]; !isOld {
+					want[x] = int64(len(want))
+				}
+				if got[row] != want[x] {
+					t.Fatalf("in round %d, key %d is in group %d, want %d", round, x, got[row], want[x])
+				}
+			}
+		}
+		if isOrdered := groups.table.span != 0; isOrdered != wantsOrder {
+			t.Errorf("round %d ends with a hash that preserves order: %t", round, isOrdered)
+		}
+		forecast = groups.Forecast()
+	}
+}

@@ -19,6 +19,8 @@ type wordTable struct {
 	// Slots are that small, with the words apart, so that most tables fit in the cache.
 	slots []uint32
 	words []int64 // by number plus one
+	// span, if it is not zero, is the range of words over which the hash preserves their order.
+	span uint64
 }
 
 // reserve makes room in slots for n words.
@@ -39,15 +41,14 @@ func (t *wordTable) reserve(scratch *vector.Arena, n int) {
 	}
 	t.slots, t.words = vector.Zeroed[uint32](t.arena, size), vector.GrowTo(t.arena, t.words, 1, 0)
 	t.words = vector.Reserve(t.arena, t.words, n+1-len(t.words))
-	for i, hash := range hashesOf(scratch, t.words[1:]) {
-		t.put(hash, t.words[i+1], int32(i))
-	}
+	t.putAll(scratch)
 }
 
-func hashesOf(scratch *vector.Arena, words []int64) []int64 {
-	hashes := vector.Make[int64](scratch, len(words))
-	kernel.Buckets(hashes, words, 32)
-	return hashes
+// putAll fills empty slots with the words so far.
+func (t *wordTable) putAll(scratch *vector.Arena) {
+	for i, hash := range t.hashes(scratch, t.words[1:]) {
+		t.put(hash, t.words[i+1], int32(i))
+	}
 }
 
 // split returns the slot at which the search for a hash starts, and the rest of the hash, above the bits of a number.
@@ -56,19 +57,20 @@ func split(hash int64, slots int) (home int, tag uint32) {
 	return int(product >> 32), uint32(product)
 }
 
-// find returns the slot that has a word, or the empty one where it belongs, and the word's tag.
-func find(slots []uint32, known []int64, hash, word int64) (*uint32, uint32) {
+// find returns the slot that has a word, or the empty one where it belongs, with the word's tag and how many slots it passed.
+func find(slots []uint32, known []int64, hash, word int64) (_ *uint32, tag uint32, steps int) {
 	last := uint32(len(slots) - 1)
-	for at, tag := split(hash, len(slots)); ; at++ {
-		if slot := &slots[at&int(last)]; *slot == 0 || *slot^tag <= last && known[*slot^tag] == word {
-			return slot, tag
+	home, tag := split(hash, len(slots))
+	for ; ; steps++ {
+		if slot := &slots[(home+steps)&int(last)]; *slot == 0 || *slot^tag <= last && known[*slot^tag] == word {
+			return slot, tag, steps
 		}
 	}
 }
 
 // put gives a word a number, for which words has room, unless it has one already.
 func (t *wordTable) put(hash, word int64, number int32) (isNew bool) {
-	slot, tag := find(t.slots, t.words, hash, word)
+	slot, tag, _ := find(t.slots, t.words, hash, word)
 	if isNew = *slot == 0; isNew {
 		*slot, t.words[number+1] = tag|uint32(number+1), word
 	}
@@ -114,30 +116,52 @@ func Runs(scratch *vector.Arena, values []int64, leastRows float64) *vector.Sele
 
 func (t *wordTable) numberByHash(scratch *vector.Arena, words []int64) (numbers []int64, fresh []int32) {
 	t.reserve(scratch, int(t.count)+len(words))
-	hashes := hashesOf(scratch, words)
+	hashes := t.hashes(scratch, words)
 	numbers = t.lookNear(scratch, hashes, words)
-	fresh = unnumbered(scratch, numbers)
-	t.words = vector.Reserve(t.arena, t.words, len(fresh))
-	before := t.count
-	t.words = t.words[:len(t.words)+len(fresh)]
-	t.count = insert(t.slots, t.words, before, hashes, words, numbers, fresh)
-	t.words = t.words[:t.count+1]
-	return numbers, fresh[:t.count-before]
+	rows := unnumbered(scratch, numbers)
+	if len(rows) == len(words) {
+		return hashes, t.insert(scratch, hashes, words, rows)
+	}
+	theirs, theirWords := hashes[:len(rows)], vector.Make[int64](scratch, len(rows))
+	kernel.Gather(theirs, hashes, rows)
+	kernel.Gather(theirWords, words, rows)
+	fresh = t.insert(scratch, theirs, theirWords, rows)
+	kernel.Scatter(numbers, theirs, rows)
+	return numbers, fresh
 }
 
-// insert numbers some rows, and moves those that had a new word to the front of their list. It returns the new count.
-func insert(slots []uint32, known []int64, count int32, hashes, words, numbers []int64, rows []int32) int32 {
-	fresh := rows[:0]
-	for _, row := range rows {
-		slot, tag := find(slots, known, hashes[row], words[row])
+// insert replaces the hash of each of some rows with its number, and returns the rows that had a new word.
+func (t *wordTable) insert(scratch *vector.Arena, hashes, words []int64, rows []int32) (fresh []int32) {
+	before := t.count
+	known := vector.Reserve(t.arena, t.words, len(words))[:len(t.words)+len(words)]
+	count, steps := insertAll(t.slots, known, before, hashes, words)
+	t.count, t.words = count, known[:count+1]
+	t.scatterIfClustered(scratch, len(words), steps)
+	if int(count-before) == len(rows) {
+		return rows
+	}
+	fresh, next := vector.Make[int32](scratch, len(rows)), int64(before)
+	for i, number := range hashes {
+		fresh[next-int64(before)] = rows[i]
+		next += int64(kernel.Bit(number == next))
+	}
+	return fresh[:count-before]
+}
+
+// insertAll is the loop of insert, with few enough values for the registers. It returns the new count, and the slots that it passed.
+//
+//go:noinline
+func insertAll(slots []uint32, known []int64, count int32, hashes, words []int64) (_ int32, allSteps int) {
+	for i, word := range words[:len(hashes)] {
+		slot, tag, steps := find(slots, known, hashes[i], word)
+		number := int32(*slot ^ tag)
 		if *slot == 0 {
 			count++
-			*slot, known[count], fresh = tag|uint32(count), words[row], fresh[:len(fresh)+1]
-			fresh[len(fresh)-1] = row
+			number, *slot, known[count] = count, tag|uint32(count), word
 		}
-		numbers[row] = int64(*slot^tag) - 1
+		hashes[i], allSteps = int64(number)-1, allSteps+steps
 	}
-	return count
+	return count, allSteps
 }
 
 // lookNear numbers the words that are in their own slot or the next, as most are, and gives
