@@ -93,11 +93,11 @@ type Warehouse struct {
 	// Metrics serves the figures for Prometheus.
 	Metrics http.Handler
 
-	server    statement.Server
-	mover     *upkeep.Mover
-	host      *membership.Host
-	history   *history.Keeper
-	scheduler *scheduler
+	server      statement.Server
+	mover       *upkeep.Mover
+	stopCluster func()
+	history     *history.Keeper
+	scheduler   *scheduler
 }
 
 func (c Config) openStore(folder vfs.FS, pool *memory.Pool) (*store.Store, error) {
@@ -121,10 +121,10 @@ func Open(folder vfs.FS, c Config) (*Warehouse, error) {
 		return nil, err
 	}
 	s.Blobs().SpillLimit = c.SpillLimit
-	cluster := c.newCluster(s)
+	cluster, stopCluster := c.newCluster(s)
 	cluster.Processors = cmp.Or(c.Processors, runtime.GOMAXPROCS(0))
 	cluster.RestartsEagerly, cluster.StealsEagerly = c.AlwaysRestart, c.AlwaysSteal
-	w := &Warehouse{host: c.Host, server: statement.Server{
+	w := &Warehouse{stopCluster: stopCluster, server: statement.Server{
 		Store: s, Dispatcher: dispatch.Dispatcher{Cluster: cluster, Store: s}, Results: resultcache.New(pool),
 		Planners: planner.Shared{Store: s, Topology: cluster.Topology, Unoptimized: c.Unoptimized},
 		Log:      c.Log, Started: time.Now(), Places: c.Places, Redesign: c.Redesign, Secrets: &secrets.Keeper{Folder: folder, Keys: c.SealingKeys},
@@ -224,8 +224,6 @@ func (w *Warehouse) Close() error {
 	w.scheduler.stop()
 	w.history.Stop()
 	w.mover.Stop()
-	if w.host != nil {
-		w.host.Close()
-	}
+	w.stopCluster()
 	return w.server.Store.Close()
 }

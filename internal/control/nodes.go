@@ -49,29 +49,36 @@ func (c Config) newSeparateNode(blobs *blob.Folder, distributions int, peer func
 	})
 }
 
-func (c Config) newCluster(s *store.Store) *dispatch.Cluster {
+// newCluster also returns the function that stops it.
+func (c Config) newCluster(s *store.Store) (_ *dispatch.Cluster, stop func()) {
 	newLocal := func(peer func(compute.Peer) compute.Node) compute.Node {
 		return c.newNode(node.Config{Pools: c.Nodes, Distributions: s.Distributions(), Memory: s.Memory(), Cache: s.Cache(), Blobs: s.Blobs(), Reach: peer})
 	}
 	switch {
 	case c.Host != nil:
-		return c.Host.Start(c.Log, c.Nodes, s.Distributions(), newLocal)
+		return c.Host.Start(c.Log, c.Nodes, s.Distributions(), newLocal), c.Host.Close
 	case c.ShareNothing:
 		return c.newSeparateCluster(s, newLocal)
 	}
-	return dispatch.NewCluster(newLocal(nil), c.Nodes, s.Distributions(), false)
+	return dispatch.NewCluster(newLocal(nil), c.Nodes, s.Distributions(), false), func() {}
 }
 
 // newSeparateCluster returns one whose nodes call each other as processes do, but with no network between.
-func (c Config) newSeparateCluster(s *store.Store, newLocal func(peer func(compute.Peer) compute.Node) compute.Node) *dispatch.Cluster {
+func (c Config) newSeparateCluster(s *store.Store, newLocal func(peer func(compute.Peer) compute.Node) compute.Node) (*dispatch.Cluster, func()) {
 	servers := map[string]*remote.Server{}
 	peer := func(p compute.Peer) compute.Node { return remote.NewClient(p, servers[p.Address]) }
 	servers[compute.ControlAddress] = remote.NewServer(newLocal(peer))
 	cluster := dispatch.NewCluster(servers[compute.ControlAddress].Direct(), c.Nodes, s.Distributions(), true)
-	for i := range c.Nodes {
+	nodes := make([]*node.Node, c.Nodes)
+	for i := range nodes {
+		nodes[i] = c.newSeparateNode(s.Blobs(), s.Distributions(), peer)
 		p := compute.Peer{Address: fmt.Sprint("node ", i+1)}
-		servers[p.Address] = remote.NewServer(c.newSeparateNode(s.Blobs(), s.Distributions(), peer))
+		servers[p.Address] = remote.NewServer(nodes[i])
 		cluster.Join(&dispatch.Member{Node: peer(p), Peer: p, Evict: func() {}})
 	}
-	return cluster
+	return cluster, func() {
+		for _, n := range nodes {
+			n.Close()
+		}
+	}
 }
