@@ -23,6 +23,7 @@ type Groups struct {
 
 	packing packing // nil before the first row
 	repacks int
+	latest  []*vector.Vector // the codes of a batch, kept here to spare an allocation
 	strides []stride
 	// interners number each text column under its collation, so that 'a' and 'A' get one code.
 	interners []*Groups
@@ -66,6 +67,7 @@ func NewGroups(a *vector.Arena, columns []types.Type, expected Forecast, identif
 	g := &Groups{
 		arena: a, types: columns, stored: vector.NewTable(a, columns, room).KeepingCodes(), table: wordTable{arena: a, expected: expected},
 		expected: expected, identifier: identifier, interners: make([]*Groups, len(columns)), strides: make([]stride, len(columns)),
+		latest: make([]*vector.Vector, len(columns)),
 	}
 	if isOneText(columns) {
 		g.hashed, g.entries = true, &entryGroups{groups: g}
@@ -97,8 +99,8 @@ func (g *Groups) Assign(scratch *vector.Arena, rows *vector.Batch) (groups []int
 		return g.entries.assign(scratch, rows.Fetch(scratch, 0).Unpacked(scratch))
 	}
 	if !g.hashed {
-		if codes := g.codes(scratch, rows); codes != nil && g.accommodate(scratch, codes) {
-			groups, fresh = g.table.number(scratch, g.packing.pack(scratch, codes, rows.Len))
+		if g.latest = g.codes(g.latest[:0], scratch, rows); g.latest != nil && g.accommodate(scratch, g.latest) {
+			groups, fresh = g.table.number(scratch, g.packing.pack(scratch, g.latest, rows.Len))
 			g.store(scratch, rows, fresh)
 			return groups, fresh
 		}
@@ -117,14 +119,14 @@ func (g *Groups) store(scratch *vector.Arena, rows *vector.Batch, fresh []int32)
 	}
 }
 
-// codes returns each column as integers, or nil if one cannot be.
-func (g *Groups) codes(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
+// codes fills an empty list with each column as integers. It returns nil if one cannot be.
+func (g *Groups) codes(codes []*vector.Vector, scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
 	for i, c := range rows.Columns {
 		if !keys.IsInteger(g.types[i]) && c.Vector.Class != types.ClassInt && !g.interns(scratch, rows, i) {
 			return nil
 		}
 	}
-	codes := make([]*vector.Vector, len(g.types))
+	codes = slices.Grow(codes, len(g.types))[:len(g.types)]
 	for i, t := range g.types {
 		if t.Class() != types.ClassBytes {
 			codes[i] = integers(scratch, rows.Fetch(scratch, i), t)
@@ -188,7 +190,7 @@ func (g *Groups) accommodate(scratch *vector.Arena, codes []*vector.Vector) bool
 
 // repackKeys finds a packing afresh for the groups so far.
 func (g *Groups) repackKeys(scratch *vector.Arena) bool {
-	return g.repack(scratch, list.Map(g.codes(scratch, g.Keys(scratch)), func(v *vector.Vector) field { return fieldOf(scratch, v) }), 0)
+	return g.repack(scratch, list.Map(g.codes(nil, scratch, g.Keys(scratch)), func(v *vector.Vector) field { return fieldOf(scratch, v) }), 0)
 }
 
 func fieldOf(scratch *vector.Arena, v *vector.Vector) field {
@@ -233,7 +235,7 @@ func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
 	}
 	g.packing = p
 	if g.Len() > 0 {
-		g.table.number(scratch, p.pack(scratch, g.codes(scratch, g.Keys(scratch)), g.Len()))
+		g.table.number(scratch, p.pack(scratch, g.codes(nil, scratch, g.Keys(scratch)), g.Len()))
 	}
 	return true
 }

@@ -31,6 +31,7 @@ type aggregate struct {
 	accumulators   []function.Accumulator
 	seen           []*hashtable.Groups // for each DISTINCT aggregate, the values of each group
 	batch          function.Groups     // of the rows being added, kept here to spare an allocation
+	masks          []kernel.Mask       // likewise
 	rows           int
 	expected       hashtable.Forecast
 	// bypassing makes each row a group: a partial aggregate found that grouping did not pay.
@@ -241,7 +242,8 @@ func (g *aggregate) assign(b *vector.Batch) (groups function.Groups) {
 			groups.Measure(a)
 		}
 	} else {
-		groups.Masks = make([]kernel.Mask, groups.Count)
+		g.masks = slices.Grow(g.masks[:0], groups.Count)
+		groups.Masks = g.masks[:groups.Count]
 		for id := range groups.Masks {
 			groups.Masks[id] = a.Mask(b.Len)
 			kernel.InRange(groups.Masks[id], kernel.Whole(groups.IDs), int64(id), int64(id))

@@ -8,7 +8,7 @@ import (
 )
 
 // The longest that a message waits for a worker: usually, and while another node may be waiting for this one.
-const quietInterval, hurriedInterval = 2 * time.Millisecond, 250 * time.Microsecond
+const quietInterval, hurriedInterval = 2 * time.Millisecond, 400 * time.Microsecond
 
 // A Poller lets workers that have all of Go's processors attend to the network between batches.
 //

@@ -29,11 +29,12 @@ func (p *Pattern) sweep(a *vector.Arena, v *vector.Vector, matches kernel.Mask) 
 	if len(p.needle) > 0 && len(p.runs) > 2 { // a match that is tied to the ends reads little of a row
 		v = search.Gathered(a, v)
 	}
-	needles := search.New(a, v, p.collation, p.needle)
-	if needles == nil {
+	needles, ok := search.New(a, v, p.collation, p.needle)
+	if !ok {
 		return false
 	}
-	var runs []*search.Sweep
+	var room [4]search.Sweep // spares the heap, as this runs for each batch
+	var runs []search.Sweep
 	for row, end := 0, int(v.Ends[v.Len-1]); row < v.Len; row++ {
 		at := needles.Find(int(v.Starts[row]), end)
 		if at < 0 {
@@ -41,7 +42,7 @@ func (p *Pattern) sweep(a *vector.Arena, v *vector.Vector, matches kernel.Mask) 
 		}
 		row = rowAt(v.Ends, row, uint32(at))
 		if runs == nil {
-			runs = p.sweepRuns(a, v, needles)
+			runs = p.sweepRuns(room[:0], a, v, needles)
 		}
 		if len(runs) == 0 {
 			matches.SetIf(row, p.Match(v.Bytes(row)))
@@ -52,23 +53,22 @@ func (p *Pattern) sweep(a *vector.Arena, v *vector.Vector, matches kernel.Mask) 
 	return true
 }
 
-// sweepRuns returns a sweep for each run, if the pattern is only literals with % before and after each. Otherwise it is empty.
-func (p *Pattern) sweepRuns(a *vector.Arena, v *vector.Vector, needles *search.Sweep) []*search.Sweep {
-	sweeps := make([]*search.Sweep, 0, len(p.runs))
+// sweepRuns fills an empty list with a sweep for each run, if the pattern is only literals with % before and after each.
+func (p *Pattern) sweepRuns(sweeps []search.Sweep, a *vector.Arena, v *vector.Vector, needles search.Sweep) []search.Sweep {
 	for i, r := range p.runs {
+		sweep, ok := needles, true
 		switch {
 		case r == nil:
 			continue
 		case i == 0 || i == len(p.runs)-1 || len(r) > 1 || r[0].literal == nil:
-			return sweeps[:0]
-		case string(r[0].literal) == string(p.needle):
-			sweeps = append(sweeps, needles)
-		default:
-			sweeps = append(sweeps, search.New(a, v, p.collation, r[0].literal))
+			ok = false
+		case string(r[0].literal) != string(p.needle):
+			sweep, ok = search.New(a, v, p.collation, r[0].literal)
 		}
-		if sweeps[len(sweeps)-1] == nil {
+		if !ok {
 			return sweeps[:0]
 		}
+		sweeps = append(sweeps, sweep)
 	}
 	return sweeps
 }

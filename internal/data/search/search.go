@@ -29,14 +29,14 @@ type Sweep struct {
 
 const caseBit = 0x20
 
-// New sweeps a flat vector. It returns nil if that cannot be done, or would not pay.
-func New(a *vector.Arena, v *vector.Vector, c collate.Collation, literal []byte) *Sweep {
+// New sweeps a flat vector. It returns false if that cannot be done, or would not pay.
+func New(a *vector.Arena, v *vector.Vector, c collate.Collation, literal []byte) (s Sweep, ok bool) {
 	if len(literal) == 0 || !collate.IsASCII(literal) || !liesTogether(v) {
-		return nil
+		return s, false
 	}
-	s := &Sweep{literal: literal, text: v.Data[v.Starts[0]:v.Ends[v.Len-1]], base: int(v.Starts[0])}
+	s = Sweep{literal: literal, text: v.Data[v.Starts[0]:v.Ends[v.Len-1]], base: int(v.Starts[0])}
 	if !v.ASCII && c.MayFoldTo(s.text, literal) {
-		return nil
+		return s, false
 	}
 	var blur byte
 	for i, b := range literal {
@@ -49,7 +49,7 @@ func New(a *vector.Arena, v *vector.Vector, c collate.Collation, literal []byte)
 	}
 	s.places, s.isExact = a.Mask(len(s.text)), len(literal) <= 3 && blur == 0
 	kernel.Candidates(s.places, s.text, literal, blur)
-	return s
+	return s, true
 }
 
 // Gathered returns the rows of a flat vector in a form that New can sweep. Copying
@@ -119,8 +119,9 @@ func (s *Sweep) startsAt(at int) bool {
 }
 
 // InTurn reports whether each literal lies after the one before, all between two offsets.
-func InTurn(sweeps []*Sweep, from, to int) bool {
-	for _, s := range sweeps {
+func InTurn(sweeps []Sweep, from, to int) bool {
+	for i := range sweeps {
+		s := &sweeps[i]
 		at := s.Find(from, to)
 		if at < 0 {
 			return false

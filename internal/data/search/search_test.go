@@ -41,7 +41,10 @@ func TestSweepFindsWhatASearchOfEachRowDoes(t *testing.T) {
 		if collation.IgnoresCase() {
 			fold = strings.ToLower
 		}
-		sweep := New(a, v, collation, []byte(literal))
+		sweep, ok := New(a, v, collation, []byte(literal))
+		if !ok {
+			t.Fatalf("%q cannot be swept for", literal)
+		}
 		for i := range v.Len {
 			from, to := int(v.Starts[i]), int(v.Ends[i])
 			want := places(fold(string(v.Bytes(i))), fold(literal), from)

@@ -46,7 +46,8 @@ func init() {
 type finder struct {
 	text, needle *vector.Vector
 	collation    collate.Collation
-	sweep        *search.Sweep // if the needle is a constant that suits one
+	sweep        search.Sweep
+	hasSweep     bool // the needle is a constant that suits one
 }
 
 // newFinder may move the rows of the text argument to another buffer.
@@ -56,7 +57,7 @@ func newFinder(c *function.Call, text, needle int) finder {
 	}
 	f := finder{text: c.Args[text], needle: c.Args[needle], collation: c.Types[text].Collation}
 	if c.Len > 0 && f.needle.Const {
-		f.sweep = search.New(c.Arena, f.text, f.collation, f.needle.Bytes(0))
+		f.sweep, f.hasSweep = search.New(c.Arena, f.text, f.collation, f.needle.Bytes(0))
 	}
 	return f
 }
@@ -64,7 +65,7 @@ func newFinder(c *function.Call, text, needle int) finder {
 // next returns the bounds of a row's first match from a byte on. An empty needle has none.
 func (f *finder) next(row, from int) (start, end int, found bool) {
 	needle := f.needle.Bytes(row)
-	if f.sweep != nil {
+	if f.hasSweep {
 		first := int(f.text.Starts[row])
 		at := f.sweep.Find(first+from, int(f.text.Ends[row]))
 		return at - first, at - first + len(needle), at >= 0
@@ -123,7 +124,7 @@ func replace(c *function.Call) (*vector.Vector, error) {
 			}
 		}
 		first, size := int(f.text.Starts[i]), len(f.needle.Bytes(i))
-		if f.sweep != nil {
+		if f.hasSweep {
 			for at := range f.sweep.All(first, first+len(text)) {
 				change(at-first, at-first+size)
 			}
