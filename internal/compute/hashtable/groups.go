@@ -65,19 +65,22 @@ func NewGroups(a *vector.Arena, columns []types.Type, expected Forecast, identif
 		room.Rows = expected.Groups
 	}
 	g := &Groups{
-		arena: a, types: columns, stored: vector.NewTable(a, columns, room).KeepingCodes(), table: wordTable{arena: a, expected: expected},
+		arena: a, types: columns, stored: vector.NewTable(a, columns, room).KeepingCodes(),
 		expected: expected, identifier: identifier, interners: make([]*Groups, len(columns)), strides: make([]stride, len(columns)),
 		latest: make([]*vector.Vector, len(columns)),
 	}
+	g.table = g.newTable()
 	if isOneText(columns) {
 		g.hashed, g.entries = true, &entryGroups{groups: g}
 	}
 	return g
 }
 
+func (g *Groups) newTable() wordTable { return wordTable{arena: g.arena, expected: &g.expected} }
+
 // Forecast returns that for the next distribution, which is likely to be much the same.
 func (g *Groups) Forecast() Forecast {
-	f := Forecast{Groups: g.Len() + g.Len()/8, IsMeasured: true, isSparse: g.expected.isSparse, isClustered: g.table.expected.isClustered}
+	f := Forecast{Groups: g.Len() + g.Len()/8, IsMeasured: true, isSparse: g.expected.isSparse, isClustered: g.expected.isClustered}
 	if len(g.types) == 1 && !g.hashed {
 		f.orderedSpan = g.table.orderedSpan()
 	}
@@ -224,7 +227,7 @@ func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
 		return false
 	}
 	outgrown := g.table.direct
-	g.table = wordTable{arena: g.arena, expected: g.expected}
+	g.table = g.newTable()
 	if groups := max(g.expected.Groups, g.Len(), incoming); largest < uint64(min(16*groups, mostDirect)) && !g.expected.isSparse {
 		g.table.direct, _ = vector.Extend(g.arena, outgrown[:0], int(largest)+1)
 		clear(g.table.direct)
@@ -235,7 +238,10 @@ func (g *Groups) repack(scratch *vector.Arena, p packing, incoming int) bool {
 	}
 	g.packing = p
 	if g.Len() > 0 {
-		g.table.number(scratch, p.pack(scratch, g.codes(nil, scratch, g.Keys(scratch)), g.Len()))
+		// A batch at a time, since only between batches does the table notice that its hash is failing.
+		for words := range slices.Chunk(p.pack(scratch, g.codes(nil, scratch, g.Keys(scratch)), g.Len()), vector.BatchRows) {
+			g.table.number(scratch, words)
+		}
 	}
 	return true
 }

@@ -40,7 +40,8 @@ func fetchAll(scratch *vector.Arena, rows *vector.Batch) []*vector.Vector {
 }
 
 func (g *Groups) startHashing(scratch *vector.Arena) {
-	g.hashed, g.table = true, wordTable{arena: g.arena, count: int32(g.Len()), expected: g.expected}
+	g.hashed, g.table = true, g.newTable()
+	g.table.count = int32(g.Len())
 	g.table.reserve(scratch, max(g.Len(), 1))
 	g.table.words = vector.GrowTo(g.arena, g.table.words, g.Len()+1, 0)
 	waiting := scratch.Sequence(g.Len())

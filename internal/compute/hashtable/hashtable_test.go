@@ -213,3 +213,22 @@ func TestOrderPreservingHashIsUsedWhileKeysAreEvenlySpread(t *testing.T) {
 		forecast = groups.Forecast()
 	}
 }
+
+// A few keys far from the rest would put all those in one slot. Each makes the table repack.
+func TestOrderPreservingHashStaysGivenUp(t *testing.T) {
+	a := model.Arena(t)
+	groups := NewGroups(model.Arena(t), bigints[:1], Forecast{Groups: 1 << 20, orderedSpan: 1 << 40}, -1)
+	for batch := range 100 {
+		xs := make([]int64, vector.BatchRows)
+		for i := range xs {
+			xs[i] = int64(batch*len(xs) + i)
+		}
+		groups.Assign(a, model.Batch(a, xs))
+	}
+	for _, far := range []int64{1 << 39, math.MaxInt64} {
+		want := int64(groups.Len())
+		if got, _ := groups.Assign(a, model.Batch(a, []int64{far, 7})); !slices.Equal(got, []int64{want, 7}) || groups.expected.orderedSpan != 0 {
+			t.Errorf("with %d the groups are %v, and the forecast %+v", far, got, groups.expected)
+		}
+	}
+}

@@ -47,7 +47,7 @@ func (t *wordTable) hashes(scratch *vector.Arena, words []int64) []int64 {
 func (t *wordTable) scatterIfClustered(scratch *vector.Arena, searches, steps int) {
 	const stepsPerSearch, chance = 4, 256
 	if t.span != 0 && steps > stepsPerSearch*searches+chance {
-		t.span, t.expected.isClustered = 0, true
+		t.span, t.expected.orderedSpan, t.expected.isClustered = 0, 0, true
 		clear(t.slots)
 		t.putAll(scratch)
 	}

@@ -11,7 +11,7 @@ import (
 type wordTable struct {
 	arena    *vector.Arena
 	count    int32
-	expected Forecast
+	expected *Forecast // which it corrects
 	// Either direct is indexed by the word, or slots by its hash, with linear
 	// probing. Both hold a number plus one, so that zero means empty.
 	direct []int32
