@@ -130,7 +130,7 @@ func (b *builder) add(rows *vector.Batch) error {
 
 func (b *builder) build(s *sharedBuild) (side *buildSide, err error) {
 	a, crew, parts := s.newArena(b.Pipeline), vector.Crew{Scratch: b.Scratch}, b.receivedParts()
-	if b.isShared() && b.step.isParallel {
+	if b.isShared() && b.step.processors > 1 {
 		crew = s.crew(b.Pipeline)
 	}
 	b.arena, b.table, b.summary = a, nil, buildSummary{}

@@ -49,7 +49,7 @@ type Context struct {
 	Inputs     []*dms.Exchange
 	KeyFilters []*hashtable.KeySet
 
-	isParallel   bool
+	processors   int
 	repartitions bool // groupings and windows do, so that their tasks can be split
 }
 

@@ -46,19 +46,25 @@ func (g *aggregate) isFutile() bool {
 	return g.rows >= trial && (g.rows-g.groups.Len())*rowsPerRepeat < g.rows && 2*g.node.Rows > g.node.Input.Estimated().Rows
 }
 
-// denseRange returns that of the one key, if its values are scattered over too many for the cache, and will take most of them.
+// denseRange returns that of the one key, if its values are scattered over too many for the cache, and each worker will see most of them.
 func (g *aggregate) denseRange() *hashtable.Range {
 	const leastPlaces, mostPlaces, rowsPerPlace, bytesPerState = 1 << 19, 1 << 22, 4, 32
 	isSkewed := g.rows >= 2*g.groups.Len() // its common keys came first, and so lie close together
-	if len(g.keys) != 1 || !g.keyTypes[0].AlwaysInt() || g.growing != nil || isSkewed {
+	if len(g.keys) != 1 || !g.keyTypes[0].AlwaysInt() || slices.ContainsFunc(g.node.Aggregates, hasLargeState) || isSkewed {
 		return nil
 	}
-	most := min(mostPlaces, 2*g.node.Rows, g.node.Input.Estimated().Rows/rowsPerPlace)
+	workers := max(g.step.processors, 1)
+	most := min(mostPlaces, 2*g.node.Rows, g.node.Input.Estimated().Rows/float64(rowsPerPlace*workers))
 	r, ok := hashtable.ScatteredRange(g.groups.Keys(g.Scratch).Flat(g.Scratch, 0), int(most))
-	if !ok || r.Places() < leastPlaces || !g.step.Space.Memory.HasRoomFor(r.Places()*(len(g.args)+1)*bytesPerState) {
+	if !ok || r.Places() < leastPlaces || !g.step.Space.Memory.HasRoomFor(workers*r.Places()*(len(g.args)+1)*bytesPerState) {
 		return nil
 	}
 	return &r
+}
+
+// hasLargeState reports whether an aggregate keeps more than a number for each group.
+func hasLargeState(a expr.Aggregate) bool {
+	return grows(a) || a.Result.Type.Class() == types.ClassBytes
 }
 
 // addDense adds some rows to the dense table. If a key has no place there, it gives that up for good.

@@ -18,7 +18,7 @@ import (
 func (c *Context) SplitTasks(root plan.Node, rows float64, processors int) bool {
 	const processorsPerTask, rowsPerTask = 2, 1 << 17 // from which partitioning pays for its copy
 	tasks := c.Tasks.Count()
-	c.isParallel = processors > 1
+	c.processors = processors
 	c.repartitions = processors >= processorsPerTask*tasks && rows >= float64(rowsPerTask*tasks) && canSplit(root, true)
 	return canSplit(root, c.repartitions)
 }
