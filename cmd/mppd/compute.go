@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"net"
+	"runtime"
 	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
+	"go.uber.org/zap"
 
 	"mppd/internal/compute/scheduling"
 	"mppd/internal/control"
@@ -70,8 +72,10 @@ func (o computeOptions) run(ctx context.Context) (err error) {
 	debug.SetMemoryLimit(node.Memory)
 	if poller, err := scheduling.NewPoller(); err == nil {
 		node.Poller = poller
+		runtime.GOMAXPROCS(node.Processors) // so that Go keeps that many, even if a container's limit changes
 		defer poller.Close()
 	} else {
+		node.Log.Debug("a spare thread will poll the network", zap.Error(err))
 		spareProcessor()
 	}
 	go scheduling.QuietMonitor(ctx)

@@ -23,7 +23,7 @@ type Poller struct {
 	bell *bell
 }
 
-// NewPoller returns one, which the caller must close. It fails but on Linux.
+// NewPoller returns one, which the caller must close. It works only on Linux.
 func NewPoller() (*Poller, error) {
 	b, err := newBell()
 	if err != nil {

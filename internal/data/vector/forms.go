@@ -25,20 +25,16 @@ func (v *Vector) Unpacked(a *Arena) *Vector {
 	return out
 }
 
-// Repacked returns an unpacked vector with its integers or codes in the fewest bytes.
+// Repacked returns v, which must be unpacked, with tight bounds and with its integers or codes in the fewest bytes.
 func (v *Vector) Repacked(a *Arena) *Vector {
-	if v.Class != types.ClassInt && v.Dict == nil {
+	if v.Class != types.ClassInt && v.Dict == nil || v.Len == 0 {
 		return v
 	}
-	lo, hi := kernel.MinMax(v.Ints)
-	width := kernel.WidthFor(lo, hi)
-	if width == 8 || v.Len == 0 {
-		return v
+	out := v.Bounded(a)
+	if width := kernel.WidthFor(out.Min, out.Max); width < 8 {
+		out.Ints, out.Packed = nil, kernel.Pack(Make[byte](a, width*v.Len), v.Ints, out.Min, out.Max)
 	}
-	packed := a.New(*v)
-	packed.Ints, packed.Min, packed.Max = nil, lo, hi
-	packed.Packed = kernel.Pack(Make[byte](a, width*v.Len), v.Ints, lo, hi)
-	return packed
+	return out
 }
 
 // Flat returns v neither packed nor coded.
