@@ -52,7 +52,7 @@ func (d *Dense) Assign(scratch *vector.Arena, v *vector.Vector) []int64 {
 	}
 	places, occupied := packing{d.field}.pack(scratch, []*vector.Vector{v}, v.Len), d.occupied
 	for _, place := range places {
-		occupied[place>>6] |= 1 << (place & 63)
+		occupied.Set(int(place))
 	}
 	return places
 }

@@ -221,22 +221,28 @@ func (b *builder) compact(s *sharedBuild, crew vector.Crew, rows *vector.Batch) 
 	})
 }
 
-// isWorthPacking reports whether the columns of a side are too long for the processor's cache, and will be read several times over.
+// isReread reports whether the join is likely to read each row of the side several times.
+func (b *builder) isReread() bool {
+	const rereads = 2
+	return b.node.Rows > rereads*b.node.Right.Estimated().Rows
+}
+
+// isWorthPacking reports whether the columns of a side are too long for the processor's cache, and will be reread.
 func (b *builder) isWorthPacking(rows int) bool {
-	const cachedRows, rereads = 1 << 16, 2
-	return rows > cachedRows && b.node.Rows > rereads*b.node.Right.Estimated().Rows && b.step.Space.Memory.HasHeadroom()
+	const cachedRows = 1 << 16
+	return rows > cachedRows && b.isReread() && b.step.Space.Memory.HasHeadroom()
 }
 
 // coded gives a text column a dictionary, where that is cheap or the column is read many
 // times. Operators above the join then work once on each value, not once on each match.
 func (b *builder) coded(a, scratch *vector.Arena, v *vector.Vector) *vector.Vector {
-	const short, rereads = 1 << 14, 2
+	const short = 1 << 14
 	if v.Len == 0 || v.Dict != nil {
 		return v
 	}
 	var entries *vector.Vector
 	var codes []int64
-	if b.node.Rows > rereads*b.node.Right.Estimated().Rows {
+	if b.isReread() {
 		entries, codes = encoding.Dictionary(a, v)
 	}
 	if entries == nil && v.Len > short {
